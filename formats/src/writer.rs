@@ -1,0 +1,66 @@
+//! Writes an archive. The same input gives the same bytes.
+
+use crate::container::{self, ALIGNMENT, BULK, CLIPS, REQUIRED, SKELETON, Section, rig_sections};
+use crate::{ClipEntry, Rig};
+use rkyv::rancor::Error;
+use std::io::{self, Write};
+use xxhash_rust::xxh3::Xxh3;
+
+/// A clip that is ready to be stored.
+#[derive(Clone, Debug, PartialEq)]
+pub struct EncodedClip {
+    /// Its description. The writer sets the offset and the size.
+    pub entry: ClipEntry,
+    /// Its keys, in the entry's codec.
+    pub words: Vec<u32>,
+}
+
+/// Writes a whole archive to `out`.
+///
+/// # Errors
+///
+/// Fails with [`io::ErrorKind::InvalidData`], before writing, if a reader would refuse the result.
+pub fn write(out: &mut impl Write, rig: &Rig, clips: &[EncodedClip]) -> io::Result<()> {
+    const ZEROS: [u8; ALIGNMENT] = [0; ALIGNMENT];
+    let (mut bulk, mut entries, mut offset) = (Vec::<&[u8]>::new(), Vec::new(), 0);
+    for clip in clips {
+        let bytes: &[u8] = bytemuck::cast_slice(&clip.words);
+        let padding = &ZEROS[..bytes.len().next_multiple_of(ALIGNMENT) - bytes.len()];
+        entries.push(ClipEntry { offset, bytes: bytes.len() as u64, ..clip.entry.clone() });
+        offset += (bytes.len() + padding.len()) as u64;
+        bulk.extend([bytes, padding]);
+    }
+    crate::check::check(rig, &entries, offset)
+        .map_err(|fault| io::Error::new(io::ErrorKind::InvalidData, fault))?;
+
+    let mut records = Vec::new();
+    macro_rules! store {
+        ($tag:expr, $field:ident) => {
+            records.push(($tag, rkyv::to_bytes::<Error>(&rig.$field).map_err(io::Error::other)?))
+        };
+    }
+    rig_sections!(store);
+    records.push((CLIPS, rkyv::to_bytes::<Error>(&entries).map_err(io::Error::other)?));
+    let mut contents: Vec<_> =
+        records.iter().map(|(tag, bytes)| (*tag, vec![&bytes[..]])).collect();
+    contents.push((BULK, bulk));
+
+    let mut sections: Vec<_> = contents.iter().map(|(tag, parts)| describe(*tag, parts)).collect();
+    let table = container::write_table(&mut sections);
+    out.write_all(&table)?;
+    let mut written = table.len() as u64;
+    for (section, (_, parts)) in sections.iter().zip(&contents) {
+        out.write_all(&ZEROS[..(section.offset - written) as usize])?;
+        parts.iter().try_for_each(|part| out.write_all(part))?;
+        written = section.offset + section.length;
+    }
+    Ok(())
+}
+
+fn describe(tag: container::Tag, parts: &[&[u8]]) -> Section {
+    let mut hash = Xxh3::new();
+    parts.iter().for_each(|part| hash.update(part));
+    let flags = if [SKELETON, CLIPS, BULK].contains(&tag) { REQUIRED } else { 0 };
+    let length = parts.iter().map(|part| part.len() as u64).sum();
+    Section { tag, flags, offset: 0, length, checksum: hash.digest() }
+}

@@ -1,0 +1,52 @@
+//! Writes a file whole or not at all.
+
+use crate::{Error, Result};
+use std::io::{self, BufWriter, Write};
+use std::{fs::File, path::Path};
+
+/// Lets `fill` write a temporary file beside `path`, then renames it into place.
+///
+/// A failure or a kill leaves any earlier file whole, and so does success for a program that has
+/// the earlier file mapped.
+pub fn write_atomically(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Result<()> {
+    replace(path, fill).map_err(|cause| match cause.downcast::<Error>() {
+        Ok(error) => error,
+        Err(cause) => {
+            let remedy = match cause.kind() {
+                io::ErrorKind::InvalidData => "correct that item in the input",
+                io::ErrorKind::StorageFull => "free some space or choose another folder",
+                _ => "check that its folder exists and is writable, and that no program holds it",
+            };
+            Error::new(format!("cannot write it: {cause}"), remedy).in_file(path)
+        }
+    })
+}
+
+fn replace(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> io::Result<()> {
+    // Writing through a link keeps the link.
+    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let existing = path.metadata().ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return Err(io::Error::other("it exists and is not a regular file"));
+    }
+    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+    // `create_new` gives the usual permissions, where a temporary file would be private.
+    let temporary = tempfile::Builder::new()
+        .prefix(".throng-")
+        .make_in(folder.unwrap_or(Path::new(".")), |name| File::create_new(name))?;
+    let mut out = BufWriter::with_capacity(1 << 16, temporary.as_file());
+    fill(&mut out)?;
+    out.flush()?;
+    drop(out);
+    if let Some(existing) = existing {
+        temporary.as_file().set_permissions(existing.permissions())?;
+    }
+    temporary.as_file().sync_all()?;
+    temporary.persist(&path).map(drop).map_err(|failure| failure.error)
+}

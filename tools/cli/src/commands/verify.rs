@@ -1,0 +1,19 @@
+//! `throng verify`.
+
+use crate::console::Console;
+use std::path::PathBuf;
+use throng_bake::{Asset, Result};
+
+/// Checks every byte of an archive.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  throng verify hero.throng")]
+pub struct Args {
+    /// The archive to check.
+    archive: PathBuf,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    let archive = Asset::open_archive(&args.archive)?;
+    let (file, bytes) = (args.archive.display(), archive.size());
+    console.result(|out| writeln!(out, "{file}: all {bytes} bytes are sound"))
+}

@@ -1,0 +1,92 @@
+//! Everything that the program prints: results, notes, warnings and progress.
+
+use indicatif::{ProgressBar, ProgressStyle};
+use std::io::{self, BufWriter, IsTerminal, Write};
+use std::sync::{Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+use throng_bake::{Error, Report, Result};
+
+/// How often progress is logged where no terminal can show a bar.
+const LOG_EVERY: Duration = Duration::from_secs(2);
+
+/// Standard output and standard error. Unlike `println!`, it does not panic on a closed pipe.
+pub struct Console {
+    progress: Mutex<Progress>,
+}
+
+struct Progress {
+    bar: Option<ProgressBar>,
+    logged: Instant,
+}
+
+impl Default for Console {
+    fn default() -> Self {
+        Self { progress: Mutex::new(Progress { bar: None, logged: Instant::now() }) }
+    }
+}
+
+impl Console {
+    /// Lets `fill` write a result to standard output. A reader that has gone is no error.
+    pub fn result(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        self.clear_bar();
+        let mut out = BufWriter::new(io::stdout().lock());
+        match fill(&mut out).and_then(|()| out.flush()) {
+            Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
+                format!("cannot write to standard output: {cause}"),
+                "send it somewhere with room",
+            )),
+            _ => Ok(()),
+        }
+    }
+
+    /// Says why the command failed.
+    pub fn error(&self, error: &Error) {
+        self.line(format_args!("error: {error}"));
+    }
+
+    fn line(&self, text: std::fmt::Arguments) {
+        self.clear_bar();
+        // There is nowhere left to report a failure to write to standard error.
+        let _ = writeln!(io::stderr(), "{text}");
+    }
+
+    fn clear_bar(&self) {
+        if let Some(bar) = self.state().bar.take() {
+            bar.finish_and_clear();
+        }
+    }
+
+    fn state(&self) -> MutexGuard<'_, Progress> {
+        self.progress.lock().unwrap_or_else(|poisoned| poisoned.into_inner())
+    }
+}
+
+impl Report for Console {
+    fn note(&self, text: &str) {
+        self.line(format_args!("{text}"));
+    }
+
+    fn warn(&self, text: &str) {
+        self.line(format_args!("warning: {text}"));
+    }
+
+    fn progress(&self, task: &str, done: usize, total: usize) {
+        if done >= total {
+            return self.clear_bar();
+        }
+        let mut state = self.state();
+        if io::stderr().is_terminal() {
+            let bar = state.bar.get_or_insert_with(|| {
+                let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len}");
+                ProgressBar::no_length().with_style(style.unwrap_or(ProgressStyle::default_bar()))
+            });
+            bar.set_length(total as u64);
+            bar.set_message(task.to_owned());
+            bar.set_position(done as u64);
+        } else if state.logged.elapsed() >= LOG_EVERY {
+            state.logged = Instant::now();
+            drop(state);
+            self.line(format_args!("{task}: {done} of {total}"));
+        }
+    }
+}

@@ -1,0 +1,39 @@
+//! The `-o` and `--force` flags that every writing command shares.
+
+use std::path::{Path, PathBuf};
+use throng_bake::{Error, Result};
+
+/// Where a command writes.
+#[derive(clap::Args)]
+pub struct Destination {
+    /// The file to write.
+    #[arg(short, long, value_name = "OUT")]
+    output: PathBuf,
+    /// Allow the output to replace one of the command's own inputs.
+    #[arg(long)]
+    force: bool,
+}
+
+impl Destination {
+    /// The path to write, unless it is one of `inputs`.
+    pub fn apart_from(&self, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<&Path> {
+        let is_output =
+            |input: &Path| same_file::is_same_file(input, &self.output).unwrap_or(false);
+        // Comparing opens both files, which would wait on a pipe.
+        let at_risk = !self.force && self.output.is_file();
+        if at_risk
+            && inputs.into_iter().any(|input| input.as_ref().is_file() && is_output(input.as_ref()))
+        {
+            let remedy = "choose another output, or pass --force to replace it";
+            return Err(
+                Error::new("it is both an input and the output", remedy).in_file(&self.output)
+            );
+        }
+        Ok(&self.output)
+    }
+
+    /// The output's extension in lower case, without the dot.
+    pub fn extension(&self) -> String {
+        self.output.extension().unwrap_or_default().to_string_lossy().to_lowercase()
+    }
+}
