@@ -1,0 +1,93 @@
+//! Reads JSON that people typed, and says where it is wrong.
+//!
+//! Reading a value never stops at a mistake: the mistake is noted in the [`Document`] and the call
+//! gives `None`. [`Document::finish`] then reports them all, so one run shows everything to mend.
+//!
+//! ```
+//! use throng_bake::{Quiet, json::Document};
+//!
+//! let document = Document::parse("{ \"sped\": 2, } // fast", "gait.json".as_ref())?;
+//! let gait = document.root().object(&["speed"]);
+//! let speed = gait.and_then(|gait| gait.require("speed")?.number());
+//! let error = document.finish(speed, &Quiet).unwrap_err();
+//! assert!(error.problem.contains("line 1, column 3: unknown key \"sped\"; did you mean \"speed\""));
+//! # Ok::<(), throng_bake::Error>(())
+//! ```
+
+mod names;
+mod node;
+mod text;
+
+pub use names::{Names, suggestion};
+pub use node::{Node, Object};
+
+use crate::{Error, Report, Result};
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+
+/// More mistakes than this are counted but not listed.
+const MOST_LISTED: usize = 50;
+
+/// A parsed file, with the mistakes and warnings that reading its values has found so far.
+pub struct Document {
+    path: PathBuf,
+    text: String,
+    root: text::Value,
+    mistakes: RefCell<Vec<(usize, String)>>,
+    warnings: RefCell<Vec<(usize, String)>>,
+}
+
+impl Document {
+    /// Reads a file in UTF-8 or UTF-16, with or without comments and trailing commas.
+    pub fn read(path: &Path) -> Result<Self> {
+        let bytes = std::fs::read(path).map_err(|cause| Error::reading(path, cause))?;
+        Self::parse(&text::decode(&bytes).map_err(|error| error.in_file(path))?, path)
+    }
+
+    /// Parses text. `path` is named in messages, and relative paths start at its folder.
+    pub fn parse(text: &str, path: &Path) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+        let root = text::parse(&text).map_err(|error| error.in_file(path))?;
+        let (mistakes, warnings) = Default::default();
+        Ok(Self { path: path.to_owned(), text, root, mistakes, warnings })
+    }
+
+    /// The outermost value.
+    pub fn root(&self) -> Node<'_> {
+        Node::new(self, &self.root, "")
+    }
+
+    /// Whether no mistake has been found yet.
+    pub fn is_sound(&self) -> bool {
+        self.mistakes.borrow().is_empty()
+    }
+
+    /// Passes on the warnings, then gives what was read or an error that lists every mistake.
+    pub fn finish<T>(&self, read: Option<T>, report: &dyn Report) -> Result<T> {
+        for warning in self.lines(self.warnings.take()) {
+            report.warn(&format!("{}: {warning}", self.path.display()));
+        }
+        let mistakes = self.mistakes.take();
+        let count = mistakes.len();
+        let lines = self.lines(mistakes);
+        let problem = match (read, count) {
+            (Some(read), 0) => return Ok(read),
+            (None, 0) => "it does not hold what was expected".to_owned(),
+            (_, 1) => lines.concat(),
+            _ => format!("{count} mistakes:\n  {}", lines.join("\n  ")),
+        };
+        Err(Error::new(problem, "").in_file(&self.path))
+    }
+
+    fn lines(&self, mut remarks: Vec<(usize, String)>) -> Vec<String> {
+        remarks.sort_by_key(|&(offset, _)| offset);
+        let placed = |(offset, remark): &(usize, String)| {
+            format!("{}: {remark}", text::place(&self.text, *offset))
+        };
+        let mut lines: Vec<String> = remarks.iter().take(MOST_LISTED).map(placed).collect();
+        if remarks.len() > MOST_LISTED {
+            lines.push(format!("and {} more", remarks.len() - MOST_LISTED));
+        }
+        lines
+    }
+}

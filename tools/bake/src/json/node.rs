@@ -1,0 +1,257 @@
+//! Typed reading of a document's values.
+
+use super::text::{Content, Member, Value};
+use super::{Document, Names, names::nearest, suggestion};
+use std::collections::HashSet;
+use std::fmt::Display;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+/// One value of a document. A method that gives `None` has noted a mistake.
+#[derive(Clone, Copy)]
+pub struct Node<'a> {
+    document: &'a Document,
+    value: &'a Value,
+    /// The key of this value or of the list that holds it; empty at the top.
+    key: &'a str,
+}
+
+/// An object whose keys have been checked.
+pub struct Object<'a> {
+    node: Node<'a>,
+    members: Vec<&'a Member>,
+    /// Keys that were probably meant by unknown ones, and so are not reported as missing too.
+    misspelt: Vec<String>,
+}
+
+impl<'a> Node<'a> {
+    pub(super) fn new(document: &'a Document, value: &'a Value, key: &'a str) -> Self {
+        Self { document, value, key }
+    }
+
+    /// Notes a mistake here. The text says what is wrong and how to mend it.
+    pub fn mistake(self, text: impl Display) {
+        self.document.mistakes.borrow_mut().push(self.remark(text));
+    }
+
+    /// Notes a mistake here and gives `None`.
+    pub fn refuse<T>(self, text: impl Display) -> Option<T> {
+        self.mistake(text);
+        None
+    }
+
+    /// Notes a warning here.
+    pub fn warn(self, text: impl Display) {
+        self.document.warnings.borrow_mut().push(self.remark(text));
+    }
+
+    fn remark(self, text: impl Display) -> (usize, String) {
+        let within = if self.key.is_empty() { String::new() } else { format!("{:?}: ", self.key) };
+        (self.value.offset, format!("{within}{text}"))
+    }
+
+    /// The line and column, for a message that points at a second place.
+    pub fn place(self) -> String {
+        super::text::place(&self.document.text, self.value.offset)
+    }
+
+    fn expected<T>(self, wanted: impl Display) -> Option<T> {
+        let found = match &self.value.content {
+            Content::Null => "null".to_owned(),
+            Content::Boolean(value) => value.to_string(),
+            Content::Number(value) => format!("{value:?}"),
+            Content::String(text) => format!("the text {text:?}"),
+            Content::List(items) => format!("a list of {}", items.len()),
+            Content::Object(_) => "an object".to_owned(),
+        };
+        self.refuse(format!("expected {wanted}, found {found}"))
+    }
+
+    /// Whether it is `null`.
+    pub fn is_null(self) -> bool {
+        matches!(self.value.content, Content::Null)
+    }
+
+    /// Whether it is text.
+    pub fn is_string(self) -> bool {
+        matches!(self.value.content, Content::String(_))
+    }
+
+    /// Whether it is a number.
+    pub fn is_number(self) -> bool {
+        matches!(self.value.content, Content::Number(_))
+    }
+
+    /// Whether it is a list.
+    pub fn is_list(self) -> bool {
+        matches!(self.value.content, Content::List(_))
+    }
+
+    /// Whether it is an object.
+    pub fn is_object(self) -> bool {
+        matches!(self.value.content, Content::Object(_))
+    }
+
+    /// `true` or `false`.
+    pub fn boolean(self) -> Option<bool> {
+        match self.value.content {
+            Content::Boolean(value) => Some(value),
+            _ => self.expected("true or false"),
+        }
+    }
+
+    /// A number that is finite as an `f32` too.
+    pub fn number(self) -> Option<f64> {
+        match self.value.content {
+            Content::Number(value) if (value as f32).is_finite() => Some(value),
+            Content::Number(_) => self.refuse("the number is too large"),
+            _ => self.expected("a number"),
+        }
+    }
+
+    /// A number in a range, whose end may be infinite.
+    pub fn number_in(self, range: RangeInclusive<f64>) -> Option<f64> {
+        match (self.number()?, range.start(), range.end()) {
+            (value, ..) if range.contains(&value) => Some(value),
+            (_, low, &f64::INFINITY) => self.expected(format!("a number of at least {low}")),
+            (_, low, high) => self.expected(format!("a number from {low} to {high}")),
+        }
+    }
+
+    /// A list of exactly `N` values, each read by `read`.
+    pub fn array<T, const N: usize>(self, read: impl Fn(Self) -> Option<T>) -> Option<[T; N]> {
+        if !matches!(&self.value.content, Content::List(items) if items.len() == N) {
+            return self.expected(format!("a list of {N}"));
+        }
+        let items: Vec<T> = self.items().into_iter().filter_map(read).collect();
+        items.try_into().ok()
+    }
+
+    /// Text, which may be empty.
+    pub fn string(self) -> Option<&'a str> {
+        match &self.value.content {
+            Content::String(text) => Some(text),
+            _ => self.expected("text in quotes"),
+        }
+    }
+
+    /// Text that is not empty.
+    pub fn name(self) -> Option<&'a str> {
+        match self.string()? {
+            "" => self.refuse("it must not be empty"),
+            name => Some(name),
+        }
+    }
+
+    /// The index of the item that this text names.
+    pub fn name_in(self, names: &Names) -> Option<usize> {
+        match names.resolve(self.string()?) {
+            Ok((index, warning)) => {
+                warning.into_iter().for_each(|warning| self.warn(warning));
+                Some(index)
+            }
+            Err(mistake) => self.refuse(mistake),
+        }
+    }
+
+    /// One of some words, each with its meaning.
+    pub fn choice<T: Clone>(self, options: &[(&str, T)]) -> Option<T> {
+        let word = self.string()?;
+        let chosen = options.iter().find(|(option, _)| *option == word);
+        chosen.map(|(_, meaning)| meaning.clone()).or_else(|| {
+            let hint = suggestion(word, options.iter().map(|&(option, _)| option));
+            self.refuse(format!("unknown value {word:?}; {hint}"))
+        })
+    }
+
+    /// A path, with either kind of slash. A relative one starts at the document's folder.
+    pub fn path(self) -> Option<PathBuf> {
+        let written = self.name()?;
+        if written.contains(char::is_control) {
+            return self
+                .refuse(format!("{written:?} is no path; write a backslash as \\\\, or use /"));
+        }
+        let folder = self.document.path.parent().unwrap_or(Path::new(""));
+        let literal = folder.join(written);
+        Some(if literal.exists() { literal } else { folder.join(written.replace('\\', "/")) })
+    }
+
+    /// The items of a list; none, and a mistake, if it is no list.
+    pub fn items(self) -> Vec<Self> {
+        match &self.value.content {
+            Content::List(items) => items.iter().map(|value| Self { value, ..self }).collect(),
+            _ => self.expected("a list in [ ]").unwrap_or_default(),
+        }
+    }
+
+    /// The keys, as text, and values of an object whose keys the user chooses.
+    pub fn entries(self) -> Vec<(Self, Self)> {
+        let entry = |member: &'a Member| (self.label(member), self.member(member));
+        self.members().unwrap_or_default().into_iter().map(entry).collect()
+    }
+
+    /// An object that may have these keys only.
+    pub fn object(self, keys: &[&str]) -> Option<Object<'a>> {
+        let (members, mut misspelt) = (self.members()?, Vec::new());
+        for member in members.iter().filter(|member| !keys.contains(&member.key.as_str())) {
+            let (key, known) = (&member.key, keys.iter().copied());
+            misspelt.extend(nearest(key, known.clone()).first().map(|&meant| meant.to_owned()));
+            self.label(member).mistake(format!("unknown key {key:?}; {}", suggestion(key, known)));
+        }
+        Some(Object { node: self, members, misspelt })
+    }
+
+    /// The value of a key, if this is an object that has it. Nothing is checked or noted.
+    pub fn peek(self, key: &str) -> Option<Self> {
+        let Content::Object(members) = &self.value.content else { return None };
+        members.iter().find(|member| member.key == key).map(|member| self.member(member))
+    }
+
+    fn members(self) -> Option<Vec<&'a Member>> {
+        let Content::Object(members) = &self.value.content else {
+            return self.expected("an object in { }");
+        };
+        let mut seen = HashSet::new();
+        let (firsts, repeats): (Vec<_>, Vec<_>) =
+            members.iter().partition(|member| seen.insert(&member.key));
+        for member in repeats {
+            self.label(member).mistake(format!("key {:?} is repeated; keep one", member.key));
+        }
+        Some(firsts)
+    }
+
+    fn label(self, member: &'a Member) -> Self {
+        Self { value: &member.label, ..self }
+    }
+
+    fn member(self, member: &'a Member) -> Self {
+        Self { value: &member.value, key: &member.key, ..self }
+    }
+}
+
+impl<'a> Object<'a> {
+    /// The object as a value, to note a mistake on.
+    pub fn node(&self) -> Node<'a> {
+        self.node
+    }
+
+    /// The value of a key that may be left out.
+    pub fn get(&self, key: &str) -> Option<Node<'a>> {
+        let member = self.members.iter().find(|member| member.key == key)?;
+        Some(self.node.member(member))
+    }
+
+    /// The value of a key that must be there.
+    pub fn require(&self, key: &str) -> Option<Node<'a>> {
+        let found = self.get(key);
+        if found.is_none() && !self.misspelt.iter().any(|meant| meant == key) {
+            self.node.mistake(format!("key {key:?} is missing; add it"));
+        }
+        found
+    }
+
+    /// The items of a list that may be left out.
+    pub fn list(&self, key: &str) -> Vec<Node<'a>> {
+        self.get(key).map(Node::items).unwrap_or_default()
+    }
+}

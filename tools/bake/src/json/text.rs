@@ -1,0 +1,99 @@
+//! From bytes to a tree of values that remember where they were written.
+
+use crate::{Error, Result};
+use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged, parse_to_ast};
+
+/// A value with its byte offset in the text.
+pub(super) struct Value {
+    pub offset: usize,
+    pub content: Content,
+}
+
+pub(super) enum Content {
+    Null,
+    Boolean(bool),
+    Number(f64),
+    String(String),
+    List(Vec<Value>),
+    Object(Vec<Member>),
+}
+
+pub(super) struct Member {
+    pub key: String,
+    /// The key again, as a value, so that it can be read as a name.
+    pub label: Value,
+    pub value: Value,
+}
+
+/// Decodes UTF-8, or the UTF-16 that PowerShell and Notepad write.
+pub(super) fn decode(bytes: &[u8]) -> Result<String> {
+    let unit: fn([u8; 2]) -> u16 = match bytes {
+        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => u16::from_be_bytes,
+        _ => {
+            return str::from_utf8(bytes).map(str::to_owned).map_err(|fault| {
+                let sound = String::from_utf8_lossy(&bytes[..fault.valid_up_to()]);
+                let problem = format!("{}: this is not UTF-8 text", place(&sound, sound.len()));
+                Error::new(problem, "give a JSON file, saved as UTF-8")
+            });
+        }
+    };
+    let (pairs, odd) = bytes.as_chunks::<2>();
+    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
+    let text = String::from_utf16(&units).ok().filter(|_| odd.is_empty());
+    text.ok_or_else(|| Error::new("it is not whole UTF-16 text", "save it as UTF-8"))
+}
+
+/// The line and column of a byte offset, counted from 1 and in characters.
+pub(super) fn place(text: &str, offset: usize) -> String {
+    let (mut line, mut column) = (1, 1);
+    for (_, character) in text.char_indices().take_while(|&(at, _)| at < offset) {
+        (line, column) = if character == '\n' { (line + 1, 1) } else { (line, column + 1) };
+    }
+    format!("line {line}, column {column}")
+}
+
+pub(super) fn parse(text: &str) -> Result<Value> {
+    let options = ParseOptions {
+        allow_missing_commas: false,
+        allow_hexadecimal_numbers: false,
+        allow_non_finite_numbers: false,
+        // With these, the backslashes of a Windows path would vanish without a word.
+        allow_extended_string_escapes: false,
+        ..ParseOptions::default()
+    };
+    let parsed = parse_to_ast(text, &CollectOptions::default(), &options).map_err(|fault| {
+        let (offset, cause) = (fault.range().start, fault.kind().to_string());
+        let remedy = if text.get(offset..).is_some_and(|rest| rest.starts_with(['“', '”'])) {
+            "use straight quotes (\")"
+        } else if cause.contains("escape") || cause.contains("hex") {
+            "write a backslash as \\\\, or use / in a path"
+        } else {
+            "correct the JSON there"
+        };
+        Error::new(format!("{}: {cause}", place(text, offset)), remedy)
+    })?;
+    parsed.value.map(convert).ok_or_else(|| Error::new("it is empty", "write a JSON object in it"))
+}
+
+fn convert(value: ast::Value) -> Value {
+    let offset = value.start();
+    let member = |property: ast::ObjectProp| {
+        let (offset, key) = (property.name.start(), property.name.into_string());
+        let label = Value { offset, content: Content::String(key.clone()) };
+        Member { key, label, value: convert(property.value) }
+    };
+    let content = match value {
+        ast::Value::NullKeyword(_) => Content::Null,
+        ast::Value::BooleanLit(literal) => Content::Boolean(literal.value),
+        ast::Value::NumberLit(literal) => {
+            Content::Number(literal.value.parse().unwrap_or(f64::NAN))
+        }
+        ast::Value::StringLit(literal) => Content::String(literal.value.into_owned()),
+        ast::Value::Array(list) => Content::List(list.elements.into_iter().map(convert).collect()),
+        ast::Value::Object(object) => {
+            Content::Object(object.properties.into_iter().map(member).collect())
+        }
+    };
+    Value { offset, content }
+}
