@@ -14,6 +14,7 @@ mod encode;
 mod error;
 pub mod json;
 pub mod math;
+pub mod motion;
 pub mod output;
 mod report;
 

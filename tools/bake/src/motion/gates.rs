@@ -1,0 +1,161 @@
+//! The gates: limits on the figures of idles, walks and runs.
+
+use super::figure::size_of;
+use super::probe::Figures;
+use throng_formats::{ClipInfo, ClipKind, Rig};
+
+const HIPS: f64 = 0.15;
+const FOOT: f64 = 0.03;
+const STANCE_SPEED: [f64; 2] = [0.85, 1.15];
+const PLAY_RATE: [f64; 2] = [0.8, 1.2];
+const SEAM: f64 = 0.03;
+
+/// One gate's setting.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Limit<T> {
+    /// The usual limit. Lengths grow with a rig that is larger than a usual adult.
+    #[default]
+    Usual,
+    /// Exactly this.
+    Set(T),
+    /// Not checked.
+    Off,
+}
+
+impl<T> Limit<T> {
+    fn or(self, usual: T) -> Option<T> {
+        match self {
+            Self::Usual => Some(usual),
+            Self::Set(limit) => Some(limit),
+            Self::Off => None,
+        }
+    }
+}
+
+/// The settings of all gates.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Limits {
+    /// Metres either way from the standing hips height.
+    pub hips: Limit<f64>,
+    /// Metres either way from the floor for the lowest foot.
+    pub foot: Limit<f64>,
+    /// The range of ground speed over root speed.
+    pub stance_speed: Limit<[f64; 2]>,
+    /// The range of game speed over ground speed, outside which there is a warning.
+    pub play_rate: Limit<[f64; 2]>,
+    /// Metres that a loop may jump. The usual limit only warns.
+    pub seam: Limit<f64>,
+    /// The speed in m/s at which the game means to move with this clip.
+    pub game_speed: Option<f64>,
+}
+
+/// What a gate looks at.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Gate {
+    /// The height of the hips.
+    Hips,
+    /// The height of the lowest foot.
+    Foot,
+    /// The ground speed, against the root's.
+    StanceSpeed,
+    /// The ground speed, against the game's.
+    PlayRate,
+    /// The seam of a loop.
+    Seam,
+}
+
+impl Gate {
+    /// The key that sets its limit in a pack.
+    pub fn key(self) -> &'static str {
+        match self {
+            Self::Hips => "hips",
+            Self::Foot => "foot",
+            Self::StanceSpeed => "stanceSpeed",
+            Self::PlayRate => "playRate",
+            Self::Seam => "seam",
+        }
+    }
+}
+
+/// A figure that is outside its limit.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Finding {
+    /// The gate.
+    pub gate: Gate,
+    /// Whether it fails a build, rather than warns.
+    pub fails: bool,
+    /// The figure and the limit, in words.
+    pub text: String,
+}
+
+/// Holds a clip's figures against the limits. Only a loop's seam is checked on other kinds than
+/// idles, walks and runs.
+pub fn judge(rig: &Rig, info: &ClipInfo, figures: &Figures, limits: &Limits) -> Vec<Finding> {
+    // Short legs dip and bob as far as long ones when they are animated by hand.
+    let size = size_of(rig).max(1.0);
+    let mut findings = Vec::new();
+    if info.kind != ClipKind::Other {
+        findings.extend(heights(figures, limits, size));
+        findings.extend(speeds(figures, limits));
+    }
+    if let Some(limit) = limits.seam.or(SEAM * size)
+        && info.looping
+        && figures.seam.distance > limit
+    {
+        let (bone, jump) = (&rig.skeleton.bones[figures.seam.bone].name, cm(figures.seam.distance));
+        let text = format!("bone {bone:?} jumps {jump} at the loop's seam (limit {})", cm(limit));
+        findings.push(Finding { gate: Gate::Seam, fails: limits.seam != Limit::Usual, text });
+    }
+    findings
+}
+
+fn cm(metres: f64) -> String {
+    format!("{:.1} cm", metres.abs() * 100.0)
+}
+
+fn heights(figures: &Figures, limits: &Limits, size: f64) -> Vec<Finding> {
+    let Some(probe) = figures.probe else { return Vec::new() };
+    let [low, high] = probe.hips;
+    let hips = f64::from(if -low > high { low } else { high });
+    let checks = [
+        (Gate::Hips, hips, limits.hips.or(HIPS * size), "the hips get", "their standing height"),
+        (
+            Gate::Foot,
+            probe.lowest_foot.into(),
+            limits.foot.or(FOOT * size),
+            "the lowest foot is",
+            "the floor",
+        ),
+    ];
+    let finding = |(gate, figure, limit, subject, datum): (Gate, f64, Option<f64>, &str, &str)| {
+        let limit = limit.filter(|&limit| figure.abs() > limit || figure.is_nan())?;
+        let side = if figure < 0.0 { "under" } else { "over" };
+        let text = format!("{subject} {} {side} {datum} (limit ±{})", cm(figure), cm(limit));
+        Some(Finding { gate, fails: true, text })
+    };
+    checks.into_iter().filter_map(finding).collect()
+}
+
+fn speeds(figures: &Figures, limits: &Limits) -> Vec<Finding> {
+    let stance_limit = limits.stance_speed.or(STANCE_SPEED);
+    let Some(ground) = figures.ground_speed() else {
+        let text = "the feet are down for under 4 steps of 1/120 s, so there is no ground speed";
+        let finding = Finding { gate: Gate::StanceSpeed, fails: true, text: text.to_owned() };
+        return figures.probe.and(stance_limit).map(|_| finding).into_iter().collect();
+    };
+    let outside = |ratio: f64, range: Option<[f64; 2]>| {
+        let [low, high] = range.filter(|&[low, high]| !(low..=high).contains(&ratio))?;
+        Some(format!("a ratio of {ratio:.2} (limit {low} to {high})"))
+    };
+    let slide = figures.root_speed.and_then(|root| {
+        let ratio = outside(ground / root, stance_limit)?;
+        let text = format!("the stance speed is {ground:.2} m/s and the root's {root:.2}, {ratio}");
+        Some(Finding { gate: Gate::StanceSpeed, fails: true, text })
+    });
+    let hurry = limits.game_speed.filter(|&game| game > 0.0).and_then(|game| {
+        let ratio = outside(game / ground, limits.play_rate.or(PLAY_RATE))?;
+        let text = format!("the game speed is {game:.2} m/s and the ground's {ground:.2}, {ratio}");
+        Some(Finding { gate: Gate::PlayRate, fails: false, text })
+    });
+    slide.into_iter().chain(hurry).collect()
+}

@@ -1,0 +1,92 @@
+//! Two-bone IK for a leg, in `f64`.
+
+use super::root::place;
+use crate::math::{Mat3, Placed, Quat, Transform, Vec3, widen};
+use throng_formats::{Rig, Skeleton};
+
+/// The joints of one leg. Twist bones may lie between them.
+pub(super) struct Leg {
+    /// The hip, the knee and the ankle.
+    pub joints: [usize; 3],
+    /// From hip to knee to ankle when standing, in metres.
+    pub length: f64,
+    /// In the knee's frame; bending is a positive turn about it.
+    hinge: Vec3,
+}
+
+impl Leg {
+    /// The left and the right leg of a rig with a standing reference.
+    pub fn both(rig: &Rig) -> Option<[Self; 2]> {
+        let standing = rig.humanoid.standing.as_ref()?;
+        let pose: Vec<Transform> = standing.pose.iter().map(|&local| local.into()).collect();
+        let leg = |side: &str, hinge: [f32; 3]| {
+            let bone = |part: &str| rig.humanoid.bone(&format!("{side}{part}"));
+            let joints = [bone("UpperLeg")?, bone("LowerLeg")?, bone("Foot")?];
+            let [a, b, c] = joints.map(|bone| place(&rig.skeleton, &pose, Some(bone)).position());
+            let length = (b - a).mag() + (c - b).mag();
+            (length > 0.0).then_some(Self { joints, length, hinge: widen(hinge) })
+        };
+        Some([leg("left", standing.hinges[2])?, leg("right", standing.hinges[3])?])
+    }
+
+    /// Brings the ankle as near to `target` as it can get. The knee keeps its side, and the foot
+    /// its model rotation.
+    pub fn reach(&self, skeleton: &Skeleton, pose: &mut [Transform], target: Vec3) {
+        let placed = self.joints.map(|bone| place(skeleton, pose, Some(bone)));
+        let [a, b, c] = placed.map(|joint| joint.position());
+        let (upper, lower, distance) = ((b - a).mag(), (c - b).mag(), (target - a).mag());
+        if upper.min(lower).min(distance) < 1e-6 || (target - c).mag() < 1e-9 {
+            return;
+        }
+        let hinge = self.hinge_now(&placed);
+        let along = (target - a) / distance;
+        let side = along.cross(hinge);
+        if side.mag() < 1e-6 {
+            return;
+        }
+        let side = side.normalized();
+        let distance = distance.clamp((upper - lower).abs().max(1e-6), upper + lower);
+        let down = (upper * upper - lower * lower + distance * distance) / (2.0 * distance);
+        let knee = a + along * down + side * (upper * upper - down * down).max(0.0).sqrt();
+        let (ankle, new_hinge) = (a + along * distance, side.cross(along));
+        let turns = [
+            frame(knee - a, new_hinge) * frame(b - a, hinge).inverse(),
+            frame(ankle - knee, new_hinge) * frame(c - b, hinge).inverse(),
+            Quat::IDENTITY,
+        ];
+        for ((&bone, turn), before) in self.joints.iter().zip(turns).zip(placed) {
+            let parent = place(skeleton, pose, skeleton.parent(bone));
+            pose[bone].rotation = (parent.rotation.inverse() * turn * before.rotation).normalized();
+        }
+        // Some rigs hang their feet beside the legs, where turning a knee does not move them.
+        if !skeleton.is_under(self.joints[2], self.joints[1]) {
+            put(skeleton, pose, self.joints[2], ankle);
+        }
+    }
+
+    /// The knee's axis in model space: the plane of the leg, or the stored hinge where the leg is
+    /// too straight to have one.
+    fn hinge_now(&self, placed: &[Placed; 3]) -> Vec3 {
+        let [a, b, c] = placed.map(|joint| joint.position());
+        let stored = placed[1].rotation * self.hinge;
+        let bent = (b - a).normalized().cross((c - b).normalized());
+        let bent = if bent.dot(stored) < 0.0 { -bent } else { bent };
+        let hinge = bent + stored * (0.1 - bent.mag()).max(0.0);
+        if hinge.mag() > 1e-9 { hinge.normalized() } else { Vec3::zero() }
+    }
+}
+
+/// The rotation that takes X along `direction` and Y as near to `hinge` as that allows.
+fn frame(direction: Vec3, hinge: Vec3) -> Quat {
+    let x = direction.normalized();
+    let z = x.cross(hinge).normalized();
+    Quat::from_matrix(Mat3::new(x, z.cross(x), z))
+}
+
+/// Sets a bone's translation so that it is at a model-space position.
+pub(super) fn put(skeleton: &Skeleton, pose: &mut [Transform], bone: usize, position: Vec3) {
+    let parent = place(skeleton, pose, skeleton.parent(bone)).matrix;
+    if parent.determinant().is_normal() {
+        pose[bone].translation = parent.inversed().transform_point3(position);
+    }
+}

@@ -1,0 +1,54 @@
+//! Measures and edits motion: stance, the probe and its gates, root tracks, loops, additives and
+//! planted feet.
+
+mod additive;
+mod figure;
+mod gates;
+mod leg;
+mod plant;
+mod probe;
+mod root;
+mod seam;
+mod stance;
+mod trim;
+
+pub use additive::{Reference, make_additive};
+pub use figure::foot_heights;
+pub use gates::{Finding, Gate, Limit, Limits, judge};
+pub use plant::plant_feet;
+pub use probe::{Figures, measure, probe};
+pub use root::{
+    RootMode, center, extract_root, in_place, mean_yaw, offset_from_origin, remove_mean_yaw,
+};
+pub use seam::{Seam, close_seam, seam};
+pub use stance::{FOOT_DOWN, mark_stance};
+pub use trim::{best_cycle, leading_hold, starts_with_added_pose, trim};
+
+use crate::{Asset, Clip};
+use rayon::prelude::*;
+use throng_formats::Rig;
+
+/// Gives every clip its stance flags, its probe figures and, if it has no markers, one at the start
+/// of each foot's stance. No pose changes. Additive clips, and rigs without a standing reference,
+/// are left alone.
+pub fn annotate(asset: &mut Asset) {
+    let Asset { rig, clips } = asset;
+    clips.par_iter_mut().for_each(|clip| annotate_clip(rig, clip));
+}
+
+/// [`annotate`] for one clip.
+pub fn annotate_clip(rig: &Rig, clip: &mut Clip) {
+    mark_stance(rig, clip);
+    clip.info.probe = probe(rig, clip);
+}
+
+/// Lets a bone's translation and rotation interpolate where they are held but never change, as
+/// exporters write constant channels, so that an edit which makes them move stays smooth.
+fn release(clip: &mut Clip, bone: usize) {
+    let first = clip.poses[0][bone];
+    let locals = || clip.poses.iter().map(|pose| pose[bone]);
+    let moves = locals().any(|local| (local.translation - first.translation).mag() > 1e-6);
+    let turns = locals().any(|local| local.rotation.angle_to(first.rotation) > 1e-4);
+    clip.stepped[bone][0] &= moves;
+    clip.stepped[bone][1] &= turns;
+}

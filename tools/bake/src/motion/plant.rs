@@ -1,0 +1,269 @@
+//! Bakes planted feet into a retargeted clip.
+//!
+//! Retargeting copies joint angles, so on other proportions the feet float, sink and slide. Here
+//! each foot takes its height, and in stance its motion over the ground, from the source's foot.
+
+use super::figure::{Figure, around, flat, runs};
+use super::leg::{Leg, put};
+use super::root::root_at;
+use super::seam::is_closed;
+use super::stance::Stances;
+use super::trim::resample;
+use crate::math::{Placed, Quat, Vec3, model_pose};
+use crate::{Clip, Error, Result, RootKey};
+use throng_formats::{MAX_FRAMES, Rig};
+
+// Lengths are shares of a leg's length.
+/// How far a grounded foot may be off between frames before the frame rate is raised.
+const TOLERANCE: f64 = 0.004;
+/// The pelvis drops fully for a foot under the first height, and not for one over the second.
+const NEAR_GROUND: [f64; 2] = [0.05, 0.2];
+const DEEPEST_DROP: f64 = 0.3;
+/// The farthest that a foot is moved sideways to keep it from sliding.
+const LONGEST_SLIDE: f64 = 0.25;
+/// Hips that stay within this of where they started are played in place.
+const IN_PLACE: f64 = 0.5;
+
+const HIGHEST_RATE: f64 = 240.0;
+/// Seconds over which the pelvis eases down and up.
+const DROP_EASE: f64 = 0.08;
+
+/// Corrects `clip`, which is `source_clip` retargeted onto `rig`.
+///
+/// The lower of each foot's ankle and toe gets the source's height over its standing height,
+/// scaled by leg length and never under the floor. If the clip travels, a foot in stance also
+/// slides no more than the source's. The pelvis drops where a leg would not reach, and the frame
+/// rate is raised where the feet would be off between frames. With the same rig and clip on both
+/// sides, this lifts feet out of the floor. An additive clip is left alone.
+///
+/// # Errors
+///
+/// If either rig lacks a standing reference or the roles of its legs.
+pub fn plant_feet(source_rig: &Rig, source_clip: &Clip, rig: &Rig, clip: &mut Clip) -> Result<()> {
+    if clip.info.additive.is_some() {
+        return Ok(());
+    }
+    let planter = Planter {
+        source: Walker::new(source_rig, "source")?,
+        target: Walker::new(rig, "target")?,
+        source_clip,
+        stances: Stances::find(source_rig, source_clip),
+        cyclic: is_closed(source_rig, source_clip),
+    };
+    let steps = clip.poses.len() - 1;
+    for factor in [1, 2, 3, 4, 6, 8, 12] {
+        let mut planted = resample(clip, 0.0, steps as f64, steps * factor);
+        planter.plant(&mut planted);
+        let is_finest = factor == 12
+            || planted.frame_time(1) * HIGHEST_RATE <= 1.001
+            || 2 * planted.poses.len() > MAX_FRAMES;
+        if is_finest || planter.holds_between_frames(&planted) {
+            let duration = clip.info.duration;
+            *clip = planted;
+            clip.info.duration = duration;
+            break;
+        }
+    }
+    Ok(())
+}
+
+/// A rig with legs.
+struct Walker<'a> {
+    rig: &'a Rig,
+    figure: Figure,
+    legs: [Leg; 2],
+}
+
+/// A pose in model space, with its place on the ground.
+struct Moment {
+    placed: Vec<Placed>,
+    root: RootKey,
+}
+
+impl Moment {
+    fn ground_position(&self, bone: usize) -> Vec3 {
+        flat(self.root.carry(self.placed[bone].position()))
+    }
+}
+
+impl<'a> Walker<'a> {
+    fn new(rig: &'a Rig, which: &str) -> Result<Self> {
+        let (figure, legs) = Figure::of(rig).zip(Leg::both(rig)).ok_or_else(|| {
+            Error::new(
+                format!("feet cannot be planted, since the {which} rig has no known hips and legs"),
+                "name them under \"roles\" in a pack, or do without planted feet",
+            )
+        })?;
+        Ok(Self { rig, figure, legs })
+    }
+
+    fn leg_length(&self) -> f64 {
+        (self.legs[0].length + self.legs[1].length) / 2.0
+    }
+
+    fn at(&self, clip: &Clip, time: f64) -> Moment {
+        let placed = model_pose(&self.rig.skeleton, &clip.sample(time));
+        Moment { placed, root: root_at(clip, time) }
+    }
+}
+
+struct Planter<'a> {
+    source: Walker<'a>,
+    target: Walker<'a>,
+    source_clip: &'a Clip,
+    stances: Option<Stances>,
+    cyclic: bool,
+}
+
+/// Where an ankle should go, and how high that puts the foot.
+#[derive(Clone, Copy)]
+struct Goal {
+    ankle: Vec3,
+    height: f64,
+}
+
+impl Planter<'_> {
+    fn height_wanted(&self, source: &Moment, side: usize) -> f64 {
+        let height = self.source.figure.lowest(side, &source.placed).1;
+        height.max(0.0) * self.target.leg_length() / self.source.leg_length()
+    }
+
+    fn plant(&self, clip: &mut Clip) {
+        let times = || (0..clip.poses.len()).map(|frame| clip.frame_time(frame));
+        let sources: Vec<_> = times().map(|time| self.source.at(self.source_clip, time)).collect();
+        let targets: Vec<_> = times().map(|time| self.target.at(clip, time)).collect();
+        let goals = [0, 1].map(|side| self.goals(side, &sources, &targets));
+        let needed = targets.iter().enumerate().map(|(frame, target)| {
+            let drop = |side: usize| self.drop_needed(side, target, goals[side][frame]);
+            drop(0).max(drop(1))
+        });
+        let reach = ((DROP_EASE / clip.frame_time(1)).round() as usize).min(targets.len());
+        let drops = eased_over(&needed.collect::<Vec<_>>(), reach, self.cyclic);
+
+        let (skeleton, hips) = (&self.target.rig.skeleton, self.target.figure.hips);
+        for (frame, pose) in clip.poses.iter_mut().enumerate() {
+            if drops[frame] > 0.0 {
+                let lowered =
+                    targets[frame].placed[hips].position() - Vec3::unit_y() * drops[frame];
+                put(skeleton, pose, hips, lowered);
+            }
+            for (leg, goals) in self.target.legs.iter().zip(&goals) {
+                leg.reach(skeleton, pose, goals[frame].ankle);
+            }
+        }
+        clip.stepped[hips][0] = false;
+        for bone in self.target.legs.iter().flat_map(|leg| leg.joints) {
+            clip.stepped[bone][..2].fill(false);
+        }
+    }
+
+    fn goals(&self, side: usize, sources: &[Moment], targets: &[Moment]) -> Vec<Goal> {
+        let slides = self.slides(side, sources, targets);
+        let goal = |((source, target), slide): ((&Moment, &Moment), Vec3)| {
+            let height = self.height_wanted(source, side);
+            let lift = height - self.target.figure.lowest(side, &target.placed).1;
+            let ankle = target.placed[self.target.legs[side].joints[2]].position();
+            let slide = Quat::yaw(-target.root.yaw) * slide;
+            Goal { ankle: ankle + Vec3::unit_y() * lift + slide, height }
+        };
+        sources.iter().zip(targets).zip(slides).map(goal).collect()
+    }
+
+    /// For each frame, the move over the ground that makes a foot in stance follow the source's.
+    fn slides(&self, side: usize, sources: &[Moment], targets: &[Moment]) -> Vec<Vec3> {
+        let steps = targets.len() - 1;
+        let (Some(stances), Some((scale, turn))) =
+            (&self.stances, self.fit_paths(sources, targets))
+        else {
+            return vec![Vec3::zero(); steps + 1];
+        };
+        let flags = stances.flags(steps + 1);
+        let is_down = |frame: usize| flags[frame][2 * side] + flags[frame][2 * side + 1] > 0.0;
+        let slip = |frame: usize| {
+            let moved = |walker: &Walker, moments: &[Moment]| {
+                let bone = walker.figure.lowest(side, &moments[frame].placed).0.bone;
+                moments[frame + 1].ground_position(bone) - moments[frame].ground_position(bone)
+            };
+            turn * moved(&self.source, sources) * scale - moved(&self.target, targets)
+        };
+        // A cycle is laid out three times, so that a stance across its seam is seen whole.
+        let laps = if self.cyclic { 3 } else { 1 };
+        let frames = || (0..steps * laps).map(|step| step % steps);
+        let down: Vec<_> = frames().map(|frame| is_down(frame) && is_down(frame + 1)).collect();
+        let slides = cancel_slips(&down, &frames().map(slip).collect::<Vec<_>>());
+        let longest = LONGEST_SLIDE * self.target.leg_length();
+        let limited = |&slide: &Vec3| slide * (longest / slide.mag()).min(1.0);
+        slides[steps * (laps / 2)..][..=steps].iter().map(limited).collect()
+    }
+
+    /// The scale and turn that best take the path of the source's hips onto the target's, unless
+    /// the clip is played in place.
+    fn fit_paths(&self, sources: &[Moment], targets: &[Moment]) -> Option<(f64, Quat)> {
+        let path = |walker: &Walker, moments: &[Moment]| {
+            let hips = |moment: &Moment| moment.ground_position(walker.figure.hips);
+            let path: Vec<_> = moments.iter().map(|now| hips(now) - hips(&moments[0])).collect();
+            path.iter().any(|moved| moved.mag() > IN_PLACE * walker.leg_length()).then_some(path)
+        };
+        let (from, to) = (path(&self.source, sources)?, path(&self.target, targets)?);
+        let sum = |term: fn(Vec3, Vec3) -> f64| -> f64 {
+            from.iter().zip(&to).map(|(&from, &to)| term(from, to)).sum()
+        };
+        let (cos, sin) = (sum(|from, to| from.dot(to)), sum(|from, to| from.cross(to).y));
+        Some((cos.hypot(sin) / sum(|from, _| from.mag_sq()), Quat::yaw(sin.atan2(cos))))
+    }
+
+    fn drop_needed(&self, side: usize, target: &Moment, goal: Goal) -> f64 {
+        let leg = &self.target.legs[side];
+        let [hip, knee, ankle] = leg.joints.map(|bone| target.placed[bone].position());
+        let length = (knee - hip).mag() + (ankle - knee).mag();
+        // A knee that locks straight snaps, unless the clip has it straight already.
+        let reach = (0.99 * length).max((ankle - hip).mag());
+        let rise = (reach * reach - flat(goal.ankle - hip).mag_sq()).max(0.0).sqrt();
+        let [low, high] = NEAR_GROUND.map(|share| share * leg.length);
+        let contact = ((high - goal.height) / (high - low)).clamp(0.0, 1.0);
+        (hip.y - goal.ankle.y - rise).clamp(0.0, DEEPEST_DROP * leg.length) * contact
+    }
+
+    fn holds_between_frames(&self, clip: &Clip) -> bool {
+        let length = self.target.leg_length();
+        let places =
+            (0..clip.poses.len() - 1).flat_map(|at| [0.25, 0.5, 0.75].map(|u| at as f64 + u));
+        places.map(|place| place * clip.frame_time(1)).all(|time| {
+            let (source, target) =
+                (self.source.at(self.source_clip, time), self.target.at(clip, time));
+            (0..2).all(|side| {
+                let wanted = self.height_wanted(&source, side);
+                let height = self.target.figure.lowest(side, &target.placed).1;
+                wanted > NEAR_GROUND[0] * length || (height - wanted).abs() <= TOLERANCE * length
+            })
+        })
+    }
+}
+
+/// Offsets, one more than there are steps, that add each step's slip while the foot is down. They
+/// average zero over each stance, and pass smoothly from one stance to the next.
+fn cancel_slips(down: &[bool], slips: &[Vec3]) -> Vec<Vec3> {
+    let mut offsets = vec![Vec3::zero(); down.len() + 1];
+    for stance in runs(down, true) {
+        stance.clone().for_each(|step| offsets[step + 1] = offsets[step] + slips[step]);
+        let span = &mut offsets[stance.start..=stance.end];
+        let mean = span.iter().copied().sum::<Vec3>() / span.len() as f64;
+        span.iter_mut().for_each(|offset| *offset -= mean);
+    }
+    for swing in runs(down, false) {
+        let (from, to) = (offsets[swing.start], offsets[swing.end]);
+        for step in 1..swing.len() {
+            let along = step as f64 / swing.len() as f64;
+            offsets[swing.start + step] = from + (to - from) * along * along * (3.0 - 2.0 * along);
+        }
+    }
+    offsets
+}
+
+/// A smooth curve that is nowhere under `values`.
+fn eased_over(values: &[f64], reach: usize, cyclic: bool) -> Vec<f64> {
+    let peak = |at| around(values, at, reach, cyclic).fold(0.0, f64::max);
+    let peaks: Vec<_> = (0..values.len()).map(peak).collect();
+    let mean = |at| around(&peaks, at, reach, cyclic).sum::<f64>() / (2 * reach + 1) as f64;
+    (0..values.len()).map(mean).collect()
+}

@@ -1,0 +1,66 @@
+//! The probe: how high a clip carries its hips and feet, and how fast its ground goes by.
+
+use super::figure::{Figure, Space, Trace, flat, ground_median, lowest_height};
+use super::root::{in_place, root_speed};
+use super::seam::{Seam, seam};
+use crate::Clip;
+use throng_formats::{Probe, Rig};
+
+/// With fewer steps in stance than this, a median says nothing.
+const FEWEST_STEPS: usize = 4;
+
+/// Everything that is measured on a clip.
+#[derive(Clone, Copy, Debug)]
+pub struct Figures {
+    /// Absent for an additive clip, and on a rig without a standing reference.
+    pub probe: Option<Probe>,
+    /// The speed of the root track, or of the travel left in the poses, if the clip goes anywhere.
+    pub root_speed: Option<f64>,
+    /// How far the last frame is from the first.
+    pub seam: Seam,
+}
+
+impl Figures {
+    /// The speed in m/s that keeps stance feet still, if there were enough stances to tell.
+    pub fn ground_speed(&self) -> Option<f64> {
+        self.probe?.ground_velocity.map(|[x, z]| f64::from(x).hypot(z.into()))
+    }
+}
+
+/// Measures a clip, whether its travel is in a root track or still in its poses.
+pub fn measure(rig: &Rig, clip: &Clip) -> Figures {
+    let still = in_place(rig, clip);
+    Figures {
+        probe: probe_in_place(rig, &still),
+        root_speed: root_speed(rig, &still),
+        seam: seam(rig, clip),
+    }
+}
+
+/// The figures that an archive stores for a clip; see [`Figures::probe`].
+pub fn probe(rig: &Rig, clip: &Clip) -> Option<Probe> {
+    rig.humanoid.standing.as_ref()?;
+    probe_in_place(rig, &in_place(rig, clip))
+}
+
+fn probe_in_place(rig: &Rig, clip: &Clip) -> Option<Probe> {
+    let figure = Figure::of(rig).filter(|_| clip.info.additive.is_none())?;
+    let trace = Trace::new(rig, &figure, clip, Space::Model);
+    let (mut lowest_foot, mut velocities) = (f64::INFINITY, Vec::new());
+    for path in &trace.points {
+        let lowest = lowest_height(path);
+        let ceiling = lowest + figure.stance_band();
+        let steps = path.windows(2).filter(|step| step[0].y <= ceiling && step[1].y <= ceiling);
+        velocities.extend(steps.map(|step| flat(step[0] - step[1]) / trace.step));
+        lowest_foot = lowest_foot.min(lowest);
+    }
+    let highest = trace.hips.iter().map(|hips| hips.y).fold(f64::NEG_INFINITY, f64::max);
+    let velocity = ground_median(&velocities);
+    // A single pose has no steps, and plainly goes nowhere.
+    let is_known = velocities.len() >= FEWEST_STEPS || trace.hips.len() == 1;
+    Some(Probe {
+        hips: [lowest_height(&trace.hips), highest].map(|y| (y - figure.standing_hips) as f32),
+        lowest_foot: lowest_foot as f32,
+        ground_velocity: is_known.then_some([velocity.x as f32, velocity.z as f32]),
+    })
+}

@@ -1,0 +1,186 @@
+//! Finds when each ankle and toe is planted.
+//!
+//! Height alone cannot tell: a shuffling foot swings a centimetre over the floor, and a captured
+//! floor is not level. So a point is planted when it is low for that part of the clip and also
+//! keeps pace with the ground.
+
+use super::figure::{Figure, Space, Trace, around, flat, ground_median, lowest_height, runs};
+use super::seam::is_closed;
+use crate::Clip;
+use crate::math::Vec3;
+use std::ops::Range;
+use throng_formats::{Cue, Rig};
+
+/// The default sync markers: the start of the left and of the right foot's stance.
+pub const FOOT_DOWN: [&str; 2] = ["left_foot_down", "right_foot_down"];
+
+/// Seconds either way in which a point's floor is looked for; a slow step fits in.
+const FLOOR_WINDOW: f64 = 0.6;
+/// Seconds either way over which a velocity is taken, against the jitter of a capture.
+const VELOCITY_WINDOW: f64 = 1.0 / 60.0;
+/// The slip of a planted point under a body at rest, in m/s for a usual adult.
+const REST_SLIP: f64 = 0.1;
+/// Further slip as a share of the body's speed. A swinging foot goes at twice that speed or more.
+const PACE_SLIP: f64 = 0.5;
+/// Seconds under which a break in a stance, or a stance, is noise.
+const SHORTEST_BREAK: f64 = 0.06;
+const SHORTEST_STANCE: f64 = 0.02;
+
+/// Sets a clip's stance flags and, if it has no markers, adds [`FOOT_DOWN`] at each footfall.
+pub fn mark_stance(rig: &Rig, clip: &mut Clip) {
+    let Some(stances) = Stances::find(rig, clip) else { return };
+    clip.stance = Some(stances.flags(clip.poses.len()));
+    if clip.info.markers.is_empty() {
+        let duration = clip.info.duration;
+        for (side, name) in FOOT_DOWN.into_iter().enumerate() {
+            let cue = |time: f64| Cue { name: name.to_owned(), time: (time as f32).min(duration) };
+            clip.info.markers.extend(stances.footfalls(side).into_iter().map(cue));
+        }
+        clip.info.markers.sort_by(|a, b| a.time.total_cmp(&b.time));
+    }
+}
+
+/// When each point of a figure is planted, sample by sample.
+pub(super) struct Stances {
+    figure: Figure,
+    trace: Trace,
+    /// The velocity of the ground, which moves under a gait that is played in place.
+    ground: Vec3,
+    /// Whether the last sample is the first one again.
+    cyclic: bool,
+    planted: Vec<Vec<bool>>,
+}
+
+impl Stances {
+    pub fn find(rig: &Rig, clip: &Clip) -> Option<Self> {
+        let figure = Figure::of(rig).filter(|_| clip.info.additive.is_none())?;
+        let trace = Trace::new(rig, &figure, clip, Space::World);
+        let cyclic = trace.hips.len() > 1 && is_closed(rig, clip);
+        let low = low_samples(&figure, &trace, cyclic);
+        let paces: Vec<_> =
+            trace.points.iter().map(|path| velocities(&trace, path, VELOCITY_WINDOW)).collect();
+        let samples = paces.iter().flatten().zip(low.iter().flatten());
+        let low_paces: Vec<_> = samples.filter(|(_, low)| **low).map(|(pace, _)| *pace).collect();
+        let ground = ground_median(&low_paces);
+        let body = velocities(&trace, &trace.hips, 0.25);
+        let planted = paces.iter().zip(&low).map(|(pace, low)| {
+            let keeps_pace = |at: usize| {
+                let slip = REST_SLIP * figure.size() + PACE_SLIP * (body[at] - ground).mag();
+                (pace[at] - ground).mag() <= slip
+            };
+            let mut flags: Vec<_> = (0..low.len()).map(|at| low[at] && keeps_pace(at)).collect();
+            erase_short(&mut flags, false, trace.samples_in(SHORTEST_BREAK), cyclic);
+            erase_short(&mut flags, true, trace.samples_in(SHORTEST_STANCE), cyclic);
+            flags
+        });
+        let planted = planted.collect();
+        Some(Self { figure, trace, ground, cyclic, planted })
+    }
+
+    /// The flags of each of a clip's frames. A stance that falls between frames takes the nearest.
+    pub fn flags(&self, frames: usize) -> Vec<[f32; 4]> {
+        let per_frame = (self.trace.hips.len() - 1) as f64 / (frames - 1).max(1) as f64;
+        let mut flags = vec![[0.0; 4]; frames];
+        for (point, planted) in self.figure.points.iter().zip(&self.planted) {
+            for (frame, flags) in flags.iter_mut().enumerate() {
+                let sample = (frame as f64 * per_frame).round() as usize;
+                flags[point.slot] = f32::from(planted[sample]);
+            }
+            for run in runs(planted, true) {
+                let middle = (run.start + run.end - 1) as f64 / 2.0;
+                flags[((middle / per_frame).round() as usize).min(frames - 1)][point.slot] = 1.0;
+            }
+            if self.cyclic {
+                let either = flags[0][point.slot].max(flags[frames - 1][point.slot]);
+                (flags[0][point.slot], flags[frames - 1][point.slot]) = (either, either);
+            }
+        }
+        flags
+    }
+
+    /// The times at which a foot comes down after a step.
+    pub fn footfalls(&self, side: usize) -> Vec<f64> {
+        let points = self.figure.points.iter().enumerate();
+        let foot: Vec<_> = points.filter(|(_, p)| p.side() == side).map(|(at, _)| at).collect();
+        let count = self.trace.hips.len() - usize::from(self.cyclic);
+        let down: Vec<_> =
+            (0..count).map(|at| foot.iter().any(|&point| self.planted[point][at])).collect();
+        let mut times = Vec::new();
+        for swing in spans(&down, false, self.cyclic) {
+            let lands = swing.len() < count && (self.cyclic || swing.end < count);
+            if lands && foot.iter().all(|&point| self.is_step(point, &swing, count)) {
+                times.push((swing.end % count) as f64 * self.trace.step);
+            }
+        }
+        times
+    }
+
+    /// Whether a point goes somewhere during a span, rather than rolling or twitching.
+    fn is_step(&self, point: usize, span: &Range<usize>, count: usize) -> bool {
+        let (path, mut moved) = (&self.trace.points[point], Vec3::zero());
+        span.clone().any(|at| {
+            moved += path[at % count + 1] - path[at % count] - self.ground * self.trace.step;
+            moved.mag() > 2.0 * self.figure.stance_band()
+        })
+    }
+}
+
+/// For each point and sample, whether it is at the floor.
+fn low_samples(figure: &Figure, trace: &Trace, cyclic: bool) -> Vec<Vec<bool>> {
+    let (band, reach) = (figure.stance_band(), trace.samples_in(FLOOR_WINDOW));
+    // What sinks under the floor is on it, so a floor is never taken to be under 0.
+    let floors_of = |path: &Vec<Vec3>| -> Vec<f64> {
+        let heights: Vec<_> = path.iter().map(|position| position.y.max(0.0)).collect();
+        let floor = |at| around(&heights, at, reach, cyclic).fold(f64::INFINITY, f64::min);
+        (0..heights.len()).map(floor).collect()
+    };
+    let floors: Vec<_> = trace.points.iter().map(floors_of).collect();
+    let lowest = trace.points.iter().map(|path| lowest_height(path)).fold(f64::INFINITY, f64::min);
+    let is_low = |point: usize, at: usize| {
+        let side = figure.points[point].side();
+        let foot = figure.points.iter().zip(&floors).filter(|(other, _)| other.side() == side);
+        let foot_floor = foot.map(|(_, floors)| floors[at]).fold(f64::INFINITY, f64::min);
+        // A heel that stays raised, a foot that is held up and a body in the air have lowest
+        // heights too, but those are not the floor.
+        trace.points[point][at].y <= floors[point][at] + band
+            && floors[point][at] <= foot_floor + 2.0 * band
+            && foot_floor <= lowest.max(0.0) + 4.0 * band
+            && lowest <= 8.0 * band
+    };
+    let row = |point| (0..trace.hips.len()).map(|at| is_low(point, at)).collect();
+    (0..floors.len()).map(row).collect()
+}
+
+fn velocities(trace: &Trace, path: &[Vec3], window: f64) -> Vec<Vec3> {
+    let reach = trace.samples_in(window);
+    let velocity = |at: usize| {
+        let (from, to) = (at.saturating_sub(reach), (at + reach).min(path.len() - 1));
+        let seconds = (to - from) as f64 * trace.step;
+        if seconds > 0.0 { flat(path[to] - path[from]) / seconds } else { Vec3::zero() }
+    };
+    (0..path.len()).map(velocity).collect()
+}
+
+/// The runs of one value. In a cycle, one that crosses the seam ends past the last index.
+fn spans(flags: &[bool], value: bool, cyclic: bool) -> Vec<Range<usize>> {
+    let mut spans = runs(flags, value);
+    if cyclic && spans.len() > 1 && flags[0] == value && flags[flags.len() - 1] == value {
+        let (first, last) = (spans.remove(0), spans.len() - 1);
+        spans[last].end += first.len();
+    }
+    spans
+}
+
+/// Flips the runs of `value` under `shortest` samples, but for those that an open end cuts short.
+fn erase_short(flags: &mut [bool], value: bool, shortest: usize, cyclic: bool) {
+    let count = flags.len() - usize::from(cyclic);
+    for span in spans(&flags[..count], value, cyclic) {
+        let is_cut = !cyclic && (span.start == 0 || span.end == count);
+        if span.len() < shortest.min(count) && !is_cut {
+            span.for_each(|at| flags[at % count] = !value);
+        }
+    }
+    if cyclic {
+        flags[count] = flags[0];
+    }
+}

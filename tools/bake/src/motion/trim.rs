@@ -1,0 +1,108 @@
+//! Cuts a part out of a clip, and finds the parts worth cutting.
+
+use super::root::root_at;
+use super::seam::seam;
+use super::stance::Stances;
+use crate::math::Transform;
+use crate::{Clip, FloatTrack};
+use throng_formats::{ClipInfo, Cue, Rig};
+
+/// A time this near to a frame, in frames, means that frame: people type 0.333 for a third.
+const SNAP: f64 = 0.05;
+
+/// The part of a clip from `start` to `end` seconds, which are clamped. Where both fall on frames,
+/// the frames are kept exactly; otherwise the part is resampled at no lower a rate.
+pub fn trim(clip: &Clip, start: f64, end: f64) -> Clip {
+    let steps = (clip.poses.len() - 1) as f64;
+    let rate = if clip.info.duration > 0.0 { steps / f64::from(clip.info.duration) } else { 0.0 };
+    let [from, to] = [start, end.max(start)].map(|time| {
+        let place = (time * rate).max(0.0).min(steps);
+        if (place - place.round()).abs() < SNAP { place.round() } else { place }
+    });
+    resample(clip, from, to, (to - from).ceil() as usize)
+}
+
+/// The part between two places, counted in frames, as `steps + 1` frames.
+pub(super) fn resample(clip: &Clip, from: f64, to: f64, steps: usize) -> Clip {
+    let seconds = |place: f64| place * clip.frame_time(1);
+    let places: Vec<_> =
+        (0..=steps).map(|step| from + (to - from) * step as f64 / steps.max(1) as f64).collect();
+    let pose = |&place: &f64| match place.fract() {
+        0.0 => clip.poses[place as usize].clone(),
+        _ => clip.sample(seconds(place)),
+    };
+    let float = |track: &FloatTrack| {
+        let value = |&place: &f64| {
+            let (before, after, share, held) = clip.locate(seconds(place));
+            let [before, after, held] = [before, after, held].map(|frame| track.values[frame]);
+            if track.stepped { held } else { before + (after - before) * share as f32 }
+        };
+        FloatTrack { values: places.iter().map(value).collect(), ..track.clone() }
+    };
+    let (start, duration) = (seconds(from) as f32, seconds(to - from) as f32);
+    let cues = |cues: &[Cue]| {
+        let inside = cues.iter().filter(|cue| (start..=start + duration).contains(&cue.time));
+        inside.map(|cue| Cue { time: (cue.time - start).min(duration), ..cue.clone() }).collect()
+    };
+    let (events, markers) = (cues(&clip.info.events), cues(&clip.info.markers));
+    let origin = root_at(clip, seconds(from)).undone();
+    let root = |&place: &f64| origin.after(root_at(clip, seconds(place)));
+    Clip {
+        info: ClipInfo { duration, events, markers, probe: None, ..clip.info.clone() },
+        poses: places.iter().map(pose).collect(),
+        stepped: clip.stepped.clone(),
+        floats: clip.floats.iter().map(float).collect(),
+        root: clip.root.as_ref().map(|_| places.iter().map(root).collect()),
+        stance: (clip.stance.as_ref())
+            .map(|flags| places.iter().map(|place| flags[place.round() as usize]).collect()),
+    }
+}
+
+fn total_turn(from: &[Transform], to: &[Transform]) -> f64 {
+    from.iter().zip(to).map(|(from, to)| from.rotation.angle_to(to.rotation)).sum()
+}
+
+/// Whether the first frame is a pose that is no part of the motion, such as the T-pose that
+/// converters put before a capture.
+pub fn starts_with_added_pose(clip: &Clip) -> bool {
+    let mut turns = clip.poses.windows(2).map(|pair| total_turn(&pair[0], &pair[1]));
+    let first = turns.next().unwrap_or(0.0);
+    let mut later: Vec<_> = turns.collect();
+    later.sort_by(f64::total_cmp);
+    // The very largest are left out, since a capture has glitches.
+    later.len() >= 8 && first > 1.0 && first > 6.0 * later[later.len() * 9 / 10]
+}
+
+/// The seconds for which a clip that moves holds its first pose.
+pub fn leading_hold(clip: &Clip) -> f64 {
+    let differs = |(a, b): (&Transform, &Transform)| {
+        a.rotation.angle_to(b.rotation) > 1e-5
+            || (a.translation - b.translation).mag() > 1e-6
+            || (a.scale - b.scale).mag() > 1e-6
+    };
+    let moved = clip.poses.iter().position(|pose| pose.iter().zip(&clip.poses[0]).any(differs));
+    moved.map_or(0.0, |frame| clip.frame_time(frame - 1))
+}
+
+/// The start and end, in seconds, of the one stride of a longer take that loops best.
+pub fn best_cycle(rig: &Rig, clip: &Clip) -> Option<(f64, f64)> {
+    let (stances, frame_time) = (Stances::find(rig, clip)?, clip.frame_time(1));
+    // Footfalls give a stride's length only roughly, so frames this near to its end are tried too.
+    let reach = (0.06 / frame_time).ceil() as usize;
+    let mut candidates = Vec::new();
+    for side in 0..2 {
+        for stride in stances.footfalls(side).windows(2) {
+            let [from, to] =
+                [stride[0], stride[1]].map(|time| (time / frame_time).round() as usize);
+            let ends =
+                to.saturating_sub(reach).max(from + 2)..=(to + reach).min(clip.poses.len() - 1);
+            candidates.extend(ends.map(|end| (from, end)));
+        }
+    }
+    let gap = |&(from, to): &(usize, usize)| {
+        let ends = vec![clip.poses[from].clone(), clip.poses[to].clone()];
+        seam(rig, &Clip::new("", clip.frame_time(to - from) as f32, ends)).distance
+    };
+    let best = candidates.iter().map(|span| (gap(span), span)).min_by(|a, b| a.0.total_cmp(&b.0));
+    best.map(|(_, &(from, to))| (clip.frame_time(from), clip.frame_time(to)))
+}
