@@ -12,6 +12,7 @@ mod asset;
 mod clip;
 mod encode;
 mod error;
+pub mod import;
 pub mod json;
 pub mod math;
 pub mod motion;

@@ -168,6 +168,49 @@ impl Transform {
         Mat4::new(x, y, z, self.translation.into_homogeneous_point())
     }
 
+    /// Splits a matrix, dropping any shear. The scale has the signs of `like`, but for x where
+    /// the matrix has the other handedness.
+    pub fn decompose(matrix: Mat4, like: Vec3) -> Self {
+        let columns = matrix.truncate().cols;
+        let mut scale = Vec3::from(columns.map(|column| column.mag())) * like.map(f64::signum);
+        if matrix.truncate().determinant() * scale.x * scale.y * scale.z < 0.0 {
+            scale.x = -scale.x;
+        }
+        // The two longest columns fix the rotation, since the third may have no length.
+        let shortest = (0..3).min_by(|&a, &b| scale[a].abs().total_cmp(&scale[b].abs()));
+        let [first, second] = [1, 2].map(|step| (shortest.unwrap_or(2) + step) % 3);
+        let (units, wanted) = (Mat3::identity().cols, |axis: usize| columns[axis] * scale[axis]);
+        let swing = Quat::arc(units[first], wanted(first));
+        let (axis, from) = (swing * units[first], swing * units[second]);
+        let twist = axis.cross(from).dot(wanted(second)).atan2(from.dot(wanted(second)) + 0.0);
+        Self {
+            translation: matrix.cols[3].xyz(),
+            rotation: Quat::about(axis, twist) * swing,
+            scale,
+        }
+    }
+
+    /// Whether the scale has one size on all axes, whatever its signs.
+    pub fn scales_evenly(self) -> bool {
+        let size = self.scale.abs();
+        size.component_max() - size.component_min() <= 1e-5 * size.component_max()
+    }
+
+    /// The product of this and a local under it. It is exact if this one scales evenly.
+    pub fn then(self, child: Self) -> Self {
+        let scale = self.scale * child.scale;
+        if !self.scales_evenly() {
+            return Self::decompose(self.to_matrix() * child.to_matrix(), scale);
+        }
+        let signs = self.scale.map(f64::signum);
+        let xyz = child.rotation.xyz * signs * (signs.x * signs.y * signs.z);
+        Self {
+            translation: self.translation + self.rotation * (self.scale * child.translation),
+            rotation: self.rotation * Quat { xyz, w: child.rotation.w },
+            scale,
+        }
+    }
+
     /// Blends as the runtime's sampler does.
     pub fn lerp(self, to: Self, share: f64) -> Self {
         Self {

@@ -1,6 +1,8 @@
 //! One module for each command.
 
 mod completions;
+mod import;
+mod inspect;
 mod verify;
 
 use crate::console::Console;
@@ -8,6 +10,8 @@ use throng_bake::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Import(import::Args),
+    Inspect(inspect::Args),
     Verify(verify::Args),
     Completions(completions::Args),
 }
@@ -15,6 +19,8 @@ pub enum Command {
 impl Command {
     pub fn run(self, console: &Console) -> Result<()> {
         match self {
+            Self::Import(args) => import::run(args, console),
+            Self::Inspect(args) => inspect::run(args, console),
             Self::Verify(args) => verify::run(args, console),
             Self::Completions(args) => completions::run(args, console),
         }

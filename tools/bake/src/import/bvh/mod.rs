@@ -1,0 +1,123 @@
+//! Reads BVH motion capture.
+
+mod parse;
+
+use super::Options;
+use super::scene::{Keyed, Motion, Node, Scene, Take, Timing};
+use crate::math::{Quat, Transform, Vec3};
+use crate::{Report, Result};
+use parse::{Joint, Rows, Words};
+
+/// The units that BVH files come in, as metres and as `--unit` spells them. The last is that of
+/// the CMU motion capture database.
+const USUAL_UNITS: [(f64, &str); 5] =
+    [(1.0, "m"), (0.01, "cm"), (0.001, "mm"), (0.0254, "in"), (0.056444, "0.056444")];
+/// The length along the bones from a person's toe to a fingertip, in metres.
+const PERSON_SPAN: f64 = 2.2;
+
+struct Capture {
+    joints: Vec<Joint>,
+    rows: Rows,
+    width: usize,
+}
+
+pub(super) fn read(text: &str, options: &Options, report: &dyn Report) -> Result<Scene> {
+    let mut words = Words::new(text);
+    let joints = parse::hierarchy(&mut words)?;
+    let width = joints.iter().map(|joint| joint.channels.len()).sum();
+    let capture = Capture { rows: parse::rows(&mut words, width, report)?, joints, width };
+    let node = |joint: &Joint| Node {
+        name: joint.name.clone(),
+        parent: joint.parent,
+        rest: Transform { translation: joint.offset, ..Transform::IDENTITY },
+        is_joint: true,
+    };
+    let nodes = capture.joints.iter().map(node).collect();
+    let unit = options.unit.unwrap_or_else(|| capture.guess_unit(report));
+    if options.trim.is_none() && capture.starts_with_added_pose() {
+        report.note(&format!(
+            "the first row looks like an added T-pose; --trim {:.4}.. drops it",
+            capture.rows.frame_time
+        ));
+    }
+    let takes = (capture.rows.count > 0).then(|| capture.into_take()).into_iter().collect();
+    Ok(Scene { nodes, skins: Vec::new(), takes, roles: Vec::new(), unit })
+}
+
+impl Capture {
+    fn row(&self, row: usize) -> impl Iterator<Item = Transform> {
+        let mut numbers = self.rows.numbers[row * self.width..].iter();
+        self.joints.iter().map(move |joint| {
+            let mut local = Transform { translation: joint.offset, ..Transform::IDENTITY };
+            for (channel, &number) in joint.channels.iter().zip(&mut numbers) {
+                match channel.part {
+                    0 => local.translation[channel.axis] = number,
+                    1 => {
+                        let mut axis = Vec3::zero();
+                        axis[channel.axis] = 1.0;
+                        local.rotation = local.rotation * Quat::about(axis, number.to_radians());
+                    }
+                    _ => local.scale[channel.axis] = number,
+                }
+            }
+            local
+        })
+    }
+
+    /// The longest way along the bones from one tip to another, which no pose changes.
+    fn span(&self) -> f64 {
+        let lengths: Vec<f64> = self.row(0).map(|local| local.translation.mag()).collect();
+        let longest_end = |joint: &Joint| joint.ends.iter().map(Vec3::mag).reduce(f64::max);
+        let mut reach: Vec<Option<f64>> = self.joints.iter().map(longest_end).collect();
+        let mut span = None;
+        for (index, joint) in self.joints.iter().enumerate().rev() {
+            let Some(parent) = joint.parent else { continue };
+            let branch = reach[index].unwrap_or(0.0) + lengths[index];
+            if let Some(other) = reach[parent] {
+                span = Some((branch + other).max(span.unwrap_or(0.0)));
+            }
+            reach[parent] = Some(branch.max(reach[parent].unwrap_or(0.0)));
+        }
+        span.or(reach[0]).unwrap_or(0.0)
+    }
+
+    fn guess_unit(&self, report: &dyn Report) -> f64 {
+        let span = self.span();
+        let misfit = |unit: f64| (span * unit / PERSON_SPAN).ln().abs();
+        let best = USUAL_UNITS.into_iter().min_by(|a, b| misfit(a.0).total_cmp(&misfit(b.0)));
+        let (unit, name) = best.unwrap_or(USUAL_UNITS[0]);
+        report.warn(&format!(
+            "BVH has no unit; assumed --unit {name}, which comes nearest to a person's size"
+        ));
+        unit
+    }
+
+    /// Whether the first step is a jump, and the second is not.
+    fn starts_with_added_pose(&self) -> bool {
+        let step = |row: usize| {
+            let turns = self.row(row).zip(self.row(row + 1));
+            turns.map(|(from, to)| from.rotation.angle_to(to.rotation)).fold(0.0, f64::max)
+        };
+        self.rows.count > 2 && step(0) > 0.5_f64.max(5.0 * step(1))
+    }
+
+    fn into_take(self) -> Take {
+        Take {
+            name: String::new(),
+            duration: (self.rows.count - 1) as f64 * self.rows.frame_time,
+            timing: Timing::Rows(self.rows.count),
+            // The offsets are part of the capture: other lengths would make its feet slide.
+            keyed: (0..self.joints.len()).map(|joint| (joint, [Keyed::Smooth; 3])).collect(),
+            floats: Vec::new(),
+            motion: Box::new(self),
+        }
+    }
+}
+
+impl Motion for Capture {
+    /// Gives the nearest row, since a take of rows is sampled on them alone.
+    fn pose(&self, time: f64, locals: &mut [Transform]) {
+        let row = ((time / self.rows.frame_time).round() as usize).min(self.rows.count - 1);
+        locals.iter_mut().zip(self.row(row)).for_each(|(local, key)| *local = key);
+    }
+}

@@ -1,0 +1,177 @@
+//! Reads FBX files through ufbx, which bakes pivots and pre-rotations into plain locals.
+
+mod inherit;
+mod take;
+
+use super::limits::{MAX_DEPTH, MAX_FBX_MEMORY, MAX_NODES, MAX_TAKES, at_most};
+use super::scene::{Node, Scene, SceneSkin};
+use crate::math::{Mat4, Quat, Transform, Vec3};
+use crate::{Error, Report, Result};
+use inherit::Inheritance;
+use std::sync::Arc;
+
+/// What the takes of one file share. Nodes are in the scene's order.
+struct File {
+    scene: ufbx::SceneRoot,
+    /// For each node, its index in ufbx's list.
+    ids: Vec<usize>,
+    /// The rest locals, before inheritance is accounted for.
+    rest: Vec<Transform>,
+    /// Absent where every node inherits plainly.
+    inheritance: Option<Vec<Inheritance>>,
+}
+
+pub(super) fn read(bytes: &[u8], report: &dyn Report) -> Result<Scene> {
+    let scene = load(bytes)?;
+    at_most(scene.nodes.len(), MAX_NODES, "nodes")?;
+    at_most(scene.anim_stacks.len(), MAX_TAKES, "takes")?;
+    let unit = scene.settings.unit_meters;
+    let unit = if unit.is_normal() && unit > 0.0 {
+        unit
+    } else {
+        report.warn(&format!("its unit is {unit} m; assumed cm, which --unit overrides"));
+        0.01
+    };
+    let (file, places) = File::new(scene)?;
+    let file = Arc::new(file);
+    let mut rest = file.rest.clone();
+    let mut sheared = file.inheritance.as_ref().and_then(|all| inherit::flatten(all, &mut rest));
+    let mut nodes = nodes(&file, &places, rest);
+    let skins = skins(&file.scene, &places);
+    for &(joint, _) in skins.iter().flat_map(|skin| &skin.joints) {
+        nodes[joint].is_joint = true;
+    }
+    let mut takes = Vec::new();
+    for index in 0..file.scene.anim_stacks.len() {
+        let (take, sheared_here) = take::read(&file, index, &places)?;
+        sheared = sheared.or(sheared_here);
+        takes.push(take);
+    }
+    if let Some(node) = sheared.filter(|&node| nodes[node].is_joint) {
+        report.warn(&format!(
+            "{:?} does not inherit its parent's uneven scale; positions and rotations are exact, \
+             but its own scale is approximate",
+            nodes[node].name
+        ));
+    }
+    Ok(Scene { nodes, skins, takes, roles: Vec::new(), unit })
+}
+
+fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
+    // Deflate unpacks to about a thousand times its size at most, so a small file needs little.
+    let memory_limit = bytes.len().saturating_mul(1024).clamp(1 << 26, MAX_FBX_MEMORY);
+    let limited = || ufbx::AllocatorOpts { memory_limit, ..Default::default() };
+    let options = ufbx::LoadOpts {
+        temp_allocator: limited(),
+        result_allocator: limited(),
+        ignore_geometry: true,
+        ignore_embedded: true,
+        file_format: ufbx::FileFormat::Fbx,
+        node_depth_limit: MAX_DEPTH as u32,
+        // The turn to Y up goes on the root, so that every bone keeps its own axes.
+        target_axes: ufbx::CoordinateAxes::right_handed_y_up(),
+        space_conversion: ufbx::SpaceConversion::TransformRoot,
+        ..Default::default()
+    };
+    ufbx::load_memory(bytes, options).map_err(|fault| {
+        let problem = match fault.type_ {
+            ufbx::ErrorType::MemoryLimit => {
+                format!("reading it takes over the limit of {memory_limit} bytes")
+            }
+            ufbx::ErrorType::NodeDepthLimit => {
+                format!("its nodes nest past the limit of {MAX_DEPTH} levels")
+            }
+            ufbx::ErrorType::TruncatedFile => format!("it is cut off after {} bytes", bytes.len()),
+            _ => format!("it is not a sound FBX file ({})", fault.description),
+        };
+        Error::new(problem, "export or copy the file again")
+    })
+}
+
+impl File {
+    /// Orders the nodes depth first, and also gives where each of ufbx's went.
+    fn new(scene: ufbx::SceneRoot) -> Result<(Self, Vec<usize>)> {
+        let (mut ids, mut places) = (Vec::new(), vec![usize::MAX; scene.nodes.len()]);
+        let (mut rest, mut inheritance) = (Vec::new(), Vec::new());
+        let mut waiting: Vec<(&ufbx::Node, Option<usize>)> = vec![(&scene.root_node, None)];
+        while let Some((node, parent)) = waiting.pop() {
+            let (id, place) = (node.element.typed_id as usize, ids.len());
+            if places[id] != usize::MAX {
+                continue;
+            }
+            let scaled_by = node.inherit_scale_node.as_ref();
+            let scaled_by = scaled_by.map(|other| places[other.element.typed_id as usize]);
+            let scaled_by = scaled_by.filter(|&other| other < place);
+            // The root's scale is a change of handedness, which applies to everything alike.
+            let plain =
+                node.inherit_mode == ufbx::InheritMode::Normal || parent.is_none_or(|p| p == 0);
+            inheritance.push(Inheritance { parent, plain, scaled_by });
+            rest.push(to_transform(node.local_transform));
+            ids.push(id);
+            places[id] = place;
+            waiting.extend(node.children.iter().rev().map(|child| (&**child, Some(place))));
+        }
+        if ids.len() != places.len() {
+            return Err(Error::new("some nodes are outside its scene", "export the file again"));
+        }
+        let inheritance = inheritance.iter().any(|node| !node.plain).then_some(inheritance);
+        Ok((Self { scene, ids, rest, inheritance }, places))
+    }
+}
+
+fn nodes(file: &File, places: &[usize], rest: Vec<Transform>) -> Vec<Node> {
+    let node = |(place, (&id, rest)): (usize, (&usize, Transform))| {
+        let node = &file.scene.nodes[id];
+        let parent = node.parent.as_ref().map(|parent| places[parent.element.typed_id as usize]);
+        let name = match &*node.element.name {
+            "" => format!("node_{id}"),
+            name => name.to_owned(),
+        };
+        let parent = parent.filter(|&parent| parent < place);
+        Node { name, parent, rest, is_joint: node.bone.is_some() }
+    };
+    file.ids.iter().zip(rest).enumerate().map(node).collect()
+}
+
+/// Each skin's bind matrices take its mesh as it lies in the scene, since the frame that FBX keeps
+/// vertices in has the file's own axes and the mesh node's transform.
+fn skins(scene: &ufbx::Scene, places: &[usize]) -> Vec<SceneSkin> {
+    let mut skins = Vec::new();
+    for mesh in &scene.meshes {
+        let Some(node) = mesh.element.instances.first() else { continue };
+        let to_geometry = to_matrix(&node.geometry_to_world).inversed();
+        let to_geometry =
+            if to_geometry.determinant().is_finite() { to_geometry } else { Mat4::identity() };
+        for deformer in &mesh.skin_deformers {
+            let joint = |cluster: &ufbx::Ref<ufbx::SkinCluster>| {
+                let bone = places[cluster.bone_node.as_ref()?.element.typed_id as usize];
+                Some((bone, to_matrix(&cluster.geometry_to_bone) * to_geometry))
+            };
+            let name = match &*node.element.name {
+                "" => format!("skin_{}", skins.len()),
+                name => name.to_owned(),
+            };
+            skins.push(SceneSkin {
+                name,
+                joints: deformer.clusters.iter().filter_map(joint).collect(),
+            });
+        }
+    }
+    skins.retain(|skin| !skin.joints.is_empty());
+    skins
+}
+
+fn to_transform(ufbx::Transform { translation, rotation, scale }: ufbx::Transform) -> Transform {
+    let vector = |ufbx::Vec3 { x, y, z }| Vec3::new(x, y, z);
+    let rotation = Quat::from_array([rotation.x, rotation.y, rotation.z, rotation.w]);
+    Transform { translation: vector(translation), rotation, scale: vector(scale) }
+}
+
+fn to_matrix(m: &ufbx::Matrix) -> Mat4 {
+    Mat4::from([
+        [m.m00, m.m10, m.m20, 0.0],
+        [m.m01, m.m11, m.m21, 0.0],
+        [m.m02, m.m12, m.m22, 0.0],
+        [m.m03, m.m13, m.m23, 1.0],
+    ])
+}

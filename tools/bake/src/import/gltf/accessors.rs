@@ -1,0 +1,249 @@
+//! Reads numbers out of a glTF's buffers. No size that the file claims is trusted.
+
+use super::document::{Accessor, BufferView, Document, Meshopt, Sparse, item, malformed};
+use crate::import::files::{self, Folder};
+use crate::import::limits::{MAX_NUMBERS, at_most};
+use crate::{Error, Result};
+use base64::Engine;
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &base64::alphabet::STANDARD,
+    GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
+);
+/// A meshopt stream cannot unpack to more than this many times its size.
+const MESHOPT_RATIO: usize = 1024;
+
+/// The bytes that a `data:` URI holds, or that another names.
+pub(crate) fn load_uri(uri: &str, folder: Option<&Folder>) -> Result<Vec<u8>> {
+    if let Some(data) = uri.strip_prefix("data:") {
+        let (kind, data) = data.split_once(',').ok_or_else(|| malformed("a data URI is empty"))?;
+        let data: Vec<u8> = percent_encoding::percent_decode_str(data).collect();
+        if !kind.ends_with(";base64") {
+            return Ok(data);
+        }
+        return BASE64.decode(data).map_err(|fault| malformed(format!("bad base64: {fault}")));
+    }
+    let alone =
+        || Error::new(format!("it needs the file {uri:?}"), "embed that, or read from disk");
+    files::read(&folder.ok_or_else(alone)?.resolve(uri)?).map_err(|error| {
+        Error::new(format!("it needs {uri:?}: {}", error.problem), "put that file beside it")
+    })
+}
+
+/// Loads buffers as they are needed, and unpacks each accessor once.
+pub(super) struct Accessors<'a> {
+    document: &'a Document,
+    binary: Option<&'a [u8]>,
+    folder: Option<Folder>,
+    /// By the file or the data that they come from, which several buffers may share.
+    loaded: HashMap<PathBuf, Vec<u8>>,
+    buffers: HashMap<usize, PathBuf>,
+    unpacked_views: HashMap<usize, Vec<u8>>,
+    unpacked: HashMap<usize, Arc<[f32]>>,
+    spent: usize,
+}
+
+impl<'a> Accessors<'a> {
+    pub fn new(document: &'a Document, binary: Option<&'a [u8]>, folder: Option<Folder>) -> Self {
+        let (loaded, buffers, unpacked_views, unpacked) = Default::default();
+        Self { document, binary, folder, loaded, buffers, unpacked_views, unpacked, spent: 0 }
+    }
+
+    /// Counts numbers that are about to be made or gone through.
+    pub fn spend(&mut self, numbers: usize) -> Result<()> {
+        self.spent = self.spent.saturating_add(numbers);
+        at_most(self.spent, MAX_NUMBERS, "or more numbers in its keys and bind matrices")
+    }
+
+    /// All numbers of an accessor whose elements have `width` each. Every one is finite.
+    pub fn read(&mut self, index: usize, width: usize) -> Result<Arc<[f32]>> {
+        let accessor = item(&self.document.accessors, index, "accessor")?;
+        let shape = match width {
+            1 => "SCALAR",
+            3 => "VEC3",
+            4 => "VEC4",
+            _ => "MAT4",
+        };
+        if accessor.shape != shape {
+            return Err(malformed(format!(
+                "accessor {index} is {:?}, not {shape}",
+                accessor.shape
+            )));
+        }
+        if !self.unpacked.contains_key(&index) {
+            let numbers = self.unpack(accessor, width).map_err(|error| Error {
+                problem: format!("accessor {index}: {}", error.problem),
+                ..error
+            })?;
+            self.unpacked.insert(index, numbers.into());
+        }
+        Ok(self.unpacked[&index].clone())
+    }
+
+    fn unpack(&mut self, accessor: &Accessor, width: usize) -> Result<Vec<f32>> {
+        let Accessor { count, byte_offset, .. } = *accessor;
+        // Rotations are fractions even where an exporter forgot to say so.
+        let component = Component::new(accessor.component_type, accessor.normalized || width == 4)?;
+        let mut numbers = match accessor.buffer_view {
+            Some(view) => self.elements(view, byte_offset, count, width, component)?,
+            None => {
+                // No bytes stand behind these, so they count for more.
+                self.spend(count.saturating_mul(width * 8))?;
+                vec![0.0; count * width]
+            }
+        };
+        if let Some(Sparse { count, indices, values }) = &accessor.sparse {
+            let kind = Component::new(indices.component_type, false)?;
+            let places =
+                self.elements(indices.buffer_view, indices.byte_offset, *count, 1, kind)?;
+            let values =
+                self.elements(values.buffer_view, values.byte_offset, *count, width, component)?;
+            for (place, value) in places.iter().zip(values.chunks_exact(width)) {
+                let element = numbers.chunks_exact_mut(width).nth(*place as usize);
+                let past = || malformed(format!("sparse index {place} is past its end"));
+                element.ok_or_else(past)?.copy_from_slice(value);
+            }
+        }
+        match numbers.iter().position(|number| !number.is_finite()) {
+            Some(at) => Err(malformed(format!("element {} is {}", at / width, numbers[at]))),
+            None => Ok(numbers),
+        }
+    }
+
+    fn elements(
+        &mut self,
+        view: usize,
+        offset: usize,
+        count: usize,
+        width: usize,
+        component: Component,
+    ) -> Result<Vec<f32>> {
+        self.spend(count.saturating_mul(width))?;
+        let size = width * component.size;
+        let stated = item(&self.document.buffer_views, view, "buffer view")?.byte_stride;
+        let stride = stated.filter(|&stride| stride != 0).unwrap_or(size);
+        let length =
+            count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
+        let bytes = part(self.view(view)?, offset, length).filter(|_| stride >= size);
+        let bytes = bytes.ok_or_else(|| {
+            malformed(format!("its {count} elements do not fit in buffer view {view}"))
+        })?;
+        let numbers =
+            bytes.chunks(stride).flat_map(|element| element[..size].chunks(component.size));
+        Ok(numbers.map(|bytes| (component.read)(bytes)).map(|raw| component.scale(raw)).collect())
+    }
+
+    fn view(&mut self, index: usize) -> Result<&[u8]> {
+        let BufferView { buffer, byte_offset, byte_length, extensions, .. } =
+            item(&self.document.buffer_views, index, "buffer view")?;
+        let Some(packed) = &extensions.meshopt else {
+            return self.range(*buffer, *byte_offset, *byte_length);
+        };
+        if !self.unpacked_views.contains_key(&index) {
+            self.spend(packed.count.saturating_mul(packed.byte_stride) / 4)?;
+            let bytes = self.range(packed.buffer, packed.byte_offset, packed.byte_length)?;
+            let damaged =
+                || malformed(format!("the meshopt data of buffer view {index} is damaged"));
+            let unpacked = unpack_meshopt(packed, bytes).ok_or_else(damaged)?;
+            self.unpacked_views.insert(index, unpacked);
+        }
+        Ok(&self.unpacked_views[&index])
+    }
+
+    fn range(&mut self, buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
+        let bytes = self.buffer(buffer)?;
+        part(bytes, offset, length).ok_or_else(|| {
+            let (has, needs) = (bytes.len(), offset.saturating_add(length));
+            malformed(format!("buffer {buffer} has {has} bytes, but {needs} are needed"))
+        })
+    }
+
+    fn buffer(&mut self, index: usize) -> Result<&[u8]> {
+        let Some(uri) = &item(&self.document.buffers, index, "buffer")?.uri else {
+            let binary = self.binary.filter(|_| index == 0);
+            return binary.ok_or_else(|| malformed(format!("buffer {index} has no data")));
+        };
+        if !self.buffers.contains_key(&index) {
+            let file = self.folder.as_ref().filter(|_| !uri.starts_with("data:"));
+            let file = file.and_then(|folder| folder.resolve(uri).ok()?.canonicalize().ok());
+            let key = file.unwrap_or_else(|| index.to_string().into());
+            if !self.loaded.contains_key(&key) {
+                self.loaded.insert(key.clone(), load_uri(uri, self.folder.as_ref())?);
+            }
+            self.buffers.insert(index, key);
+        }
+        Ok(&self.loaded[&self.buffers[&index]])
+    }
+}
+
+fn part(bytes: &[u8], offset: usize, length: usize) -> Option<&[u8]> {
+    bytes.get(offset..)?.get(..length)
+}
+
+/// How one number is stored.
+#[derive(Clone, Copy)]
+struct Component {
+    size: usize,
+    read: fn(&[u8]) -> f32,
+    /// The integer that stands for 1, if they are fractions.
+    one: Option<f32>,
+}
+
+impl Component {
+    fn new(code: u32, normalized: bool) -> Result<Self> {
+        use bytemuck::pod_read_unaligned as load;
+        let (size, read, one): (_, fn(&[u8]) -> f32, _) = match code {
+            5120 => (1, |bytes| load::<i8>(bytes).into(), Some(127.0)),
+            5121 => (1, |bytes| load::<u8>(bytes).into(), Some(255.0)),
+            5122 => (2, |bytes| load::<i16>(bytes).into(), Some(32767.0)),
+            5123 => (2, |bytes| load::<u16>(bytes).into(), Some(65535.0)),
+            5125 => (4, |bytes| load::<u32>(bytes) as f32, None),
+            5126 => (4, load::<f32>, None),
+            _ => return Err(malformed(format!("component type {code} is unknown"))),
+        };
+        Ok(Self { size, read, one: one.filter(|_| normalized) })
+    }
+
+    fn scale(&self, raw: f32) -> f32 {
+        self.one.map_or(raw, |one| (raw / one).max(-1.0))
+    }
+}
+
+/// The decoder asserts on a stride that it does not take, so each is checked here first.
+fn unpack_meshopt(packed: &Meshopt, bytes: &[u8]) -> Option<Vec<u8>> {
+    let Meshopt { count, byte_stride: stride, .. } = *packed;
+    if count == 0 || count.checked_mul(stride)? / MESHOPT_RATIO > bytes.len() {
+        return None;
+    }
+    macro_rules! decode_attributes {
+        ($($words:literal)*) => {
+            match stride {
+                $(_ if stride == $words * 4 => {
+                    meshopt::decode_vertex_buffer::<[u32; $words]>(bytes, count).ok()?.into_flattened()
+                })*
+                _ => return None,
+            }
+        };
+    }
+    let mut words: Vec<u32> = match packed.mode.as_str() {
+        "ATTRIBUTES" => decode_attributes!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 20 24 28 32),
+        // Of what is read here, only the indices of a sparse accessor can be stored so.
+        "INDICES" if stride == 2 => {
+            let indices = meshopt::decode_index_sequence::<u16>(bytes, count).ok()?;
+            return Some(bytemuck::pod_collect_to_vec(&indices));
+        }
+        "INDICES" if stride == 4 => meshopt::decode_index_sequence(bytes, count).ok()?,
+        _ => return None,
+    };
+    match (packed.filter.as_deref().unwrap_or("NONE"), stride) {
+        ("NONE", _) => {}
+        ("QUATERNION", 8) => meshopt::decode_filter_quat(bytemuck::cast_slice_mut(&mut words)),
+        ("EXPONENTIAL", _) => meshopt::decode_filter_exp::<1>(words.as_chunks_mut().0),
+        _ => return None,
+    }
+    Some(bytemuck::pod_collect_to_vec(&words))
+}

@@ -1,0 +1,181 @@
+//! Reads glTF 2.0, GLB and VRM files. Meshes, materials and images are never opened.
+
+pub(crate) mod accessors;
+pub(crate) mod animation;
+mod curve;
+pub(crate) mod document;
+
+use super::files::Folder;
+use super::limits::{MAX_NODES, MAX_SKIN_JOINTS, MAX_TAKES, at_most};
+use super::names::listed;
+use super::scene::{Node, Scene, SceneSkin, Take};
+use crate::math::{Mat4, Quat, Transform, Vec3};
+use crate::{Error, Report, Result};
+use accessors::Accessors;
+use animation::Takes;
+use document::{Document, HumanBone, item, malformed};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+/// The scene, and the files of its buffers.
+pub(super) fn read(
+    bytes: &[u8],
+    folder: Option<Folder>,
+    report: &dyn Report,
+) -> Result<(Scene, Vec<PathBuf>)> {
+    let (json, binary) = document::split(bytes)?;
+    let document = Document::parse(json)?;
+    let files = folder.as_ref().map(|folder| buffer_files(&document, folder)).transpose()?;
+    let (mut scene, places) = rig(&document)?;
+    let mut accessors = Accessors::new(&document, binary, folder);
+    scene.skins = skins(&document, &mut accessors, &places)?;
+    scene.takes = takes(&document, &mut accessors, &places, report)?;
+    Ok((scene, files.unwrap_or_default()))
+}
+
+pub(super) fn dependencies(bytes: &[u8], folder: Folder) -> Result<Vec<PathBuf>> {
+    buffer_files(&Document::parse(document::split(bytes)?.0)?, &folder)
+}
+
+fn buffer_files(document: &Document, folder: &Folder) -> Result<Vec<PathBuf>> {
+    let uris = document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
+    uris.filter(|uri| !uri.starts_with("data:")).map(|uri| folder.resolve(uri)).collect()
+}
+
+/// A scene of the nodes and roles alone, and for each of the document's nodes its index there.
+pub(crate) fn rig(document: &Document) -> Result<(Scene, Vec<usize>)> {
+    let (mut nodes, places) = hierarchy(document)?;
+    let mut mark = |node: usize| {
+        let place = *item(&places, node, "node")?;
+        nodes[place].is_joint = true;
+        Ok::<_, Error>(place)
+    };
+    for skin in &document.skins {
+        skin.joints.iter().chain(&skin.skeleton).try_for_each(|&node| mark(node).map(drop))?;
+    }
+    let role = |(role, node): (String, usize)| Ok((role, mark(node)?));
+    let roles = vrm_roles(document).into_iter().map(role).collect::<Result<_>>()?;
+    Ok((Scene { nodes, skins: Vec::new(), takes: Vec::new(), roles, unit: 1.0 }, places))
+}
+
+/// The nodes depth first, and where each went.
+fn hierarchy(document: &Document) -> Result<(Vec<Node>, Vec<usize>)> {
+    let count = document.nodes.len();
+    at_most(count, MAX_NODES, "nodes")?;
+    let mut has_parent = vec![false; count];
+    for &child in document.nodes.iter().flat_map(|node| &node.children) {
+        item(&document.nodes, child, "node")?;
+        if std::mem::replace(&mut has_parent[child], true) {
+            return Err(malformed(format!("node {child} has two parents")));
+        }
+    }
+    let (mut nodes, mut places) = (Vec::with_capacity(count), vec![usize::MAX; count]);
+    let tops = (0..count).rev().filter(|&node| !has_parent[node]);
+    let mut waiting: Vec<(usize, Option<usize>)> = tops.map(|node| (node, None)).collect();
+    while let Some((index, parent)) = waiting.pop() {
+        let node = &document.nodes[index];
+        places[index] = nodes.len();
+        waiting.extend(node.children.iter().rev().map(|&child| (child, Some(nodes.len()))));
+        let name = document.node_name(index);
+        nodes.push(Node { name, parent, rest: rest(node), is_joint: false });
+    }
+    match places.iter().position(|&place| place == usize::MAX) {
+        Some(node) => Err(malformed(format!("the parents of node {node} form a loop"))),
+        None => Ok((nodes, places)),
+    }
+}
+
+fn rest(node: &document::Node) -> Transform {
+    match node.matrix.map(Mat4::from).filter(|&matrix| matrix != Mat4::identity()) {
+        Some(matrix) => Transform::decompose(matrix, Vec3::one()),
+        None => Transform {
+            translation: node.translation.map_or(Vec3::zero(), Vec3::from),
+            rotation: node.rotation.map_or(Quat::IDENTITY, Quat::from_array).normalized(),
+            scale: node.scale.map_or(Vec3::one(), Vec3::from),
+        },
+    }
+}
+
+/// The humanoid map under the names of VRM 1.0. No role and no node is in it twice.
+fn vrm_roles(document: &Document) -> Vec<(String, usize)> {
+    let extensions = &document.extensions;
+    let mut roles: Vec<(String, &HumanBone)> = Vec::new();
+    for vrm in extensions.vrm1.iter().chain(&extensions.vrma) {
+        roles.extend(vrm.humanoid.human_bones.iter().map(|(role, bone)| (role.clone(), bone)));
+    }
+    for bone in extensions.vrm0.iter().flat_map(|vrm| &vrm.humanoid.human_bones) {
+        let role = bone.bone.replace("ThumbProximal", "ThumbMetacarpal");
+        roles.push((role.replace("ThumbIntermediate", "ThumbProximal"), bone));
+    }
+    let (mut names, mut nodes) = (BTreeSet::new(), BTreeSet::new());
+    let placed = roles.into_iter().filter_map(|(role, bone)| Some((role, node_of(bone)?)));
+    placed.filter(|(role, node)| names.insert(role.clone()) && nodes.insert(*node)).collect()
+}
+
+fn node_of(bone: &HumanBone) -> Option<usize> {
+    bone.node?.try_into().ok()
+}
+
+fn skins(
+    document: &Document,
+    accessors: &mut Accessors,
+    places: &[usize],
+) -> Result<Vec<SceneSkin>> {
+    let joints = document.skins.iter().map(|skin| skin.joints.len()).sum();
+    at_most(joints, MAX_SKIN_JOINTS, "joints in its skins")?;
+    let read = |(index, skin): (usize, &document::Skin)| {
+        let name = skin.name.clone().filter(|name| !name.is_empty());
+        let name = name.unwrap_or_else(|| format!("skin_{index}"));
+        let mut joints: Vec<_> =
+            skin.joints.iter().map(|&n| (places[n], Mat4::identity())).collect();
+        if let Some(accessor) = skin.inverse_bind_matrices {
+            let numbers = accessors.read(accessor, 16)?;
+            let matrices = numbers.as_chunks::<16>().0;
+            if matrices.len() < joints.len() {
+                let (joints, has) = (joints.len(), matrices.len());
+                return Err(malformed(format!(
+                    "skin {name:?} has {joints} joints but {has} bind matrices"
+                )));
+            }
+            for ((_, inverse_bind), matrix) in joints.iter_mut().zip(matrices) {
+                *inverse_bind = matrix.map(f64::from).into();
+            }
+        }
+        Ok(SceneSkin { name, joints })
+    };
+    document.skins.iter().enumerate().map(read).collect()
+}
+
+fn takes<'a>(
+    document: &'a Document,
+    accessors: &mut Accessors<'a>,
+    places: &[usize],
+    report: &dyn Report,
+) -> Result<Vec<Take>> {
+    at_most(document.animations.len(), MAX_TAKES, "animations")?;
+    let expressions = document.extensions.vrma.iter().map(|vrma| &vrma.expressions);
+    let expressions = expressions.flat_map(|all| all.preset.iter().chain(&all.custom));
+    let expressions =
+        expressions.filter_map(|(name, to)| Some((node_of(to)?, name.as_str()))).collect();
+    let (skipped, late_starts) = Default::default();
+    let mut reader = Takes { document, accessors, places, expressions, skipped, late_starts };
+    let read = |(index, animation): (usize, &document::Animation)| {
+        reader.read(animation).map_err(|error| {
+            let name =
+                animation.name.as_ref().map_or(index.to_string(), |name| format!("{name:?}"));
+            Error { problem: format!("animation {name}: {}", error.problem), ..error }
+        })
+    };
+    let takes = document.animations.iter().enumerate().map(read).collect::<Result<Vec<_>>>()?;
+    if !reader.skipped.is_empty() {
+        report.warn(&format!("skipped channels that animate {}", listed(&reader.skipped)));
+    }
+    if let Some(first) = reader.late_starts.iter().copied().reduce(f64::min) {
+        let (late, all) = (reader.late_starts.len(), takes.len());
+        report.note(&format!(
+            "{late} of {all} takes hold their first key until {first:.3} s or later, \
+             a pause in a loop unless it is trimmed (--trim {first:.3}..)"
+        ));
+    }
+    Ok(takes)
+}

@@ -1,0 +1,39 @@
+//! What an import refuses. Each limit is far above real use, and is checked before the memory or
+//! time that it guards is spent. `docs/importing.md` lists them.
+
+use crate::{Error, Result};
+pub use throng_formats::{MAX_BONES, MAX_FRAMES};
+
+/// The largest source file or glTF buffer, in bytes.
+pub const MAX_FILE_BYTES: u64 = 1 << 31;
+/// The most nodes in one file, bones or not.
+pub const MAX_NODES: usize = 1 << 18;
+/// The longest chain of parents.
+pub const MAX_DEPTH: usize = 2048;
+/// The most takes in one file.
+pub const MAX_TAKES: usize = 1 << 16;
+/// The most float tracks in one take.
+pub const MAX_FLOATS: usize = 1 << 14;
+/// The most joints over all skins of one file.
+pub const MAX_SKIN_JOINTS: usize = 1 << 20;
+/// The most frames × bones in one clip, after resampling.
+pub const MAX_CLIP_SAMPLES: usize = 1 << 24;
+/// The most frames × bones over all clips of one import.
+pub const MAX_IMPORT_SAMPLES: usize = 1 << 26;
+/// The most numbers that one glTF file's keys and bind matrices may unpack to.
+pub const MAX_NUMBERS: usize = 1 << 27;
+/// The most memory that reading one FBX file may take, for its scene and again for scratch.
+pub const MAX_FBX_MEMORY: usize = 1 << 31;
+/// The largest translation in metres, and the largest scale.
+pub const MAX_MAGNITUDE: f64 = 1e9;
+
+/// Refuses a `count` of `things` above `limit`.
+pub(super) fn at_most(count: usize, limit: usize, things: &str) -> Result<()> {
+    if count <= limit {
+        return Ok(());
+    }
+    Err(Error::new(
+        format!("it has {count} {things}, and the limit is {limit}"),
+        "export only the character and the clips that you need",
+    ))
+}

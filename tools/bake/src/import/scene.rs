@@ -1,0 +1,210 @@
+//! What every format is read into: nodes as authored, and takes that can be evaluated at any time.
+
+use super::limits::{MAX_BONES, MAX_DEPTH, MAX_MAGNITUDE, MAX_SKIN_JOINTS, at_most};
+use crate::math::{Mat4, Transform, to_affine, widen};
+use crate::{Error, Result};
+use std::collections::BTreeMap;
+use throng_formats::{Bone, Skeleton, Skin};
+
+/// One file. Lengths are in the file's unit, and up is +Y.
+pub(crate) struct Scene {
+    /// Parents first.
+    pub nodes: Vec<Node>,
+    pub skins: Vec<SceneSkin>,
+    pub takes: Vec<Take>,
+    /// VRM roles, each with its node.
+    pub roles: Vec<(String, usize)>,
+    /// Metres for each unit of length.
+    pub unit: f64,
+}
+
+pub(crate) struct Node {
+    pub name: String,
+    pub parent: Option<usize>,
+    pub rest: Transform,
+    /// Whether the file itself calls this a joint.
+    pub is_joint: bool,
+}
+
+pub(crate) struct SceneSkin {
+    pub name: String,
+    /// Nodes, each with its inverse bind matrix.
+    pub joints: Vec<(usize, Mat4)>,
+}
+
+/// How a take treats a node's translation, rotation or scale. Later kinds outweigh earlier ones.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Keyed {
+    #[default]
+    No,
+    Constant,
+    Stepped,
+    Smooth,
+}
+
+/// When a take has keys.
+pub(crate) enum Timing {
+    /// So many rows at equal steps, with nothing said about the times between them.
+    Rows(usize),
+    /// Curves, with the times of all keys that matter, and the frame rate if the file has one.
+    Curves { keys: Vec<f64>, rate: Option<f64> },
+}
+
+pub(crate) struct Take {
+    /// Empty if the file gives none.
+    pub name: String,
+    pub duration: f64,
+    pub timing: Timing,
+    /// The nodes that have tracks.
+    pub keyed: BTreeMap<usize, [Keyed; 3]>,
+    /// The names of the float tracks, and whether each is stepped.
+    pub floats: Vec<(String, bool)>,
+    pub motion: Box<dyn Motion>,
+}
+
+/// A take's values, at times counted from its start.
+pub(crate) trait Motion: Send + Sync {
+    /// Overwrites what the take animates in `locals`, which hold the rest or an earlier result.
+    fn pose(&self, time: f64, locals: &mut [Transform]);
+
+    /// Appends the value of every float track.
+    fn floats(&self, _time: f64, _values: &mut Vec<f32>) {}
+}
+
+impl Scene {
+    pub fn rest(&self) -> Vec<Transform> {
+        self.nodes.iter().map(|node| node.rest).collect()
+    }
+
+    /// A local in metres.
+    pub fn in_metres(&self, local: Transform) -> Transform {
+        Transform { translation: local.translation * self.unit, ..local }
+    }
+
+    /// Checks what no format's reader has to.
+    pub fn check(&self) -> Result<()> {
+        let mut depths: Vec<usize> = Vec::with_capacity(self.nodes.len());
+        for node in &self.nodes {
+            let depth = node.parent.map_or(1, |parent| depths[parent] + 1);
+            at_most(depth, MAX_DEPTH, "levels of nested nodes")?;
+            depths.push(depth);
+        }
+        let joints = self.skins.iter().map(|skin| skin.joints.len()).sum();
+        at_most(joints, MAX_SKIN_JOINTS, "joints in its skins")
+    }
+
+    /// Marks the nodes above the marked ones too.
+    pub fn with_ancestors(&self, mut marked: Vec<bool>) -> Vec<bool> {
+        for (index, node) in self.nodes.iter().enumerate().rev() {
+            if let (true, Some(parent)) = (marked[index], node.parent) {
+                marked[parent] = true;
+            }
+        }
+        marked
+    }
+
+    /// The nodes that become bones: the joints, or else the animated nodes, and the nodes above
+    /// them that cannot be folded into the bone below.
+    pub fn bone_nodes(&self) -> Vec<usize> {
+        let mut kept: Vec<bool> = self.nodes.iter().map(|node| node.is_joint).collect();
+        let keyed = || self.takes.iter().flat_map(|take| &take.keyed);
+        if !kept.contains(&true) {
+            keyed().for_each(|(&node, _)| kept[node] = true);
+        }
+        let above = self.with_ancestors(kept.clone());
+        for (&node, parts) in keyed() {
+            kept[node] |= above[node] && parts.iter().any(|&part| part > Keyed::Constant);
+        }
+        let shears = |node: usize| above[node] && !self.nodes[node].rest.scales_evenly();
+        (0..kept.len()).filter(|&node| kept[node] || shears(node)).collect()
+    }
+
+    /// For every node, the nearest `marked` node above it, and its rest relative to that one.
+    pub fn rest_under(&self, marked: &[bool]) -> Vec<(Option<usize>, Transform)> {
+        let mut placed: Vec<(Option<usize>, Transform)> = Vec::with_capacity(marked.len());
+        for node in &self.nodes {
+            let rest = self.in_metres(node.rest);
+            placed.push(match node.parent {
+                Some(parent) if !marked[parent] => (placed[parent].0, placed[parent].1.then(rest)),
+                parent => (parent, rest),
+            });
+        }
+        placed
+    }
+
+    /// The folded skeleton of the nodes that [`Self::bone_nodes`] gave.
+    pub fn skeleton(&self, bone_nodes: &[usize]) -> Result<Skeleton> {
+        if bone_nodes.is_empty() {
+            let remedy = "export it with its armature or with an animation";
+            return Err(Error::new("it has no joints and no animated nodes", remedy));
+        }
+        at_most(bone_nodes.len(), MAX_BONES, "bones")?;
+        let bones = self.bones_of_nodes(bone_nodes);
+        let placed = self.rest_under(&bones.iter().map(Option::is_some).collect::<Vec<_>>());
+        let bone = |&node: &usize| {
+            let (name, (parent, rest)) = (self.nodes[node].name.clone(), placed[node]);
+            check_local(rest, || format!("the rest pose of bone {name:?}"))?;
+            let flips = <[f64; 3]>::from(rest.scale).map(|scale| scale < 0.0);
+            let parent = parent.and_then(|parent| bones[parent]).map(|bone| bone as u32);
+            Ok(Bone { name, parent, rest: rest.into(), flips })
+        };
+        let mut skeleton = Skeleton { bones: bone_nodes.iter().map(bone).collect::<Result<_>>()? };
+        let signs = skeleton.parent_signs();
+        for (bone, signs) in skeleton.bones.iter_mut().zip(signs) {
+            bone.rest = Transform::from(bone.rest).flipped(&bone.folding(signs)).into();
+        }
+        Ok(skeleton)
+    }
+
+    /// The inverse of a list that gives each bone's node.
+    pub fn bones_of_nodes(&self, bone_nodes: &[usize]) -> Vec<Option<usize>> {
+        let mut bones = vec![None; self.nodes.len()];
+        bone_nodes.iter().enumerate().for_each(|(bone, &node)| bones[node] = Some(bone));
+        bones
+    }
+
+    /// The skins on `skeleton`. `place` gives a node's bone, and how many times the node's size
+    /// that bone is.
+    pub fn skins_on(
+        &self,
+        skeleton: &Skeleton,
+        place: impl Fn(usize) -> Option<(usize, f64)>,
+    ) -> Result<Vec<Skin>> {
+        let parent_signs = skeleton.parent_signs();
+        let joint = |skin: &str, &(node, mut inverse_bind): &(usize, Mat4)| {
+            let fault = |problem: &str, remedy: &str| {
+                let joint = &self.nodes[node].name;
+                Error::new(format!("joint {joint:?} of skin {skin:?} {problem}"), remedy)
+            };
+            let (bone, size) = place(node).ok_or_else(|| {
+                fault("is not in the skeleton", "rename it, or import this file by itself")
+            })?;
+            let signs = widen(parent_signs[bone]) * widen(skeleton.bones[bone].signs());
+            inverse_bind.cols[3] =
+                (inverse_bind.cols[3].xyz() * self.unit).into_homogeneous_point();
+            let rows = to_affine(Mat4::from_nonuniform_scale(signs / size) * inverse_bind);
+            if !rows.as_flattened().iter().all(|number| number.is_finite()) {
+                return Err(fault("has a bind matrix that is not finite", "bind the mesh again"));
+            }
+            Ok((bone as u32, rows))
+        };
+        let skin = |SceneSkin { name, joints }: &SceneSkin| {
+            let (joints, inverse_binds) =
+                joints.iter().map(|entry| joint(name, entry)).collect::<Result<_>>()?;
+            Ok(Skin { name: name.clone(), joints, inverse_binds })
+        };
+        self.skins.iter().map(skin).collect()
+    }
+}
+
+/// Refuses a local that `f32` arithmetic could not play.
+pub(super) fn check_local(local: Transform, place: impl FnOnce() -> String) -> Result<()> {
+    let sizes = [local.translation.mag(), local.scale.mag(), local.rotation.dot(local.rotation)];
+    if sizes.iter().all(|&size| size <= MAX_MAGNITUDE) {
+        return Ok(());
+    }
+    Err(Error::new(
+        format!("{} has a value that is not a number or is over {MAX_MAGNITUDE:e}", place()),
+        "correct it in the source, or check --unit",
+    ))
+}

@@ -1,0 +1,202 @@
+//! One source file: reading it, and making a rig, a body or clips from it.
+
+use super::bind::Links;
+use super::limits::MAX_IMPORT_SAMPLES;
+use super::names::{UniqueNames, listed};
+use super::resample::{Span, resample};
+use super::scene::{Keyed, Scene, check_local};
+use super::{Options, bvh, fbx, files, gltf};
+use crate::{Clip, Error, Report, Result};
+use std::path::{Path, PathBuf};
+use throng_formats::{Body, Humanoid, Rig, Skeleton};
+
+/// A glTF, GLB, VRM, FBX or BVH file that has been read, but not yet sampled.
+pub struct Source {
+    path: PathBuf,
+    dependencies: Vec<PathBuf>,
+    pub(super) scene: Scene,
+    bone_nodes: Vec<usize>,
+}
+
+/// Starts every message with the name of a file.
+pub(super) struct About<'a>(pub &'a Path, pub &'a dyn Report);
+
+impl Report for About<'_> {
+    fn note(&self, text: &str) {
+        self.1.note(&format!("{}: {text}", self.0.display()));
+    }
+
+    fn warn(&self, text: &str) {
+        self.1.warn(&format!("{}: {text}", self.0.display()));
+    }
+}
+
+impl Source {
+    /// Reads a file, and the buffers that it names.
+    pub fn read(path: &Path, options: &Options, report: &dyn Report) -> Result<Self> {
+        let buffers = files::Folder::around(path, options.allow_outside_files);
+        Self::parse(path, &files::read(path)?, Some(buffers), options, report)
+    }
+
+    /// Reads a file that is in memory and refers to no other. `name` stands for its path.
+    pub fn from_bytes(
+        name: &Path,
+        bytes: &[u8],
+        options: &Options,
+        report: &dyn Report,
+    ) -> Result<Self> {
+        Self::parse(name, bytes, None, options, report)
+    }
+
+    fn parse(
+        path: &Path,
+        bytes: &[u8],
+        folder: Option<files::Folder>,
+        options: &Options,
+        report: &dyn Report,
+    ) -> Result<Self> {
+        let report = &About(path, report);
+        let read = || {
+            let (mut scene, dependencies) = match files::Format::of(path, bytes)? {
+                files::Format::Gltf => gltf::read(bytes, folder, report)?,
+                files::Format::Fbx => (fbx::read(bytes, report)?, Vec::new()),
+                files::Format::Bvh => {
+                    (bvh::read(&files::text(bytes), options, report)?, Vec::new())
+                }
+            };
+            scene.unit = options.unit.unwrap_or(scene.unit);
+            scene.check()?;
+            Ok(Self { path: path.to_owned(), dependencies, bone_nodes: scene.bone_nodes(), scene })
+        };
+        read().map_err(|error: Error| error.in_file(path))
+    }
+
+    /// The file.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// The other files that it refers to and needs: a glTF's buffers.
+    pub fn dependencies(&self) -> &[PathBuf] {
+        &self.dependencies
+    }
+
+    /// The takes' names as the file has them; a nameless take has an empty one.
+    pub fn takes(&self) -> Vec<&str> {
+        self.scene.takes.iter().map(|take| take.name.as_str()).collect()
+    }
+
+    /// What an import of this file alone would call each take.
+    pub fn clip_names(&self) -> Vec<String> {
+        let mut names = UniqueNames::default();
+        self.takes().into_iter().map(|take| names.clip(take, &self.stem())).collect()
+    }
+
+    pub(super) fn stem(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The file's own skeleton and skins, and the roles that a VRM states.
+    pub fn rig(&self) -> Result<Rig> {
+        let in_file = |error: Error| error.in_file(&self.path);
+        let skeleton = self.scene.skeleton(&self.bone_nodes).map_err(in_file)?;
+        let bones = self.scene.bones_of_nodes(&self.bone_nodes);
+        let skins = self.scene.skins_on(&skeleton, |node| Some((bones[node]?, 1.0)));
+        let role = |(role, node): &(String, usize)| Some((role.clone(), bones[*node]? as u32));
+        let roles = self.scene.roles.iter().filter_map(role).collect();
+        let humanoid = Humanoid { roles, standing: None };
+        Ok(Rig { skins: skins.map_err(in_file)?, skeleton, humanoid, ..Rig::default() })
+    }
+
+    /// Matches the file's nodes to `skeleton` by name, and reports those that do not match exactly.
+    ///
+    /// # Errors
+    ///
+    /// Fails if most of the names differ, since the file is then of another rig.
+    pub fn bind<'a>(&'a self, skeleton: &'a Skeleton, report: &dyn Report) -> Result<Binding<'a>> {
+        let links = Links::new(&self.scene, &self.bone_nodes, skeleton);
+        let reviewed = links.review(&self.bone_nodes, &About(&self.path, report));
+        reviewed.map_err(|error| error.in_file(&self.path))?;
+        Ok(Binding { source: self, links })
+    }
+
+    /// The file's bone lengths and skins as a further body of `skeleton`.
+    pub fn body(&self, name: &str, skeleton: &Skeleton, report: &dyn Report) -> Result<Body> {
+        let Binding { links, .. } = self.bind(skeleton, report)?;
+        let in_file = |error: Error| error.in_file(&self.path);
+        let rest = links.pose(&self.scene.rest(), &mut self.scene.rest());
+        for (local, bone) in rest.iter().zip(&skeleton.bones) {
+            check_local(*local, || format!("bone {:?}", bone.name)).map_err(in_file)?;
+        }
+        let skins = self.scene.skins_on(skeleton, |node| links.place(node)).map_err(in_file)?;
+        Ok(Body { name: name.to_owned(), rest: rest.into_iter().map(Into::into).collect(), skins })
+    }
+
+    /// Says which nodes move but are not bones, nor above one.
+    pub(super) fn report_spare_motion(&self, report: &dyn Report) {
+        let bones = self.scene.bones_of_nodes(&self.bone_nodes);
+        let keyed = self.scene.takes.iter().flat_map(|take| &take.keyed);
+        let moving = keyed.filter(|(_, parts)| parts.iter().any(|&part| part > Keyed::Constant));
+        let spare: std::collections::BTreeSet<usize> =
+            moving.map(|(&node, _)| node).filter(|&node| bones[node].is_none()).collect();
+        if !spare.is_empty() {
+            let names = listed(spare.iter().map(|&node| &self.scene.nodes[node].name));
+            let text = format!("skipped the motion of nodes that are not joints: {names}");
+            About(&self.path, report).warn(&text);
+        }
+    }
+}
+
+/// A source whose takes can be played on a skeleton.
+pub struct Binding<'a> {
+    pub(super) source: &'a Source,
+    links: Links<'a>,
+}
+
+impl Binding<'_> {
+    /// Samples one of [`Source::takes`] with the trim and the tolerance of `options`. The clip has
+    /// the take's name, or the file's stem in place of a missing or generic one.
+    pub fn clip(&self, take: usize, options: &Options, report: &dyn Report) -> Result<Clip> {
+        let span = self.span(take, options)?;
+        let room = MAX_IMPORT_SAMPLES / span.samples();
+        Ok(self.sample(take, &span, options.tolerance, room, report)?.0)
+    }
+
+    fn name(&self, take: usize) -> String {
+        UniqueNames::default().clip(&self.source.scene.takes[take].name, &self.source.stem())
+    }
+
+    fn in_take(&self, take: usize, error: Error) -> Error {
+        let problem = format!("clip {:?}: {}", self.name(take), error.problem);
+        Error { problem, ..error }.in_file(&self.source.path)
+    }
+
+    pub(super) fn span(&self, take: usize, options: &Options) -> Result<Span> {
+        let span = Span::new(&self.links, &self.source.scene.takes[take], options.trim);
+        span.map_err(|error| self.in_take(take, error))
+    }
+
+    /// The clip, and how far it strays from the source between its frames, in metres.
+    pub(super) fn sample(
+        &self,
+        take: usize,
+        span: &Span,
+        tolerance: f64,
+        room: usize,
+        report: &dyn Report,
+    ) -> Result<(Clip, f64)> {
+        let sampled = resample(&self.links, &self.source.scene.takes[take], span, tolerance, room);
+        let (mut clip, worst) = sampled.map_err(|error| self.in_take(take, error))?;
+        clip.info.name = self.name(take);
+        if worst.metres > tolerance {
+            About(&self.source.path, report).warn(&format!(
+                "clip {:?} has keys between frames even at {:.0} Hz: bone {:?} is {:.2} mm off",
+                clip.info.name,
+                (clip.poses.len() - 1) as f32 / clip.info.duration,
+                self.links.skeleton.bones[worst.bone].name,
+                worst.metres * 1000.0,
+            ));
+        }
+        Ok((clip, worst.metres))
+    }
+}

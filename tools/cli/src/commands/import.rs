@@ -1,0 +1,87 @@
+//! `throng import`.
+
+use crate::console::Console;
+use crate::destination::Destination;
+use std::path::PathBuf;
+use throng_bake::import::{Imported, Options, Source, Trim, parse_unit, read_all};
+use throng_bake::output::write_atomically;
+use throng_bake::records::{self, EncodedClip, Rig};
+use throng_bake::{Error, Result};
+
+/// Makes an archive from glTF, GLB, VRM, FBX and BVH files.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  throng import hero.fbx walk.fbx run.fbx -o hero.throng
+  throng import capture.bvh --unit cm --trim 0.01.. -o capture.throng
+  throng import clips.glb --body tall=tall.glb --body short=short.glb -o people.throng")]
+pub struct Args {
+    /// The first file gives the skeleton. Clips come from every file, bound by bone name.
+    #[arg(required = true, value_name = "FILE")]
+    files: Vec<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
+    /// The files' unit of length, in place of their own: m, cm, mm, in, or a number of metres.
+    #[arg(long, value_name = "U", value_parser = parse_unit)]
+    unit: Option<f64>,
+    /// Keep only these seconds of every clip. Either end may be left out.
+    #[arg(long, value_name = "FROM..TO")]
+    trim: Option<Trim>,
+    /// How far a point 3 cm from any bone may be from the source: metres, or a length like 1mm.
+    #[arg(long, value_name = "LENGTH", value_parser = parse_unit, default_value = "0.2mm")]
+    tolerance: f64,
+    /// Add another character with the same bones as a body, with its own lengths and skins.
+    #[arg(long = "body", value_name = "NAME=FILE", value_parser = parse_body)]
+    bodies: Vec<(String, PathBuf)>,
+    /// Let a glTF file read buffers outside its own folder.
+    #[arg(long)]
+    allow_outside_files: bool,
+}
+
+fn parse_body(text: &str) -> std::result::Result<(String, PathBuf), &'static str> {
+    let parts = text.split_once('=').filter(|(name, file)| !name.is_empty() && !file.is_empty());
+    parts
+        .map(|(name, file)| (name.into(), file.into()))
+        .ok_or("expected NAME=FILE, such as tall=tall.glb")
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    let Args { unit, trim, tolerance, allow_outside_files, .. } = args;
+    let options = Options { unit, trim, tolerance, allow_outside_files };
+    let (names, body_files): (Vec<String>, Vec<PathBuf>) = args.bodies.into_iter().unzip();
+    args.destination.apart_from(args.files.iter().chain(&body_files))?;
+    let sources = read_all(&args.files, &options, console)?;
+    let bodies = read_all(&body_files, &options, console)?;
+    let buffers = sources.iter().chain(&bodies).flat_map(Source::dependencies);
+    let output = args.destination.apart_from(buffers)?;
+
+    let mut imported = Imported::new(&sources, &options, console)?;
+    drop(sources);
+    let rig = &mut imported.asset.rig;
+    for (name, source) in names.iter().zip(bodies) {
+        if rig.bodies.iter().any(|body| body.name == *name) {
+            return Err(Error::new(format!("two bodies are called {name:?}"), "rename one"));
+        }
+        rig.bodies.push(source.body(name, &rig.skeleton, console)?);
+    }
+    let (rig, clips) = (&imported.asset.rig, imported.encode(tolerance, console));
+    write_atomically(output, |out| records::write(out, rig, &clips))?;
+    console.result(|out| writeln!(out, "{}: {}", output.display(), summary(rig, &clips)))
+}
+
+fn summary(rig: &Rig, clips: &[EncodedClip]) -> String {
+    let count = |count: usize, one: &str, many: &str| {
+        format!("{count} {}", if count == 1 { one } else { many })
+    };
+    let mut parts = vec![
+        count(rig.skeleton.bones.len(), "bone", "bones"),
+        count(rig.skins.len(), "skin", "skins"),
+    ];
+    if !rig.bodies.is_empty() {
+        parts.push(count(rig.bodies.len(), "further body", "further bodies"));
+    }
+    parts.push(count(clips.len(), "clip", "clips"));
+    if let Some(error) = clips.iter().map(|clip| clip.entry.error).reduce(f32::max) {
+        parts.push(format!("largest error {:.3} mm", error * 1000.0));
+    }
+    parts.join(", ")
+}

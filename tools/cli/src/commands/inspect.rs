@@ -1,0 +1,126 @@
+//! `throng inspect`.
+
+use crate::console::Console;
+use serde_json::{Map, Value, json};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use throng_bake::records::frames::Keys;
+use throng_bake::records::{Archive, ClipEntry, Cue, Rig, Skin};
+use throng_bake::{Asset, Result};
+
+/// Lists the bones, clips, skins and roles of an archive.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  throng inspect hero.throng --json")]
+pub struct Args {
+    /// The archive to describe.
+    archive: PathBuf,
+    /// Print JSON. A bone's parent is an index into the bones, or null.
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    let archive = Asset::open_archive(&args.archive)?;
+    console.result(|out| match args.json {
+        true => writeln!(out, "{:#}", describe(&archive)),
+        false => write_rig(out, archive.rig()).and_then(|()| write_clips(out, archive.clips())),
+    })
+}
+
+/// The shortest decimal that is this `f32`, where widening would print its rounding error.
+fn number(value: f32) -> Value {
+    value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
+}
+
+fn describe(archive: &Archive) -> Value {
+    let rig = archive.rig();
+    let bones = &rig.skeleton.bones;
+    let role =
+        |(role, bone): &(String, u32)| (role.clone(), bones[*bone as usize].name.clone().into());
+    let skins = |skins: &[Skin]| -> Value {
+        skins.iter().map(|skin| json!({"name": skin.name, "joints": skin.joints})).collect()
+    };
+    let mut all = json!({
+        "bones": Value::from_iter(bones.iter().map(|bone| json!({"name": bone.name, "parent": bone.parent}))),
+        "clips": Value::from_iter((0..archive.clips().len()).map(|clip| describe_clip(archive, clip))),
+        "roles": Map::from_iter(rig.humanoid.roles.iter().map(role)),
+        "skins": skins(&rig.skins),
+        "bodies": Value::from_iter(rig.bodies.iter().map(|body| json!({"name": body.name, "skins": skins(&body.skins)}))),
+        "fingerprint": format!("{:016x}", rig.skeleton.fingerprint()),
+        "bytes": archive.size(),
+    });
+    for (kind, names) in named_parts(rig) {
+        all[kind] = names.into();
+    }
+    all
+}
+
+fn describe_clip(archive: &Archive, clip: usize) -> Value {
+    let ClipEntry { info, floats, error, frames, bytes, .. } = &archive.clips()[clip];
+    let tracks = archive.frames(clip).map(|frames| frames.tracks).unwrap_or_default();
+    let count = |keys: Keys| tracks.iter().filter(|track| track.keys == keys).count();
+    let cues = |cues: &[Cue]| -> Value {
+        cues.iter().map(|cue| json!({"name": cue.name, "time": number(cue.time)})).collect()
+    };
+    json!({
+        "name": info.name,
+        "duration": number(info.duration),
+        "frames": frames,
+        "kind": format!("{:?}", info.kind).to_lowercase(),
+        "loop": info.looping,
+        "additive": info.additive.is_some(),
+        "floats": floats,
+        "events": cues(&info.events),
+        "markers": cues(&info.markers),
+        "tracks": {"held": count(Keys::Held), "16-bit": count(Keys::Short), "f32": count(Keys::Full)},
+        "error": number(*error),
+        "bytes": bytes,
+    })
+}
+
+fn named_parts(rig: &Rig) -> [(&'static str, Vec<&str>); 6] {
+    macro_rules! names {
+        ($($field:ident),*) => {
+            [$((stringify!($field), rig.$field.iter().map(|part| part.name.as_str()).collect())),*]
+        };
+    }
+    names!(masks, profiles, sockets, layers, retargets, mirrors)
+}
+
+fn write_rig(out: &mut dyn Write, rig: &Rig) -> io::Result<()> {
+    const DEEPEST_INDENT: usize = 32;
+    writeln!(out, "Bones: {}", rig.skeleton.bones.len())?;
+    for (index, bone) in rig.skeleton.bones.iter().enumerate() {
+        let indent = 1 + rig.skeleton.lineage(index).take(DEEPEST_INDENT).count();
+        let role = rig.humanoid.role(index).map_or(String::new(), |role| format!(" [{role}]"));
+        writeln!(out, "{:indent$}{}{role}", "", bone.name)?;
+    }
+    let skins =
+        rig.skins.iter().map(|skin| format!("{} ({} joints)", skin.name, skin.joints.len()));
+    let skins: Vec<String> = skins.collect();
+    let bodies = rig.bodies.iter().map(|body| body.name.as_str()).collect();
+    let own = [("skins", skins.iter().map(String::as_str).collect()), ("bodies", bodies)];
+    for (kind, names) in own.into_iter().chain(named_parts(rig)) {
+        if !names.is_empty() {
+            writeln!(out, "{}{}: {}", kind[..1].to_uppercase(), &kind[1..], names.join(", "))?;
+        }
+    }
+    Ok(())
+}
+
+fn write_clips(out: &mut dyn Write, clips: &[ClipEntry]) -> io::Result<()> {
+    writeln!(out, "Clips: {}", clips.len())?;
+    let width = clips.iter().map(|clip| clip.info.name.chars().count().min(60)).max().unwrap_or(0);
+    for ClipEntry { info, floats, error, frames, bytes, .. } in clips {
+        let (name, duration, error) = (&info.name, info.duration, error * 1000.0);
+        write!(
+            out,
+            "  {name:width$} {duration:8.3} s {frames:6} frames {bytes:9} bytes {error:7.3} mm"
+        )?;
+        if !floats.is_empty() {
+            write!(out, "  float tracks: {}", floats.join(", "))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
