@@ -18,6 +18,7 @@ pub mod math;
 pub mod motion;
 pub mod output;
 mod report;
+pub mod trajectory;
 
 pub use asset::Asset;
 pub use clip::{Clip, FloatTrack, RootKey};

@@ -1,0 +1,83 @@
+//! Reads walls from well-known text (WKT).
+
+use super::text::{decode, excerpt, unpacked};
+use crate::{Error, Result};
+use std::path::Path;
+
+/// A line of two or more ground points (x, y) in metres. A ring ends on its first point.
+pub type Wall = Vec<[f64; 2]>;
+
+const REMEDY: &str = "give WKT such as POLYGON ((0 0, 4 0, 4 2, 0 2, 0 0))";
+/// The shapes that have walls, after any `MULTI`.
+const LINES: [&str; 2] = ["LINESTRING", "LINEARRING"];
+const RINGS: [&str; 2] = ["POLYGON", "TRIANGLE"];
+
+/// Reads a WKT file whose unit is `unit` metres long.
+pub fn read_walls(path: &Path, unit: f64) -> Result<Vec<Wall>> {
+    let bytes = std::fs::read(path).map_err(|cause| Error::reading(path, cause))?;
+    parse_walls(&bytes, unit).map_err(|error| error.in_file(path))
+}
+
+/// Every ring and line of the polygons, line strings and collections of them in some WKT. Points,
+/// heights and the text around the shapes, such as the other cells of a CSV file, are passed over.
+pub fn parse_walls(bytes: &[u8], unit: f64) -> Result<Vec<Wall>> {
+    let text = decode(&unpacked(bytes)?)?.to_ascii_uppercase();
+    let fault = |offset: usize, problem: String| {
+        Error::new(format!("line {}: {problem}", text[..offset].matches('\n').count() + 1), REMEDY)
+    };
+    let (mut walls, mut shape, mut depth) = (Vec::new(), None, 0_usize);
+    let (mut from, mut was_open) = (0, false);
+    for (at, bracket) in text.match_indices(['(', ')']) {
+        let (between, is_open) = (&text[from..at], bracket == "(");
+        if is_open {
+            shape = shape_named(between).or(shape.filter(|_| depth > 0));
+            depth += 1;
+        } else {
+            depth = depth.checked_sub(1).ok_or_else(|| fault(at, "a ) closes nothing".into()))?;
+        }
+        match shape.filter(|_| was_open && !is_open) {
+            Some(name) if LINES.contains(&name) || RINGS.contains(&name) => {
+                let wall = points(between, unit, RINGS.contains(&name));
+                walls.push(wall.map_err(|problem| fault(from, problem))?);
+            }
+            Some("POINT") | None => {}
+            Some(name) => return Err(fault(from, format!("{} is not read", excerpt(name)))),
+        }
+        (from, was_open) = (at + 1, is_open);
+    }
+    if depth > 0 {
+        return Err(fault(text.len(), "it ends before every ( is closed".into()));
+    }
+    if walls.is_empty() && !text.contains("EMPTY") {
+        return Err(Error::new("it holds no polygon and no line string", REMEDY));
+    }
+    Ok(walls)
+}
+
+/// The shape whose name ends some text.
+fn shape_named(text: &str) -> Option<&str> {
+    let mut words = text.rsplit(|letter: char| !letter.is_ascii_alphabetic());
+    let word = words.find(|word| !["", "Z", "M", "ZM", "EMPTY"].contains(word))?;
+    let name = word.trim_start_matches("MULTI").trim_end_matches(['Z', 'M']);
+    let endings = ["POINT", "STRING", "RING", "POLYGON", "TRIANGLE", "CURVE", "COLLECTION"];
+    endings.iter().any(|ending| name.ends_with(ending)).then_some(name)
+}
+
+fn points(list: &str, unit: f64, is_ring: bool) -> std::result::Result<Wall, String> {
+    let point = |text: &str| {
+        let number =
+            |word: &str| word.parse::<f64>().ok().map(|n| n * unit).filter(|n| n.is_finite());
+        match text.split_whitespace().map(number).collect::<Option<Vec<_>>>().as_deref() {
+            Some(&[x, y] | &[x, y, _] | &[x, y, _, _]) => Ok([x, y]),
+            _ => Err(format!("{} is not a point", excerpt(text.trim()))),
+        }
+    };
+    let mut wall = list.split(',').map(point).collect::<std::result::Result<Wall, _>>()?;
+    if wall.len() < 2 {
+        return Err("a wall needs two points".to_owned());
+    }
+    if is_ring && wall.first() != wall.last() {
+        wall.push(wall[0]);
+    }
+    Ok(wall)
+}

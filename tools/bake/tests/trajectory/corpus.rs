@@ -1,0 +1,35 @@
+use crate::UNSAID;
+use std::path::Path;
+use throng_bake::trajectory::{Format, Options, Trajectories, read};
+use throng_bake::{Quiet, Result};
+
+fn open(name: &str, options: Options) -> Result<Trajectories> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/trajectories");
+    read(&folder.join(name), &options, &Quiet)
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn real_files_give_their_people_and_their_clock() {
+    let (metres, old) =
+        (Options { unit: Some(1.0), ..UNSAID }, Options { fps: Some(16.0), unit: Some(0.01) });
+    for (name, options, format, people, start) in [
+        ("040_c_56_h-.txt", UNSAID, Format::PeTrack, 75, 0.0),
+        ("traj_UNI_CORR_500_01.txt", metres, Format::PeTrack, 148, 98.0 / 25.0),
+        ("uo-050-180-180.txt", old, Format::PeTrack, 61, 43.0 / 16.0),
+        ("jupedsim.sqlite", UNSAID, Format::JuPedSim, 30, 0.0),
+        ("postvis.traj", UNSAID, Format::Vadere, 20, 0.4),
+        ("crowdit.csv", UNSAID, Format::Csv, 20, 0.0),
+    ] {
+        let found = open(name, options).unwrap();
+        assert_eq!(
+            (found.format, found.agents.len(), found.span()[0]),
+            (format, people, start),
+            "{name}"
+        );
+        assert_eq!(found.agents[0].height.is_some(), format == Format::PeTrack, "{name}");
+        assert_eq!(found.walls.is_empty(), format != Format::JuPedSim, "{name}");
+        assert_eq!(open(name, UNSAID).is_ok(), options == UNSAID, "{name}");
+    }
+    assert!((open("postvis.traj", UNSAID).unwrap().span()[1] - 25.27).abs() < 0.005);
+}
