@@ -12,6 +12,7 @@ mod asset;
 mod clip;
 mod encode;
 mod error;
+pub mod humanoid;
 pub mod import;
 pub mod json;
 pub mod math;
@@ -19,6 +20,7 @@ pub mod motion;
 pub mod output;
 mod report;
 pub mod trajectory;
+pub mod viewer;
 
 pub use asset::Asset;
 pub use clip::{Clip, FloatTrack, RootKey};

@@ -1,0 +1,111 @@
+//! The viewer's figure of a rig as a triangle mesh that can be skinned.
+
+use super::skeleton::skin;
+use crate::math::{Vec3, model_pose, narrow, rest_pose};
+use crate::viewer::figure::{Part, with_body};
+use crate::viewer::{Detail, Figure};
+use std::f64::consts::{PI, TAU};
+use throng_formats::{Body, Local, Rig, Skin};
+
+const SIDES: u32 = 10;
+/// The rings of vertices on each end of a capsule, apart from its pole.
+const RINGS: u32 = 3;
+
+/// A mesh of closed capsules in the rest pose, in model space. Each follows one bone rigidly.
+#[derive(Clone, Debug)]
+pub struct Mannequin {
+    /// Vertices, in metres.
+    pub positions: Vec<[f32; 3]>,
+    /// A unit normal for each vertex.
+    pub normals: Vec<[f32; 3]>,
+    /// The joint of each vertex, which is also the index of its bone.
+    pub joints: Vec<u16>,
+    /// Anticlockwise from outside.
+    pub triangles: Vec<[u32; 3]>,
+    /// Every bone as a joint, bound in the rest pose.
+    pub skin: Skin,
+}
+
+impl Mannequin {
+    /// A person for a rig with humanoid roles, and sticks for any other.
+    pub fn new(rig: &Rig) -> Self {
+        let rest: Vec<Local> = rig.skeleton.bones.iter().map(|bone| bone.rest).collect();
+        let pose = model_pose(&rig.skeleton, &rest_pose(&rig.skeleton));
+        let figure = Figure::new(rig, Detail::Full);
+        let points = &figure.shape().points;
+        let places: Vec<Vec3> = points
+            .iter()
+            .map(|point| pose[point.bone].matrix.transform_point3(point.offset))
+            .collect();
+        let mut mesh = Self {
+            positions: Vec::new(),
+            normals: Vec::new(),
+            joints: Vec::new(),
+            triangles: Vec::new(),
+            skin: skin(&rig.skeleton, &rest),
+        };
+        for part in &figure.shape().parts {
+            mesh.join_capsule(mesh.positions.len() as u32);
+            mesh.add_vertices(part, &places);
+            mesh.joints.resize(mesh.positions.len(), points[part.ends[0]].bone as u16);
+        }
+        mesh
+    }
+
+    /// The mannequin of one of a rig's bodies, in that body's rest pose.
+    pub fn of_body(rig: &Rig, body: &Body) -> Self {
+        Self::new(&with_body(rig, body))
+    }
+
+    /// Adds one pole, the rings in order, and the other pole.
+    fn add_vertices(&mut self, part: &Part, places: &[Vec3]) {
+        let (ends, radii) = (part.ends.map(|end| places[end]), part.radii.map(f64::from));
+        let length = (ends[1] - ends[0]).mag();
+        let axis = if length > 1e-9 { (ends[1] - ends[0]) / length } else { Vec3::unit_y() };
+        let (wide, factor) = widest_direction(part, places, axis);
+        let mut add = |end: usize, polar: f64, around: f64| {
+            let across = wide * around.cos() + axis.cross(wide) * around.sin();
+            let outward = across * polar.sin() - axis * polar.cos();
+            let stretched = |factor: f64| outward + wide * outward.dot(wide) * (factor - 1.0);
+            self.positions.push(narrow(ends[end] + stretched(factor) * radii[end]));
+            self.normals.push(narrow(stretched(1.0 / factor).normalized()));
+        };
+        // The ends meet the cone where it touches them, which is off the equator if they differ.
+        let seam = ((radii[1] - radii[0]) / length.max(1e-9)).clamp(-0.9, 0.9).acos();
+        add(0, 0.0, 0.0);
+        for ring in 0..2 * RINGS {
+            let step = f64::from(ring % RINGS) / f64::from(RINGS);
+            let (end, polar) = match ring < RINGS {
+                true => (0, seam * (step + 1.0 / f64::from(RINGS))),
+                false => (1, seam + (PI - seam) * step),
+            };
+            (0..SIDES).for_each(|side| add(end, polar, TAU * f64::from(side) / f64::from(SIDES)));
+        }
+        add(1, PI, 0.0);
+    }
+
+    /// Adds the triangles of a capsule whose vertices start at `first`.
+    fn join_capsule(&mut self, first: u32) {
+        let at = |ring: u32, side: u32| first + 1 + ring * SIDES + side % SIDES;
+        let last = 2 * RINGS - 1;
+        for side in 0..SIDES {
+            self.triangles.push([first, at(0, side + 1), at(0, side)]);
+            for ring in 0..last {
+                self.triangles.push([at(ring, side), at(ring, side + 1), at(ring + 1, side + 1)]);
+                self.triangles.push([at(ring, side), at(ring + 1, side + 1), at(ring + 1, side)]);
+            }
+            self.triangles.push([at(last, side), at(last, side + 1), at(last + 1, 0)]);
+        }
+    }
+}
+
+/// A unit vector across a part's axis, and how much the part is stretched along it.
+fn widest_direction(part: &Part, places: &[Vec3], axis: Vec3) -> (Vec3, f64) {
+    let stretched = part.stretch.and_then(|stretch| {
+        let line = places[stretch.across[1]] - places[stretch.across[0]];
+        let across = line - axis * line.dot(axis);
+        (across.mag() > 1e-9).then(|| (across.normalized(), f64::from(stretch.factor)))
+    });
+    let other = if axis.x.abs() < 0.7 { Vec3::unit_x() } else { Vec3::unit_z() };
+    stretched.unwrap_or((axis.cross(other).normalized(), 1.0))
+}

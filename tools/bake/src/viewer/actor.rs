@@ -1,0 +1,151 @@
+//! One figure's motion, packed as its frames arrive.
+
+use super::Figure;
+use super::codec::{Encoder, LIMIT, RUN_FRAMES};
+use crate::math::{Mat4, Placed, Quat, Vec3, from_affine, model_pose, rest_pose};
+use crate::{Clip, RootKey};
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde::{Serialize, Serializer};
+use throng_formats::{Additive, Affine, Rig, Skeleton};
+
+/// A figure with its frames. It is on stage in the frames that were pushed, and absent in others.
+#[derive(Clone, Debug, Serialize)]
+pub struct Actor {
+    /// What users call it when they follow it.
+    pub id: String,
+    /// Picks its colour from a repeating list; by default its place in the panel does.
+    pub tint: Option<u32>,
+    /// Multiplies the thickness of its limbs, for a placement that scales it.
+    pub girth: f32,
+    #[serde(skip)]
+    pub(super) figure: Figure,
+    /// The corners of a box around all its points in all frames.
+    bounds: Option<[[f64; 3]; 2]>,
+    runs: Vec<Run>,
+}
+
+/// Consecutive frames.
+#[derive(Clone, Debug, Serialize)]
+struct Run {
+    first: usize,
+    count: usize,
+    /// What the first point is measured from, which keeps map coordinates exact.
+    origin: [f64; 3],
+    #[serde(serialize_with = "as_base64")]
+    data: Encoder,
+}
+
+fn as_base64<S: Serializer>(data: &Encoder, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(&STANDARD.encode(data.to_bytes()))
+}
+
+impl Actor {
+    /// An actor with no frames yet.
+    pub fn new(id: impl ToString, figure: &Figure) -> Self {
+        let (id, figure) = (id.to_string(), figure.clone());
+        Self { id, tint: None, girth: 1.0, figure, bounds: None, runs: Vec::new() }
+    }
+
+    /// Adds a frame of the panel's clock. `world` gives a bone's matrix in world space (not a
+    /// skinning matrix), and is asked only about bones that are drawn.
+    ///
+    /// A frame that is not finite, or not later than the last, is left out.
+    pub fn push(&mut self, frame: usize, world: impl Fn(usize) -> Mat4) {
+        let points = &self.figure.shape().points;
+        let places: Vec<Vec3> =
+            points.iter().map(|point| world(point.bone).transform_point3(point.offset)).collect();
+        let finite = places.iter().all(|place| place.mag_sq().is_finite());
+        if places.is_empty() || !finite || frame < self.end() {
+            return;
+        }
+        self.grow_bounds(&places);
+        if !self.continues_run(frame, places[0]) {
+            if let Some(run) = self.runs.last_mut() {
+                run.data.close();
+            }
+            let origin = places[0].map(f64::round).into();
+            self.runs.push(Run { first: frame, count: 0, origin, data: Encoder::default() });
+        }
+        if let Some(run) = self.runs.last_mut() {
+            run.data.push(&quantise(&self.figure, &places, run.origin.into()));
+            run.count += 1;
+        }
+    }
+
+    /// Adds a frame from a 3×4 matrix for every bone, as the runtime writes them for a skin whose
+    /// inverse binds are the identity. `origin` is added to every position.
+    pub fn push_affines(&mut self, frame: usize, bones: &[Affine], origin: Vec3) {
+        self.push(frame, |bone| from_affine(&bones[bone]).translated(&origin));
+    }
+
+    /// Adds the first `frames` frames of a clip, with its root track. An additive clip is shown on
+    /// the rest pose.
+    pub(super) fn push_clip(&mut self, rig: &Rig, clip: &Clip, frame_rate: f64, frames: usize) {
+        for frame in 0..frames {
+            let time = frame as f64 / frame_rate;
+            let (model, root) = (shown_pose(&rig.skeleton, clip, time), root_at(clip, time));
+            self.push(frame, |bone| root * model[bone].matrix);
+        }
+    }
+
+    /// The frame after the last.
+    fn end(&self) -> usize {
+        self.runs.last().map_or(0, |run| run.first + run.count)
+    }
+
+    fn continues_run(&self, frame: usize, place: Vec3) -> bool {
+        self.runs.last().is_some_and(|run| {
+            let quanta = (place - run.origin.into()).mag() / self.figure.shape().quantum;
+            frame == self.end() && run.count < RUN_FRAMES && quanta < LIMIT / 2.0
+        })
+    }
+
+    fn grow_bounds(&mut self, places: &[Vec3]) {
+        let [mut low, mut high] = self.bounds.map_or([places[0]; 2], |box_| box_.map(Vec3::from));
+        for &place in places {
+            (low, high) = (low.min_by_component(place), high.max_by_component(place));
+        }
+        self.bounds = Some([low.into(), high.into()]);
+    }
+}
+
+/// Rounds before subtracting the anchor, so that errors do not add up along a limb.
+fn quantise(figure: &Figure, places: &[Vec3], origin: Vec3) -> Vec<i32> {
+    let shape = figure.shape();
+    let whole = |index: usize| ((places[index] - origin) / shape.quantum).map(f64::round);
+    let from_anchor = |index: usize| {
+        let anchor = shape.points[index].anchor.map_or(Vec3::zero(), whole);
+        <[f64; 3]>::from(whole(index) - anchor).map(|quanta| quanta.clamp(-LIMIT, LIMIT) as i32)
+    };
+    (0..places.len()).flat_map(from_anchor).collect()
+}
+
+fn root_at(clip: &Clip, time: f64) -> Mat4 {
+    let Some(keys) = &clip.root else { return Mat4::identity() };
+    let (before, after, share, _) = clip.locate(time);
+    let mix = |part: fn(&RootKey) -> f64| {
+        part(&keys[before]) * (1.0 - share) + part(&keys[after]) * share
+    };
+    let turn = Quat::yaw(mix(|key| key.yaw)).to_matrix().into_homogeneous();
+    turn.translated(&Vec3::new(mix(|key| key.x), 0.0, mix(|key| key.z)))
+}
+
+/// The model-space pose that stands for a clip at a time.
+pub(super) fn shown_pose(skeleton: &Skeleton, clip: &Clip, time: f64) -> Vec<Placed> {
+    let keys = clip.sample(time);
+    let Some(space) = clip.info.additive else { return model_pose(skeleton, &keys) };
+    let mut pose = rest_pose(skeleton);
+    let rest = model_pose(skeleton, &pose);
+    for (bone, (local, key)) in pose.iter_mut().zip(&keys).enumerate() {
+        local.translation += key.translation;
+        local.scale *= key.scale;
+        local.rotation = match (space, skeleton.parent(bone)) {
+            (Additive::RootSpace, Some(parent)) => {
+                let above = keys[parent].rotation * rest[parent].rotation;
+                above.inverse() * key.rotation * rest[bone].rotation
+            }
+            _ => local.rotation * key.rotation,
+        };
+    }
+    model_pose(skeleton, &pose)
+}

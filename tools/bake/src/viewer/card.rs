@@ -1,0 +1,83 @@
+//! What a board says about a clip: a table of figures and a plot.
+
+use super::{actor::shown_pose, panel::steps_for};
+use crate::Clip;
+use serde::Serialize;
+use throng_formats::Rig;
+
+/// The table and plot under a panel. The panel is marked with the worst verdict of its rows.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Card {
+    /// The table.
+    pub rows: Vec<Row>,
+    /// Lines of text under the table.
+    pub notes: Vec<String>,
+    /// Heights over the panel's duration. Without any there is no plot.
+    pub curves: Vec<Curve>,
+    /// The lowest and highest allowed height in metres, shaded on the plot.
+    pub band: Option<[f32; 2]>,
+}
+
+/// One figure of a table, as text.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Row {
+    /// What was measured.
+    pub label: String,
+    /// The figure, with its unit.
+    pub value: String,
+    /// Its limit; empty if it has none.
+    pub limit: String,
+    /// How it compares with the limit.
+    pub verdict: Verdict,
+}
+
+/// How a figure compares with its limit.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Verdict {
+    /// No limit applies.
+    #[default]
+    Unjudged,
+    /// Within the limit.
+    Passed,
+    /// Outside a limit that only warns.
+    Warned,
+    /// Outside the limit.
+    Failed,
+}
+
+/// One line of a plot.
+#[derive(Clone, Debug, Serialize)]
+pub struct Curve {
+    /// Its name in the legend.
+    pub label: String,
+    /// Whether it takes the colour of the figure's left side, not the right.
+    pub left: bool,
+    /// Metres, evenly spaced from the first frame to the last.
+    pub values: Vec<f32>,
+}
+
+impl Card {
+    /// A card with no rows yet that plots each foot's height: the lower of its ankle and toe, each
+    /// less its standing height. A rig with no standing reference gets no plot.
+    pub fn with_foot_heights(rig: &Rig, clip: &Clip) -> Self {
+        let Some(standing) = &rig.humanoid.standing else { return Self::default() };
+        let duration = f64::from(clip.info.duration);
+        let steps = steps_for(duration).clamp(1, 600);
+        let poses: Vec<_> = (0..=steps)
+            .map(|step| shown_pose(&rig.skeleton, clip, duration * step as f64 / steps as f64))
+            .collect();
+        let curve = |(side, name): (usize, &str)| {
+            let bone = |part: &str| rig.humanoid.bone(&format!("{name}{part}"));
+            let ankle = (bone("Foot")?, standing.ankles[side]);
+            let toe = bone("Toes").zip(standing.toes.map(|toes| toes[side])).unwrap_or(ankle);
+            let values = poses.iter().map(|pose| {
+                let over = |(bone, height): (usize, f32)| pose[bone].position().y as f32 - height;
+                (over(ankle).min(over(toe)) * 1e4).round() / 1e4
+            });
+            Some(Curve { label: format!("{name} foot"), left: side == 0, values: values.collect() })
+        };
+        let curves = ["left", "right"].into_iter().enumerate().filter_map(curve).collect();
+        Self { curves, ..Self::default() }
+    }
+}

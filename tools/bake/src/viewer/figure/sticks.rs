@@ -1,0 +1,105 @@
+//! Draws any rig as a stick from each bone to its parent.
+
+use super::{Detail, Shape, Sketch, Tone};
+use crate::math::Vec3;
+use throng_formats::Rig;
+
+/// Words in the names of bones that steer a rig and are no part of its body.
+const HELPER_WORDS: [&str; 8] =
+    ["ik", "pole", "target", "ctrl", "control", "mch", "socket", "helper"];
+
+pub(super) fn draw(rig: &Rig, detail: Detail) -> Shape {
+    let skeleton = &rig.skeleton;
+    let mut sketch = Sketch::new(skeleton, skeleton.bones.iter().map(|bone| bone.rest));
+    let drawn = body_bones(rig, &sketch);
+    let bones = || (0..drawn.len()).filter(|&bone| drawn[bone]);
+    let size = longest_side(bones().map(|bone| sketch.place(bone))).unwrap_or(1.0);
+    let mut linked = vec![false; drawn.len()];
+    for bone in bones() {
+        sketch.joint(bone);
+        let Some(parent) = skeleton.lineage(bone).skip(1).find(|&link| drawn[link]) else {
+            continue;
+        };
+        let length = (sketch.place(bone) - sketch.place(parent)).mag();
+        let radius = (0.2 * length).clamp(0.004 * size, 0.028 * size);
+        let ends = [sketch.joint(parent), sketch.joint(bone)];
+        sketch.capsule(ends, [radius, 0.65 * radius], tone(&skeleton.bones[bone].name));
+        if length > 1e-4 * size {
+            (linked[bone], linked[parent]) = (true, true);
+        }
+    }
+    // In a rig of very few bones the sticks alone would hide most turns.
+    let few = bones().count() <= 3;
+    for bone in bones().filter(|&bone| few || !linked[bone]) {
+        draw_axes(&mut sketch, bone, if few { 0.25 * size } else { 0.04 * size });
+    }
+    sketch.finish(size, detail)
+}
+
+/// Leaves out what is not skinned, helpers, and the root bones on the floor, while enough remains.
+fn body_bones(rig: &Rig, sketch: &Sketch) -> Vec<bool> {
+    let skeleton = &rig.skeleton;
+    let mut drawn = vec![true; skeleton.bones.len()];
+    let mut keep = |least: usize, wanted: &dyn Fn(usize) -> bool| {
+        let fewer: Vec<bool> = (0..drawn.len()).map(|bone| drawn[bone] && wanted(bone)).collect();
+        if fewer.iter().filter(|&&kept| kept).count() >= least {
+            drawn = fewer;
+        }
+    };
+    let mut skinned = vec![false; skeleton.bones.len()];
+    rig.skins.iter().flat_map(|skin| &skin.joints).for_each(|&bone| skinned[bone as usize] = true);
+    keep(2, &|bone| skinned[bone]);
+    let is_helper = |word: &String| HELPER_WORDS.contains(&word.as_str());
+    keep(2, &|bone| !words(&skeleton.bones[bone].name).iter().any(is_helper));
+    let size = longest_side(sketch.pose.iter().map(|bone| bone.position())).unwrap_or(1.0);
+    let is_floor_root = |bone: usize| {
+        let name = skeleton.bones[bone].name.to_lowercase();
+        (name.contains("root") || name.contains("armature") || skeleton.parent(bone).is_none())
+            && sketch.place(bone).mag() < 0.01 * size
+    };
+    // A rig that rests with its hips at the origin has no root on the floor.
+    if sketch.pose.iter().all(|bone| bone.position().y > -0.1 * size) {
+        keep(8, &|bone| !is_floor_root(bone));
+    }
+    drawn
+}
+
+fn draw_axes(sketch: &mut Sketch, bone: usize, length: f64) {
+    let (joint, placed) = (sketch.joint(bone), sketch.pose[bone]);
+    let axes = placed.rotation.to_matrix().cols;
+    for (axis, tone) in axes.into_iter().zip([Tone::Left, Tone::Trunk, Tone::Right]) {
+        let tip = sketch.pin(bone, placed.position() + axis * length);
+        sketch.capsule([joint, tip], [0.16 * length, 0.06 * length], tone);
+    }
+}
+
+/// The longest side of the box around some places, if it has any size.
+fn longest_side(places: impl Iterator<Item = Vec3>) -> Option<f64> {
+    let (low, high) = places
+        .map(|place| (place, place))
+        .reduce(|a, b| (a.0.min_by_component(b.0), a.1.max_by_component(b.1)))?;
+    Some((high - low).component_max()).filter(|side| side.is_finite() && *side > 1e-6)
+}
+
+fn tone(name: &str) -> Tone {
+    let side = |word: &String| match word.as_str() {
+        "l" | "left" => Some(Tone::Left),
+        "r" | "right" => Some(Tone::Right),
+        _ => None,
+    };
+    words(name).iter().find_map(side).unwrap_or(Tone::Trunk)
+}
+
+/// The words of a name in lower case: `IKFoot_L2` has `ik`, `foot` and `l`.
+fn words(name: &str) -> Vec<String> {
+    let letters: Vec<char> = name.chars().collect();
+    let mut spaced = String::new();
+    for (index, &letter) in letters.iter().enumerate() {
+        let lower = |index: usize| letters.get(index).is_some_and(|other| other.is_lowercase());
+        if letter.is_uppercase() && (lower(index.wrapping_sub(1)) || lower(index + 1)) {
+            spaced.push(' ');
+        }
+        spaced.push(if letter.is_alphabetic() { letter } else { ' ' });
+    }
+    spaced.split_whitespace().map(str::to_lowercase).collect()
+}

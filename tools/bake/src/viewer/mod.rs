@@ -1,0 +1,36 @@
+//! The viewer: one self-contained HTML page that plays poses as lit capsule figures.
+//!
+//! A [`Page`] holds scenes, of which a selector shows one. A scene is some [`Panel`]s that play in
+//! step. A panel holds [`Actor`]s, each a [`Figure`] with its frames.
+//!
+//! ```no_run
+//! # use throng_bake::{Asset, math::model_pose};
+//! use throng_bake::viewer::{Actor, Detail, Figure, Page, Panel};
+//! # let asset = Asset::default();
+//! let (rig, clip) = (&asset.rig, &asset.clips[0]);
+//!
+//! let mut actor = Actor::new("7", &Figure::new(rig, Detail::Crowd));
+//! for (frame, pose) in clip.poses.iter().enumerate() {
+//!     let model = model_pose(&rig.skeleton, pose);
+//!     actor.push(frame, |bone| model[bone].matrix);
+//! }
+//! let by_frame = Panel::new("frame by frame", 30.0, vec![actor]);
+//!
+//! let mut page = Page::new("Two ways");
+//! page.add_scene(&clip.info.name, vec![Panel::of_clip("whole clip", rig, clip), by_frame]);
+//! page.write("two-ways.html".as_ref())?;
+//! # Ok::<(), throng_bake::Error>(())
+//! ```
+
+mod actor;
+mod card;
+mod codec;
+pub(crate) mod figure;
+mod page;
+mod panel;
+
+pub use actor::Actor;
+pub use card::{Card, Curve, Row, Verdict};
+pub use figure::{Detail, Figure};
+pub use page::{Colouring, MAX_PAGE_BYTES, Page, estimate_bytes};
+pub use panel::{Ground, Panel};

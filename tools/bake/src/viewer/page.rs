@@ -1,0 +1,194 @@
+//! Puts scenes, script and style into one HTML file.
+
+use super::{Actor, Figure, Panel, figure::Shape};
+use crate::{Result, output::write_atomically};
+use serde::Serialize;
+use std::io::{self, Write};
+use std::path::Path;
+
+/// The size above which a page should be refused: browsers hold no string beyond 512 MiB, and are
+/// slow to open one of half that.
+pub const MAX_PAGE_BYTES: u64 = 256 << 20;
+
+const TEMPLATE: &str = include_str!("web/page.html");
+const STYLE: &str = include_str!("web/page.css");
+/// Modules in the order of their imports.
+const SCRIPTS: [&str; 14] = [
+    include_str!("web/vectors.js"),
+    include_str!("web/codec.js"),
+    include_str!("web/colours.js"),
+    include_str!("web/stage.js"),
+    include_str!("web/camera.js"),
+    include_str!("web/scenery.js"),
+    include_str!("web/shaders.js"),
+    include_str!("web/webgl.js"),
+    include_str!("web/flat.js"),
+    include_str!("web/card.js"),
+    include_str!("web/view.js"),
+    include_str!("web/video.js"),
+    include_str!("web/player.js"),
+    include_str!("web/controls.js"),
+];
+
+/// How figures are coloured when the page opens.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Colouring {
+    /// By side in a panel of up to four actors, otherwise by actor.
+    #[default]
+    Automatic,
+    /// Left limbs blue and right limbs orange.
+    Side,
+    /// Each actor by its tint.
+    Actor,
+    /// By speed over the ground, with a legend.
+    Speed,
+}
+
+/// A whole page. All its text is shown as text, whatever it holds.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Page {
+    /// The heading, and the name of a saved video.
+    pub title: String,
+    /// A line beside the heading.
+    pub note: String,
+    /// How figures are coloured at first.
+    pub colouring: Colouring,
+    board: bool,
+    #[serde(skip)]
+    scenes: Vec<(String, Vec<Panel>)>,
+}
+
+impl Page {
+    /// A page with no scene yet.
+    pub fn new(title: impl ToString) -> Self {
+        Self { title: title.to_string(), ..Self::default() }
+    }
+
+    /// A page of one panel.
+    pub fn of_panel(title: impl ToString, panel: Panel) -> Self {
+        Self { scenes: vec![(String::new(), vec![panel])], ..Self::new(title) }
+    }
+
+    /// A grid of panels, seen side-on against a ground line, each repeating at its own length.
+    pub fn board(title: impl ToString, panels: Vec<Panel>) -> Self {
+        Self { board: true, scenes: vec![(String::new(), panels)], ..Self::new(title) }
+    }
+
+    /// Adds panels that play side by side. A page of several scenes has a selector of their names.
+    pub fn add_scene(&mut self, name: impl ToString, panels: Vec<Panel>) {
+        self.scenes.push((name.to_string(), panels));
+    }
+
+    /// Writes the page, whole or not at all.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        write_atomically(path, |out| self.write_to(out))
+    }
+
+    /// Writes the page to a stream.
+    pub fn write_to(&self, out: &mut impl Write) -> io::Result<()> {
+        // The template's slots are the odd pieces.
+        for (index, piece) in TEMPLATE.split("@@").enumerate() {
+            match (index % 2, piece) {
+                (1, "style") => out.write_all(STYLE.as_bytes())?,
+                (1, "data") => serde_json::to_writer(InScript(&mut *out), &self.data())?,
+                (1, "script") => write_script(out)?,
+                _ => out.write_all(piece.as_bytes())?,
+            }
+        }
+        Ok(())
+    }
+
+    fn data(&self) -> PageData<'_> {
+        let mut figures = Vec::new();
+        let mut scenes = Vec::new();
+        for (name, panels) in &self.scenes {
+            let panels = panels.iter().map(|panel| PanelData::new(panel, &mut figures)).collect();
+            scenes.push(SceneData { name, panels });
+        }
+        PageData { page: self, figures, scenes }
+    }
+}
+
+/// About how large a page will be, erring high for walking people at 25 frames a second or more.
+/// `actor_frames` is the number of frames that will be pushed, over all actors.
+pub fn estimate_bytes(figure: &Figure, actors: u64, actor_frames: u64) -> u64 {
+    let fixed = TEMPLATE.len() + STYLE.len() + SCRIPTS.iter().map(|text| text.len()).sum::<usize>();
+    let shape = figure.shape();
+    let (points, bytes_per_point) = (shape.points.len() as f64, shape.detail.bytes_per_point());
+    let per_actor = 300.0 + 6.0 * points;
+    let per_frame = 1.0 + bytes_per_point * points;
+    (fixed as f64 + 200.0 * points + per_actor * actors as f64 + per_frame * actor_frames as f64)
+        as u64
+}
+
+/// Joins the modules into one. Each of their imports is a single line, and their names differ.
+fn write_script(out: &mut impl Write) -> io::Result<()> {
+    let lines = SCRIPTS.iter().flat_map(|module| module.lines());
+    lines
+        .filter(|line| !line.starts_with("import "))
+        .try_for_each(|line| writeln!(out, "{}", line.strip_prefix("export ").unwrap_or(line)))
+}
+
+/// Escapes `<`, which JSON has only inside strings, so that no text can end the script element.
+struct InScript<W>(W);
+
+impl<W: Write> Write for InScript<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        for (index, piece) in bytes.split(|&byte| byte == b'<').enumerate() {
+            if index > 0 {
+                self.0.write_all(br"\u003c")?;
+            }
+            self.0.write_all(piece)?;
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}
+
+/// The JSON of a page, in which equal figures are stored once. `web/types.d.ts` describes it.
+#[derive(Serialize)]
+struct PageData<'a> {
+    #[serde(flatten)]
+    page: &'a Page,
+    figures: Vec<&'a Shape>,
+    scenes: Vec<SceneData<'a>>,
+}
+
+#[derive(Serialize)]
+struct SceneData<'a> {
+    name: &'a str,
+    panels: Vec<PanelData<'a>>,
+}
+
+#[derive(Serialize)]
+struct PanelData<'a> {
+    #[serde(flatten)]
+    panel: &'a Panel,
+    actors: Vec<ActorData<'a>>,
+}
+
+#[derive(Serialize)]
+struct ActorData<'a> {
+    #[serde(flatten)]
+    actor: &'a Actor,
+    figure: usize,
+}
+
+impl<'a> PanelData<'a> {
+    fn new(panel: &'a Panel, figures: &mut Vec<&'a Shape>) -> Self {
+        let actors = panel.actors.iter().map(|actor| {
+            let shape = actor.figure.shape();
+            let known = figures.iter().position(|&known| known == shape);
+            let figure = known.unwrap_or_else(|| {
+                figures.push(shape);
+                figures.len() - 1
+            });
+            ActorData { actor, figure }
+        });
+        Self { panel, actors: actors.collect() }
+    }
+}

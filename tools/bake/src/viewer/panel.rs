@@ -1,0 +1,90 @@
+//! One view of a page: its actors, their clock and their surroundings.
+
+use super::{Actor, Card, Detail, Figure};
+use crate::Clip;
+use serde::Serialize;
+use throng_formats::Rig;
+
+/// A labelled view of some actors.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Panel {
+    /// Shown above it.
+    pub label: String,
+    /// The time of frame 0 in seconds, on the clock that the scrubber shows.
+    pub start: f64,
+    /// Frames a second.
+    pub frame_rate: f64,
+    /// The figures and their motion.
+    #[serde(skip)]
+    pub actors: Vec<Actor>,
+    /// The yaw from +Z, in radians, that the camera takes as the front.
+    pub facing: f64,
+    /// Uneven ground; without it the ground is the plane y = 0.
+    pub ground: Option<Ground>,
+    /// Walls, each a line through (x, z) points. A closed one repeats its first point.
+    pub walls: Vec<Vec<[f64; 2]>>,
+    /// A table and a plot, shown under the view.
+    pub card: Option<Card>,
+}
+
+impl Panel {
+    /// A panel on flat ground whose clock starts at 0.
+    pub fn new(label: impl ToString, frame_rate: f64, actors: Vec<Actor>) -> Self {
+        let (label, walls) = (label.to_string(), Vec::new());
+        Self { label, start: 0.0, frame_rate, actors, facing: 0.0, ground: None, walls, card: None }
+    }
+
+    /// One figure that plays a clip, root track included.
+    pub fn of_clip(label: impl ToString, rig: &Rig, clip: &Clip) -> Self {
+        Self::of_clips(label, &[(rig, clip)])
+    }
+
+    /// Figures, numbered from 0, that each play a clip in one space. Shorter clips hold their end.
+    pub fn of_clips(label: impl ToString, clips: &[(&Rig, &Clip)]) -> Self {
+        let longest = clips.iter().map(|(_, clip)| clip.info.duration).fold(0.0, f32::max);
+        let (longest, steps) = (f64::from(longest), steps_for(longest.into()));
+        let frame_rate = if steps == 0 { 1.0 } else { steps as f64 / longest };
+        let actor = |(id, &(rig, clip)): (usize, &(&Rig, &Clip))| {
+            let mut actor = Actor::new(id, &Figure::new(rig, Detail::Full));
+            actor.push_clip(rig, clip, frame_rate, steps + 1);
+            actor
+        };
+        let standing = clips.first().and_then(|(rig, _)| rig.humanoid.standing.as_ref());
+        let facing = standing.map_or(0.0, |standing| standing.facing.into());
+        let actors = clips.iter().enumerate().map(actor).collect();
+        Self { facing, ..Self::new(label, frame_rate, actors) }
+    }
+}
+
+/// How many steps a clip is shown in: 60 a second, and fewer for long clips to keep pages small.
+pub(super) fn steps_for(duration: f64) -> usize {
+    let rate = if duration <= 10.0 { 60.0 } else { 30.0 };
+    (duration * rate - 1e-3).ceil().clamp(0.0, 36_000.0) as usize
+}
+
+/// A height field.
+#[derive(Clone, Debug, Serialize)]
+pub struct Ground {
+    corner: [f64; 2],
+    spacing: [f64; 2],
+    columns: usize,
+    /// Row by row: x changes fastest.
+    heights: Vec<f32>,
+}
+
+impl Ground {
+    /// Samples `height(x, z)` between two (x, z) corners: every 25 cm, or 160 times along a side
+    /// that is longer than 40 m.
+    pub fn sample(low: [f64; 2], high: [f64; 2], height: impl Fn(f64, f64) -> f64) -> Self {
+        let sides = [0, 1].map(|axis| (high[axis] - low[axis]).max(0.25));
+        let cells = sides.map(|side| (side / 0.25).ceil().min(160.0) as usize);
+        let spacing = [0, 1].map(|axis| sides[axis] / cells[axis] as f64);
+        let along = |axis: usize| {
+            (0..=cells[axis]).map(move |line| low[axis] + line as f64 * spacing[axis])
+        };
+        let places = along(1).flat_map(|z| along(0).map(move |x| (x, z)));
+        let heights = places.map(|(x, z)| height(x, z) as f32).collect();
+        Self { corner: low, spacing, columns: cells[0] + 1, heights }
+    }
+}

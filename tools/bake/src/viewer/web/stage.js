@@ -1,0 +1,186 @@
+// Answers where the actors of a panel are at any time.
+
+import { unpackRun } from "./codec.js";
+import { boxAround, clamp, largest, mix, smallest, subtract, vectorAt } from "./vectors.js";
+
+/** Enough unpacked runs for the window that speed is measured over. */
+const CACHED_RUNS = 3;
+/** Speed is measured over this many seconds, which evens out the sway of a stride. */
+const SPEED_WINDOW = 1;
+/** A panel with at most this many actors is seen from close by. */
+const SMALL_GROUP = 4;
+
+/** One actor's frames. */
+export class Track {
+  /**
+   * @param {ActorData} actor It has at least one run.
+   * @param {FigureData} figure
+   * @param {Vec} origin
+   * @param {number} index
+   */
+  constructor(actor, figure, origin, index) {
+    this.actor = actor;
+    this.figure = figure;
+    this.origin = origin;
+    this.tint = actor.tint ?? index;
+    const lastRun = actor.runs[actor.runs.length - 1];
+    this.first = actor.runs[0].first;
+    this.last = lastRun.first + lastRun.count - 1;
+    /** @type {Map<RunData, Float32Array>} */
+    this.cache = new Map();
+  }
+
+  /**
+   * The points of a whole frame, or null if the actor is absent.
+   * @param {number} frame
+   */
+  pointsIn(frame) {
+    if (frame < this.first || frame > this.last) return null;
+    const { runs } = this.actor;
+    let low = 0;
+    for (let high = runs.length - 1; low < high;) {
+      const middle = (low + high + 1) >> 1;
+      if (runs[middle].first <= frame) low = middle;
+      else high = middle - 1;
+    }
+    const run = runs[low];
+    if (frame >= run.first + run.count) return null;
+    const positions = this.cache.get(run) ?? unpackRun(run, this.figure, this.origin);
+    // A map keeps its order of insertion, so the first key is the one used longest ago.
+    this.cache.delete(run);
+    this.cache.set(run, positions);
+    if (this.cache.size > CACHED_RUNS) this.cache.delete([...this.cache.keys()][0]);
+    const length = this.figure.anchors.length * 3;
+    return positions.subarray((frame - run.first) * length, (frame - run.first + 1) * length);
+  }
+
+  /**
+   * The points between two frames, or null if the actor is absent.
+   * @param {number} frame
+   */
+  pointsAt(frame) {
+    const whole = Math.floor(frame + 1e-4);
+    const before = this.pointsIn(whole);
+    if (!before) {
+      this.cache.clear();
+      return null;
+    }
+    const after = this.pointsIn(whole + 1) ?? before;
+    return before.map((value, index) => value + (after[index] - value) * (frame - whole));
+  }
+
+  /**
+   * Metres a second over the ground.
+   * @param {number} frame
+   * @param {number} frameRate
+   */
+  speedAt(frame, frameRate) {
+    const whole = Math.floor(frame + 1e-4);
+    const reach = clamp(Math.round((SPEED_WINDOW * frameRate) / 2), 1, 60);
+    const [from, to] = [whole - reach, whole + reach]
+      .map((end) => clamp(end, this.first, this.last))
+      .map((end) => (this.pointsIn(end) ? end : whole));
+    const [start, end] = [this.pointsIn(from), this.pointsIn(to)];
+    if (!start || !end || from === to) return 0;
+    return (Math.hypot(end[0] - start[0], end[2] - start[2]) * frameRate) / (to - from);
+  }
+}
+
+/** @typedef {{track: Track, points: Float32Array}} Posed */
+
+/** A panel's actors and ground, measured from an origin near them, since drawing is in `float`. */
+export class Stage {
+  /** @param {PanelData} panel @param {FigureData[]} figures */
+  constructor(panel, figures) {
+    this.panel = panel;
+    const actors = panel.actors.filter((actor) => actor.runs.length > 0);
+    const corners = actors.flatMap((actor) => actor.bounds ?? []);
+    const [low, high] = boxAround(
+      corners.length > 0
+        ? corners
+        : [
+            [-1, 0, -1],
+            [1, 2, 1],
+          ],
+    );
+    const [x, , z] = mix(low, high, 0.5).map((middle) => Math.round(middle / 1000) * 1000);
+    /** @type {Vec} */
+    this.origin = [x, 0, z];
+    /** @type {[Vec, Vec]} */
+    this.bounds = [subtract(low, this.origin), subtract(high, this.origin)];
+    this.tracks = actors.map(
+      (actor, index) => new Track(actor, figures[actor.figure], this.origin, index),
+    );
+    const empty = actors.length === 0;
+    this.first = empty ? 0 : smallest(this.tracks.map((track) => track.first));
+    this.last = empty ? 0 : largest(this.tracks.map((track) => track.last));
+    this.start = this.timeOf(this.first);
+    this.end = this.timeOf(this.last);
+    /** The size of the largest figure. */
+    this.size = empty ? 1.75 : largest(this.tracks.map((track) => track.figure.size));
+    /** The side of a grid cell: 1 m under people. */
+    this.cell = 10 ** Math.round(Math.log10(this.size / 1.5));
+    this.isCrowd = actors.length > SMALL_GROUP || panel.walls.length > 0;
+  }
+
+  /** @param {number} frame */
+  timeOf(frame) {
+    return this.panel.start + frame / this.panel.frameRate;
+  }
+
+  /** @param {number} time @param {boolean} repeats Whether time wraps; otherwise the ends hold. */
+  frameAt(time, repeats) {
+    const since = (time - this.start) * this.panel.frameRate;
+    const length = this.last - this.first;
+    return (
+      this.first + (repeats && length > 0 ? Math.max(since, 0) % length : clamp(since, 0, length))
+    );
+  }
+
+  /** @param {number} frame @returns {Posed[]} */
+  posedAt(frame) {
+    return this.tracks.flatMap((track) => {
+      const points = track.pointsAt(frame);
+      return points ? [{ track, points }] : [];
+    });
+  }
+
+  /**
+   * The mean of the actors' first points, at height 0.
+   * @param {Posed[]} posed
+   * @returns {Vec}
+   */
+  static centreOf(posed) {
+    const places = posed.map(({ points }) => vectorAt(points, 0));
+    /** @param {number} axis */
+    const mean = (axis) => places.reduce((sum, place) => sum + place[axis] / places.length, 0);
+    return [mean(0), 0, mean(2)];
+  }
+
+  /**
+   * The height of the ground; beyond a height field, that of its edge.
+   * @param {number} x
+   * @param {number} z
+   */
+  heightAt(x, z) {
+    if (!this.panel.ground) return 0;
+    const { corner, spacing, columns, heights } = this.panel.ground;
+    const rows = heights.length / columns;
+    const across = clamp((x + this.origin[0] - corner[0]) / spacing[0], 0, columns - 1.000001);
+    const down = clamp((z + this.origin[2] - corner[1]) / spacing[1], 0, rows - 1.000001);
+    const at = Math.floor(down) * columns + Math.floor(across);
+    /** @param {number} first */
+    const inRow = (first) => heights[first] + (heights[first + 1] - heights[first]) * (across % 1);
+    return inRow(at) + (inRow(at + columns) - inRow(at)) * (down % 1);
+  }
+
+  /** A sample of the actors' speeds, spread over actors and time. */
+  sampleSpeeds() {
+    const count = this.tracks.length > 0 ? 120 : 0;
+    return Array.from({ length: count }, (_, index) => {
+      const track = this.tracks[Math.floor((index * this.tracks.length) / count)];
+      const frame = track.first + ((index * 0.618) % 1) * (track.last - track.first);
+      return track.speedAt(frame, this.panel.frameRate);
+    });
+  }
+}

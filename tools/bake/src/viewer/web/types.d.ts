@@ -1,0 +1,70 @@
+// The JSON that `page.rs` writes. Lengths are metres and times are seconds.
+
+type Vec = [number, number, number];
+type Tone = "trunk" | "left" | "right" | "head" | "dark";
+type Palette = Record<Tone, Vec>;
+type Verdict = "unjudged" | "passed" | "warned" | "failed";
+
+interface PageData {
+  title: string;
+  note: string;
+  colouring: string;
+  board: boolean;
+  figures: FigureData[];
+  scenes: { name: string; panels: PanelData[] }[];
+}
+
+interface FigureData {
+  anchors: (number | null)[];
+  parts: PartData[];
+  size: number;
+  quantum: number;
+}
+
+interface PartData {
+  ends: [number, number];
+  radii: [number, number];
+  tone: Tone;
+  stretch: { across: [number, number]; factor: number } | null;
+}
+
+interface PanelData {
+  label: string;
+  start: number;
+  frameRate: number;
+  facing: number;
+  ground: GroundData | null;
+  walls: [number, number][][];
+  card: CardData | null;
+  actors: ActorData[];
+}
+
+interface GroundData {
+  corner: [number, number];
+  spacing: [number, number];
+  columns: number;
+  heights: number[];
+}
+
+interface ActorData {
+  id: string;
+  tint: number | null;
+  girth: number;
+  figure: number;
+  bounds: [Vec, Vec] | null;
+  runs: RunData[];
+}
+
+interface RunData {
+  first: number;
+  count: number;
+  origin: Vec;
+  data: string;
+}
+
+interface CardData {
+  rows: { label: string; value: string; limit: string; verdict: Verdict }[];
+  notes: string[];
+  curves: { label: string; left: boolean; values: number[] }[];
+  band: [number, number] | null;
+}

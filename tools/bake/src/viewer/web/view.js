@@ -1,0 +1,191 @@
+// One panel on the page: its elements, its camera, and what is written over its picture.
+
+import { Camera, axesOf, distanceToFit, frameStage } from "./camera.js";
+import { badgeOf, drawPlot, element, fitCanvas, tableAndNotes, worstVerdict } from "./card.js";
+import { INK, actorPalette, sidePalette, speedColour, speedPalette, toCss } from "./colours.js";
+import { castShadows, listCapsules } from "./scenery.js";
+import { Stage } from "./stage.js";
+import { add, clamp, dot, mix, smallest, times, vectorAt } from "./vectors.js";
+
+/** @import { Framing, Orbit } from "./camera.js" */
+/** @import { Player } from "./player.js" */
+/** @import { Posed } from "./stage.js" */
+
+export class View {
+  /** @param {PanelData} panel @param {PageData} page */
+  constructor(panel, page) {
+    this.stage = new Stage(panel, page.figures);
+    this.board = page.board;
+    this.verdict = worstVerdict(panel.card);
+    this.canvas = element("canvas", "view");
+    this.canvas.setAttribute("role", "img");
+    this.canvas.ariaLabel = panel.label || page.title;
+    this.plot = panel.card?.curves.length ? element("canvas", "plot") : null;
+    this.section = element("section", "", this.canvas);
+    this.section.dataset.verdict = this.verdict;
+    if (panel.label) this.section.prepend(element("h2", "", panel.label, badgeOf(this.verdict)));
+    if (this.plot) this.section.append(this.plot);
+    if (panel.card) this.section.append(...tableAndNotes(panel.card));
+    /**
+     * Measured when the panel is first seen.
+     * @type {Framing | undefined}
+     */
+    this.framing = undefined;
+    /**
+     * What was last drawn.
+     * @type {{camera: Camera, posed: Posed[]} | undefined}
+     */
+    this.shown = undefined;
+  }
+
+  isOnScreen() {
+    const { top, bottom, width } = this.section.getBoundingClientRect();
+    return width > 0 && bottom > 0 && top < innerHeight;
+  }
+
+  /**
+   * The camera's axes, with yaw counted from the panel's front.
+   * @param {Orbit} orbit
+   */
+  axesFor({ yaw, pitch }) {
+    return axesOf(yaw + (this.stage.panel.facing * 180) / Math.PI, pitch);
+  }
+
+  /**
+   * The distance from which all of the panel is seen.
+   * @param {Orbit} home
+   */
+  fittingDistance(home) {
+    this.framing ??= frameStage(this.stage);
+    const aspect = Math.max(this.canvas.clientWidth, 1) / Math.max(this.canvas.clientHeight, 1);
+    return distanceToFit(this.framing.box, this.axesFor(home), aspect, this.board);
+  }
+
+  /**
+   * What the camera looks at, and from how far.
+   * @param {Player} player
+   * @param {number} frame
+   * @param {Posed[]} posed
+   * @param {number} distance
+   */
+  aim({ followed }, frame, posed, distance) {
+    const { stage } = this;
+    const track = stage.tracks.find(({ actor }) => actor.id === followed);
+    const points = track?.pointsAt(clamp(frame, track.first, track.last));
+    if (track && points) {
+      const { size } = track.figure;
+      /** @type {Vec} */
+      const target = [points[0], stage.heightAt(points[0], points[2]) + size / 2, points[2]];
+      return { target, distance: size * (stage.isCrowd ? 5 : 3) };
+    }
+    const { box, travels } = (this.framing ??= frameStage(stage));
+    const middle = mix(...box, 0.5);
+    return { target: travels ? add(middle, Stage.centreOf(posed)) : middle, distance };
+  }
+
+  /** @param {Player} player @param {number} fitting The distance from which all is seen. */
+  draw(player, fitting) {
+    const { stage } = this;
+    const { orbit } = player;
+    const { context, ...size } = fitCanvas(this.canvas);
+    const frame = stage.frameAt(player.time, this.board);
+    const posed = stage.posedAt(frame);
+    const { target, distance } = this.aim(player, frame, posed, fitting);
+    const panned = add(target, times(orbit.pan, distance));
+    const camera = new Camera(panned, distance / orbit.zoom, this.axesFor(orbit), size, this.board);
+    /** @param {Posed} one */
+    const speedOf = ({ track }) => track.speedAt(frame, stage.panel.frameRate);
+    const capsules = listCapsules(posed, (one) => {
+      if (player.colouring === "speed") return speedPalette(speedOf(one) / player.topSpeed());
+      return (player.colouring === "side" ? sidePalette : actorPalette)(one.track.tint);
+    });
+    player.painter.paint(context, {
+      stage,
+      camera,
+      capsules,
+      shadows: castShadows(capsules, stage),
+    });
+    if (camera.isLow && !stage.panel.ground) drawGroundLine(context, camera, stage.cell / 4);
+    if (player.colouring === "speed") drawLegend(context, camera.height, player.topSpeed());
+    const followed = posed.find(({ track }) => track.actor.id === player.followed);
+    if (followed) drawTag(context, camera, followed, speedOf(followed));
+    if (this.plot && stage.panel.card) {
+      drawPlot(
+        this.plot,
+        stage.panel.card,
+        (frame - stage.first) / (stage.last - stage.first || 1),
+      );
+    }
+    this.shown = { camera, posed };
+  }
+
+  /**
+   * The id of the nearest actor under a pixel, if any.
+   * @param {number} x
+   * @param {number} y
+   */
+  pick(x, y) {
+    if (!this.shown) return undefined;
+    const { camera, posed } = this.shown;
+    const hits = posed.map(({ track, points }) => {
+      const seen = track.figure.anchors.map((_, point) =>
+        camera.project(vectorAt(points, point * 3)),
+      );
+      const gap = smallest(seen.map((point) => Math.hypot(point.x - x, point.y - y)));
+      const reach = Math.max(0.13 * track.figure.size * seen[0].scale, 8);
+      return { id: track.actor.id, gap: seen[0].depth > 0 && gap < reach ? gap : Infinity };
+    });
+    return hits.filter(({ gap }) => gap < Infinity).sort((a, b) => a.gap - b.gap)[0]?.id;
+  }
+}
+
+/**
+ * The ground seen edge-on, with marks that a planted foot stays beside.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {number} spacing
+ */
+function drawGroundLine(context, camera, spacing) {
+  const { x, y, scale } = camera.project([camera.target[0], 0, camera.target[2]]);
+  context.fillStyle = "rgb(120 130 143 / 0.2)";
+  context.fillRect(0, y, camera.width, camera.height - y);
+  context.fillStyle = toCss(INK);
+  context.fillRect(0, y, camera.width, 1);
+  const step = spacing * scale;
+  if (step < 4) return;
+  const zero = x - dot(camera.target, camera.axes.right) * scale;
+  for (let mark = zero % step; mark < camera.width; mark += step) context.fillRect(mark, y, 1, 5);
+}
+
+/** @param {CanvasRenderingContext2D} context @param {number} bottom @param {number} topSpeed */
+function drawLegend(context, bottom, topSpeed) {
+  const [left, width, top] = [24, 160, bottom - 38];
+  context.fillStyle = "rgb(255 255 255 / 0.85)";
+  context.fillRect(left - 14, top - 22, width + 30, 52);
+  const ramp = context.createLinearGradient(left, 0, left + width, 0);
+  for (let stop = 0; stop <= 1; stop += 0.25) ramp.addColorStop(stop, toCss(speedColour(stop)));
+  context.fillStyle = ramp;
+  context.fillRect(left, top, width, 10);
+  Object.assign(context, { fillStyle: toCss(INK), textAlign: "center" });
+  context.fillText("speed, m/s", left + width / 2, top - 7);
+  const labels = ["0", `${topSpeed / 2}`, `≥ ${topSpeed}`];
+  labels.forEach((label, index) => context.fillText(label, left + (width * index) / 2, top + 23));
+}
+
+/**
+ * Names the followed actor.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {Posed} posed
+ * @param {number} speed
+ */
+function drawTag(context, camera, { track, points }, speed) {
+  const { x, y } = camera.project(add(vectorAt(points, 0), [0, 0.55 * track.figure.size, 0]));
+  const text = `${track.actor.id} · ${speed.toFixed(2)} m/s`;
+  const width = context.measureText(text).width + 12;
+  Object.assign(context, { fillStyle: toCss(INK), textAlign: "center" });
+  context.fillRect(x - width / 2, y - 20, width, 18);
+  context.fillRect(x - 0.5, y - 2, 1, 8);
+  context.fillStyle = "#fff";
+  context.fillText(text, x, y - 7);
+}

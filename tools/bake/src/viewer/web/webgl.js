@@ -1,0 +1,213 @@
+// Paints pictures with instanced WebGL 2. Browsers allow few contexts, so all panels share one.
+
+import { SKY } from "./colours.js";
+import { CAPSULE_FLOATS, horizonOf, levelGround, unevenGround, wallFaces } from "./scenery.js";
+import { CAPSULE_FRAGMENT, CAPSULE_VERTEX, SURFACE_FRAGMENT, SURFACE_VERTEX } from "./shaders.js";
+
+/** @import { Picture, Quad } from "./scenery.js" */
+/** @import { Stage } from "./stage.js" */
+
+/** @typedef {{layout: WebGLVertexArrayObject, count: number}} CapsuleMesh */
+/** @typedef {{layout: WebGLVertexArrayObject, buffer: WebGLBuffer, count: number}} SurfaceMesh */
+
+/** Above this many capsules each gets fewer triangles. */
+const MANY_CAPSULES = 1200;
+
+export class WebGlPainter {
+  /**
+   * Returns null where the browser has no WebGL 2.
+   * @param {boolean} evenInSoftware Whether to accept WebGL that the processor emulates.
+   */
+  static create(evenInSoftware) {
+    /** @type {WebGLContextAttributes} */
+    const options = { alpha: false, stencil: true, failIfMajorPerformanceCaveat: !evenInSoftware };
+    const gl = document.createElement("canvas").getContext("webgl2", options);
+    return gl && new WebGlPainter(gl);
+  }
+
+  /** @param {WebGL2RenderingContext} gl */
+  constructor(gl) {
+    this.gl = gl;
+    this.capsuleProgram = this.link(CAPSULE_VERTEX, CAPSULE_FRAGMENT);
+    this.surfaceProgram = this.link(SURFACE_VERTEX, SURFACE_FRAGMENT);
+    this.instances = gl.createBuffer();
+    this.fine = this.capsuleMesh(18, 6);
+    this.coarse = this.capsuleMesh(8, 2);
+    this.level = this.surfaceMesh([]);
+    /** @type {WeakMap<Stage, {ground: SurfaceMesh, walls: SurfaceMesh}>} */
+    this.scenery = new WeakMap();
+  }
+
+  /** @param {string} vertex @param {string} fragment */
+  link(vertex, fragment) {
+    const { gl } = this;
+    const program = gl.createProgram();
+    for (const source of [vertex, fragment]) {
+      const shader = gl.createShader(source === vertex ? gl.VERTEX_SHADER : gl.FRAGMENT_SHADER);
+      if (!shader) continue;
+      gl.shaderSource(shader, source);
+      gl.compileShader(shader);
+      gl.attachShader(program, shader);
+    }
+    gl.linkProgram(program);
+    return program;
+  }
+
+  /** Whether the shaders compiled and the browser has not taken the context away since. */
+  works() {
+    const { gl } = this;
+    const programs = [this.capsuleProgram, this.surfaceProgram];
+    return (
+      !gl.isContextLost() && programs.every((one) => gl.getProgramParameter(one, gl.LINK_STATUS))
+    );
+  }
+
+  /**
+   * Describes the bound buffer.
+   * @param {number} first
+   * @param {number[]} sizes
+   * @param {number} divisor
+   */
+  attributes(first, sizes, divisor) {
+    const { gl } = this;
+    const stride = 4 * sizes.reduce((a, b) => a + b);
+    let offset = 0;
+    sizes.forEach((size, index) => {
+      gl.enableVertexAttribArray(first + index);
+      gl.vertexAttribPointer(first + index, size, gl.FLOAT, false, stride, offset);
+      gl.vertexAttribDivisor(first + index, divisor);
+      offset += 4 * size;
+    });
+  }
+
+  /** @param {number} sides @param {number} bands In each cap. @returns {CapsuleMesh} */
+  capsuleMesh(sides, bands) {
+    const { gl } = this;
+    const vertices = [];
+    const indices = [];
+    for (let ring = 0; ring < 2 * (bands + 1); ring++) {
+      for (let side = 0; side < sides; side++) {
+        vertices.push((2 * Math.PI * side) / sides, (ring % (bands + 1)) / bands, +(ring > bands));
+        const [here, next] = [ring * sides + side, ring * sides + ((side + 1) % sides)];
+        if (ring > 0) indices.push(here - sides, next - sides, next, here - sides, next, here);
+      }
+    }
+    const layout = gl.createVertexArray();
+    gl.bindVertexArray(layout);
+    gl.bindBuffer(gl.ELEMENT_ARRAY_BUFFER, gl.createBuffer());
+    gl.bufferData(gl.ELEMENT_ARRAY_BUFFER, new Uint16Array(indices), gl.STATIC_DRAW);
+    gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer());
+    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(vertices), gl.STATIC_DRAW);
+    this.attributes(0, [3], 0);
+    gl.bindBuffer(gl.ARRAY_BUFFER, this.instances);
+    this.attributes(1, [4, 4, 4, 3], 1);
+    return { layout, count: indices.length };
+  }
+
+  /** @param {Quad[]} quads @returns {SurfaceMesh} */
+  surfaceMesh(quads) {
+    const { gl } = this;
+    const mesh = { layout: gl.createVertexArray(), buffer: gl.createBuffer(), count: 0 };
+    gl.bindVertexArray(mesh.layout);
+    this.fill(mesh, quads);
+    this.attributes(0, [3, 3], 0);
+    return mesh;
+  }
+
+  /** @param {SurfaceMesh} mesh @param {Quad[]} quads */
+  fill(mesh, quads) {
+    const { gl } = this;
+    const vertices = quads.flatMap(({ corners, normal }) =>
+      [0, 1, 2, 0, 2, 3].flatMap((corner) => [...corners[corner], ...normal]),
+    );
+    gl.bindBuffer(gl.ARRAY_BUFFER, mesh.buffer);
+    gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(vertices), gl.DYNAMIC_DRAW);
+    mesh.count = quads.length * 6;
+    return mesh;
+  }
+
+  /** @param {WebGLProgram} program @param {Record<string, number | number[]>} uniforms */
+  use(program, uniforms) {
+    const { gl } = this;
+    gl.useProgram(program);
+    for (const [name, value] of Object.entries(uniforms)) {
+      const location = gl.getUniformLocation(program, name);
+      if (typeof value === "number") gl.uniform1f(location, value);
+      else if (value.length === 3) gl.uniform3fv(location, value);
+      else gl.uniformMatrix4fv(location, false, value);
+    }
+  }
+
+  /** @param {SurfaceMesh} mesh @param {Picture} picture @param {number} cell 0 for walls. */
+  drawSurface(mesh, picture, cell) {
+    const { gl } = this;
+    const { camera } = picture;
+    const place = { target: camera.target, horizon: horizonOf(picture), cell };
+    this.use(this.surfaceProgram, { projection: camera.toMatrix(), ...place });
+    gl.bindVertexArray(mesh.layout);
+    gl.drawArrays(gl.TRIANGLES, 0, mesh.count);
+  }
+
+  /** @param {Picture} picture @param {boolean} shadow */
+  drawCapsules({ camera, capsules, shadows }, shadow) {
+    const { gl } = this;
+    const count = capsules.length / CAPSULE_FLOATS;
+    const mesh = count > MANY_CAPSULES ? this.coarse : this.fine;
+    const uniforms = { projection: camera.toMatrix(), back: camera.axes.back, shadow: +shadow };
+    this.use(this.capsuleProgram, uniforms);
+    gl.bindBuffer(gl.ARRAY_BUFFER, this.instances);
+    gl.bufferData(gl.ARRAY_BUFFER, shadow ? shadows : capsules, gl.STREAM_DRAW);
+    gl.bindVertexArray(mesh.layout);
+    gl.drawElementsInstanced(gl.TRIANGLES, mesh.count, gl.UNSIGNED_SHORT, 0, count);
+  }
+
+  /**
+   * Darkens each pixel of ground at most once.
+   * @param {Picture} picture
+   * @param {SurfaceMesh} ground
+   */
+  drawGround(picture, ground) {
+    const { gl } = this;
+    gl.enable(gl.STENCIL_TEST);
+    gl.stencilFunc(gl.ALWAYS, 1, 1);
+    gl.stencilOp(gl.KEEP, gl.KEEP, gl.REPLACE);
+    this.drawSurface(ground, picture, picture.stage.cell);
+    gl.stencilFunc(gl.EQUAL, 1, 1);
+    gl.stencilOp(gl.KEEP, gl.KEEP, gl.ZERO);
+    gl.disable(gl.DEPTH_TEST);
+    gl.enable(gl.BLEND);
+    gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
+    this.drawCapsules(picture, true);
+    gl.disable(gl.BLEND);
+    gl.disable(gl.STENCIL_TEST);
+    gl.enable(gl.DEPTH_TEST);
+    // A rig that rests with its hips at height 0 would be half hidden by a level floor.
+    const { stage } = picture;
+    if (!stage.panel.ground && stage.bounds[0][1] < -0.1 * stage.size)
+      gl.clear(gl.DEPTH_BUFFER_BIT);
+  }
+
+  /** @param {CanvasRenderingContext2D} context @param {Picture} picture */
+  paint(context, picture) {
+    const { gl } = this;
+    const { stage, camera } = picture;
+    const { width, height } = context.canvas;
+    // Panels differ by a pixel, and resizing is slow, so the canvas only grows.
+    if (gl.canvas.width < width) gl.canvas.width = width;
+    if (gl.canvas.height < height) gl.canvas.height = height;
+    const scenery = this.scenery.get(stage) ?? {
+      ground: this.surfaceMesh(unevenGround(stage, Infinity)),
+      walls: this.surfaceMesh(wallFaces(stage, stage.panel.ground ? 1 : Infinity)),
+    };
+    this.scenery.set(stage, scenery);
+    gl.viewport(0, gl.canvas.height - height, width, height);
+    gl.clearColor(...SKY, 1);
+    gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);
+    gl.enable(gl.DEPTH_TEST);
+    if (stage.panel.ground) this.drawGround(picture, scenery.ground);
+    else if (!camera.isLow) this.drawGround(picture, this.fill(this.level, [levelGround(picture)]));
+    this.drawSurface(scenery.walls, picture, 0);
+    this.drawCapsules(picture, false);
+    context.drawImage(gl.canvas, 0, 0, width, height, 0, 0, camera.width, camera.height);
+  }
+}
