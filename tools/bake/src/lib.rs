@@ -12,6 +12,7 @@ mod asset;
 mod clip;
 mod encode;
 mod error;
+pub mod export;
 pub mod humanoid;
 pub mod import;
 pub mod json;

@@ -8,7 +8,7 @@ use crate::{Error, Report, Result};
 use throng_formats::{Local, Skeleton};
 
 /// Which node drives which bone, and how.
-pub(super) struct Links<'a> {
+pub(crate) struct Links<'a> {
     pub scene: &'a Scene,
     pub skeleton: &'a Skeleton,
     bones: Vec<Option<Link>>,
@@ -224,7 +224,7 @@ fn node_sizes(scene: &Scene) -> Vec<f64> {
 }
 
 /// One take, evaluated on the skeleton.
-pub(super) struct Player<'a> {
+pub(crate) struct Player<'a> {
     links: &'a Links<'a>,
     take: &'a Take,
     locals: Vec<Transform>,

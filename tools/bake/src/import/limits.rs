@@ -28,7 +28,7 @@ pub const MAX_FBX_MEMORY: usize = 1 << 31;
 pub const MAX_MAGNITUDE: f64 = 1e9;
 
 /// Refuses a `count` of `things` above `limit`.
-pub(super) fn at_most(count: usize, limit: usize, things: &str) -> Result<()> {
+pub(crate) fn at_most(count: usize, limit: usize, things: &str) -> Result<()> {
     if count <= limit {
         return Ok(());
     }

@@ -4,7 +4,7 @@
 //! [`Source::rig`] and [`Source::body`] take its bones, and [`Source::bind`] plays its takes on any
 //! skeleton with the same names.
 
-mod bind;
+pub(crate) mod bind;
 mod bvh;
 mod fbx;
 pub(crate) mod files;

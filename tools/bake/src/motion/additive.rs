@@ -41,6 +41,30 @@ pub fn make_additive(rig: &Rig, clip: &mut Clip, space: Additive, reference: Ref
     (clip.root, clip.stance) = (None, None);
 }
 
+/// Replaces an additive clip's differences by the poses that they give on the rest pose.
+pub fn add_to_rest(rig: &Rig, clip: &mut Clip) {
+    let Some(space) = clip.info.additive.take() else { return };
+    let rest = crate::math::rest_pose(&rig.skeleton);
+    let base = root_space(rig, &rest);
+    for pose in &mut clip.poses {
+        let mut turned = base.clone();
+        for (bone, (local, rest)) in pose.iter_mut().zip(&rest).enumerate() {
+            let rotation = match rig.skeleton.parent(bone) {
+                Some(parent) if space == Additive::RootSpace => {
+                    turned[bone] = local.rotation * base[bone];
+                    turned[parent].inverse() * turned[bone]
+                }
+                _ => rest.rotation * local.rotation,
+            };
+            if rig.skeleton.parent(bone).is_none() && rig.humanoid.bone("hips") == Some(bone) {
+                turned[bone] = rotation;
+            }
+            let translation = rest.translation + local.translation;
+            *local = Transform { translation, rotation, scale: rest.scale * local.scale };
+        }
+    }
+}
+
 fn difference(
     rig: &Rig,
     pose: &[Transform],

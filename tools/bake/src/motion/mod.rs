@@ -12,13 +12,14 @@ mod seam;
 mod stance;
 mod trim;
 
-pub use additive::{Reference, make_additive};
+pub use additive::{Reference, add_to_rest, make_additive};
 pub use figure::foot_heights;
 pub use gates::{Finding, Gate, Limit, Limits, judge};
 pub use plant::plant_feet;
 pub use probe::{Figures, measure, probe};
 pub use root::{
     RootMode, center, extract_root, in_place, mean_yaw, offset_from_origin, remove_mean_yaw,
+    restore_root,
 };
 pub use seam::{Seam, close_seam, seam};
 pub use stance::{FOOT_DOWN, mark_stance};

@@ -69,6 +69,13 @@ pub fn extract_root(rig: &Rig, clip: &mut Clip, mode: RootMode) {
     }
 }
 
+/// Puts a clip's root track back into its poses.
+pub fn restore_root(rig: &Rig, clip: &mut Clip) {
+    if let Some(keys) = clip.root.take() {
+        move_bones(&rig.skeleton, clip, &highest(&rig.skeleton, |_| true), |frame| keys[frame]);
+    }
+}
+
 /// A clip as it plays on the spot: with any travel in its poses taken out, linearly unless its
 /// path is far from a steady straight line.
 pub fn in_place<'a>(rig: &Rig, clip: &'a Clip) -> Cow<'a, Clip> {

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod completions;
+mod export;
 mod import;
 mod inspect;
 mod verify;
@@ -13,6 +14,7 @@ pub enum Command {
     Import(import::Args),
     Inspect(inspect::Args),
     Verify(verify::Args),
+    Export(export::Args),
     Completions(completions::Args),
 }
 
@@ -22,6 +24,7 @@ impl Command {
             Self::Import(args) => import::run(args, console),
             Self::Inspect(args) => inspect::run(args, console),
             Self::Verify(args) => verify::run(args, console),
+            Self::Export(args) => export::run(args, console),
             Self::Completions(args) => completions::run(args, console),
         }
     }

@@ -39,6 +39,7 @@ json! {
         pub rotation: Option<[f64; 4]>,
         pub scale: Option<[f64; 3]>,
         pub mesh: Option<usize>,
+        pub weights: Option<Vec<f32>>,
     }
 
     pub(crate) struct Skin {
@@ -49,7 +50,13 @@ json! {
     }
 
     pub(crate) struct Mesh {
+        pub primitives: Vec<Primitive>,
+        pub weights: Vec<f32>,
         pub extras: serde_json::Value,
+    }
+
+    pub(crate) struct Primitive {
+        pub targets: Vec<serde::de::IgnoredAny>,
     }
 
     pub(crate) struct Animation {

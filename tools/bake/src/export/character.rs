@@ -1,0 +1,354 @@
+//! A user's own glTF character, to which clips are added.
+
+use super::animation::differs;
+use super::glb::set_local;
+use super::{Animation, Glb};
+use crate::import::bind::{Links, Player};
+use crate::import::files::{self, Folder, Format};
+use crate::import::gltf::document::{self, Document, malformed};
+use crate::import::gltf::{self, accessors::load_uri};
+use crate::import::names::listed;
+use crate::import::scene::{Keyed, Motion, Node, Scene, Take, Timing};
+use crate::math::{Transform, model_pose, rest_pose};
+use crate::{Clip, Error, FloatTrack, Report, Result};
+use serde_json::{Map, Value, json};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use throng_formats::{Rig, Skeleton};
+
+/// A glTF, GLB or VRM file with all its buffers and images packed into one GLB.
+pub struct Character {
+    path: PathBuf,
+    dependencies: Vec<PathBuf>,
+    glb: Glb,
+    document: Document,
+    /// The joints and all nodes above them, so that each bone's local is one node's.
+    skeleton: Skeleton,
+    /// For each bone: its node in the document, its authored rest, and whether it is a joint.
+    nodes: Vec<(usize, Transform, bool)>,
+}
+
+impl Character {
+    /// Reads a character, and the files that it refers to.
+    pub fn read(path: &Path, allow_outside_files: bool, report: &dyn Report) -> Result<Self> {
+        let read = || {
+            let bytes = files::read(path)?;
+            if Format::of(path, &bytes)? != Format::Gltf {
+                return Err(Error::new("clips can be added to glTF alone", "export it as GLB"));
+            }
+            let (json, binary) = document::split(&bytes)?;
+            let (document, glb) = (Document::parse(json)?, document::parse(json)?);
+            let glb = Glb { document: glb, binary: Vec::new() };
+            let (path, (dependencies, skeleton, nodes)) = (path.to_owned(), Default::default());
+            let mut character = Self { path, dependencies, glb, document, skeleton, nodes };
+            let folder = Folder::around(&character.path, allow_outside_files);
+            character.find_bones()?;
+            character.pack_buffers(binary, &folder)?;
+            character.pack_images(&folder, report)?;
+            Ok(character)
+        };
+        read().map_err(|error| error.in_file(path))
+    }
+
+    /// The buffers and images that were read from other files.
+    pub fn dependencies(&self) -> &[PathBuf] {
+        &self.dependencies
+    }
+
+    fn find_bones(&mut self) -> Result<()> {
+        let (scene, places) = gltf::rig(&self.document)?;
+        scene.check()?;
+        // In a file with no skin, any node may be a bone.
+        let has_joints = scene.nodes.iter().any(|node| node.is_joint);
+        let joints: Vec<bool> =
+            scene.nodes.iter().map(|node| node.is_joint || !has_joints).collect();
+        let kept = scene.with_ancestors(joints.clone());
+        let mut bones: Vec<(usize, usize)> =
+            places.into_iter().zip(0..).filter(|&(place, _)| kept[place]).collect();
+        bones.sort_unstable();
+        self.skeleton =
+            scene.skeleton(&bones.iter().map(|&(place, _)| place).collect::<Vec<_>>())?;
+        self.nodes = bones
+            .iter()
+            .map(|&(place, node)| (node, scene.nodes[place].rest, joints[place]))
+            .collect();
+        // A wrapper that is called after a joint would make that name ambiguous.
+        let taken: HashSet<&str> =
+            scene.nodes.iter().filter(|node| node.is_joint).map(|node| &*node.name).collect();
+        for (bone, &(_, _, is_joint)) in self.skeleton.bones.iter_mut().zip(&self.nodes) {
+            if !is_joint && taken.contains(&*bone.name) {
+                bone.name.push_str(" (above the joints)");
+            }
+        }
+        Ok(())
+    }
+
+    fn load(&mut self, uri: &str, folder: &Folder) -> Result<Vec<u8>> {
+        let bytes = load_uri(uri, Some(folder))?;
+        if !uri.starts_with("data:") {
+            self.dependencies.push(folder.resolve(uri)?);
+        }
+        let total = self.glb.binary.len() + bytes.len();
+        crate::import::limits::at_most(
+            total,
+            u32::MAX as usize,
+            "bytes in its buffers and images",
+        )?;
+        Ok(bytes)
+    }
+
+    /// Joins all buffers into the first, but for those with no bytes, which stand for what meshopt
+    /// data unpacks to.
+    fn pack_buffers(&mut self, binary: Option<&[u8]>, folder: &Folder) -> Result<()> {
+        let (mut kept, mut moves) = (vec![json!({})], Vec::new());
+        for (index, buffer) in std::mem::take(self.glb.list("buffers")).into_iter().enumerate() {
+            let bytes = match buffer["uri"].as_str() {
+                Some(uri) => Some(self.load(uri, folder)?),
+                None => binary.filter(|_| index == 0).map(<[u8]>::to_vec),
+            };
+            moves.push(match bytes {
+                Some(bytes) => (0, self.glb.append(&bytes), bytes.len() as u64),
+                None => {
+                    kept.push(buffer);
+                    (kept.len() - 1, 0, u64::MAX)
+                }
+            });
+        }
+        *self.glb.list("buffers") = kept;
+        for view in self.glb.list("bufferViews") {
+            move_view(view, &moves)?;
+            for extension in ["EXT_meshopt_compression", "KHR_meshopt_compression"] {
+                let packed = view.pointer_mut(&format!("/extensions/{extension}"));
+                packed
+                    .filter(|packed| !packed.is_null())
+                    .map(|packed| move_view(packed, &moves))
+                    .transpose()?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes images in, since the output may be written to another folder.
+    fn pack_images(&mut self, folder: &Folder, report: &dyn Report) -> Result<()> {
+        let mut images = std::mem::take(self.glb.list("images"));
+        for image in images.iter_mut().filter_map(Value::as_object_mut) {
+            let uri =
+                image.get("uri").and_then(Value::as_str).filter(|uri| !uri.starts_with("data:"));
+            let Some(uri) = uri.map(str::to_owned) else { continue };
+            match self.load(&uri, folder).and_then(|bytes| Ok((image_type(&bytes)?, bytes))) {
+                Ok((kind, bytes)) => {
+                    image.shift_remove("uri");
+                    image.insert("mimeType".to_owned(), kind.into());
+                    image.insert("bufferView".to_owned(), self.glb.add_view(&bytes).into());
+                }
+                Err(error) => report
+                    .warn(&format!("image {uri:?} stays a link: {}", error.in_file(&self.path))),
+            }
+        }
+        *self.glb.list("images") = images;
+        Ok(())
+    }
+
+    /// The character with `clips` of `rig`, which replace any animations of the same names.
+    pub(super) fn with_clips(
+        mut self,
+        rig: &Rig,
+        clips: Vec<Clip>,
+        report: &dyn Report,
+    ) -> Result<Glb> {
+        let mut scene = scene_of(&rig.skeleton);
+        let bones: Vec<usize> = (0..scene.nodes.len()).collect();
+        let skeleton = std::mem::take(&mut self.skeleton);
+        let fit = self.check_fit(&Links::new(&scene, &bones, &skeleton), &rig.skeleton, report);
+        scene.unit = fit.map_err(|error| error.in_file(&self.path))?;
+        let links = Links::new(&scene, &bones, &skeleton);
+        let is_replaced = |old: &Value| clips.iter().any(|clip| old["name"] == *clip.info.name);
+        let replaced = self.glb.list("animations").extract_if(.., |old| is_replaced(old));
+        let replaced = listed(replaced.map(|old| old["name"].to_string()));
+        if !replaced.is_empty() {
+            report.warn(&format!("these clips replace the character's own: {replaced}"));
+        }
+        let nodes: Vec<usize> = self.nodes.iter().map(|&(node, ..)| node).collect();
+        for clip in clips {
+            let clip = play(&links, &rig.skeleton, clip);
+            self.replace_matrices(&skeleton, &clip);
+            let mut animation = Animation::new(&mut self.glb, &clip.info.name);
+            animation.add_poses(&skeleton, &nodes, &clip, 0.0)?;
+            let spare = add_morphs(&mut animation, &self.document, &clip)?;
+            animation.add_extras(&clip, &spare)?;
+            animation.finish();
+        }
+        Ok(self.glb)
+    }
+
+    /// Refuses another rig and warns of another build. Gives the character's size against the
+    /// archive's, where one is the other in a different unit, and else 1.
+    fn check_fit(&self, links: &Links, source: &Skeleton, report: &dyn Report) -> Result<f64> {
+        let (missing, found): (Vec<usize>, Vec<usize>) =
+            (0..source.bones.len()).partition(|&bone| links.place(bone).is_none());
+        let names = listed(missing.iter().map(|&bone| &source.bones[bone].name));
+        let remedy = "import the character, and `throng retarget` the clips onto it first";
+        if found.len() <= missing.len() {
+            return Err(Error::new(
+                format!("it lacks these bones of the archive: {names}"),
+                remedy,
+            ));
+        } else if !missing.is_empty() {
+            report.warn(&format!("the character lacks these bones of the archive: {names}"));
+        }
+        let [from, to] =
+            [source, links.skeleton].map(|skeleton| model_pose(skeleton, &rest_pose(skeleton)));
+        let lengths = |&bone: &usize| {
+            let parent = source.parent(bone)?;
+            let (own, above) = (links.place(bone)?.0, links.place(parent)?.0);
+            let stored = (from[bone].position() - from[parent].position()).mag();
+            Some([stored, (to[own].position() - to[above].position()).mag()])
+        };
+        let lengths: Vec<[f64; 2]> = found.iter().filter_map(lengths).collect();
+        let [stored, own] = [0, 1].map(|side| lengths.iter().map(|pair| pair[side]).sum::<f64>());
+        let misfit =
+            |size: f64| lengths.iter().map(|[from, to]| (from * size - to).abs()).sum::<f64>();
+        let size = own / stored;
+        if size.is_normal() && (size - 1.0).abs() > 1e-3 && misfit(size) <= 1e-3 * own {
+            return Ok(size);
+        }
+        if misfit(1.0) > 0.05 * own {
+            report.warn(&format!(
+                "the character has other bone lengths, so feet may slide; {remedy}"
+            ));
+        }
+        Ok(1.0)
+    }
+
+    /// Spells out the matrix of each node that `clip` may move.
+    fn replace_matrices(&mut self, skeleton: &Skeleton, clip: &Clip) {
+        for (bone, &(node, authored, _)) in self.nodes.iter().enumerate() {
+            let rest = skeleton.bones[bone].rest.into();
+            let moves =
+                |pose: &Vec<Transform>| (0..3).any(|part| differs(&pose[bone], &rest, part));
+            let is_last = bone + 1 == self.nodes.len();
+            if self.document.nodes[node].matrix.is_some()
+                && (is_last || clip.poses.iter().any(moves))
+            {
+                let node = self.glb.list("nodes").get_mut(node).and_then(Value::as_object_mut);
+                node.into_iter().for_each(|node| set_local(node, authored));
+            }
+        }
+    }
+}
+
+/// Points a view at the new place of its buffer, given as an index, an offset and a length.
+fn move_view(view: &mut Value, moves: &[(usize, usize, u64)]) -> Result<()> {
+    let number = |key: &str| view[key].as_u64().unwrap_or(0);
+    let &(buffer, shift, length) = document::item(moves, number("buffer") as usize, "buffer")?;
+    let offset = number("byteOffset");
+    let fits = offset.checked_add(number("byteLength")).is_some_and(|end| end <= length);
+    let view: &mut Map<_, _> = view
+        .as_object_mut()
+        .filter(|_| fits)
+        .ok_or_else(|| malformed("a buffer view is past the end of its buffer"))?;
+    view.insert("buffer".to_owned(), buffer.into());
+    if shift > 0 {
+        view.insert("byteOffset".to_owned(), (offset + shift as u64).into());
+    }
+    Ok(())
+}
+
+fn image_type(bytes: &[u8]) -> Result<&'static str> {
+    let marks: [(&[u8], _); 4] = [
+        (b"\x89PNG", "image/png"),
+        (b"\xff\xd8\xff", "image/jpeg"),
+        (b"RIFF", "image/webp"),
+        (b"\xabKTX 20", "image/ktx2"),
+    ];
+    let known = marks.into_iter().find(|(mark, _)| bytes.starts_with(mark));
+    known.map(|(_, kind)| kind).ok_or_else(|| Error::new("it is not PNG, JPEG, WebP or KTX2", ""))
+}
+
+/// Puts poses of `skeleton` back as they were authored.
+fn unfold(skeleton: &Skeleton, poses: &mut [Vec<Transform>]) {
+    for (bone, signs) in skeleton.parent_signs().into_iter().enumerate() {
+        let folding = skeleton.bones[bone].folding(signs);
+        poses.iter_mut().for_each(|pose| pose[bone] = pose[bone].flipped(&folding));
+    }
+}
+
+/// A skeleton as if it had been read from a file, so that it can be bound to another.
+fn scene_of(skeleton: &Skeleton) -> Scene {
+    let mut rest = [rest_pose(skeleton)];
+    unfold(skeleton, &mut rest);
+    let node = |(bone, &rest): (usize, &Transform)| Node {
+        name: skeleton.bones[bone].name.clone(),
+        parent: skeleton.parent(bone),
+        rest,
+        is_joint: true,
+    };
+    let (skins, takes, roles) = Default::default();
+    Scene { nodes: rest[0].iter().enumerate().map(node).collect(), skins, takes, roles, unit: 1.0 }
+}
+
+/// Authored poses, one for each second.
+struct Frames(Vec<Vec<Transform>>);
+
+impl Motion for Frames {
+    fn pose(&self, time: f64, locals: &mut [Transform]) {
+        locals.copy_from_slice(&self.0[time as usize]);
+    }
+}
+
+/// A clip of `source` on the skeleton of `links`.
+fn play(links: &Links, source: &Skeleton, mut clip: Clip) -> Clip {
+    let mut poses = std::mem::take(&mut clip.poses);
+    unfold(source, &mut poses);
+    let keyed = |bone: usize, part: usize| {
+        let leaves = |from: &Transform| poses.iter().any(|pose| differs(&pose[bone], from, part));
+        match (leaves(&links.scene.nodes[bone].rest), leaves(&poses[0][bone])) {
+            (false, _) => Keyed::No,
+            (true, false) => Keyed::Constant,
+            (true, true) if clip.stepped[bone][part] => Keyed::Stepped,
+            (true, true) => Keyed::Smooth,
+        }
+    };
+    let keyed = (0..source.bones.len())
+        .map(|bone| (bone, [0, 1, 2].map(|part| keyed(bone, part))))
+        .collect();
+    let (frames, (name, floats)) = (poses.len(), Default::default());
+    let (timing, motion) = (Timing::Rows(frames), Box::new(Frames(poses)));
+    let take = Take { name, duration: (frames - 1) as f64, timing, keyed, floats, motion };
+    let mut player = Player::new(links, &take);
+    let poses = (0..frames).map(|frame| player.pose(frame as f64)).collect();
+    Clip { poses, stepped: player.stepped, ..clip }
+}
+
+/// Drives every morph target that has the name of a float track, and gives the other tracks.
+fn add_morphs<'a>(
+    animation: &mut Animation,
+    document: &Document,
+    clip: &'a Clip,
+) -> Result<Vec<&'a FloatTrack>> {
+    let (mut names, mut used) = (crate::import::names::UniqueNames::default(), HashSet::new());
+    let find = |name: &str| clip.floats.iter().find(|float| float.name == name);
+    for (index, node) in document.nodes.iter().enumerate() {
+        let Some(mesh) = node.mesh.and_then(|mesh| document.meshes.get(mesh)) else { continue };
+        let targets = mesh.primitives.first().map_or(0, |primitive| primitive.targets.len());
+        // An import numbers the names that meshes share; without that, one track drives them all.
+        let track = |target| {
+            let name = document.morph_name(index, target);
+            find(&names.claim(&name)).or(find(&name))
+        };
+        let tracks: Vec<Option<&FloatTrack>> = (0..targets).map(track).collect();
+        if tracks.iter().any(Option::is_some) {
+            let defaults = node.weights.as_ref().unwrap_or(&mesh.weights);
+            let weight = |at: usize| match tracks[at % targets] {
+                Some(track) => track.values[at / targets],
+                None => defaults.get(at % targets).copied().unwrap_or(0.0),
+            };
+            let weights: Vec<f32> = (0..targets * clip.poses.len()).map(weight).collect();
+            let stepped = tracks.iter().flatten().any(|track| track.stepped);
+            let span = 0.0..=f64::from(clip.info.duration);
+            animation.add_channel(index, "weights", &span, (targets, &weights), stepped)?;
+            used.extend(tracks.iter().flatten().map(|track| &track.name));
+        }
+    }
+    Ok(clip.floats.iter().filter(|float| !used.contains(&float.name)).collect())
+}

@@ -1,0 +1,81 @@
+//! Exports rigs and clips as binary glTF.
+//!
+//! [`export`] writes a skeleton by itself, and [`export_into`] adds clips to a user's character.
+//! [`Glb`] and [`Animation`] build any other file.
+
+mod animation;
+mod character;
+mod glb;
+
+pub use animation::{Animation, Span};
+pub use character::Character;
+pub use glb::{Component, Glb};
+
+use crate::math::{model_pose, rest_pose, to_affine};
+use crate::motion::{add_to_rest, restore_root};
+use crate::{Asset, Clip, Report, Result};
+use throng_formats::{Rig, Skeleton, Skin};
+
+/// The skeleton, skins and clips of an asset.
+pub fn export(Asset { rig, clips }: Asset, report: &dyn Report) -> Result<Glb> {
+    let (mut glb, skeleton) = (Glb::default(), &rig.skeleton);
+    let (nodes, top) = glb.add_skeleton(skeleton);
+    glb.set_scene(&[top]);
+    let mut is_joint = vec![false; nodes.len()];
+    for skin in rig.skins.iter().filter(|skin| !skin.joints.is_empty()) {
+        skin.joints.iter().for_each(|&bone| is_joint[bone as usize] = true);
+        glb.add_skin(skeleton, skin, &nodes);
+    }
+    // Readers tell bones from other nodes by the skins that list them.
+    if is_joint.contains(&false) {
+        glb.add_skin(skeleton, &skin_of_all_bones(skeleton), &nodes);
+    }
+    for clip in as_played(&rig, clips, report) {
+        let mut animation = Animation::new(&mut glb, &clip.info.name);
+        animation.add_poses(skeleton, &nodes, &clip, 0.0)?;
+        animation.add_extras(&clip, &clip.floats.iter().collect::<Vec<_>>())?;
+        animation.finish();
+    }
+    Ok(glb)
+}
+
+/// A character with the clips of an asset, bound by bone name.
+pub fn export_into(
+    character: Character,
+    Asset { rig, clips }: Asset,
+    report: &dyn Report,
+) -> Result<Glb> {
+    character.with_clips(&rig, as_played(&rig, clips, report), report)
+}
+
+/// Every bone in order, bound in the rest pose.
+pub fn skin_of_all_bones(skeleton: &Skeleton) -> Skin {
+    let inverse_bind = |placed: &crate::math::Placed| {
+        let rows = to_affine(placed.matrix.inversed());
+        let is_finite = rows.as_flattened().iter().all(|number| number.is_finite());
+        if is_finite { rows } else { to_affine(crate::math::Mat4::identity()) }
+    };
+    Skin {
+        name: "skeleton".to_owned(),
+        joints: (0..skeleton.bones.len() as u32).collect(),
+        inverse_binds: model_pose(skeleton, &rest_pose(skeleton))
+            .iter()
+            .map(inverse_bind)
+            .collect(),
+    }
+}
+
+/// Clips as whole poses, since glTF knows neither root tracks nor differences.
+fn as_played(rig: &Rig, mut clips: Vec<Clip>, report: &dyn Report) -> Vec<Clip> {
+    for clip in &mut clips {
+        if clip.info.additive.is_some() {
+            report.note(&format!(
+                "clip {:?} is additive, so it is put on the rest pose",
+                clip.info.name
+            ));
+            add_to_rest(rig, clip);
+        }
+        restore_root(rig, clip);
+    }
+    clips
+}
