@@ -16,10 +16,12 @@ pub mod export;
 pub mod humanoid;
 pub mod import;
 pub mod json;
+pub mod maps;
 pub mod math;
 pub mod motion;
 pub mod output;
 mod report;
+pub mod roles;
 pub mod trajectory;
 pub mod viewer;
 

@@ -17,19 +17,21 @@ pub struct Destination {
 impl Destination {
     /// The path to write, unless it is one of `inputs`.
     pub fn apart_from(&self, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<&Path> {
-        let is_output =
-            |input: &Path| same_file::is_same_file(input, &self.output).unwrap_or(false);
+        self.spare(&self.output, inputs).map(|()| self.output.as_path())
+    }
+
+    /// Fails if `output`, which may be a further file to write, is one of `inputs`.
+    pub fn spare(&self, output: &Path, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
+        let is_output = |input: &Path| same_file::is_same_file(input, output).unwrap_or(false);
         // Comparing opens both files, which would wait on a pipe.
-        let at_risk = !self.force && self.output.is_file();
+        let at_risk = !self.force && output.is_file();
         if at_risk
             && inputs.into_iter().any(|input| input.as_ref().is_file() && is_output(input.as_ref()))
         {
             let remedy = "choose another output, or pass --force to replace it";
-            return Err(
-                Error::new("it is both an input and the output", remedy).in_file(&self.output)
-            );
+            return Err(Error::new("it is both an input and the output", remedy).in_file(output));
         }
-        Ok(&self.output)
+        Ok(())
     }
 
     /// The output's extension in lower case, without the dot.

@@ -82,6 +82,7 @@ impl Imported {
         let (clips, strays) =
             name_clips(sampled, &rig.skeleton, options, report).into_iter().unzip();
         let mut asset = Asset { rig, clips };
+        crate::roles::identify(&mut asset, report);
         crate::motion::annotate(&mut asset);
         Ok(Self { asset, strays })
     }

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use throng_bake::import::{Imported, Options, Source, Trim, parse_unit, read_all};
 use throng_bake::output::write_atomically;
 use throng_bake::records::{self, EncodedClip, Rig};
-use throng_bake::{Error, Result};
+use throng_bake::roles::{self, Given};
+use throng_bake::{Error, Result, motion};
 
 /// Makes an archive from glTF, GLB, VRM, FBX and BVH files.
 #[derive(clap::Args)]
@@ -32,6 +33,9 @@ pub struct Args {
     /// Add another character with the same bones as a body, with its own lengths and skins.
     #[arg(long = "body", value_name = "NAME=FILE", value_parser = parse_body)]
     bodies: Vec<(String, PathBuf)>,
+    /// Humanoid roles for bones, as {"leftUpperArm": "BONE", …}; the others are found.
+    #[arg(long, value_name = "ROLES.json")]
+    roles: Option<PathBuf>,
     /// Let a glTF file read buffers outside its own folder.
     #[arg(long)]
     allow_outside_files: bool,
@@ -48,7 +52,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let Args { unit, trim, tolerance, allow_outside_files, .. } = args;
     let options = Options { unit, trim, tolerance, allow_outside_files };
     let (names, body_files): (Vec<String>, Vec<PathBuf>) = args.bodies.into_iter().unzip();
-    args.destination.apart_from(args.files.iter().chain(&body_files))?;
+    args.destination.apart_from(args.files.iter().chain(&body_files).chain(&args.roles))?;
     let sources = read_all(&args.files, &options, console)?;
     let bodies = read_all(&body_files, &options, console)?;
     let buffers = sources.iter().chain(&bodies).flat_map(Source::dependencies);
@@ -56,6 +60,13 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
 
     let mut imported = Imported::new(&sources, &options, console)?;
     drop(sources);
+    if let Some(file) = &args.roles {
+        let asset = &mut imported.asset;
+        roles::assign(asset, &Given::read(file, &asset.rig.skeleton, console)?, console)?;
+        // The footfalls so far were those of the feet that were found automatically.
+        asset.clips.iter_mut().for_each(|clip| clip.info.markers.clear());
+        motion::annotate(asset);
+    }
     let rig = &mut imported.asset.rig;
     for (name, source) in names.iter().zip(bodies) {
         if rig.bodies.iter().any(|body| body.name == *name) {

@@ -1,9 +1,12 @@
 //! One module for each command.
 
+mod baking;
 mod completions;
 mod export;
 mod import;
 mod inspect;
+mod mirror;
+mod retarget;
 mod verify;
 
 use crate::console::Console;
@@ -13,6 +16,8 @@ use throng_bake::Result;
 pub enum Command {
     Import(import::Args),
     Inspect(inspect::Args),
+    Retarget(retarget::Args),
+    Mirror(mirror::Args),
     Verify(verify::Args),
     Export(export::Args),
     Completions(completions::Args),
@@ -23,6 +28,8 @@ impl Command {
         match self {
             Self::Import(args) => import::run(args, console),
             Self::Inspect(args) => inspect::run(args, console),
+            Self::Retarget(args) => retarget::run(args, console),
+            Self::Mirror(args) => mirror::run(args, console),
             Self::Verify(args) => verify::run(args, console),
             Self::Export(args) => export::run(args, console),
             Self::Completions(args) => completions::run(args, console),

@@ -1,0 +1,273 @@
+//! Bakes whole clips through a map.
+
+use super::retarget::{place, placed};
+use super::{Mirror, Retarget};
+use crate::math::{Quat, Transform, Vec3, model_pose};
+use crate::roles::limbs::Limbs;
+use crate::roles::posture::{Posture, into_frame};
+use crate::{Clip, Error, FloatTrack, Result, RootKey};
+use rayon::prelude::*;
+use throng_formats::{
+    Additive, ClipInfo, Local, MAX_FRAMES, MirrorMap, RetargetMap, Rig, Skeleton, TranslationMode,
+};
+
+/// How far, in metres, playback between two baked frames may stray from retargeting that moment.
+const BETWEEN_FRAMES: f64 = 0.002;
+const HIGHEST_RATE: f64 = 240.0;
+
+/// A clip of `source` as a clip of `target`, with everything that it carries.
+///
+/// Each of its frames is kept. More are put between them if playback would otherwise stray.
+pub fn retarget_clip(map: &RetargetMap, source: &Rig, target: &Rig, clip: &Clip) -> Result<Clip> {
+    let retarget = Retarget::new(map, &source.skeleton, &target.skeleton)?;
+    let loose = loose_ends(map, target);
+    let whole = |pose: &[Transform]| {
+        let mut pose = retarget.pose(pose);
+        for &(lower, end, offset) in &loose {
+            let position = placed(&target.skeleton, &pose, lower).matrix.transform_point3(offset);
+            place(&target.skeleton, &mut pose, end, position);
+        }
+        pose
+    };
+    let convert = through_base(clip, (source, &map.source_reference), target, whole);
+    let mut baked = Clip::new("", 0.0, clip.poses.par_iter().map(|pose| convert(pose)).collect());
+    let halfway = |frame: usize| {
+        convert(&clip.sample((clip.frame_time(frame) + clip.frame_time(frame + 1)) / 2.0))
+    };
+    let halves: Vec<Vec<Transform>> =
+        (0..clip.poses.len() - 1).into_par_iter().map(halfway).collect();
+    baked.info = unmeasured(&clip.info);
+    if clip.stepped.as_flattened().contains(&true) {
+        baked.stepped = steps(&baked.poses, &halves);
+    }
+    let parts = if clip.info.additive.is_some() {
+        1
+    } else {
+        subdivision(&target.skeleton, &baked, &halves)
+    };
+    let frames = (clip.poses.len() - 1) * parts + 1;
+    if parts > 1 {
+        let pose = |frame: usize| match frame % parts {
+            0 => baked.poses[frame / parts].clone(),
+            _ => convert(
+                &clip.sample(f64::from(clip.info.duration) * frame as f64 / (frames - 1) as f64),
+            ),
+        };
+        baked.poses = (0..frames).into_par_iter().map(pose).collect();
+    }
+    copy_tracks(clip, &mut baked, parts);
+    baked.root.iter_mut().flatten().for_each(|key| *key = retarget.root(*key));
+    finite(baked)
+}
+
+/// The mirror image of a clip, with everything that it carries.
+pub fn mirror_clip(map: &MirrorMap, rig: &Rig, clip: &Clip) -> Result<Clip> {
+    let mirror = Mirror::new(map, &rig.skeleton)?;
+    let convert = through_base(clip, (rig, &map.reference), rig, |pose| mirror.pose(pose));
+    let mut baked = Clip {
+        info: unmeasured(&clip.info),
+        poses: clip.poses.par_iter().map(|pose| convert(pose)).collect(),
+        stepped: map.partners.iter().map(|&partner| clip.stepped[partner as usize]).collect(),
+        floats: clip.floats.clone(),
+        root: clip.root.as_ref().map(|keys| keys.iter().map(|&key| mirror.root(key)).collect()),
+        stance: clip.stance.clone(),
+    };
+    if rig.humanoid.bone("leftFoot").is_none_or(|foot| map.partners[foot] as usize != foot) {
+        baked.stance.iter_mut().flatten().for_each(|flags| flags.rotate_left(2));
+    }
+    let cues = baked.info.events.iter_mut().chain(&mut baked.info.markers).map(|cue| &mut cue.name);
+    for name in cues.chain(baked.floats.iter_mut().map(|track| &mut track.name)) {
+        *name = map.rename(name).to_owned();
+    }
+    let mut names = std::collections::HashSet::new();
+    if let Some(track) = baked.floats.iter().find(|track| !names.insert(&track.name)) {
+        let problem =
+            format!("clip {:?} would have two tracks named {:?}", clip.info.name, track.name);
+        return Err(Error::new(problem, "rename both ways, with \"namePairs\" in the map"));
+    }
+    finite(baked)
+}
+
+fn unmeasured(info: &ClipInfo) -> ClipInfo {
+    ClipInfo { probe: None, build_hash: None, ..info.clone() }
+}
+
+fn finite(clip: Clip) -> Result<Clip> {
+    let fits =
+        |local: &Transform| (local.translation.mag() + local.scale.mag() + local.rotation.w) < 1e18;
+    if clip.poses.iter().flatten().all(fits) {
+        return Ok(clip);
+    }
+    let problem =
+        format!("the map makes the poses of clip {:?} too large to store", clip.info.name);
+    Err(Error::new(problem, "check its references and factors"))
+}
+
+/// Hands and feet that are not under their limbs and that the map only turns: the limb's lower
+/// bone, the hand or foot, and where it stands in that bone's frame.
+fn loose_ends(map: &RetargetMap, target: &Rig) -> Vec<(usize, usize, Vec3)> {
+    let (skeleton, humanoid) = (&target.skeleton, &target.humanoid);
+    let Some((limbs, standing)) = Limbs::of(humanoid).zip(humanoid.standing.as_ref()) else {
+        return Vec::new();
+    };
+    let standing = Posture::stored(skeleton, &standing.pose);
+    let turned = |end: usize| {
+        map.follows.iter().any(|follow| {
+            follow.target as usize == end && follow.translation == TranslationMode::Own
+        })
+    };
+    let loose = limbs
+        .all()
+        .into_iter()
+        .filter(|&[_, lower, end]| !skeleton.is_under(end, lower) && turned(end));
+    let offset = |lower: usize, end: usize| {
+        into_frame(Some(&placed(skeleton, standing.locals(), lower)), standing.at(end))
+    };
+    loose.filter_map(|[_, lower, end]| Some((lower, end, offset(lower, end)?))).collect()
+}
+
+/// `convert`, which takes whole poses, made to take this clip's: the differences of an additive
+/// clip are put on the map's reference first and taken off again after.
+fn through_base<'a>(
+    clip: &Clip,
+    (source, reference): (&'a Rig, &[Local]),
+    target: &'a Rig,
+    convert: impl Fn(&[Transform]) -> Vec<Transform> + Sync + 'a,
+) -> impl Fn(&[Transform]) -> Vec<Transform> + Sync + 'a {
+    let bases = clip.info.additive.map(|space| {
+        let base: Vec<Transform> = reference.iter().map(|&local| local.into()).collect();
+        let converted = convert(&base);
+        (space, base, converted)
+    });
+    move |pose| match &bases {
+        None => convert(pose),
+        Some((space, base, converted)) => {
+            difference(target, *space, converted, &convert(&added(source, *space, base, pose)))
+        }
+    }
+}
+
+/// The bone whose frame is root space: the top one, unless that is the hips.
+fn root_of(rig: &Rig, bone: usize) -> Option<usize> {
+    rig.skeleton.lineage(bone).last().filter(|&top| rig.humanoid.bone("hips") != Some(top))
+}
+
+/// Each bone's rotation in root space; a root's own is its local one.
+fn root_space(rig: &Rig, pose: &[Transform]) -> Vec<Quat> {
+    let model = model_pose(&rig.skeleton, pose);
+    let rotation = |bone: usize| match root_of(rig, bone) {
+        Some(root) if root != bone => model[root].rotation.inverse() * model[bone].rotation,
+        _ => model[bone].rotation,
+    };
+    (0..pose.len()).map(rotation).collect()
+}
+
+fn added(rig: &Rig, space: Additive, base: &[Transform], change: &[Transform]) -> Vec<Transform> {
+    let before = root_space(rig, base);
+    let after = |bone: usize| change[bone].rotation * before[bone];
+    let local = |bone: usize| {
+        let (root, parent) = (root_of(rig, bone), rig.skeleton.parent(bone));
+        let rotation = if space == Additive::Local || root == Some(bone) {
+            base[bone].rotation * change[bone].rotation
+        } else {
+            parent.filter(|_| parent != root).map_or(Quat::IDENTITY, after).inverse() * after(bone)
+        };
+        let translation = base[bone].translation + change[bone].translation;
+        Transform { translation, rotation, scale: base[bone].scale * change[bone].scale }
+    };
+    (0..base.len()).map(local).collect()
+}
+
+fn difference(
+    rig: &Rig,
+    space: Additive,
+    base: &[Transform],
+    pose: &[Transform],
+) -> Vec<Transform> {
+    let (before, after) = (root_space(rig, base), root_space(rig, pose));
+    let local = |bone: usize| {
+        let rotation = if space == Additive::Local || root_of(rig, bone) == Some(bone) {
+            base[bone].rotation.inverse() * pose[bone].rotation
+        } else {
+            after[bone] * before[bone].inverse()
+        };
+        let ratio = |axis: usize| {
+            if base[bone].scale[axis] == 0.0 {
+                1.0
+            } else {
+                pose[bone].scale[axis] / base[bone].scale[axis]
+            }
+        };
+        let translation = pose[bone].translation - base[bone].translation;
+        Transform {
+            translation,
+            rotation: rotation.normalized(),
+            scale: [0, 1, 2].map(ratio).into(),
+        }
+    };
+    (0..base.len()).map(local).collect()
+}
+
+/// The channels that change from frame to frame but never before a frame is reached.
+fn steps(poses: &[Vec<Transform>], halves: &[Vec<Transform>]) -> Vec<[bool; 3]> {
+    let differ = |a: Transform, b: Transform, part: usize| match part {
+        0 => (a.translation - b.translation).mag() > 1e-6 * (1.0 + a.translation.mag()),
+        1 => a.rotation.angle_to(b.rotation) > 1e-6,
+        _ => (a.scale - b.scale).mag() > 1e-6 * a.scale.mag(),
+    };
+    let stepped = |bone: usize, part: usize| {
+        let leaves = |later: &[Vec<Transform>]| {
+            poses.iter().zip(later).any(|(a, b)| differ(a[bone], b[bone], part))
+        };
+        leaves(&poses[1..]) && !leaves(halves)
+    };
+    (0..poses[0].len()).map(|bone| [0, 1, 2].map(|part| stepped(bone, part))).collect()
+}
+
+/// Into how many parts each frame must be cut.
+fn subdivision(skeleton: &Skeleton, baked: &Clip, halves: &[Vec<Transform>]) -> usize {
+    let strays = halves.par_iter().enumerate().map(|(frame, exact)| {
+        let played = baked.sample((baked.frame_time(frame) + baked.frame_time(frame + 1)) / 2.0);
+        let both = model_pose(skeleton, exact).into_iter().zip(model_pose(skeleton, &played));
+        both.map(|(a, b)| {
+            (a.position() - b.position()).mag() + 0.03 * a.rotation.angle_to(b.rotation)
+        })
+        .fold(0.0, f64::max)
+    });
+    // The stray falls with the square of the step.
+    let wanted = (strays.reduce(|| 0.0, f64::max) / BETWEEN_FRAMES).sqrt().ceil();
+    let steps = halves.len().max(1);
+    let allowed = (HIGHEST_RATE * f64::from(baked.info.duration) / steps as f64 + 0.01).floor();
+    (wanted.min(allowed) as usize).min((MAX_FRAMES - 1) / steps).max(1)
+}
+
+/// Copies the float, root and stance tracks, with each frame cut into `parts`.
+fn copy_tracks(clip: &Clip, baked: &mut Clip, parts: usize) {
+    fn cut<T: Copy>(keys: &[T], parts: usize, between: impl Fn(T, T, f64) -> T) -> Vec<T> {
+        let key = |frame: usize| match frame % parts {
+            0 => keys[frame / parts],
+            part => {
+                between(keys[frame / parts], keys[frame / parts + 1], part as f64 / parts as f64)
+            }
+        };
+        (0..=(keys.len() - 1) * parts).map(key).collect()
+    }
+    let lerp = |a: f64, b: f64, share: f64| a + (b - a) * share;
+    let float = |track: &FloatTrack| {
+        let between = |a: f32, b: f32, share| {
+            if track.stepped { a } else { lerp(a.into(), b.into(), share) as f32 }
+        };
+        FloatTrack { values: cut(&track.values, parts, between), ..track.clone() }
+    };
+    let root = |a: RootKey, b: RootKey, share| RootKey {
+        x: lerp(a.x, b.x, share),
+        z: lerp(a.z, b.z, share),
+        yaw: lerp(a.yaw, b.yaw, share),
+    };
+    baked.floats = clip.floats.iter().map(float).collect();
+    baked.root = clip.root.as_ref().map(|keys| cut(keys, parts, root));
+    baked.stance = clip
+        .stance
+        .as_ref()
+        .map(|keys| cut(keys, parts, |a, b, share| if share < 0.5 { a } else { b }));
+}

@@ -1,0 +1,164 @@
+//! What the two JSON forms share: the heading, references and layout.
+
+use crate::json::{Names, Node, Object};
+use crate::math::{Quat, Transform};
+use serde_json::{Map, Value, json};
+use throng_formats::{Local, Skeleton};
+
+/// The outermost object of a form, with its `format` and `version` checked.
+pub(super) fn open<'a>(root: Node<'a>, format: &str, keys: &[&str]) -> Option<Object<'a>> {
+    // With the wrong kind of file, every other key would be a mistake too.
+    if let Some(stated) = root.peek("format") {
+        stated.choice(&[(format, ())])?;
+    }
+    let object = root.object(&[&["format", "version"], keys].concat())?;
+    object.require("format");
+    if let Some(version) = object
+        .require("version")
+        .filter(|version| version.number().is_some_and(|number| number != 1.0))
+    {
+        version.mistake("only version 1 can be read");
+    }
+    Some(object)
+}
+
+pub(super) fn numbers<const N: usize>(node: Node) -> Option<[f32; N]> {
+    node.array(|item| Some(item.number()? as f32))
+}
+
+pub(super) fn share(node: Node) -> Option<f32> {
+    Some(node.number_in(0.0..=1.0)? as f32)
+}
+
+/// A rotation or direction, which is allowed the rounding of typed numbers.
+pub(super) fn unit<const N: usize>(node: Node) -> Option<[f32; N]> {
+    let values: [f32; N] = numbers(node)?;
+    let square: f64 = values.iter().map(|&value| f64::from(value).powi(2)).sum();
+    if (square - 1.0).abs() > 0.002 {
+        return node.refuse(format!("its length is {:.4}; scale it to length 1", square.sqrt()));
+    }
+    Some(values)
+}
+
+/// The rest pose, which is the default reference.
+pub(super) fn rest(skeleton: &Skeleton) -> Vec<Local> {
+    skeleton.bones.iter().map(|bone| bone.rest).collect()
+}
+
+/// Folds an authored pose, or unfolds a folded one.
+fn flipped(skeleton: &Skeleton, pose: &[Local]) -> Vec<Local> {
+    let signs =
+        skeleton.bones.iter().zip(skeleton.parent_signs()).map(|(bone, signs)| bone.folding(signs));
+    pose.iter()
+        .zip(signs)
+        .map(|(&local, signs)| Transform::from(local).flipped(&signs).into())
+        .collect()
+}
+
+/// A folded local for every bone, from entries that hold authored values.
+pub(super) fn read_reference(entries: Vec<Node>, skeleton: &Skeleton, names: &Names) -> Vec<Local> {
+    let mut pose = flipped(skeleton, &rest(skeleton));
+    let mut listed = vec![None; pose.len()];
+    for entry in entries
+        .into_iter()
+        .filter_map(|entry| entry.object(&["bone", "translation", "rotation", "scale"]))
+    {
+        let translation = entry.get("translation").and_then(numbers);
+        let rotation = entry.get("rotation").and_then(unit);
+        let scale = entry.get("scale").and_then(numbers);
+        let Some((node, bone)) =
+            entry.require("bone").and_then(|node| Some((node, node.name_in(names)?)))
+        else {
+            continue;
+        };
+        if let Some(earlier) = listed[bone].replace(node) {
+            node.mistake(format!(
+                "{:?} is listed at {} too; keep one entry",
+                names.spelling(bone),
+                earlier.place()
+            ));
+        }
+        let rest = pose[bone];
+        pose[bone] = Local {
+            translation: translation.unwrap_or(rest.translation),
+            rotation: rotation.unwrap_or(rest.rotation),
+            scale: scale.unwrap_or(rest.scale),
+        };
+    }
+    flipped(skeleton, &pose)
+}
+
+/// Entries for the members that differ from the rest.
+pub(super) fn write_reference(pose: &[Local], skeleton: &Skeleton, names: &Names) -> Value {
+    let locals = flipped(skeleton, pose).into_iter().zip(flipped(skeleton, &rest(skeleton)));
+    let entries = locals.enumerate().filter(|(_, (local, rest))| local != rest).map(
+        |(bone, (local, rest))| {
+            let mut entry = json!({ "bone": names.spelling(bone) });
+            put(&mut entry, "translation", list(&local.translation), list(&rest.translation));
+            put(&mut entry, "rotation", list(&local.rotation), list(&rest.rotation));
+            put(&mut entry, "scale", list(&local.scale), list(&rest.scale));
+            entry
+        },
+    );
+    entries.collect()
+}
+
+/// A reference as a record holds it, with rotations of exactly unit length.
+pub(super) fn normalized(pose: &[Local]) -> Vec<Local> {
+    let unit =
+        |local: Transform| Transform { rotation: Quat::normalized(local.rotation), ..local }.into();
+    pose.iter().map(|&local| unit(local.into())).collect()
+}
+
+/// Sets a key, unless its value is the default.
+pub(super) fn put(
+    object: &mut Value,
+    key: &str,
+    value: impl Into<Value>,
+    default: impl Into<Value>,
+) {
+    let value = value.into();
+    if value != default.into() {
+        object[key] = value;
+    }
+}
+
+/// The shortest decimal that reads back as the same `f32`.
+pub(super) fn number(value: f32) -> Value {
+    if value.fract() == 0.0 && value.abs() < 1e9 {
+        return json!(value as i64);
+    }
+    value.to_string().parse::<f64>().map_or(Value::Null, Value::from)
+}
+
+pub(super) fn list(values: &[f32]) -> Value {
+    values.iter().copied().map(number).collect()
+}
+
+/// A form as text, with one entry of a list to a line, which suits editing and version control.
+pub(super) fn text(form: &Value) -> String {
+    let member = |(key, value): (&String, &Value)| match value {
+        Value::Array(entries) => {
+            let lines: Vec<String> =
+                entries.iter().map(|entry| format!("    {}", line(entry))).collect();
+            format!("  \"{key}\": [\n{}\n  ]", lines.join(",\n"))
+        }
+        _ => format!("  \"{key}\": {}", line(value)),
+    };
+    let members: Vec<String> =
+        form.as_object().into_iter().flat_map(Map::iter).map(member).collect();
+    format!("{{\n{}\n}}\n", members.join(",\n"))
+}
+
+fn line(value: &Value) -> String {
+    match value {
+        Value::Array(items) => {
+            format!("[{}]", items.iter().map(line).collect::<Vec<_>>().join(", "))
+        }
+        Value::Object(members) => {
+            let members = members.iter().map(|(key, value)| format!("\"{key}\": {}", line(value)));
+            format!("{{{}}}", members.collect::<Vec<_>>().join(", "))
+        }
+        _ => value.to_string(),
+    }
+}

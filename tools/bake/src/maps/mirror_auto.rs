@@ -1,0 +1,82 @@
+//! Finds a rig's mirror map.
+
+use super::form_json::rest;
+use super::mirror_form::MirrorForm;
+use crate::math::Quat;
+use crate::roles::label::other_side;
+use crate::roles::limbs::Limbs;
+use crate::roles::posture::{Posture, across, degrees, twist};
+use crate::roles::sides::Sides;
+use crate::roles::symmetry;
+use crate::{Asset, Report, math::Vec3};
+use std::collections::BTreeSet;
+
+impl MirrorForm {
+    /// Pairs the two sides of any rig, and the names in its clips that say a side.
+    pub fn automatic(asset: &Asset, report: &dyn Report) -> Self {
+        let rig = &asset.rig;
+        let rest = Posture::stored(&rig.skeleton, &rest(&rig.skeleton));
+        let standing = rig.humanoid.standing.as_ref();
+        let mut posture = standing
+            .map_or(rest.clone(), |standing| Posture::stored(&rig.skeleton, &standing.pose));
+        let Sides { partners, mut normal } = Sides::find(rig, &posture);
+        if let Some((standing, limbs)) = standing.zip(Limbs::of(&rig.humanoid)) {
+            normal = Quat::yaw(standing.facing.into()) * Vec3::unit_x();
+            // Skins are bound to the rest pose, so it is the better reference wherever it will do.
+            if degrees(limbs.leftward(&rest), normal) < 5.0
+                && !symmetry::is_lopsided(&rest, &partners, normal)
+            {
+                posture = rest;
+            }
+        }
+        let axis = nearest_axis(normal);
+        let mut square = Vec3::zero();
+        square[axis] = normal[axis].signum();
+        // A map's plane lies across a model axis, so a rig that stands askew is turned to it.
+        if axis != 1
+            && degrees(across(normal, Vec3::unit_y()), square)
+                > if standing.is_some() { 0.1 } else { 2.0 }
+        {
+            posture = posture.turned(twist(Vec3::unit_y(), normal, square));
+        }
+        let lopsided = |posture: &Posture| symmetry::is_lopsided(posture, &partners, square);
+        if lopsided(&posture) {
+            report.note("the two sides rest in different poses; the map's reference evens them");
+            let bound = symmetry::as_bound(rig, &posture).filter(|bound| !lopsided(bound));
+            posture = bound.unwrap_or_else(|| symmetry::balanced(&posture, &partners, axis));
+        }
+        let pairs: Vec<_> = Sides { partners, normal }.pairs().map(<[usize; 2]>::from).collect();
+        if pairs.is_empty() {
+            report.warn("no left and right bones were found, so each bone mirrors onto itself; give pairs in a map");
+        }
+        Self {
+            axis,
+            reference: posture.to_stored(),
+            pairs,
+            name_pairs: name_pairs(asset),
+            ..Self::default()
+        }
+    }
+}
+
+/// X where two are equally near.
+fn nearest_axis(normal: Vec3) -> usize {
+    [2, 1].into_iter().fold(0, |best, axis| {
+        if normal[axis].abs() > normal[best].abs() + 1e-6 { axis } else { best }
+    })
+}
+
+fn name_pairs(asset: &Asset) -> Vec<[String; 2]> {
+    let names = asset.clips.iter().flat_map(|clip| {
+        let cues = clip.info.events.iter().chain(&clip.info.markers).map(|cue| &cue.name);
+        cues.chain(clip.floats.iter().map(|track| &track.name))
+    });
+    let mut taken = BTreeSet::new();
+    let pair = |name: &String| {
+        let other =
+            other_side(name).filter(|other| !taken.contains(other) && !taken.contains(name))?;
+        taken.extend([name.clone(), other.clone()]);
+        Some([name.clone(), other])
+    };
+    names.collect::<BTreeSet<_>>().into_iter().filter_map(pair).collect()
+}

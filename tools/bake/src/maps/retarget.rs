@@ -1,0 +1,135 @@
+//! Carries one pose through a retarget map, by the model-space formulas.
+
+use crate::math::{Placed, Quat, Transform, Vec3, model_pose, widen};
+use crate::roles::posture::{Posture, into_frame, turn_pose};
+use crate::{Error, Result, RootKey};
+use throng_formats::{Follow, Pelvis, RetargetMap, Skeleton, TranslationMode};
+
+/// A retarget map with its two skeletons, ready for poses.
+pub struct Retarget<'a> {
+    pelvis: Option<Pelvis>,
+    yaw: Quat,
+    /// The source's reference, turned by the yaw.
+    from: Posture<'a>,
+    onto: Posture<'a>,
+    /// For each target bone, what it follows.
+    follows: Vec<Option<Follow>>,
+}
+
+impl<'a> Retarget<'a> {
+    /// Fails if the map was built for other skeletons.
+    pub fn new(map: &RetargetMap, source: &'a Skeleton, target: &'a Skeleton) -> Result<Self> {
+        let sizes = [map.source_reference.len(), map.target_reference.len()]
+            == [source.bones.len(), target.bones.len()];
+        if !sizes || (map.source, map.target) != (source.fingerprint(), target.fingerprint()) {
+            let problem = format!("the retarget map {:?} was built for other skeletons", map.name);
+            return Err(Error::new(problem, "build it again from its JSON form"));
+        }
+        let mut follows = vec![None; target.bones.len()];
+        for follow in &map.follows {
+            follows[follow.target as usize] = Some(*follow);
+        }
+        let yaw = Quat::yaw(map.source_yaw.into());
+        let from = Posture::stored(source, &map.source_reference).turned(yaw);
+        Ok(Self {
+            pelvis: map.pelvis,
+            yaw,
+            from,
+            onto: Posture::stored(target, &map.target_reference),
+            follows,
+        })
+    }
+
+    /// The target's local pose for one of the source.
+    pub fn pose(&self, pose: &[Transform]) -> Vec<Transform> {
+        let (source, target) = (self.from.skeleton, self.onto.skeleton);
+        let pose = turn_pose(source, pose, self.yaw);
+        let placed = model_pose(source, &pose);
+        let turn = |bone: u32| {
+            placed[bone as usize].rotation.normalized()
+                * self.from.rotation(bone as usize).inverse()
+        };
+        let mut locals = self.onto.locals().to_vec();
+        let mut rotations: Vec<Quat> = Vec::with_capacity(locals.len());
+        for (bone, local) in locals.iter_mut().enumerate() {
+            let frame = target.parent(bone).map_or(Quat::IDENTITY, |parent| rotations[parent]);
+            if let Some(follow) = self.follows[bone] {
+                let own = turn(follow.source);
+                let whole =
+                    follow.towards.map_or(own, |(next, share)| own.slerp(turn(next), share.into()));
+                let weighted = if follow.rotation_weight == 1.0 {
+                    whole
+                } else {
+                    Quat::IDENTITY.slerp(whole, follow.rotation_weight.into())
+                };
+                local.rotation =
+                    (frame.inverse() * weighted * self.onto.rotation(bone)).normalized();
+                self.carry(follow, pose[follow.source as usize], local);
+            }
+            rotations.push((frame * local.rotation).normalized());
+        }
+        if let Some(pelvis) = self.pelvis {
+            let position = self.pelvis_position(pelvis, placed[pelvis.source as usize].position());
+            place(target, &mut locals, pelvis.target as usize, position);
+        }
+        locals
+    }
+
+    /// The target's root key, or step of root motion, for one of the source.
+    pub fn root(&self, key: RootKey) -> RootKey {
+        let moved = self.scaled(self.yaw * Vec3::new(key.x, 0.0, key.z));
+        RootKey { x: moved.x, z: moved.z, yaw: key.yaw }
+    }
+
+    /// Gives a reference local the translation and scale that it takes from the source's.
+    fn carry(&self, follow: Follow, source: Transform, local: &mut Transform) {
+        let reference = self.from.locals()[follow.source as usize];
+        let axes = || {
+            self.onto.frame(follow.target as usize).inverse()
+                * self.from.frame(follow.source as usize)
+        };
+        let ratio = self.pelvis.map_or(1.0, |pelvis| pelvis.height_ratio.into());
+        match follow.translation {
+            TranslationMode::Own => {}
+            TranslationMode::Scaled => {
+                local.translation += axes() * (source.translation - reference.translation) * ratio
+            }
+            TranslationMode::Absolute => local.translation = axes() * source.translation,
+        }
+        for axis in (0..3).filter(|&axis| follow.scale && reference.scale[axis] != 0.0) {
+            local.scale[axis] *= source.scale[axis] / reference.scale[axis];
+        }
+    }
+
+    fn scaled(&self, motion: Vec3) -> Vec3 {
+        let Some(pelvis) = self.pelvis else { return motion };
+        let along = widen(pelvis.up) * motion.dot(widen(pelvis.up));
+        (along * f64::from(pelvis.vertical) + (motion - along) * f64::from(pelvis.horizontal))
+            * f64::from(pelvis.height_ratio)
+    }
+
+    fn pelvis_position(&self, pelvis: Pelvis, current: Vec3) -> Vec3 {
+        let lerp = |from: Vec3, to: Vec3, shares: [f32; 3]| from + (to - from) * widen(shares);
+        let (home, change) =
+            (self.onto.at(pelvis.target as usize), current - self.from.at(pelvis.source as usize));
+        let carried = home + lerp(self.scaled(change), change, pelvis.absolute);
+        lerp(home, lerp(carried, current, pelvis.to_source), [pelvis.translation_weight; 3])
+    }
+}
+
+/// A bone's model matrix and rotation, without posing the whole skeleton.
+pub(super) fn placed(skeleton: &Skeleton, locals: &[Transform], bone: usize) -> Placed {
+    let own = Placed { matrix: locals[bone].to_matrix(), rotation: locals[bone].rotation };
+    skeleton.lineage(bone).skip(1).fold(own, |below, up| Placed {
+        matrix: locals[up].to_matrix() * below.matrix,
+        rotation: locals[up].rotation * below.rotation,
+    })
+}
+
+/// Sets a bone's translation so that it is at a model-space position.
+pub(super) fn place(skeleton: &Skeleton, locals: &mut [Transform], bone: usize, position: Vec3) {
+    let parent = skeleton.parent(bone).map(|parent| placed(skeleton, locals, parent));
+    if let Some(translation) = into_frame(parent.as_ref(), position) {
+        locals[bone].translation = translation;
+    }
+}

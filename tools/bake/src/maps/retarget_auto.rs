@@ -1,0 +1,236 @@
+//! Finds the retarget map between two rigs.
+
+use super::align::{Stander, aligned};
+use super::form_json::rest;
+use super::namesakes::{Kin, borrowed, moving};
+use super::retarget_form::{Carry, Chain, LONGEST_CHAIN, Pair, PelvisEntry, RetargetForm, Spread};
+use crate::math::Quat;
+use crate::roles::figure::{fork, path_below};
+use crate::roles::label::Side;
+use crate::roles::posture::Posture;
+use crate::roles::sides::Sides;
+use crate::roles::{self, FINGERS, symmetry};
+use crate::{Error, Report, Result};
+use throng_formats::Rig;
+
+impl RetargetForm {
+    /// Finds the map by roles between humanoids, and by names between other rigs that share them.
+    pub fn automatic(source: &Rig, target: &Rig, report: &dyn Report) -> Result<Self> {
+        let kin = Kin::new(&source.skeleton, &target.skeleton);
+        if let Some(identity) = kin.identity() {
+            return Ok(identity);
+        }
+        let Some((mut from, mut onto)) = Stander::new(source).zip(Stander::new(target)) else {
+            if kin.is_close() {
+                return Ok(kin.by_name());
+            }
+            let (which, rig) = if Stander::new(source).is_none() {
+                ("source", source)
+            } else {
+                ("target", target)
+            };
+            let how = format!(
+                "`retarget --{which}-roles FILE.json` or `import --roles FILE.json`, or write a map"
+            );
+            roles::require(rig, &how).map_err(|error| Error {
+                problem: format!("{which}: {}", error.problem),
+                ..error
+            })?;
+            return Err(Error::new(
+                format!("the {which} has no standing reference"),
+                "import it again",
+            ));
+        };
+        let turn = f64::from(onto.standing.facing - from.standing.facing).to_degrees();
+        let source_yaw = ((180.0 - (180.0 - turn).rem_euclid(360.0)) * 100.0).round() / 100.0;
+        let yaw = Quat::yaw(source_yaw.to_radians());
+        if kin.shares_axes() {
+            lend_pose(&kin, [source, target], &mut from, &mut onto, yaw);
+        }
+        let source_reference = from.posture.to_stored();
+        from.posture = from.posture.turned(yaw);
+        onto.posture = aligned(&from, &onto);
+        let mut form = Self {
+            source_yaw: source_yaw as f32,
+            source_reference,
+            target_reference: onto.posture.to_stored(),
+            ..Self::empty(&source.skeleton, &target.skeleton)
+        };
+        form.pair_trunk(&from, &onto);
+        form.pair_limbs(&from, &onto, report);
+        form.pair_others(&kin, &from, &onto);
+        form.pairs.sort_by_key(|pair| pair.target);
+        Ok(form)
+    }
+
+    fn pair(&mut self, source: Option<usize>, target: Option<usize>, carry: Carry) {
+        let free = target.filter(|&bone| !self.claims(self.target_reference.len())[bone]);
+        self.pairs.extend(free.zip(source).map(|(target, source)| Pair { target, source, carry }));
+    }
+
+    /// Pairs two runs of bones one to one, or spreads the source's bend along the target's.
+    fn spread(&mut self, source: &[usize], target: &[usize]) {
+        let claimed = self.claims(self.target_reference.len());
+        let chainable = [source, target].iter().all(|run| (2..=LONGEST_CHAIN).contains(&run.len()));
+        if source.len() != target.len() && chainable && target.iter().all(|&bone| !claimed[bone]) {
+            let (source, target) = (source.to_vec(), target.to_vec());
+            return self.chains.push(Chain {
+                source,
+                target,
+                rotation: Spread::Interpolated,
+                carry: Carry::ROTATION,
+            });
+        }
+        for (at, &bone) in target.iter().enumerate() {
+            let theirs = ((at + 1) * source.len()).div_ceil(target.len()).checked_sub(1);
+            self.pair(theirs.map(|theirs| source[theirs]), Some(bone), Carry::ROTATION);
+        }
+    }
+
+    fn pair_trunk(&mut self, from: &Stander, onto: &Stander) {
+        // Strides and crouches go with the legs, which are not always as long as the hips are high.
+        let legs = |rig: &Stander| rig.limbs.leg_length(&rig.posture) / rig.posture.at(rig.hips).y;
+        let factor = (legs(onto) / legs(from) * 1e4).round() / 1e4;
+        self.pelvis = Some(PelvisEntry::upright(from.hips, onto.hips, factor as f32));
+        for role in ["head", "jaw", "leftEye", "rightEye"] {
+            self.pair(from.roles.bone(role), onto.roles.bone(role), Carry::ROTATION);
+        }
+        let ((mut spine, neck), (our_spine, our_neck)) = (column(from), column(onto));
+        if let ([only], [_, _, ..]) = (&spine[..], &our_spine[..]) {
+            spine.splice(0..0, from.posture.skeleton.parent(*only));
+        }
+        self.spread(&spine, &our_spine);
+        self.spread(&neck, &our_neck);
+    }
+
+    fn pair_limbs(&mut self, from: &Stander, onto: &Stander, report: &dyn Report) {
+        let skeleton = onto.posture.skeleton;
+        for (theirs, ours) in from.limbs.all().into_iter().zip(onto.limbs.all()) {
+            let [_, lower, end] = ours;
+            // Where the palm is several bones side by side, turning one would tear the hand apart.
+            let split = (0..skeleton.bones.len()).any(|bone| {
+                let beside = bone != end
+                    && skeleton.parent(bone) == Some(lower)
+                    && skeleton.parent(end) == Some(lower);
+                beside
+                    && onto.posture.span(bone, end).mag() < 1e-6
+                    && skeleton.bones.iter().any(|child| child.parent == Some(bone as u32))
+            });
+            for joint in 0..if split { 2 } else { 3 } {
+                self.pair(Some(theirs[joint]), Some(ours[joint]), Carry::ROTATION);
+            }
+            if !skeleton.is_under(end, lower) {
+                let (end, lower) = (&skeleton.bones[end].name, &skeleton.bones[lower].name);
+                report.warn(&format!("{end:?} is not under {lower:?}: baked clips carry it along, live retargeting does not"));
+            }
+        }
+        for side in Side::BOTH {
+            for role in ["Shoulder", "Toes"].map(|part| side.role(part)) {
+                self.pair(from.roles.bone(&role), onto.roles.bone(&role), Carry::ROTATION);
+            }
+            for finger in FINGERS {
+                for (theirs, ours) in
+                    from.finger(side, finger).into_iter().zip(onto.finger(side, finger))
+                {
+                    self.pair(theirs, ours, Carry::ROTATION);
+                }
+            }
+        }
+    }
+
+    /// Pairs the root bones, and between related rigs the twist, face and prop bones too.
+    fn pair_others(&mut self, kin: &Kin, from: &Stander, onto: &Stander) {
+        if let Some((source, target)) = ground_bone(from).zip(ground_bone(onto)) {
+            self.pair(
+                Some(source),
+                Some(target),
+                moving(&from.posture, source, &onto.posture, target),
+            );
+        }
+        let skeleton = onto.posture.skeleton;
+        for &(target, source) in kin.pairs.iter().filter(|_| kin.is_close()) {
+            if onto.roles.role(target).is_some() || from.roles.role(source).is_some() {
+                continue;
+            }
+            let in_body = skeleton.is_under(target, onto.hips)
+                && onto
+                    .roles
+                    .roles
+                    .iter()
+                    .any(|&(_, bone)| skeleton.is_under(bone as usize, target));
+            let carry = if in_body {
+                Carry::ROTATION
+            } else {
+                moving(&from.posture, source, &onto.posture, target)
+            };
+            self.pair(Some(source), Some(target), carry);
+        }
+    }
+}
+
+/// The bones of the spine, and those of the neck below the head.
+fn column(rig: &Stander) -> (Vec<usize>, Vec<usize>) {
+    let skeleton = rig.posture.skeleton;
+    let [spine, neck, head] = ["spine", "neck", "head"].map(|role| rig.roles.bone(role));
+    let from = |first: Option<usize>, last: Option<usize>| match first.zip(last) {
+        Some((first, last)) if skeleton.is_under(last, first) => {
+            [vec![first], path_below(skeleton, first, last)].concat()
+        }
+        _ => first.into_iter().collect(),
+    };
+    let named_top = rig.roles.bone("upperChest").or(rig.roles.bone("chest"));
+    let arms_fork = fork(skeleton, rig.limbs.arms[0][0], rig.limbs.arms[1][0]);
+    let top = arms_fork.filter(|&top| Some(top) != neck).or(named_top);
+    (from(spine.or(named_top), top), from(neck, head.and_then(|head| skeleton.parent(head))))
+}
+
+/// The bone above the hips that stays on the floor, which engines take root motion from.
+fn ground_bone(rig: &Stander) -> Option<usize> {
+    let height = rig.posture.at(rig.hips).y;
+    rig.posture
+        .skeleton
+        .lineage(rig.hips)
+        .find(|&bone| rig.posture.at(bone).y.abs() < 0.05 * height)
+}
+
+/// A rig that rests in mid-stride has only an estimated standing pose, so it takes its relative's.
+fn lend_pose(kin: &Kin, rigs: [&Rig; 2], from: &mut Stander, onto: &mut Stander, yaw: Quat) {
+    let is_posed = |rig: &Rig, stander: &Stander| {
+        let rest = Posture::stored(&rig.skeleton, &rest(&rig.skeleton));
+        symmetry::is_lopsided(
+            &rest,
+            &Sides::find(rig, &stander.posture).partners,
+            stander.limbs.leftward(&rest),
+        )
+    };
+    let take = |taker: &mut Stander, giver: &Stander, links: Vec<(usize, usize)>, yaw: Quat| {
+        let (skeleton, hips) = (taker.posture.skeleton, taker.hips);
+        let ankles = |posture: &Posture| {
+            taker.limbs.legs.iter().map(|leg| posture.at(leg[2]).y).sum::<f64>() / 2.0
+        };
+        let links =
+            links.into_iter().filter(|&(own, _)| own != hips && skeleton.is_under(own, hips));
+        let mut posture = borrowed(&taker.posture, &giver.posture, links);
+        posture.turn(
+            hips,
+            yaw * giver.posture.rotation(giver.hips) * posture.rotation(hips).inverse(),
+        );
+        let mut position = posture.at(hips);
+        position.y += ankles(&taker.posture) - ankles(&posture);
+        posture.place(hips, position);
+        taker.posture = posture;
+    };
+    if !kin.pairs.contains(&(onto.hips, from.hips)) {
+        return;
+    }
+    if is_posed(rigs[0], from) {
+        take(
+            from,
+            onto,
+            kin.links().map(|(target, source)| (source, target)).collect(),
+            yaw.inverse(),
+        );
+    } else if is_posed(rigs[1], onto) {
+        take(onto, from, kin.links().collect(), yaw);
+    }
+}

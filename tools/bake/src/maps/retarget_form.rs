@@ -1,0 +1,226 @@
+//! A retarget map as its JSON file has it, and building that into a record.
+
+use super::form_json::{normalized, rest};
+use crate::json::Names;
+use crate::math::{Quat, narrow, widen};
+use crate::roles::posture::Posture;
+use crate::{Error, Result};
+use throng_formats::{Follow, Local, Pelvis, RetargetMap, Skeleton, TranslationMode};
+
+/// The most bones that a chain may have.
+pub(super) const LONGEST_CHAIN: usize = 32;
+
+/// A retarget map between two given skeletons, in the terms of its JSON file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct RetargetForm {
+    /// Degrees about +Y that turn the source first.
+    pub source_yaw: f32,
+    pub(super) source_reference: Vec<Local>,
+    pub(super) target_reference: Vec<Local>,
+    pub(super) pairs: Vec<Pair>,
+    pub(super) chains: Vec<Chain>,
+    pub(super) pelvis: Option<PelvisEntry>,
+    pub(super) match_names: bool,
+}
+
+/// What a target bone takes from its source.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Carry {
+    pub rotation_weight: f32,
+    pub translation: TranslationMode,
+    pub scale: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct Pair {
+    pub target: usize,
+    pub source: usize,
+    pub carry: Carry,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Spread {
+    None,
+    Interpolated,
+    OneToOne,
+    OneToOneReversed,
+}
+
+/// Two paths from parent to child.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) struct Chain {
+    pub source: Vec<usize>,
+    pub target: Vec<usize>,
+    pub rotation: Spread,
+    pub carry: Carry,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct PelvisEntry {
+    /// Its `height_ratio` is set by building.
+    pub position: Pelvis,
+    pub rotation_weight: f32,
+}
+
+impl Carry {
+    pub const ROTATION: Self =
+        Self { rotation_weight: 1.0, translation: TranslationMode::Own, scale: false };
+
+    fn follow(self, target: usize, source: usize) -> Follow {
+        let Self { rotation_weight, translation, scale } = self;
+        Follow {
+            target: target as u32,
+            source: source as u32,
+            towards: None,
+            rotation_weight,
+            translation,
+            scale,
+        }
+    }
+}
+
+impl PelvisEntry {
+    /// Motion along the ground and up from it, scaled by the heights and then by `factor`.
+    pub fn upright(source: usize, target: usize, factor: f32) -> Self {
+        let position = Pelvis {
+            source: source as u32,
+            target: target as u32,
+            up: [0.0, 1.0, 0.0],
+            height_ratio: 1.0,
+            horizontal: factor,
+            vertical: factor,
+            absolute: [0.0; 3],
+            to_source: [0.0; 3],
+            translation_weight: 1.0,
+        };
+        Self { position, rotation_weight: 1.0 }
+    }
+}
+
+impl RetargetForm {
+    /// A map that pairs nothing.
+    pub(super) fn empty(source: &Skeleton, target: &Skeleton) -> Self {
+        Self {
+            source_yaw: 0.0,
+            source_reference: rest(source),
+            target_reference: rest(target),
+            pairs: Vec::new(),
+            chains: Vec::new(),
+            pelvis: None,
+            match_names: false,
+        }
+    }
+
+    /// The record that an archive stores, with an empty name.
+    pub fn build(&self, source: &Skeleton, target: &Skeleton) -> Result<RetargetMap> {
+        let (source_reference, target_reference) =
+            (normalized(&self.source_reference), normalized(&self.target_reference));
+        let source_yaw = self.source_yaw.to_radians();
+        let from = Posture::stored(source, &source_reference).turned(Quat::yaw(source_yaw.into()));
+        let onto = Posture::stored(target, &target_reference);
+        let mut follows: Vec<Follow> =
+            self.pairs.iter().map(|pair| pair.carry.follow(pair.target, pair.source)).collect();
+        follows.extend(self.chains.iter().flat_map(|chain| chain.follows(&from, &onto)));
+        if let Some(PelvisEntry { position, rotation_weight }) = self.pelvis {
+            let carry = Carry { rotation_weight, ..Carry::ROTATION };
+            follows.push(carry.follow(position.target as usize, position.source as usize));
+        }
+        if self.match_names {
+            let claimed = self.claims(target.bones.len());
+            let unclaimed = namesakes(source, target)
+                .into_iter()
+                .enumerate()
+                .filter(|&(bone, _)| !claimed[bone]);
+            follows.extend(
+                unclaimed
+                    .filter_map(|(bone, namesake)| Some(Carry::ROTATION.follow(bone, namesake?))),
+            );
+        }
+        follows.sort_by_key(|follow| follow.target);
+        Ok(RetargetMap {
+            name: String::new(),
+            source: source.fingerprint(),
+            target: target.fingerprint(),
+            source_reference,
+            target_reference,
+            source_yaw,
+            follows,
+            pelvis: self.pelvis.map(|entry| measured(entry.position, &from, &onto)).transpose()?,
+        })
+    }
+
+    /// For each target bone, whether a pair, a chain or the pelvis has it.
+    pub(super) fn claims(&self, bones: usize) -> Vec<bool> {
+        let mut claimed = vec![false; bones];
+        let chained = self.chains.iter().flat_map(|chain| chain.target.iter().copied());
+        let pelvis = self.pelvis.map(|entry| entry.position.target as usize);
+        for bone in self.pairs.iter().map(|pair| pair.target).chain(chained).chain(pelvis) {
+            claimed[bone] = true;
+        }
+        claimed
+    }
+}
+
+/// For each target bone, the source bone of exactly its name. Bones that share one pair in order.
+pub(super) fn namesakes(source: &Skeleton, target: &Skeleton) -> Vec<Option<usize>> {
+    let (sources, targets) = (Names::bones("bone", source), Names::bones("bone", target));
+    let namesake = |bone: usize| {
+        let name = &target.bones[bone].name;
+        sources.exactly(name).get(targets.exactly(name).binary_search(&bone).ok()?).copied()
+    };
+    (0..target.bones.len()).map(namesake).collect()
+}
+
+fn measured(pelvis: Pelvis, from: &Posture, onto: &Posture) -> Result<Pelvis> {
+    let up = widen(pelvis.up).normalized();
+    let height = |posture: &Posture, bone: u32, key: &str| match posture.at(bone as usize).dot(up) {
+        height if height > 1e-9 => Ok(height),
+        height => Err(Error::new(
+            format!(
+                "the height of {:?} along \"up\" is {height:.3}, and must be above 0",
+                posture.skeleton.bones[bone as usize].name
+            ),
+            format!("give it a standing translation in {key:?}"),
+        )),
+    };
+    let source = height(from, pelvis.source, "sourceReference")?;
+    let height_ratio = (height(onto, pelvis.target, "targetReference")? / source) as f32;
+    Ok(Pelvis { up: narrow(up), height_ratio, ..pelvis })
+}
+
+impl Chain {
+    fn follows(&self, from: &Posture, onto: &Posture) -> Vec<Follow> {
+        let pair = |(&target, &source): (&usize, &usize)| self.carry.follow(target, source);
+        match self.rotation {
+            Spread::None => Vec::new(),
+            Spread::OneToOne => self.target.iter().zip(&self.source).map(pair).collect(),
+            Spread::OneToOneReversed => {
+                self.target.iter().rev().zip(self.source.iter().rev()).map(pair).collect()
+            }
+            Spread::Interpolated => {
+                let sources = places(from, &self.source);
+                let between = |(&target, place): (&usize, f64)| {
+                    let last = sources.iter().rposition(|&source| source <= place).unwrap_or(0);
+                    let share =
+                        |next: &f64| ((place - sources[last]) / (next - sources[last])) as f32;
+                    let share = sources.get(last + 1).map(share).filter(|&share| share > 0.0);
+                    let towards = share.map(|share| (self.source[last + 1] as u32, share));
+                    Follow { towards, ..self.carry.follow(target, self.source[last]) }
+                };
+                self.target.iter().zip(places(onto, &self.target)).map(between).collect()
+            }
+        }
+    }
+}
+
+/// Each bone's distance along a chain over its length, or its index if it has no length.
+fn places(posture: &Posture, chain: &[usize]) -> Vec<f64> {
+    let mut distances = vec![0.0];
+    for link in chain.windows(2) {
+        distances.push(distances[distances.len() - 1] + posture.span(link[0], link[1]).mag());
+    }
+    let (last, total) = (chain.len() - 1, distances[chain.len() - 1]);
+    (0..=last)
+        .map(|at| if total > 0.0 { distances[at] / total } else { at as f64 / last as f64 })
+        .collect()
+}

@@ -1,0 +1,267 @@
+//! Reads and writes the JSON form of a retarget map.
+
+use super::form_json::{self, list, number, put, read_reference, share, unit, write_reference};
+use super::retarget_form::{Carry, Chain, LONGEST_CHAIN, Pair, PelvisEntry, RetargetForm, Spread};
+use crate::json::{Document, Names, Node, Object};
+use crate::roles::figure::path_below;
+use crate::{Report, Result};
+use serde_json::{Value, json};
+use std::path::Path;
+use throng_formats::{Pelvis, Skeleton, TranslationMode};
+
+const FORMAT: &str = "maul-anim retarget map";
+const KEYS: [&str; 7] =
+    ["sourceReference", "targetReference", "pairs", "chains", "pelvis", "matchNames", "sourceYaw"];
+const CARRY_KEYS: [&str; 3] = ["rotationWeight", "translation", "scale"];
+const CHAIN_KEYS: [&str; 5] = ["sourceStart", "sourceEnd", "targetStart", "targetEnd", "rotation"];
+const PELVIS_KEYS: [&str; 9] = [
+    "source",
+    "target",
+    "up",
+    "horizontal",
+    "vertical",
+    "absolute",
+    "toSource",
+    "translationWeight",
+    "rotationWeight",
+];
+const TRANSLATIONS: [(&str, TranslationMode); 3] = [
+    ("own", TranslationMode::Own),
+    ("scaled", TranslationMode::Scaled),
+    ("absolute", TranslationMode::Absolute),
+];
+const SPREADS: [(&str, Spread); 4] = [
+    ("none", Spread::None),
+    ("interpolated", Spread::Interpolated),
+    ("oneToOne", Spread::OneToOne),
+    ("oneToOneReversed", Spread::OneToOneReversed),
+];
+
+impl RetargetForm {
+    /// Reads and checks a file. The error lists every mistake in it.
+    pub fn read(
+        path: &Path,
+        source: &Skeleton,
+        target: &Skeleton,
+        report: &dyn Report,
+    ) -> Result<Self> {
+        Self::from_document(&Document::read(path)?, source, target, report)
+    }
+
+    /// Checks a parsed file.
+    pub fn from_document(
+        document: &Document,
+        source: &Skeleton,
+        target: &Skeleton,
+        report: &dyn Report,
+    ) -> Result<Self> {
+        let Some(root) = form_json::open(document.root(), FORMAT, &KEYS) else {
+            return document.finish(None, report);
+        };
+        let mut reader = Reader {
+            source: (source, Names::bones("source bone", source)),
+            target: (target, Names::bones("target bone", target)),
+            claims: vec![None; target.bones.len()],
+        };
+        let pelvis = root.get("pelvis").filter(|pelvis| !pelvis.is_null());
+        let yaw = root.get("sourceYaw").and_then(|yaw| yaw.number_in(-360.0..=360.0));
+        let form = Self {
+            source_yaw: yaw.unwrap_or(0.0) as f32,
+            source_reference: read_reference(
+                root.list("sourceReference"),
+                source,
+                &reader.source.1,
+            ),
+            target_reference: read_reference(
+                root.list("targetReference"),
+                target,
+                &reader.target.1,
+            ),
+            pairs: root.list("pairs").into_iter().filter_map(|pair| reader.pair(pair)).collect(),
+            chains: root
+                .list("chains")
+                .into_iter()
+                .filter_map(|chain| reader.chain(chain))
+                .collect(),
+            pelvis: pelvis.and_then(|pelvis| reader.pelvis(pelvis)),
+            match_names: root.get("matchNames").and_then(Node::boolean).unwrap_or(false),
+        };
+        if let (Some(pelvis), Err(error)) = (pelvis, form.build(source, target)) {
+            pelvis.mistake(error);
+        }
+        document.finish(Some(form), report)
+    }
+
+    /// The text of its file, without the keys that are at their defaults.
+    pub fn to_json(&self, source: &Skeleton, target: &Skeleton) -> String {
+        let (sources, targets) = (Names::bones("bone", source), Names::bones("bone", target));
+        let pair = |pair: &Pair| {
+            with_carry(
+                json!({ "target": targets.spelling(pair.target), "source": sources.spelling(pair.source) }),
+                pair.carry,
+            )
+        };
+        let chain = |chain: &Chain| {
+            let entry = json!({
+                "sourceStart": sources.spelling(chain.source[0]),
+                "sourceEnd": sources.spelling(chain.source[chain.source.len() - 1]),
+                "targetStart": targets.spelling(chain.target[0]),
+                "targetEnd": targets.spelling(chain.target[chain.target.len() - 1]),
+                "rotation": word(&SPREADS, chain.rotation),
+            });
+            with_carry(entry, chain.carry)
+        };
+        let mut form = json!({ "format": FORMAT, "version": 1 });
+        put(&mut form, "sourceYaw", number(self.source_yaw), 0);
+        put(
+            &mut form,
+            "pelvis",
+            self.pelvis.map(|entry| pelvis_json(entry, &sources, &targets)),
+            Value::Null,
+        );
+        put(&mut form, "matchNames", self.match_names, false);
+        put(&mut form, "pairs", Value::from_iter(self.pairs.iter().map(pair)), json!([]));
+        put(&mut form, "chains", Value::from_iter(self.chains.iter().map(chain)), json!([]));
+        put(
+            &mut form,
+            "sourceReference",
+            write_reference(&self.source_reference, source, &sources),
+            json!([]),
+        );
+        put(
+            &mut form,
+            "targetReference",
+            write_reference(&self.target_reference, target, &targets),
+            json!([]),
+        );
+        form_json::text(&form)
+    }
+}
+
+fn word<T: PartialEq>(words: &[(&'static str, T)], meaning: T) -> &'static str {
+    words.iter().find(|word| word.1 == meaning).map_or("", |word| word.0)
+}
+
+fn with_carry(mut entry: Value, carry: Carry) -> Value {
+    entry["rotationWeight"] = number(carry.rotation_weight);
+    put(&mut entry, "translation", word(&TRANSLATIONS, carry.translation), "own");
+    put(&mut entry, "scale", carry.scale, false);
+    entry
+}
+
+fn pelvis_json(
+    PelvisEntry { position, rotation_weight }: PelvisEntry,
+    sources: &Names,
+    targets: &Names,
+) -> Value {
+    let mut entry = json!({
+        "source": sources.spelling(position.source as usize),
+        "target": targets.spelling(position.target as usize),
+        "up": list(&position.up),
+        "horizontal": number(position.horizontal),
+        "vertical": number(position.vertical),
+        "translationWeight": number(position.translation_weight),
+        "rotationWeight": number(rotation_weight),
+    });
+    put(&mut entry, "absolute", list(&position.absolute), list(&[0.0; 3]));
+    put(&mut entry, "toSource", list(&position.to_source), list(&[0.0; 3]));
+    entry
+}
+
+/// Every key of an entry is read before any is used, so that all its mistakes are found.
+struct Reader<'a> {
+    source: (&'a Skeleton, Names<'a>),
+    target: (&'a Skeleton, Names<'a>),
+    /// For each target bone, the entry that has it.
+    claims: Vec<Option<Node<'a>>>,
+}
+
+impl<'a> Reader<'a> {
+    fn claim(&mut self, entry: Node<'a>, bones: &[usize]) {
+        for &bone in bones {
+            if let Some(earlier) = self.claims[bone].replace(entry) {
+                let (name, place) = (self.target.1.spelling(bone), earlier.place());
+                entry.mistake(format!(
+                    "target bone {name:?} is claimed at {place} too; keep one claim"
+                ));
+            }
+        }
+    }
+
+    /// The source and the target of a pair or the pelvis.
+    fn ends(&mut self, entry: &Object<'a>) -> Option<(usize, usize)> {
+        let source = entry.require("source").and_then(|name| name.name_in(&self.source.1));
+        let target = entry.require("target").and_then(|name| name.name_in(&self.target.1));
+        self.claim(entry.node(), target.as_slice());
+        source.zip(target)
+    }
+
+    fn pair(&mut self, node: Node<'a>) -> Option<Pair> {
+        let entry = node.object(&[&["target", "source"][..], &CARRY_KEYS].concat())?;
+        let ((source, target), carry) = self.ends(&entry).zip(carry(&entry))?;
+        Some(Pair { target, source, carry })
+    }
+
+    fn chain(&mut self, node: Node<'a>) -> Option<Chain> {
+        let entry = node.object(&[&CHAIN_KEYS[..], &CARRY_KEYS].concat())?;
+        let source = path(&entry, ["sourceStart", "sourceEnd"], &self.source);
+        let target = path(&entry, ["targetStart", "targetEnd"], &self.target);
+        self.claim(node, target.as_deref().unwrap_or_default());
+        let rotation = entry.require("rotation").and_then(|rotation| rotation.choice(&SPREADS));
+        let carry = carry(&entry)?;
+        Some(Chain { source: source?, target: target?, rotation: rotation?, carry })
+    }
+
+    fn pelvis(&mut self, node: Node<'a>) -> Option<PelvisEntry> {
+        let entry = node.object(&PELVIS_KEYS)?;
+        let up = entry.require("up").and_then(unit);
+        let [horizontal, vertical] = ["horizontal", "vertical"]
+            .map(|key| Some(entry.require(key)?.number_in(0.0..=f64::INFINITY)? as f32));
+        let [absolute, to_source] = ["absolute", "toSource"]
+            .map(|key| entry.get(key).map_or(Some([0.0; 3]), |shares| shares.array(share)));
+        let [translation, rotation] =
+            ["translationWeight", "rotationWeight"].map(|key| share(entry.require(key)?));
+        let (source, target) = self.ends(&entry)?;
+        let position = Pelvis {
+            source: source as u32,
+            target: target as u32,
+            up: up?,
+            height_ratio: 1.0,
+            horizontal: horizontal?,
+            vertical: vertical?,
+            absolute: absolute?,
+            to_source: to_source?,
+            translation_weight: translation?,
+        };
+        Some(PelvisEntry { position, rotation_weight: rotation? })
+    }
+}
+
+fn carry(entry: &Object) -> Option<Carry> {
+    let weight = entry.require("rotationWeight").and_then(share);
+    let translation = entry
+        .get("translation")
+        .map_or(Some(TranslationMode::Own), |mode| mode.choice(&TRANSLATIONS));
+    let scale = entry.get("scale").map_or(Some(false), Node::boolean);
+    Some(Carry { rotation_weight: weight?, translation: translation?, scale: scale? })
+}
+
+fn path(
+    entry: &Object,
+    keys: [&str; 2],
+    (skeleton, names): &(&Skeleton, Names),
+) -> Option<Vec<usize>> {
+    let [start, end] = keys.map(|key| entry.require(key)?.name_in(names));
+    let (start, end, node) = (start?, end?, entry.get(keys[1])?);
+    let (first, last) = (names.spelling(start), names.spelling(end));
+    match path_below(skeleton, start, end) {
+        below if below.is_empty() => node.refuse(format!(
+            "{last:?} is not under {first:?}; a chain runs from a bone down to another"
+        )),
+        below if below.len() >= LONGEST_CHAIN => node.refuse(format!(
+            "{first:?} to {last:?} is {} bones; split it into chains of at most {LONGEST_CHAIN}",
+            below.len() + 1
+        )),
+        below => Some([vec![start], below].concat()),
+    }
+}

@@ -1,0 +1,128 @@
+//! The evidence about a rig: its tree, its names, a pose and some of its motion.
+
+use super::label::Label;
+use super::posture::{Posture, best, degrees};
+use super::sampling;
+use crate::Clip;
+use crate::math::{Transform, Vec3, rest_pose};
+use throng_formats::{Humanoid, Rig, Skeleton};
+
+pub(super) struct Figure<'a> {
+    pub skeleton: &'a Skeleton,
+    pub children: Vec<Vec<usize>>,
+    pub labels: Vec<Label>,
+    /// Whether a skin uses the bone.
+    pub deforms: Vec<bool>,
+    pub posture: Posture<'a>,
+    pub motion: Vec<Posture<'a>>,
+    /// For each bone, the length of the longest way down from its parent through it.
+    reach: Vec<f64>,
+}
+
+impl<'a> Figure<'a> {
+    /// A bone with a `known` role is read as if the role were its name.
+    pub fn new(rig: &'a Rig, clips: &[Clip], known: &Humanoid) -> Self {
+        let skeleton = &rig.skeleton;
+        let label = |bone| Label::of(known.role(bone).unwrap_or(&skeleton.bones[bone].name));
+        let mut deforms = vec![false; skeleton.bones.len()];
+        for &joint in rig.skins.iter().flat_map(|skin| &skin.joints) {
+            deforms[joint as usize] = true;
+        }
+        let mut figure = Self {
+            skeleton,
+            children: children(skeleton),
+            labels: (0..skeleton.bones.len()).map(label).collect(),
+            deforms,
+            posture: Posture::new(skeleton, rest_pose(skeleton)),
+            motion: sampling::postures(skeleton, clips, 40),
+            reach: vec![0.0; skeleton.bones.len()],
+        };
+        for bone in figure.bones().rev() {
+            let below = figure.children[bone].iter().map(|&child| figure.reach[child]);
+            let own = skeleton.parent(bone).map_or(0.0, |parent| figure.distance(parent, bone));
+            figure.reach[bone] = own + below.fold(0.0, f64::max);
+        }
+        figure
+    }
+
+    pub fn pose(&mut self, locals: &[Transform]) {
+        self.posture = Posture::new(self.skeleton, locals.to_vec());
+    }
+
+    pub fn bones(&self) -> std::ops::Range<usize> {
+        0..self.skeleton.bones.len()
+    }
+
+    pub fn at(&self, bone: usize) -> Vec3 {
+        self.posture.at(bone)
+    }
+
+    pub fn distance(&self, from: usize, to: usize) -> f64 {
+        self.posture.span(from, to).mag()
+    }
+
+    /// The length of the longest way down from a bone.
+    pub fn reach_below(&self, bone: usize) -> f64 {
+        self.children[bone].iter().map(|&child| self.reach[child]).fold(0.0, f64::max)
+    }
+
+    /// A bone and the longest way down from it.
+    pub fn main_path(&self, bone: usize) -> impl Iterator<Item = usize> {
+        let next =
+            |&bone: &usize| best(self.children[bone].iter().copied(), |&child| self.reach[child]);
+        std::iter::successors(Some(bone), next)
+    }
+
+    /// Everything under a bone, the nearest first.
+    pub fn under(&self, bone: usize) -> Vec<usize> {
+        let mut found = self.children[bone].clone();
+        let mut next = 0;
+        while let Some(&bone) = found.get(next) {
+            found.extend(&self.children[bone]);
+            next += 1;
+        }
+        found
+    }
+
+    /// The most that the way from `from` to `to` is ever seen to bend at `bone`, in degrees.
+    pub fn bend(&self, from: usize, bone: usize, to: usize) -> f64 {
+        let bend = |posture: &Posture| degrees(posture.span(from, bone), posture.span(bone, to));
+        self.motion.iter().map(bend).fold(bend(&self.posture), f64::max)
+    }
+
+    /// Whether the clips turn a bone against its parent.
+    pub fn moves(&self, bone: usize) -> bool {
+        let rotation = |posture: &Posture| posture.locals()[bone].rotation;
+        self.motion.windows(2).any(|two| rotation(&two[0]).angle_to(rotation(&two[1])) > 0.005)
+    }
+}
+
+/// For each bone, its children.
+pub(crate) fn children(skeleton: &Skeleton) -> Vec<Vec<usize>> {
+    let mut children = vec![Vec::new(); skeleton.bones.len()];
+    for bone in 0..skeleton.bones.len() {
+        if let Some(parent) = skeleton.parent(bone) {
+            children[parent].push(bone);
+        }
+    }
+    children
+}
+
+/// The lowest bone that both are, or are under.
+pub(crate) fn fork(skeleton: &Skeleton, mut a: usize, mut b: usize) -> Option<usize> {
+    while a != b {
+        // Parents come first, so the later of the two cannot be the other's ancestor.
+        (a, b) = (a.min(b), skeleton.parent(a.max(b))?);
+    }
+    Some(a)
+}
+
+/// The bones below `top` down to `bottom`, which is included; none if it is not under `top`.
+pub(crate) fn path_below(skeleton: &Skeleton, top: usize, bottom: usize) -> Vec<usize> {
+    if !skeleton.is_under(bottom, top) {
+        return Vec::new();
+    }
+    let mut path: Vec<usize> = skeleton.lineage(bottom).take_while(|&bone| bone != top).collect();
+    path.reverse();
+    path
+}

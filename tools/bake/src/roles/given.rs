@@ -1,0 +1,90 @@
+//! Roles that a user gives by hand.
+
+use crate::json::{Document, Names, Node};
+use crate::{Error, Report, Result};
+use std::path::{Path, PathBuf};
+use throng_formats::{Humanoid, Skeleton};
+
+/// Roles with their bones, or with none where a role is to be left empty.
+#[derive(Clone, Debug, Default)]
+pub struct Given {
+    roles: Vec<(String, Option<u32>)>,
+    file: Option<PathBuf>,
+}
+
+impl Given {
+    /// Reads a file of `{"ROLE": "BONE"}`, or the output of `inspect --json`, which holds one.
+    pub fn read(path: &Path, skeleton: &Skeleton, report: &dyn Report) -> Result<Self> {
+        let document = Document::read(path)?;
+        let root = document.root();
+        let given = Self::from_json(root.peek("roles").unwrap_or(root), skeleton);
+        document.finish(given.map(|given| Self { file: Some(path.to_owned()), ..given }), report)
+    }
+
+    /// Reads an object of `{"ROLE": "BONE"}`, in which `null` leaves a role empty.
+    pub fn from_json(node: Node, skeleton: &Skeleton) -> Option<Self> {
+        let (all, names) = (super::all(), Names::bones("bone", skeleton));
+        let object = node.object(&all.iter().map(String::as_str).collect::<Vec<_>>())?;
+        let mut given = Self::default();
+        for (role, value) in all.iter().filter_map(|role| Some((role, object.get(role)?))) {
+            let bone = if value.is_null() { None } else { value.name_in(&names) };
+            if let Some(earlier) =
+                bone.and_then(|bone| given.humanoid().role(bone).map(str::to_owned))
+            {
+                value.mistake(format!("the bone is {earlier:?} already; give it one role"));
+            }
+            given.roles.push((role.clone(), bone.map(|bone| bone as u32)));
+        }
+        Some(given)
+    }
+
+    pub(super) fn humanoid(&self) -> Humanoid {
+        let roles = self.roles.iter().filter_map(|(role, bone)| Some((role.clone(), (*bone)?)));
+        Humanoid { roles: roles.collect(), standing: None }
+    }
+
+    /// `found`, changed as the user asked.
+    pub(super) fn over(&self, mut found: Humanoid) -> Humanoid {
+        found.roles.retain(|(role, _)| self.roles.iter().all(|(given, _)| given != role));
+        super::overlay(found, &self.humanoid())
+    }
+
+    /// Refuses roles that are too few, or whose limbs do not hang together.
+    pub(super) fn check(&self, skeleton: &Skeleton, humanoid: &Humanoid) -> Result<()> {
+        let refuse = |problem: String, remedy| {
+            Err(Error { file: self.file.clone(), ..Error::new(problem, remedy) })
+        };
+        let missing = super::missing(humanoid);
+        let Some((limbs, hips)) = super::Limbs::of(humanoid).zip(humanoid.bone("hips")) else {
+            return refuse(
+                format!("no bones were found for the roles {}", missing.join(", ")),
+                "give those too",
+            );
+        };
+        let rest = super::posture::Posture::new(skeleton, crate::math::rest_pose(skeleton));
+        let named = |bone: usize| {
+            format!("{} ({:?})", humanoid.role(bone).unwrap_or_default(), skeleton.bones[bone].name)
+        };
+        for [upper, lower, end] in limbs.all() {
+            for (above, below) in [(hips, upper), (upper, lower), (lower, end)] {
+                // A hand or foot may hang elsewhere, but not above its own limb.
+                let misplaced = if below == end {
+                    skeleton.is_under(above, end)
+                } else {
+                    !skeleton.is_under(below, above)
+                };
+                if misplaced {
+                    return refuse(
+                        format!("{} is not under {}", named(below), named(above)),
+                        "correct one of them",
+                    );
+                }
+                if above != hips && rest.span(above, below).mag() < 1e-9 {
+                    let problem = format!("{} and {} are at one place", named(above), named(below));
+                    return refuse(problem, "give the bones at the limb's three joints");
+                }
+            }
+        }
+        Ok(())
+    }
+}

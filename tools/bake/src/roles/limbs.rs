@@ -1,0 +1,383 @@
+//! Finds the arms and legs, and tells left from right.
+
+use super::figure::{Figure, fork};
+use super::label::{Label, Part, Side};
+use super::posture::{Posture, across, best, degrees, direction};
+use crate::Report;
+use crate::math::Vec3;
+use throng_formats::Humanoid;
+
+/// The upper bone, the lower bone and the hand or foot.
+pub(crate) type Limb = [usize; 3];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Arm,
+    Leg,
+}
+
+impl Kind {
+    pub const BOTH: [Self; 2] = [Self::Arm, Self::Leg];
+
+    pub fn roles(self, side: Side) -> [String; 3] {
+        let parts = [["UpperArm", "LowerArm", "Hand"], ["UpperLeg", "LowerLeg", "Foot"]];
+        parts[self as usize].map(|part| side.role(part))
+    }
+
+    /// How well a name fits each of the three places in such a limb.
+    fn fit(self, label: &Label) -> [f64; 3] {
+        use Part::*;
+        let fit = match (self, label.part) {
+            (_, None) => [0.0; 3],
+            (Self::Arm, Some(UpperArm)) | (Self::Leg, Some(UpperLeg)) => [4.0, -4.0, -4.0],
+            (Self::Arm, Some(LowerArm)) | (Self::Leg, Some(LowerLeg)) => [-4.0, 4.0, -4.0],
+            (Self::Arm, Some(Elbow)) | (Self::Leg, Some(Knee)) => [-4.0, 3.5, -4.0],
+            (Self::Arm, Some(Arm)) | (Self::Leg, Some(Leg)) => [3.0, 2.5, 0.0],
+            (Self::Arm, Some(Shoulder)) | (Self::Leg, Some(Hip)) => [1.5, -4.0, -4.0],
+            (Self::Arm, Some(Hand)) | (Self::Leg, Some(Foot)) => [-4.0, -4.0, 4.0],
+            (Self::Arm, Some(Wrist)) | (Self::Leg, Some(Ankle)) => [-4.0, -4.0, 3.0],
+            (Self::Arm, Some(Palm)) => [-4.0, -4.0, 1.0],
+            _ => [-4.0; 3],
+        };
+        if label.is_helper { fit.map(|fit: f64| fit.min(2.0) - 3.0) } else { fit }
+    }
+
+    fn known(self, humanoid: &Humanoid, side: Side) -> Option<Limb> {
+        let [upper, lower, end] = self.roles(side).map(|role| humanoid.bone(&role));
+        Some([upper?, lower?, end?])
+    }
+}
+
+/// The left and right of each.
+#[derive(Clone, Copy)]
+pub(crate) struct Limbs {
+    pub arms: [Limb; 2],
+    pub legs: [Limb; 2],
+}
+
+impl Limbs {
+    pub fn of(humanoid: &Humanoid) -> Option<Self> {
+        let pair = |kind: Kind| {
+            Some([kind.known(humanoid, Side::Left)?, kind.known(humanoid, Side::Right)?])
+        };
+        Some(Self { arms: pair(Kind::Arm)?, legs: pair(Kind::Leg)? })
+    }
+
+    /// The left arm, right arm, left leg and right leg.
+    pub fn all(&self) -> [Limb; 4] {
+        [self.arms[0], self.arms[1], self.legs[0], self.legs[1]]
+    }
+
+    /// From between the hip joints to between the shoulder joints.
+    pub fn torso(&self, posture: &Posture) -> Vec3 {
+        (posture.span(self.legs[0][0], self.arms[0][0])
+            + posture.span(self.legs[1][0], self.arms[1][0]))
+            / 2.0
+    }
+
+    /// Towards the figure's left, by its hip and shoulder joints.
+    pub fn leftward(&self, posture: &Posture) -> Vec3 {
+        let line = |[left, right]: [Limb; 2]| direction(posture.span(right[0], left[0]));
+        direction(line(self.legs) + line(self.arms))
+    }
+
+    /// The mean length of thigh and shin together.
+    pub fn leg_length(&self, posture: &Posture) -> f64 {
+        self.legs.iter().map(|&leg| length(posture, leg)).sum::<f64>() / 2.0
+    }
+
+    /// The angle between the torso and the legs in degrees: 0 standing, 90 on all fours.
+    pub fn stoop(&self, posture: &Posture) -> f64 {
+        let rise = |[hip, _, ankle]: Limb| posture.span(ankle, hip);
+        degrees(self.torso(posture), rise(self.legs[0]) + rise(self.legs[1]))
+    }
+
+    pub(super) fn find(figure: &Figure, known: &Humanoid, report: &dyn Report) -> Option<Self> {
+        if let Some(given) = Self::of(known) {
+            return Some(given);
+        }
+        let (named_arms, named_legs) =
+            (named_pair(figure, Kind::Arm), named_pair(figure, Kind::Leg));
+        let legs = named_legs.or_else(|| shaped_legs(figure))?;
+        let arms = named_arms.or_else(|| shaped_arms(figure, legs))?;
+        let limbs = Self { arms, legs };
+        let upright = |posture: &Posture| {
+            let torso = limbs.torso(posture);
+            torso.mag() > 0.1 * limbs.leg_length(posture)
+                && (limbs.stoop(posture) < 50.0 || degrees(torso, Vec3::unit_y()) < 25.0)
+        };
+        // Beasts have arms and legs by name too, and may rear up in a few frames.
+        let mostly = figure.motion.iter().filter(|posture| upright(posture)).count() * 2
+            > figure.motion.len();
+        let named = named_arms.is_some() && named_legs.is_some();
+        let human = upright(&figure.posture) || named && (mostly || !known.roles.is_empty());
+        human.then(|| limbs.left_first(figure, report))
+    }
+
+    fn left_first(mut self, figure: &Figure, report: &dyn Report) -> Self {
+        let posture = &figure.posture;
+        let vote = |[first, second]: [Limb; 2]| leftness(figure, first) - leftness(figure, second);
+        let line = |[first, second]: [Limb; 2]| posture.span(second[0], first[0]);
+        let by_name = vote(self.arms) * vote(self.legs);
+        if by_name < 0 || by_name == 0 && line(self.arms).dot(line(self.legs)) < 0.0 {
+            self.arms.reverse();
+        }
+        let forward = direction(self.leftward(posture).cross(self.torso(posture)));
+        let toes = |only_named: bool| -> f64 {
+            let ahead = |leg: &Limb| {
+                let under = figure.under(leg[2]).into_iter();
+                let tips = under.filter(|&bone| !only_named || figure.labels[bone].is(Part::Toe));
+                let offsets = tips.map(|bone| posture.span(leg[2], bone).dot(forward));
+                best(offsets, |offset| offset.abs()).unwrap_or(0.0) / length(posture, *leg)
+            };
+            self.legs.iter().map(ahead).sum()
+        };
+        let named = vote(self.arms) + vote(self.legs);
+        let first_is_left = if named == 0 {
+            toes(false) + self.knees_ahead(figure, forward) + 0.002 * (forward.z + 0.5 * forward.x)
+                > 0.0
+        } else if toes(true) * f64::from(named.signum()) < -0.15 && self.stoop(posture) < 50.0 {
+            report.warn("the bones named left are on the figure's right, by its toes; roles follow the body");
+            named < 0
+        } else {
+            named > 0
+        };
+        if !first_is_left {
+            self.arms.reverse();
+            self.legs.reverse();
+        }
+        self
+    }
+
+    /// How far the knees bend towards `forward`, in leg lengths.
+    fn knees_ahead(&self, figure: &Figure, forward: Vec3) -> f64 {
+        let ahead = |posture: &Posture, forward: Vec3| -> f64 {
+            let knee = |&[hip, knee, ankle]: &Limb| {
+                across(posture.span(hip, knee), posture.span(hip, ankle))
+            };
+            self.legs.iter().map(|leg| knee(leg).dot(forward) / length(posture, *leg)).sum()
+        };
+        let moving = figure.motion.iter().map(|posture| {
+            ahead(posture, direction(self.leftward(posture).cross(self.torso(posture))))
+        });
+        ahead(&figure.posture, forward) + moving.sum::<f64>() / figure.motion.len().max(1) as f64
+    }
+}
+
+fn length(posture: &Posture, [upper, lower, end]: Limb) -> f64 {
+    posture.span(upper, lower).mag() + posture.span(lower, end).mag()
+}
+
+/// How many of a limb's names say left, less how many say right.
+fn leftness(figure: &Figure, limb: Limb) -> i32 {
+    limb.iter().filter_map(|&bone| figure.labels[bone].side).map(|side| 1 - 2 * side as i32).sum()
+}
+
+/// The roles of the limbs that names alone give, for saying what is missing.
+pub(super) fn named_roles(figure: &Figure) -> Humanoid {
+    let mut found = Humanoid::default();
+    for (kind, side) in Kind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| (kind, side)))
+    {
+        let on_side = |(_, limb): &(f64, Limb)| leftness(figure, *limb) * (1 - 2 * side as i32) > 0;
+        let limb = best(named_limbs(figure, kind).into_iter().filter(on_side), |limb| limb.0);
+        for (role, bone) in kind.roles(side).iter().zip(limb.into_iter().flat_map(|limb| limb.1)) {
+            super::give(&mut found, role, Some(bone));
+        }
+    }
+    let legs = found.bone("leftUpperLeg").zip(found.bone("rightUpperLeg"));
+    super::give(
+        &mut found,
+        "hips",
+        legs.and_then(|(left, right)| fork(figure.skeleton, left, right)),
+    );
+    found
+}
+
+/// How well names and proportions fit a limb; `None` if it cannot be one.
+fn merit(figure: &Figure, kind: Kind, limb: Limb) -> Option<f64> {
+    let ratio = figure.distance(limb[0], limb[1]) / figure.distance(limb[1], limb[2]);
+    if !(0.2..=5.0).contains(&ratio) {
+        return None;
+    }
+    let labels = limb.map(|bone| &figure.labels[bone]);
+    let names: f64 = (0..3).map(|place| kind.fit(labels[place])[place]).sum();
+    // Where bones are named after joints, `hand` and `foot` lie beyond the wrist and ankle.
+    let joints = [labels[1].part, labels[2].part];
+    let by_joint =
+        matches!(joints, [Some(Part::Elbow | Part::Knee), Some(Part::Wrist | Part::Ankle)]);
+    let imbalance = ((ratio / 1.08).ln() / 0.3).powi(2) / 2.0;
+    Some(names + 2.0 * f64::from(by_joint) - imbalance.min(2.0 + imbalance / 10.0))
+}
+
+/// For each bone named like a hand or foot, the best limb that ends in it.
+fn named_limbs(figure: &Figure, kind: Kind) -> Vec<(f64, Limb)> {
+    const MOST_ENDS: usize = 64;
+    let fit = |bone: usize, place: usize| kind.fit(&figure.labels[bone])[place];
+    let scored = |limb: Limb| {
+        // The second bone of a name, such as `thigh.L.001`, only spreads the first one's twist.
+        let repeats = |&&bone: &&usize| {
+            let parent = figure.skeleton.parent(bone).filter(|parent| !limb.contains(parent));
+            parent.is_some_and(|parent| {
+                figure.labels[parent].letters() == figure.labels[bone].letters()
+            })
+        };
+        let deforming = limb.iter().filter(|&&bone| figure.deforms[bone]).count() as f64;
+        let copies =
+            limb.iter().filter(|&&bone| figure.labels[bone].has_word("org")).count() as f64;
+        let odd = limb.iter().filter(repeats).count() as f64 + 0.3 * (copies - deforming);
+        let named = fit(limb[0], 0) + fit(limb[1], 1) >= 3.0;
+        Some((merit(figure, kind, limb).filter(|_| named)? - odd, limb))
+    };
+    let ending_in = |end: usize| {
+        let above: Vec<usize> = figure.skeleton.lineage(end).skip(1).take(10).collect();
+        let pairs = (0..above.len())
+            .flat_map(|lower| (lower + 1..above.len()).map(move |upper| (upper, lower)));
+        let attached = pairs.filter_map(|(upper, lower)| scored([above[upper], above[lower], end]));
+        best(attached, |limb| limb.0).or_else(|| {
+            // A hand or foot that an IK rig drives may hang anywhere.
+            let side = figure.labels[end].side?;
+            let lowers = figure
+                .bones()
+                .filter(|&bone| fit(bone, 1) > 2.0 && figure.labels[bone].side == Some(side));
+            let limbs =
+                lowers.filter_map(|lower| scored([figure.skeleton.parent(lower)?, lower, end]));
+            best(limbs, |limb| limb.0).map(|(score, limb)| (score - 4.0, limb))
+        })
+    };
+    figure
+        .bones()
+        .filter(|&bone| fit(bone, 2) > 0.0)
+        .take(MOST_ENDS)
+        .filter_map(ending_in)
+        .collect()
+}
+
+/// The best two limbs that are apart, of about one length and not named for the same side.
+fn best_pair(
+    figure: &Figure,
+    limbs: &[(f64, Limb)],
+    fits: impl Fn([Limb; 2]) -> bool,
+) -> Option<(f64, [Limb; 2])> {
+    let pairs =
+        limbs.iter().enumerate().flat_map(|(at, a)| limbs[at + 1..].iter().map(move |b| (a, b)));
+    let scored = pairs.filter_map(|(&(first, a), &(second, b))| {
+        let top = fork(figure.skeleton, a[0], b[0]).filter(|top| ![a[0], b[0]].contains(top))?;
+        let mismatch = (length(&figure.posture, a) / length(&figure.posture, b)).ln().abs();
+        let sided = leftness(figure, a) * leftness(figure, b) <= 0;
+        // In a file with two figures, a limb's nearest relative is its own figure's.
+        let steps = [a[0], b[0]]
+            .map(|bone| figure.skeleton.lineage(bone).take_while(|&up| up != top).count());
+        let score = first + second - 5.0 * mismatch - 0.05 * (steps[0] + steps[1]) as f64;
+        (mismatch < 0.3 && sided && fits([a, b])).then_some((score, [a, b]))
+    });
+    best(scored, |pair| (pair.0 * 1e3).round())
+}
+
+fn named_pair(figure: &Figure, kind: Kind) -> Option<[Limb; 2]> {
+    best_pair(figure, &named_limbs(figure, kind), |_| true).map(|pair| pair.1)
+}
+
+/// The best pair of sibling branches that hold such limbs, where `prior` scores a limb's place.
+fn shaped_pair(
+    figure: &Figure,
+    kind: Kind,
+    prior: impl Fn(usize, Limb) -> Option<f64>,
+    fits: impl Fn([Limb; 2]) -> bool,
+) -> Option<[Limb; 2]> {
+    const MOST_BRANCHES: usize = 64;
+    let forks = figure.bones().filter(|&bone| figure.children[bone].len() > 1);
+    let pairs = forks.filter_map(|top| {
+        let branches = figure.children[top].iter().take(MOST_BRANCHES);
+        let limbs: Vec<_> = branches
+            .filter_map(|&first| split(figure, kind, first, |limb| prior(top, limb)))
+            .collect();
+        best_pair(figure, &limbs, &fits)
+    });
+    best(pairs, |pair| pair.0).map(|pair| pair.1)
+}
+
+/// The three bones of a branch that are most like a limb's joints.
+fn split(
+    figure: &Figure,
+    kind: Kind,
+    first: usize,
+    prior: impl Fn(Limb) -> Option<f64>,
+) -> Option<(f64, Limb)> {
+    let path: Vec<usize> = figure.main_path(first).take(14).collect();
+    let count = path.len();
+    let fingers = |bone: usize| {
+        figure.children[bone].iter().filter(|&&child| !figure.children[child].is_empty()).count()
+    };
+    let fingered = |bone: usize| kind == Kind::Arm && fingers(bone) >= 2;
+    let mut candidates = Vec::new();
+    for (upper, lower) in
+        (0..count.min(4)).flat_map(|a| (a + 1..count.min(a + 5)).map(move |b| (a, b)))
+    {
+        for end in lower + 1..count.min(lower + 5) {
+            let limb = [path[upper], path[lower], path[end]];
+            let Some(score) = merit(figure, kind, limb).zip(prior(limb)).map(|(a, b)| a + b) else {
+                continue;
+            };
+            let size = length(&figure.posture, limb);
+            // A bone between two joints only twists, so the limb never bends there.
+            let passed = |from: usize, to: usize| -> f64 {
+                let cost = |&bone: &usize| match [from, to]
+                    .map(|joint| figure.distance(path[joint], bone) < 0.01 * size)
+                {
+                    [true, _] => 0.5,
+                    [_, true] => 0.3,
+                    _ => 0.3 + (figure.bend(path[from], bone, path[to]) / 4.0).powi(2).min(5.0),
+                };
+                path[from + 1..to].iter().map(cost).sum()
+            };
+            let beyond = (figure.reach_below(limb[2]) / size - 0.45).max(0.0);
+            let hand = f64::from(fingered(limb[2]))
+                - f64::from(path[upper..end].iter().any(|&bone| fingered(bone)));
+            let shape = 4.0 * size.ln() + 2.0 * hand
+                - 4.0 * beyond
+                - passed(upper, lower)
+                - passed(lower, end);
+            candidates.push((score + shape, limb));
+        }
+    }
+    best(candidates, |limb| limb.0)
+}
+
+fn shaped_legs(figure: &Figure) -> Option<[Limb; 2]> {
+    let posture = &figure.posture;
+    let prior = |top: usize, leg: Limb| {
+        let (size, slant) =
+            (length(posture, leg), degrees(posture.span(leg[2], leg[0]), Vec3::unit_y()));
+        let at_fork = figure.distance(top, leg[0]) < 0.01 * size;
+        // Arms that hang are as straight as legs, but do not reach as low.
+        let height = posture.span(top, leg[2]).y / size;
+        (slant < 45.0 && height < -0.5).then(|| -5.0 * f64::from(at_fork))
+    };
+    let lowest = figure.bones().map(|bone| figure.at(bone).y).fold(f64::MAX, f64::min);
+    let grounded = |pair: [Limb; 2]| {
+        let above = pair.map(|leg| (figure.at(leg[2]).y - lowest) / length(posture, leg));
+        above[0].min(above[1]) < 0.6
+    };
+    shaped_pair(figure, Kind::Leg, prior, grounded)
+}
+
+fn shaped_arms(figure: &Figure, legs: [Limb; 2]) -> Option<[Limb; 2]> {
+    let posture = &figure.posture;
+    let sideways = direction(posture.span(legs[1][0], legs[0][0]));
+    let (hips, leg) =
+        ((figure.at(legs[0][0]) + figure.at(legs[1][0])) / 2.0, length(posture, legs[0]));
+    let prior = |top: usize, arm: Limb| {
+        let (size, out) = (length(posture, arm), posture.span(top, arm[0]).dot(sideways).abs());
+        let placed =
+            figure.at(arm[0]).y - hips.y > 0.2 * leg && (0.25..4.0).contains(&(size / leg));
+        // A collarbone starts near the middle; a shoulder joint is a third of an arm out.
+        let off = ((out / size).max(0.01) / 0.33).ln() / 0.5;
+        placed.then(|| -off * off / 2.0)
+    };
+    let opposed = |[a, b]: [Limb; 2]| {
+        let line = posture.span(a[0], b[0]);
+        let joined = fork(figure.skeleton, a[0], legs[0][0]).is_some();
+        joined && direction(line).dot(sideways).abs() > 0.7
+    };
+    shaped_pair(figure, Kind::Arm, prior, opposed)
+}

@@ -1,0 +1,254 @@
+//! Finds how a humanoid stands on the floor, which its rest pose often does not show.
+
+use super::label::Side;
+use super::limbs::{Limb, Limbs};
+use super::posture::{Posture, across, best, degrees, direction};
+use super::sides::Sides;
+use super::{sampling, symmetry};
+use crate::math::{Quat, Vec3, narrow, rest_pose};
+use crate::{Asset, Report};
+use std::f64::consts::FRAC_PI_2;
+use throng_formats::{Rig, Standing};
+
+const UP: Vec3 = Vec3::new(0.0, 1.0, 0.0);
+
+/// The bones that standing depends on.
+struct Body<'a> {
+    rig: &'a Rig,
+    hips: usize,
+    limbs: Limbs,
+    toes: Option<[usize; 2]>,
+}
+
+/// A foot flat on the ground.
+#[derive(Clone, Copy)]
+struct Stance {
+    ankle: f64,
+    toe: f64,
+    /// In the foot's frame.
+    up: Vec3,
+}
+
+/// The standing reference of a rig that has the required roles.
+pub(super) fn find(asset: &Asset, report: &dyn Report) -> Option<Standing> {
+    let rig = &asset.rig;
+    let [left, right] = Side::BOTH.map(|side| rig.humanoid.bone(&side.role("Toes")));
+    let toes = left.zip(right).map(<[usize; 2]>::from);
+    let body =
+        Body { rig, hips: rig.humanoid.bone("hips")?, limbs: Limbs::of(&rig.humanoid)?, toes };
+    let motion = sampling::postures(&rig.skeleton, &asset.clips, 600);
+    let rest = Posture::new(&rig.skeleton, rest_pose(&rig.skeleton));
+    let (mut posture, facing, posed) = body.neutral(rest, &motion);
+    let mut heights = body.heights(&posture);
+    if posed && !body.is_straight(&posture, 8.0)
+        || !body.is_straight(&posture, 17.0)
+        || !body.is_on_floor(&posture)
+    {
+        heights = body.stand(&mut posture, &motion, posed, report);
+    }
+    let forward = Quat::yaw(facing) * Vec3::unit_z();
+    let bends_to = [forward, forward, -forward, -forward];
+    let limbs = body.limbs.all();
+    let standing = Standing {
+        pose: posture.to_stored(),
+        facing: facing as f32,
+        hips: posture.at(body.hips).y as f32,
+        ankles: heights.map(|(ankle, _)| ankle as f32),
+        toes: toes.map(|_| heights.map(|(_, toe)| toe as f32)),
+        hinges: std::array::from_fn(|at| narrow(hinge(&posture, &motion, limbs[at], bends_to[at]))),
+    };
+    (standing.hips > 0.0 && standing.hips.is_finite()).then_some(standing)
+}
+
+impl<'a> Body<'a> {
+    /// An upright, even pose; the way it faces; and whether it had to be made from an uneven one.
+    fn neutral(&self, rest: Posture<'a>, motion: &[Posture<'a>]) -> (Posture<'a>, f64, bool) {
+        let straightest = || {
+            best(motion, |frame| -self.limbs.stoop(frame) - degrees(self.limbs.torso(frame), UP))
+        };
+        // Some BVH files lay every bone along one axis and leave the pose to the frames.
+        let frame = if self.limbs.stoop(&rest) > 100.0 { straightest() } else { None };
+        let mut posture = frame.cloned().unwrap_or(rest);
+        let lying = degrees(self.limbs.torso(&posture), UP) > 45.0;
+        if lying {
+            self.set_upright(&mut posture);
+        }
+        let partners = Sides::find(self.rig, &posture).partners;
+        let lopsided = |posture: &Posture| {
+            symmetry::is_lopsided(posture, &partners, self.limbs.leftward(posture))
+        };
+        let posed = frame.is_some() || lopsided(&posture);
+        let seen = self.facing(&posture);
+        let square = (seen / FRAC_PI_2).round() * FRAC_PI_2;
+        let off = (seen - square).abs().to_degrees();
+        if !posed && !lying {
+            // Hip and shoulder joints that were measured on a person are never quite square.
+            let lines = [self.limbs.arms, self.limbs.legs]
+                .map(|[left, right]| posture.span(right[0], left[0]));
+            let leeway = if degrees(lines[0], lines[1]) < 0.2 { 0.5 } else { 5.0 };
+            return (posture, if off < leeway { square } else { seen }, false);
+        }
+        // The way that an actor happened to face is not the rig's.
+        let facing = if frame.is_some() || lying || off > 25.0 { 0.0 } else { square };
+        if posed {
+            posture = symmetry::as_bound(self.rig, &posture)
+                .filter(|bound| !lopsided(bound))
+                .unwrap_or(posture);
+            posture = posture.turned(Quat::yaw(-facing));
+            posture.turn(self.hips, Quat::yaw(-self.facing(&posture)));
+            posture = symmetry::balanced(&posture, &partners, 0).turned(Quat::yaw(facing));
+            if degrees(self.limbs.torso(&posture), UP) > 8.0 {
+                self.set_upright(&mut posture);
+            }
+        }
+        posture.turn(self.hips, Quat::yaw(facing - self.facing(&posture)));
+        (posture, facing, posed)
+    }
+
+    fn set_upright(&self, posture: &mut Posture) {
+        posture.turn(self.hips, Quat::arc(self.limbs.torso(posture), UP));
+    }
+
+    fn facing(&self, posture: &Posture) -> f64 {
+        let forward = self.limbs.leftward(posture).cross(UP);
+        forward.x.atan2(forward.z)
+    }
+
+    /// Whether the legs are within some degrees of upright, with the knees hardly bent.
+    fn is_straight(&self, posture: &Posture, leeway: f64) -> bool {
+        self.limbs.legs.iter().all(|&[hip, knee, ankle]| {
+            degrees(posture.span(ankle, hip), UP) < leeway
+                && degrees(posture.span(hip, knee), posture.span(knee, ankle)) < 3.0 * leeway
+        })
+    }
+
+    fn is_on_floor(&self, posture: &Posture) -> bool {
+        let leg = self.limbs.leg_length(posture);
+        let highest = if self.toes.is_some() { 0.15 } else { 0.4 };
+        self.heights(posture)
+            .iter()
+            .all(|(ankle, toe)| (-0.04..highest).contains(&(ankle.min(*toe) / leg)))
+    }
+
+    /// For each side, the heights of the ankle and of the toes, or of the ankle again.
+    fn heights(&self, posture: &Posture) -> [(f64, f64); 2] {
+        [0, 1].map(|side| {
+            let ankle = self.limbs.legs[side][2];
+            (posture.at(ankle).y, posture.at(self.toes.map_or(ankle, |toes| toes[side])).y)
+        })
+    }
+
+    /// Straightens the legs and sets the feet on the floor. Gives the heights of ankles and toes.
+    fn stand(
+        &self,
+        posture: &mut Posture,
+        motion: &[Posture],
+        posed: bool,
+        report: &dyn Report,
+    ) -> [(f64, f64); 2] {
+        let leg = self.limbs.leg_length(posture);
+        let stances =
+            self.stance(motion, 0, leg).zip(self.stance(motion, 1, leg)).map(<[Stance; 2]>::from);
+        let straight = self.is_straight(posture, 8.0);
+        for (side, [hip, knee, ankle]) in self.limbs.legs.into_iter().enumerate() {
+            if !straight && self.rig.skeleton.is_under(ankle, knee) {
+                posture.turn(hip, Quat::arc(posture.span(knee, hip), UP));
+                posture.turn(knee, Quat::arc(posture.span(ankle, knee), UP));
+            }
+            let sole = stances.map(|stances| posture.rotation(ankle) * stances[side].up);
+            // A dancer who stays on her toes shows no flat foot.
+            if let Some(sole) = sole.filter(|&sole| posed || degrees(sole, UP) < 20.0) {
+                posture.turn(ankle, Quat::arc(sole, UP));
+            }
+        }
+        let now = self.heights(posture);
+        let on_floor = |stances: &[Stance; 2]| {
+            stances
+                .iter()
+                .all(|stance| (-0.1..0.35).contains(&(stance.ankle.min(stance.toe) / leg)))
+        };
+        let heights = match stances.filter(on_floor) {
+            Some(stances) => [0, 1].map(|side| {
+                // The lower of the two is on the ground even where the heel never is.
+                let (stance, drop) = (stances[side], now[side].0 - now[side].1);
+                (stance.ankle.min(stance.toe + drop.max(0.0) + 0.02 * leg), stance.toe)
+            }),
+            None => {
+                if stances.is_some() {
+                    report.warn("the clips' feet are far from the floor at y = 0, and retargeted clips' will be too");
+                }
+                let lowest = if self.toes.is_some() { 0.025 } else { 0.09 } * leg;
+                now.map(|(ankle, toe)| {
+                    ((ankle - toe).max(0.0) + lowest, (toe - ankle).max(0.0) + lowest)
+                })
+            }
+        };
+        let lift = (heights[0].0 + heights[1].0 - now[0].0 - now[1].0) / 2.0;
+        let shift = UP * (posture.at(self.hips).y + lift) - posture.at(self.hips);
+        let loose = self
+            .limbs
+            .all()
+            .map(|limb| limb[2])
+            .into_iter()
+            .filter(|&end| !self.rig.skeleton.is_under(end, self.hips));
+        for bone in loose.chain([self.hips]) {
+            posture.place(bone, posture.at(bone) + shift);
+        }
+        heights
+    }
+
+    /// The usual place of a foot over the frames in which it is lowest and the figure upright.
+    fn stance(&self, motion: &[Posture], side: usize, leg: f64) -> Option<Stance> {
+        let [_, knee, ankle] = self.limbs.legs[side];
+        let upright = motion.iter().filter(|frame| {
+            degrees(frame.span(ankle, knee), UP) < 35.0
+                && degrees(self.limbs.torso(frame), UP) < 45.0
+        });
+        let stance = |frame: &Posture| {
+            let (ankle_height, toe) = self.heights(frame)[side];
+            Stance { ankle: ankle_height, toe, up: frame.rotation(ankle).inverse() * UP }
+        };
+        let mut low: Vec<Stance> = upright.map(stance).collect();
+        let height = |stance: &Stance| (stance.ankle + stance.toe) / 2.0;
+        low.sort_by(|a, b| height(a).total_cmp(&height(b)));
+        // The very lowest frames may be glitches or an added T-pose.
+        let floor = height(low.get(low.len() / 20)?);
+        low.retain(|stance| (height(stance) - floor).abs() <= 0.015 * leg);
+        let median = |value: &dyn Fn(&Stance) -> f64| {
+            let mut values: Vec<f64> = low.iter().map(value).collect();
+            values.sort_by(f64::total_cmp);
+            values.get(values.len() / 2).copied()
+        };
+        let [x, y, z] = [0, 1, 2].map(|axis| median(&|stance| stance.up[axis]));
+        let up = direction(Vec3::new(x?, y?, z?));
+        Some(Stance {
+            ankle: median(&|stance| stance.ankle)?,
+            toe: median(&|stance| stance.toe)?,
+            up,
+        })
+    }
+}
+
+/// The axis of a limb's middle joint in its own frame: as the clips bend it, else as it is bent
+/// when standing, else so that the lower bone swings towards `bends_to`.
+fn hinge(
+    standing: &Posture,
+    motion: &[Posture],
+    [upper, lower, end]: Limb,
+    bends_to: Vec3,
+) -> Vec3 {
+    let bend = |posture: &Posture| {
+        direction(posture.span(upper, lower)).cross(direction(posture.span(lower, end)))
+    };
+    // The upper bone's frame is the steady one, since a forearm also twists.
+    let bent = motion
+        .iter()
+        .map(|frame| frame.rotation(upper).inverse() * bend(frame))
+        .filter(|axis| axis.mag() > 0.25);
+    let moving = standing.rotation(upper) * bent.fold(Vec3::zero(), |sum, axis| sum + axis);
+    let along = direction(standing.span(lower, end));
+    let resting = if bend(standing).mag() > 0.4 { bend(standing) } else { Vec3::zero() };
+    let choices = [moving, resting, along.cross(bends_to), along.cross(UP), Vec3::unit_x()];
+    let axis = choices.into_iter().map(|axis| across(axis, along)).find(|axis| axis.mag() > 0.2);
+    standing.rotation(lower).inverse() * direction(axis.unwrap_or(UP))
+}

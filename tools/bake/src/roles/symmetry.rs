@@ -1,0 +1,144 @@
+//! Makes a pose its own mirror image, for rigs that rest in mid-stride.
+
+use super::figure::children;
+use super::posture::{Posture, best, degrees, twist};
+use crate::math::{Mat3, Quat, Transform, Vec3, from_affine};
+use throng_formats::Rig;
+
+/// Sides that differ by more degrees than this are posed; below it they are built unevenly.
+const POSED: f64 = 10.0;
+
+/// ρ: a vector in the mirror.
+pub(crate) fn reflect(mut vector: Vec3, axis: usize) -> Vec3 {
+    vector[axis] = -vector[axis];
+    vector
+}
+
+/// μ: a rotation in the mirror.
+pub(crate) fn reflect_turn(rotation: Quat, axis: usize) -> Quat {
+    Quat { xyz: -reflect(rotation.xyz, axis), w: rotation.w }
+}
+
+/// Whether the longer bones of the two sides point plainly different ways.
+pub(crate) fn is_lopsided(posture: &Posture, partners: &[usize], normal: Vec3) -> bool {
+    let skeleton = posture.skeleton;
+    let bones = (0..partners.len()).filter_map(|bone| {
+        let (parent, partner) = (skeleton.parent(bone)?, partners[bone]);
+        let sided =
+            partners[parent] != parent && skeleton.parent(partner) == Some(partners[parent]);
+        sided.then(|| (posture.span(parent, bone), posture.span(partners[parent], partner)))
+    });
+    let bones: Vec<(Vec3, Vec3)> = bones.collect();
+    let longest = bones.iter().map(|bone| bone.0.mag()).fold(0.0, f64::max);
+    bones.iter().any(|(own, other)| {
+        own.mag() > 0.4 * longest && degrees(own.reflected(normal), *other) > POSED
+    })
+}
+
+/// The pose with the joints of its skins turned as they were bound, if the rig has skins.
+pub(crate) fn as_bound<'a>(rig: &Rig, posture: &Posture<'a>) -> Option<Posture<'a>> {
+    let skin = best(&rig.skins, |skin| skin.joints.len() as f64)?;
+    let mut bound = vec![None; rig.skeleton.bones.len()];
+    for (&joint, inverse) in skin.joints.iter().zip(&skin.inverse_binds) {
+        let matrix = from_affine(inverse).inversed();
+        let [x, y, z] = matrix.truncate().cols.map(|axis| axis.normalized());
+        let axes = Mat3::new(x, y, z);
+        bound[joint as usize] =
+            (axes.determinant() > 0.99).then(|| (Quat::from_matrix(axes), matrix.cols[3].xyz()));
+    }
+    let mut locals = posture.locals().to_vec();
+    for (bone, local) in locals.iter_mut().enumerate() {
+        if let Some((own, parent)) =
+            bound[bone].zip(rig.skeleton.parent(bone).and_then(|parent| bound[parent]))
+        {
+            // A skin without inverse binds has every joint at the origin, which is no pose.
+            if (own.1 - parent.1).mag_sq() > 0.0 {
+                local.rotation = parent.0.inverse() * own.0;
+            }
+        }
+    }
+    Some(Posture::new(posture.skeleton, locals))
+}
+
+/// The pose halfway to its own mirror image in the plane across `axis`.
+///
+/// That needs the turn between the axes of each bone and its partner. Their children's offsets
+/// give most of it, and the rest follows if the rig keeps to a convention, as nearly all do.
+pub(crate) fn balanced<'a>(posture: &Posture<'a>, partners: &[usize], axis: usize) -> Posture<'a> {
+    let skeleton = posture.skeleton;
+    let mut locals = posture.locals().to_vec();
+    let offsets = child_offsets(posture, partners, axis);
+    let quarters = quarter_turns();
+    let conventional = |bone: usize| {
+        let offsets = &offsets[bone];
+        // The turn from a central bone's axes to their own image has no part along the normal.
+        let possible = move |turn: &Quat| partners[bone] != bone || turn.xyz[axis].abs() < 1e-6;
+        let fits = move |turn: &Quat| {
+            offsets.iter().take(3).all(|&(own, other)| degrees(*turn * own, other) < POSED)
+        };
+        quarters.iter().copied().filter(possible).filter(fits)
+    };
+    let telling: Vec<usize> = (0..locals.len()).filter(|&bone| !offsets[bone].is_empty()).collect();
+    let keeping = telling.iter().filter(|&&bone| conventional(bone).next().is_some()).count();
+    let keeps_convention = keeping * 3 > telling.len() * 2;
+    let mut order: Vec<usize> = (0..locals.len()).filter(|&bone| bone <= partners[bone]).collect();
+    order.sort_by_cached_key(|&bone| skeleton.lineage(bone).count());
+    for bone in order {
+        let partner = partners[bone];
+        if skeleton.parent(bone).map(|parent| partners[parent]) != skeleton.parent(partner) {
+            continue;
+        }
+        let frame = |locals: &[Transform], bone: usize| {
+            skeleton
+                .lineage(bone)
+                .skip(1)
+                .fold(Quat::IDENTITY, |below, up| locals[up].rotation * below)
+        };
+        let frames = [bone, partner].map(|bone| frame(&locals, bone));
+        let own = frames[0] * locals[bone].rotation;
+        let image = reflect_turn(frames[1] * locals[partner].rotation, axis);
+        let seen = image.inverse() * own;
+        let nearest = best(conventional(bone), |turn| turn.dot(seen).abs());
+        let usual = nearest.filter(|turn| keeps_convention && turn.angle_to(seen) < 1.5);
+        let between = usual.unwrap_or_else(|| fitted(seen, &offsets[bone]));
+        let middle = own.slerp(image * between, 0.5);
+        locals[partner].rotation =
+            (frames[1].inverse() * reflect_turn(middle * between.inverse(), axis)).normalized();
+        locals[bone].rotation = (frames[0].inverse() * middle).normalized();
+    }
+    Posture::new(skeleton, locals)
+}
+
+/// For each bone, its children's offsets with the images of their partners', the longest first.
+fn child_offsets(posture: &Posture, partners: &[usize], axis: usize) -> Vec<Vec<(Vec3, Vec3)>> {
+    let offset = |bone: usize| posture.locals()[bone].translation;
+    let offsets = |(bone, below): (usize, &Vec<usize>)| {
+        let matched = below
+            .iter()
+            .filter(|&&child| posture.skeleton.parent(partners[child]) == Some(partners[bone]));
+        let mut offsets: Vec<_> =
+            matched.map(|&child| (offset(child), reflect(offset(partners[child]), axis))).collect();
+        // A child whose offset is not its partner's length has been moved, and tells nothing.
+        offsets.retain(|(own, other)| {
+            own.mag() > 1e-9 && (own.mag() / other.mag() - 1.0).abs() < 0.15
+        });
+        offsets.sort_by(|a, b| b.0.mag().total_cmp(&a.0.mag()));
+        offsets
+    };
+    children(posture.skeleton).iter().enumerate().map(offsets).collect()
+}
+
+/// The turn nearest to `seen` that takes each offset to its image.
+fn fitted(seen: Quat, offsets: &[(Vec3, Vec3)]) -> Quat {
+    let Some(&(first, image)) = offsets.first() else { return seen };
+    let aimed = Quat::arc(seen * first, image) * seen;
+    let second = offsets.iter().find(|(own, _)| (10.0..170.0).contains(&degrees(*own, first)));
+    second.map_or(aimed, |&(own, other)| twist(image, aimed * own, other) * aimed)
+}
+
+/// The 24 rotations that take axes to axes.
+fn quarter_turns() -> Vec<Quat> {
+    let axes = || Mat3::identity().cols.into_iter().flat_map(|axis| [axis, -axis]);
+    let square = axes().flat_map(|x| axes().filter(move |y| x.dot(*y) == 0.0).map(move |y| (x, y)));
+    square.map(|(x, y)| Quat::from_matrix(Mat3::new(x, y, x.cross(y)))).collect()
+}

@@ -1,0 +1,120 @@
+//! Finds the hips, spine, neck, head and shoulders, given the limbs.
+
+use super::figure::{Figure, fork, path_below};
+use super::give;
+use super::label::{Part, Side};
+use super::limbs::{Kind, Limbs};
+use super::posture::{best, direction};
+use throng_formats::Humanoid;
+
+/// The roles of the limbs and the trunk; `None` if the limbs do not meet.
+pub(super) fn roles(figure: &Figure, limbs: &Limbs) -> Option<Humanoid> {
+    let skeleton = figure.skeleton;
+    let arms_fork = fork(skeleton, limbs.arms[0][0], limbs.arms[1][0])?;
+    let waist = fork(skeleton, fork(skeleton, limbs.legs[0][0], limbs.legs[1][0])?, arms_fork)?;
+    let mut found = Humanoid::default();
+    for (kind, pair) in [(Kind::Arm, limbs.arms), (Kind::Leg, limbs.legs)] {
+        for (role, bone) in Side::BOTH.iter().flat_map(|&side| kind.roles(side)).zip(pair.concat())
+        {
+            give(&mut found, &role, Some(bone));
+        }
+    }
+    give(&mut found, "hips", Some(hips(figure, limbs, waist)));
+    let head = head(figure, limbs, arms_fork);
+    // The spine starts above the bone that carries the legs, so that it is the upper body alone.
+    let mut spine = path_below(skeleton, waist, arms_fork);
+    spine.retain(|&bone| !matches!(figure.labels[bone].part, Some(Part::Hip | Part::Pelvis)));
+    let mut neck = head.map_or(Vec::new(), |head| path_below(skeleton, arms_fork, head));
+    neck.pop();
+    if carries_arms_on_neck(figure, limbs, &spine, &neck) {
+        neck.splice(0..0, spine.pop());
+    }
+    give(&mut found, "head", head);
+    let named_neck = neck.iter().find(|&&bone| figure.labels[bone].is(Part::Neck));
+    give(&mut found, "neck", named_neck.or(neck.first()).copied());
+    give(&mut found, "spine", spine.first().copied());
+    give(&mut found, "chest", spine.get(spine.len() / 2).copied());
+    give(&mut found, "upperChest", spine.last().copied());
+    for (side, arm) in Side::BOTH.into_iter().zip(limbs.arms) {
+        let mut collar = path_below(skeleton, arms_fork, arm[0]);
+        collar.pop();
+        let named = |&&bone: &&usize| {
+            [Part::Clavicle, Part::Shoulder].iter().any(|&part| figure.labels[bone].is(part))
+        };
+        give(
+            &mut found,
+            &side.role("Shoulder"),
+            collar.iter().find(named).or(collar.first()).copied(),
+        );
+    }
+    Some(found)
+}
+
+/// The bone that carries both legs and the spine, or one above it that is more plainly the hips.
+fn hips(figure: &Figure, limbs: &Limbs, waist: usize) -> usize {
+    let middle = (figure.at(limbs.legs[0][0]) + figure.at(limbs.legs[1][0])) / 2.0;
+    let leg = limbs.leg_length(&figure.posture);
+    let score = |&bone: &usize| {
+        let (label, away) = (&figure.labels[bone], (figure.at(bone) - middle).mag() / leg);
+        let name = f64::from(label.is(Part::Hip)) * 2.0 + f64::from(label.is(Part::Pelvis));
+        if away < 0.5 { name - (away * 20.0).round() / 20.0 } else { -away }
+    };
+    best(figure.skeleton.lineage(waist).take(4), score).unwrap_or(waist)
+}
+
+/// Biped hangs the collarbones on the neck.
+fn carries_arms_on_neck(figure: &Figure, limbs: &Limbs, spine: &[usize], neck: &[usize]) -> bool {
+    let [_, .., top] = *spine else { return false };
+    if figure.labels[top].part.is_some() {
+        return figure.labels[top].is(Part::Neck);
+    }
+    let torso = limbs.torso(&figure.posture);
+    let rise = figure.posture.span(limbs.arms[0][0], top).dot(torso) / torso.mag_sq();
+    neck.is_empty() && rise > -0.05
+}
+
+fn head(figure: &Figure, limbs: &Limbs, arms_fork: usize) -> Option<usize> {
+    let skeleton = figure.skeleton;
+    let leads_to_limb =
+        |&bone: &usize| limbs.all().iter().any(|limb| skeleton.is_under(limb[0], bone));
+    let upper_body = figure.under(skeleton.parent(arms_fork).unwrap_or(arms_fork));
+    let named = upper_body.into_iter().filter(|&bone| figure.labels[bone].is(Part::Head));
+    if let Some(head) =
+        best(named.filter(|bone| !leads_to_limb(bone)), |&bone| f64::from(figure.deforms[bone]))
+    {
+        return Some(head);
+    }
+    let up = direction(limbs.torso(&figure.posture));
+    let height = |bone: usize| figure.posture.span(arms_fork, bone).dot(up);
+    let summit =
+        |&bone: &usize| figure.under(bone).into_iter().map(height).fold(height(bone), f64::max);
+    let branches = figure.children[arms_fork].iter().copied().filter(|bone| !leads_to_limb(bone));
+    let mut path = vec![best(branches, summit).filter(|bone| summit(bone) > 0.0)?];
+    // A neck is a single file of bones; eyes, jaw and hair make the head a fork.
+    while let [only] = figure.children[path[path.len() - 1]][..] {
+        path.push(only);
+    }
+    match path[..] {
+        [.., head, last] if figure.children[last].is_empty() && is_crown(figure, limbs, &path) => {
+            Some(head)
+        }
+        _ => path.pop(),
+    }
+}
+
+/// Whether the last bone of the neck's chain only marks the top of the head.
+fn is_crown(figure: &Figure, limbs: &Limbs, path: &[usize]) -> bool {
+    let last = path[path.len() - 1];
+    let label = &figure.labels[last];
+    if label.is_helper || label.part.is_some() || figure.moves(last) {
+        return label.is_helper;
+    }
+    // A rig that marks the ends of its toes marks its crown too.
+    let marks_ends = figure.main_path(limbs.legs[0][2]).count() > 2;
+    match *path {
+        [.., neck, head, _] => {
+            marks_ends || figure.distance(head, last) > 1.5 * figure.distance(neck, head)
+        }
+        _ => marks_ends,
+    }
+}

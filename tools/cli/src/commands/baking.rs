@@ -1,0 +1,158 @@
+//! What `retarget` and `mirror` share: their flags, choosing clips and writing the result.
+
+use crate::console::Console;
+use crate::destination::Destination;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use throng_bake::json::Names;
+use throng_bake::output::write_atomically;
+use throng_bake::records::Rig;
+use throng_bake::viewer::{Page, Panel};
+use throng_bake::{Asset, Clip, Error, Report, Result, motion};
+
+/// Extensions that promise something other than an archive or a page.
+const OTHER_FORMATS: [&str; 6] = ["glb", "gltf", "fbx", "bvh", "csv", "json"];
+
+#[derive(clap::Args)]
+pub struct Baking {
+    #[command(flatten)]
+    destination: Destination,
+    /// Take only this clip. May be repeated.
+    #[arg(long = "clip", value_name = "NAME")]
+    pub clips: Vec<String>,
+    /// Use this map instead of the automatic one.
+    #[arg(long, value_name = "MAP.json")]
+    pub map: Option<PathBuf>,
+    /// Also write the map as JSON, to edit and give to --map.
+    #[arg(long, value_name = "MAP.json")]
+    write_map: Option<PathBuf>,
+}
+
+impl Baking {
+    /// Refuses outputs that would replace an input or each other, before any work is done.
+    pub fn check(&self, inputs: &[&PathBuf]) -> Result<()> {
+        let inputs = || inputs.iter().copied().chain(&self.map);
+        let output = self.destination.apart_from(inputs())?;
+        if OTHER_FORMATS.contains(&self.destination.extension().as_str()) {
+            let remedy = "write NAME.throng or NAME.html; `throng export` makes glTF of an archive";
+            return Err(
+                Error::new("this command does not write that format", remedy).in_file(output)
+            );
+        }
+        let Some(file) = &self.write_map else { return Ok(()) };
+        if std::path::absolute(file).ok() == std::path::absolute(output).ok() {
+            return Err(Error::new("it is both the output and the map to write", "name two files")
+                .in_file(file));
+        }
+        self.destination.spare(file, inputs())
+    }
+
+    /// An archive's rig with the chosen clips, in the order they were named.
+    pub fn read(&self, path: &Path, console: &Console) -> Result<Asset> {
+        let archive = Asset::open_archive(path)?;
+        let names = Names::new("clip", archive.clips().iter().map(|clip| clip.info.name.as_str()));
+        let mut chosen = Vec::new();
+        for name in &self.clips {
+            let index = names.find(name, console).map_err(|error| error.in_file(path))?;
+            if !chosen.contains(&index) {
+                chosen.push(index);
+            }
+        }
+        if self.clips.is_empty() {
+            chosen.extend(0..archive.clips().len());
+        }
+        if chosen.is_empty() {
+            if self.is_page() {
+                return Err(Error::new(
+                    "it has no clips to show",
+                    "give an archive with clips first",
+                )
+                .in_file(path));
+            }
+            console
+                .warn(&format!("{} has no clips, so the output has only the map", path.display()));
+        }
+        let decode = |&index: &usize| {
+            Clip::decode(&archive, index).map_err(|fault| Error::from(fault).in_file(path))
+        };
+        Ok(Asset {
+            rig: archive.rig().clone(),
+            clips: chosen.iter().map(decode).collect::<Result<_>>()?,
+        })
+    }
+
+    /// Bakes each clip in turn, showing progress.
+    pub fn each(
+        task: &str,
+        clips: &[Clip],
+        console: &Console,
+        bake: impl Fn(&Clip) -> Result<Clip>,
+    ) -> Result<Vec<Clip>> {
+        let step = |(done, clip)| {
+            console.progress(task, done, clips.len());
+            bake(clip)
+        };
+        clips.iter().enumerate().map(step).collect()
+    }
+
+    /// Writes the archive, or the page of source and result, and the map if it was asked for.
+    /// Gives a line that says so.
+    pub fn write(
+        &self,
+        labels: [String; 2],
+        source: &Asset,
+        result: &mut Asset,
+        map: &str,
+    ) -> Result<String> {
+        let output = self.destination.apart_from([] as [&Path; 0])?;
+        if let Some(file) = &self.write_map {
+            write_atomically(file, |out| out.write_all(map.as_bytes()))?;
+        }
+        if self.is_page() {
+            let mut page = Page::new(labels.join(" → "));
+            for (before, after) in source.clips.iter().zip(&result.clips) {
+                let panels = [
+                    Panel::of_clip(&labels[0], &source.rig, before),
+                    Panel::of_clip(&labels[1], &result.rig, after),
+                ];
+                page.add_scene(&before.info.name, panels.into());
+            }
+            page.write(output)?;
+        } else {
+            motion::annotate(result);
+            result.write(output)?;
+        }
+        let count = result.clips.len();
+        Ok(format!("{}: {count} {}", output.display(), if count == 1 { "clip" } else { "clips" }))
+    }
+
+    fn is_page(&self) -> bool {
+        matches!(self.destination.extension().as_str(), "html" | "htm")
+    }
+}
+
+/// A file's name without its folder and extension.
+pub fn name_of(path: &Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A bone's name, safe to print on a terminal.
+pub fn bone_name(rig: &Rig, bone: usize) -> String {
+    rig.skeleton.bones[bone].name.replace(char::is_control, "?")
+}
+
+/// Prints a line of the chosen bones, if there are any.
+pub fn list(
+    out: &mut dyn Write,
+    heading: &str,
+    rig: &Rig,
+    chosen: impl Fn(usize) -> bool,
+) -> io::Result<()> {
+    let bones = (0..rig.skeleton.bones.len()).filter(|&bone| chosen(bone));
+    let names: Vec<String> = bones.map(|bone| bone_name(rig, bone)).collect();
+    if names.is_empty() {
+        Ok(())
+    } else {
+        writeln!(out, "{heading} ({}): {}", names.len(), names.join(", "))
+    }
+}

@@ -1,0 +1,81 @@
+//! `throng mirror`.
+
+use super::baking::{Baking, bone_name, list, name_of};
+use crate::console::Console;
+use std::io::{self, Write};
+use std::path::PathBuf;
+use throng_bake::maps::{Mirror, MirrorForm, mirror_clip};
+use throng_bake::records::{MirrorMap, Rig};
+use throng_bake::{Asset, Report, Result};
+
+/// Mirrors an archive's clips, left for right.
+///
+/// The two sides are found on any rig, from roles, names and shape. The output has the mirrored
+/// clips under their own names, and the map.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  throng mirror hero.throng -o left-handed.throng
+  throng mirror hero.throng -o look.html --clip wave --write-map sides.json
+  throng mirror hero.throng -o left-handed.throng --map sides.json")]
+pub struct Args {
+    /// The archive with the clips.
+    #[arg(value_name = "IN")]
+    input: PathBuf,
+    #[command(flatten)]
+    baking: Baking,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    args.baking.check(&[&args.input])?;
+    let source = args.baking.read(&args.input, console)?;
+    let (rig, skeleton) = (&source.rig, &source.rig.skeleton);
+    let form = match &args.baking.map {
+        Some(file) => MirrorForm::read(file, skeleton, console)?,
+        None => MirrorForm::automatic(&source, console),
+    };
+    let map = MirrorMap { name: "mirror".to_owned(), ..form.build(skeleton) };
+    let mirror = Mirror::new(&map, skeleton)?;
+    let clips = Baking::each("mirroring clips", &source.clips, console, |clip| {
+        mirror_clip(&map, rig, clip)
+    })?;
+
+    let mut result = Asset { rig: rig.clone(), clips };
+    if !args.baking.clips.is_empty() {
+        // They may play clips that were left out.
+        (result.rig.graphs, result.rig.layers) = Default::default();
+    }
+    result.rig.mirrors.retain(|old| old.name != map.name);
+    result.rig.mirrors.insert(0, map.clone());
+    let labels = [name_of(&args.input), "mirrored".to_owned()];
+    let written = args.baking.write(labels, &source, &mut result, &form.to_json(skeleton))?;
+    if (0..skeleton.bones.len()).any(|bone| mirror.flags(bone).unmatched) {
+        console.warn("the unmatched bones stay under their own parents, so they and their children do not reflect");
+    }
+    console.result(|out| {
+        describe(out, &map, &mirror, rig)?;
+        writeln!(out, "{written}")
+    })
+}
+
+/// Lists the pairs, the bones without one, and those whose image is inexact.
+fn describe(out: &mut dyn Write, map: &MirrorMap, mirror: &Mirror, rig: &Rig) -> io::Result<()> {
+    let pairs = map.partners.iter().map(|&partner| partner as usize).enumerate();
+    let pairs = pairs
+        .filter(|(bone, partner)| bone < partner)
+        .map(|pair| [pair.0, pair.1].map(|bone| bone_name(rig, bone)));
+    let pairs: Vec<[String; 2]> = pairs.collect();
+    let width = pairs.iter().map(|[first, _]| first.chars().count()).max().unwrap_or(0);
+    let (count, axis) = (pairs.len(), ["x", "y", "z"][usize::from(map.axis)]);
+    writeln!(out, "{count} {} across {axis}:", if count == 1 { "pair" } else { "pairs" })?;
+    for [first, second] in &pairs {
+        writeln!(out, "  {first:width$} <-> {second}")?;
+    }
+    list(out, "unpaired bones, mirrored onto themselves", rig, |bone| {
+        map.partners[bone] as usize == bone
+    })?;
+    list(out, "unmatched bones", rig, |bone| mirror.flags(bone).unmatched)?;
+    list(out, "bones whose non-uniform scale is approximate", rig, |bone| {
+        mirror.flags(bone).scale_approximate
+    })?;
+    map.renames.iter().try_for_each(|(from, to)| writeln!(out, "renamed {from:?} to {to:?}"))
+}

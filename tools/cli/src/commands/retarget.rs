@@ -1,0 +1,151 @@
+//! `throng retarget`.
+
+use super::baking::{Baking, name_of};
+use crate::console::Console;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use throng_bake::maps::{RetargetForm, retarget_clip};
+use throng_bake::records::{RetargetMap, Rig};
+use throng_bake::roles::{self, Given};
+use throng_bake::{Asset, Clip, Report, Result, motion};
+
+/// Plays one archive's clips on another's skeleton.
+///
+/// Between humanoids, and between skeletons that share their names, the map is found
+/// automatically. The output has TARGET's skeleton, SOURCE's clips and the map.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  throng retarget mocap.throng hero.throng -o hero-mocap.throng --plant-feet
+  throng retarget mocap.throng hero.throng -o look.html --clip walk --write-map hero.json
+  throng retarget mocap.throng hero.throng -o hero-mocap.throng --map hero.json")]
+pub struct Args {
+    /// The archive with the clips.
+    source: PathBuf,
+    /// The archive with the skeleton.
+    target: PathBuf,
+    #[command(flatten)]
+    baking: Baking,
+    /// Keep the feet as far above the floor, and as still in stance, as the source's.
+    #[arg(long)]
+    plant_feet: bool,
+    /// Roles for the source's bones, as {"leftUpperArm": "BONE", …}; the others are found.
+    #[arg(long, value_name = "ROLES.json")]
+    source_roles: Option<PathBuf>,
+    /// Roles for the target's bones, likewise.
+    #[arg(long, value_name = "ROLES.json")]
+    target_roles: Option<PathBuf>,
+    /// Turn the source about +Y first, in place of the map's own turn.
+    #[arg(long, value_name = "DEGREES", allow_negative_numbers = true, value_parser = parse_yaw, requires = "map")]
+    source_yaw: Option<f32>,
+}
+
+fn parse_yaw(text: &str) -> std::result::Result<f32, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|yaw: &f32| yaw.abs() <= 360.0)
+        .ok_or("expected degrees from -360 to 360")
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    let roles = args.source_roles.iter().chain(&args.target_roles);
+    args.baking
+        .check(&[&args.source, &args.target].into_iter().chain(roles).collect::<Vec<_>>())?;
+    let mut source = args.baking.read(&args.source, console)?;
+    let mut target = match args.target_roles {
+        Some(_) => Asset::read(&args.target)?,
+        None => Asset { rig: Asset::open_archive(&args.target)?.rig().clone(), clips: Vec::new() },
+    };
+    for (asset, file) in [(&mut source, &args.source_roles), (&mut target, &args.target_roles)] {
+        if let Some(file) = file {
+            roles::assign(asset, &Given::read(file, &asset.rig.skeleton, console)?, console)?;
+        }
+    }
+    let form = args.form(&source.rig, &target.rig, console)?;
+    let skeletons = (&source.rig.skeleton, &target.rig.skeleton);
+    let (map, json) =
+        (form.build(skeletons.0, skeletons.1)?, form.to_json(skeletons.0, skeletons.1));
+    let map = RetargetMap { name: name_of(&args.source), ..map };
+
+    let bake = |clip: &Clip| {
+        let mut baked = retarget_clip(&map, &source.rig, &target.rig, clip)?;
+        if args.plant_feet {
+            motion::plant_feet(&source.rig, clip, &target.rig, &mut baked)?;
+        }
+        Ok(baked)
+    };
+    target.clips = Baking::each("retargeting clips", &source.clips, console, bake)?;
+    // What the target's graphs and layers played is gone.
+    (target.rig.graphs, target.rig.layers) = Default::default();
+    target.rig.retargets.retain(|old| old.source != map.source && old.name != map.name);
+    target.rig.retargets.push(map.clone());
+    let labels = [name_of(&args.source), name_of(&args.target)];
+    let written = args.baking.write(labels, &source, &mut target, &json)?;
+    console.result(|out| {
+        describe(out, &map, &source.rig, &target.rig)?;
+        writeln!(out, "{written}")
+    })
+}
+
+impl Args {
+    fn form(&self, source: &Rig, target: &Rig, console: &Console) -> Result<RetargetForm> {
+        let lacking: &Path =
+            if source.humanoid.standing.is_none() { &self.source } else { &self.target };
+        if self.plant_feet {
+            let how = "--source-roles or --target-roles, or leave out --plant-feet";
+            [source, target]
+                .into_iter()
+                .try_for_each(|rig| roles::require(rig, how))
+                .map_err(|error| error.in_file(lacking))?;
+        }
+        let Some(file) = &self.baking.map else {
+            return RetargetForm::automatic(source, target, console)
+                .map_err(|error| error.in_file(lacking));
+        };
+        let mut form = RetargetForm::read(file, &source.skeleton, &target.skeleton, console)?;
+        form.source_yaw = self.source_yaw.unwrap_or(form.source_yaw);
+        if let Some((from, onto)) =
+            source.humanoid.standing.as_ref().zip(target.humanoid.standing.as_ref())
+        {
+            let turn = (onto.facing - from.facing).to_degrees();
+            if self.source_yaw.is_none() && (turn - form.source_yaw).to_radians().cos() < 0.9 {
+                console.warn(&format!("the two rigs face different ways; --source-yaw {turn:.0} turns the source to match"));
+            }
+        }
+        Ok(form)
+    }
+}
+
+/// Lists what each target bone follows, and the bones of both rigs that were left out.
+fn describe(out: &mut dyn Write, map: &RetargetMap, source: &Rig, target: &Rig) -> io::Result<()> {
+    let name = |rig: &Rig, bone: u32| super::baking::bone_name(rig, bone as usize);
+    let width = map
+        .follows
+        .iter()
+        .map(|follow| name(target, follow.target).chars().count())
+        .max()
+        .unwrap_or(0);
+    let mut used = [source, target].map(|rig| vec![false; rig.skeleton.bones.len()]);
+    writeln!(out, "paired {} of {} target bones:", map.follows.len(), used[1].len())?;
+    for follow in &map.follows {
+        write!(out, "  {:width$} <- {}", name(target, follow.target), name(source, follow.source))?;
+        (used[0][follow.source as usize], used[1][follow.target as usize]) = (true, true);
+        if let Some((next, share)) = follow.towards {
+            write!(out, ", {:.0}% of the way to {}", share * 100.0, name(source, next))?;
+            used[0][next as usize] = true;
+        }
+        match target.humanoid.role(follow.target as usize) {
+            Some(role) => writeln!(out, " ({role})")?,
+            None => writeln!(out)?,
+        }
+    }
+    for (which, rig, used) in [("target", target, &used[1]), ("source", source, &used[0])] {
+        super::baking::list(out, &format!("unpaired {which} bones"), rig, |bone| !used[bone])?;
+    }
+    if let Some(pelvis) = map.pelvis {
+        writeln!(out, "travel is scaled by {:.3}", pelvis.height_ratio * pelvis.horizontal)?;
+    }
+    if map.source_yaw != 0.0 {
+        writeln!(out, "the source is turned by {:.0} degrees", map.source_yaw.to_degrees())?;
+    }
+    Ok(())
+}
