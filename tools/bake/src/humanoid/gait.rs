@@ -5,7 +5,7 @@
 
 use super::posture::{Arm, Foot, Posture, foot_turn, looping_clip, turn};
 use super::skeleton::{ANKLE_HEIGHT, BALL, SIDES};
-use crate::{Clip, RootKey, math::Vec3};
+use crate::{Clip, RootKey, math::Vec3, motion::FOOT_DOWN};
 use std::f64::consts::{PI, TAU};
 use std::ops::{Add, Mul};
 use throng_formats::{ClipKind, Cue};
@@ -50,7 +50,7 @@ const WALK: Gait = Gait {
     contact: [0.09, 0.33, 0.6],
     pitch: [-18.0, 58.0],
     footing: [0.075, -0.115],
-    lift: [0.035, 0.4],
+    lift: [0.047, 0.42],
     bob: [0.021, 0.03],
     sway: 0.02,
     twist: 5.0,
@@ -67,7 +67,7 @@ const RUN: Gait = Gait {
     contact: [0.04, 0.16, 0.33],
     pitch: [-8.0, 52.0],
     footing: [0.06, -0.12],
-    lift: [0.2, 0.42],
+    lift: [0.19, 0.39],
     bob: [0.035, 0.14],
     sway: 0.01,
     twist: 7.0,
@@ -141,7 +141,7 @@ impl Gait {
         clip.root = Some((0..clip.poses.len()).map(key).collect());
         let cue = |name: &str, time: f32| Cue { name: name.to_owned(), time };
         let half = clip.info.duration / 2.0;
-        clip.info.markers = vec![cue("left_foot_down", 0.0), cue("right_foot_down", half)];
+        clip.info.markers = vec![cue(FOOT_DOWN[0], 0.0), cue(FOOT_DOWN[1], half)];
         clip.info.events = clip.info.markers.clone();
         clip
     }

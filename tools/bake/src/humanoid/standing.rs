@@ -47,7 +47,7 @@ pub(super) fn wave() -> Clip {
         let mut posture = at_ease(phase);
         let (outward, elbow) =
             (82.0 + 4.0 * swell(phase, 6.0, 0.9), 88.0 + 22.0 * swell(phase, 6.0, 0.0));
-        posture.arms[1] = Arm { forward: 12.0, outward, twist: 68.0, elbow, palm: -80.0 };
+        posture.arms[1] = Arm { forward: 12.0, outward, twist: 68.0, elbow, palm: 10.0 };
         posture.chest = posture.chest * turn(-3.0, 0.0, -2.5);
         posture
     })

@@ -131,7 +131,7 @@ fn root_at(clip: &Clip, time: f64) -> Mat4 {
 }
 
 /// The model-space pose that stands for a clip at a time.
-pub(super) fn shown_pose(skeleton: &Skeleton, clip: &Clip, time: f64) -> Vec<Placed> {
+fn shown_pose(skeleton: &Skeleton, clip: &Clip, time: f64) -> Vec<Placed> {
     let keys = clip.sample(time);
     let Some(space) = clip.info.additive else { return model_pose(skeleton, &keys) };
     let mut pose = rest_pose(skeleton);

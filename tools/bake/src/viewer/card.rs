@@ -1,7 +1,7 @@
 //! What a board says about a clip: a table of figures and a plot.
 
-use super::{actor::shown_pose, panel::steps_for};
-use crate::Clip;
+use super::panel::steps_for;
+use crate::{Clip, motion::foot_heights};
 use serde::Serialize;
 use throng_formats::Rig;
 
@@ -59,25 +59,20 @@ pub struct Curve {
 
 impl Card {
     /// A card with no rows yet that plots each foot's height: the lower of its ankle and toe, each
-    /// less its standing height. A rig with no standing reference gets no plot.
+    /// less its standing height. Additive clips, and rigs with no standing reference, get no plot.
     pub fn with_foot_heights(rig: &Rig, clip: &Clip) -> Self {
-        let Some(standing) = &rig.humanoid.standing else { return Self::default() };
         let duration = f64::from(clip.info.duration);
         let steps = steps_for(duration).clamp(1, 600);
-        let poses: Vec<_> = (0..=steps)
-            .map(|step| shown_pose(&rig.skeleton, clip, duration * step as f64 / steps as f64))
-            .collect();
-        let curve = |(side, name): (usize, &str)| {
-            let bone = |part: &str| rig.humanoid.bone(&format!("{name}{part}"));
-            let ankle = (bone("Foot")?, standing.ankles[side]);
-            let toe = bone("Toes").zip(standing.toes.map(|toes| toes[side])).unwrap_or(ankle);
-            let values = poses.iter().map(|pose| {
-                let over = |(bone, height): (usize, f32)| pose[bone].position().y as f32 - height;
-                (over(ankle).min(over(toe)) * 1e4).round() / 1e4
-            });
-            Some(Curve { label: format!("{name} foot"), left: side == 0, values: values.collect() })
+        let at = |step: usize| foot_heights(rig, clip, duration * step as f64 / steps as f64);
+        let heights: Option<Vec<_>> = (0..=steps).map(at).collect();
+        let Some(heights) = heights.filter(|_| clip.info.additive.is_none()) else {
+            return Self::default();
         };
-        let curves = ["left", "right"].into_iter().enumerate().filter_map(curve).collect();
-        Self { curves, ..Self::default() }
+        let curve = |label: &str, side: usize| Curve {
+            label: label.to_owned(),
+            left: side == 0,
+            values: heights.iter().map(|feet| (feet[side] * 1e4).round() as f32 / 1e4).collect(),
+        };
+        Self { curves: vec![curve("left foot", 0), curve("right foot", 1)], ..Self::default() }
     }
 }

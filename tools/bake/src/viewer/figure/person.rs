@@ -103,7 +103,8 @@ impl<'a> Person<'a> {
         let along = |share: f64| seat + (top - seat) * share;
         let pelvis = self.sketch.pin(self.hips, along(0.06));
         let waist = self.pin_to_spine(along(0.4));
-        let chest = self.pin_to_spine(along(0.85) + self.forward * 0.012 * self.scale);
+        let chest = self.pin_to_spine(along(0.86) + self.forward * 0.012 * self.scale);
+        let collar = self.pin_to_spine(top + self.up * 0.012 * self.scale);
         let [legs, arms] = [legs, arms].map(|pair| pair.map(|bone| self.sketch.joint(bone)));
         let stretch =
             |across, factor: f64| Stretch { across, factor: factor.clamp(1.1, 2.0) as f32 };
@@ -112,14 +113,14 @@ impl<'a> Person<'a> {
         self.capsule([pelvis, waist], [0.105, 0.088], Tone::Trunk, Some(lower));
         self.capsule([chest, waist], [0.108, 0.086], Tone::Trunk, Some(upper));
         for shoulder in arms {
-            self.capsule([chest, shoulder], [0.075, 0.048], Tone::Trunk, None);
+            self.capsule([collar, shoulder], [0.062, 0.047], Tone::Trunk, None);
         }
-        self.draw_head(chest, top);
+        self.draw_head(collar, top);
     }
 
-    fn draw_head(&mut self, chest: usize, shoulders: Vec3) {
+    fn draw_head(&mut self, collar: usize, shoulders: Vec3) {
         let bone = self.roles.bone("head").or(self.roles.bone("neck"));
-        let bone = bone.unwrap_or(self.sketch.points[chest].bone);
+        let bone = bone.unwrap_or(self.sketch.points[collar].bone);
         // A head bone that starts low, or a neck standing in for one, still gets a head that clears
         // the shoulders.
         let rise = (self.sketch.place(bone) - shoulders).dot(self.up);
@@ -130,7 +131,7 @@ impl<'a> Person<'a> {
         let skull = self.sketch.pin(bone, at(0.0, 0.09, 0.01));
         let jaw = self.sketch.pin(bone, at(0.0, 0.02, 0.035));
         let nose = self.sketch.pin(bone, at(0.0, 0.05, 0.112));
-        self.capsule([chest, skull], [0.052, 0.042], Tone::Head, None);
+        self.capsule([collar, skull], [0.05, 0.042], Tone::Head, None);
         self.capsule([skull, jaw], [0.088, 0.062], Tone::Head, None);
         self.capsule([skull, nose], [0.04, 0.013], Tone::Head, None);
         if self.full {

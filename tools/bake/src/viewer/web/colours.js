@@ -22,7 +22,7 @@ export const SHADOW_OPACITY = 0.16;
 /** The direction towards the sun. */
 export const SUN = unit([0.35, 1, 0.45]);
 
-const SKIN = fromHex(0xe9ddcf);
+const SKIN = fromHex(0xe0c29e);
 const TINTS = [
   0x4e79a7, 0xe15759, 0x59a14f, 0xedc948, 0xb07aa1, 0x46a8a8, 0xf28e2b, 0x9c755f, 0xff9da7,
   0x6b6ecf,

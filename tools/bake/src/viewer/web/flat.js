@@ -191,8 +191,7 @@ function outlineOf(camera, capsule) {
     y,
     radius: Math.max(capsule[3 + 4 * end] * scale * widening ** 0.8, 0.4),
   }));
-  // A thick part covers a thin one that starts inside it.
-  return { discs, depth: (a.depth + b.depth - capsule[3] - capsule[7]) / 2 };
+  return { discs, depth: (a.depth + b.depth) / 2 };
 }
 
 /**

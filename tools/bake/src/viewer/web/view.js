@@ -161,7 +161,7 @@ function drawGroundLine(context, camera, spacing) {
 function drawLegend(context, bottom, topSpeed) {
   const [left, width, top] = [24, 160, bottom - 38];
   context.fillStyle = "rgb(255 255 255 / 0.85)";
-  context.fillRect(left - 14, top - 22, width + 30, 52);
+  context.fillRect(left - 14, top - 22, width + 36, 52);
   const ramp = context.createLinearGradient(left, 0, left + width, 0);
   for (let stop = 0; stop <= 1; stop += 0.25) ramp.addColorStop(stop, toCss(speedColour(stop)));
   context.fillStyle = ramp;
