@@ -30,6 +30,8 @@ pub(super) struct Gait {
     footing: [f64; 2],
     /// How far the swing arches above its plain curve, and at what share of the swing.
     lift: [f64; 2],
+    /// The power of the arch's sine: the higher, the more gently it leaves and meets the ground.
+    softness: f64,
     /// How far the hips go up and down, and the phase at which they are lowest.
     bob: [f64; 2],
     sway: f64,
@@ -50,7 +52,8 @@ const WALK: Gait = Gait {
     contact: [0.09, 0.33, 0.6],
     pitch: [-18.0, 58.0],
     footing: [0.075, -0.115],
-    lift: [0.047, 0.42],
+    lift: [0.05, 0.41],
+    softness: 1.15,
     bob: [0.021, 0.03],
     sway: 0.02,
     twist: 5.0,
@@ -68,6 +71,7 @@ const RUN: Gait = Gait {
     pitch: [-8.0, 52.0],
     footing: [0.06, -0.12],
     lift: [0.19, 0.39],
+    softness: 1.5,
     bob: [0.035, 0.14],
     sway: 0.01,
     twist: 7.0,
@@ -205,7 +209,7 @@ impl Gait {
         let launch = (after.ankle - from.ankle) * per_swing;
         let path = ease(from.ankle, launch, to.ankle + self.stride(), share);
         let [height, peak] = self.lift;
-        let arch = height * (PI * share.powf(0.5f64.ln() / peak.ln())).sin().powf(1.4);
+        let arch = height * (PI * share.powf(0.5f64.ln() / peak.ln())).sin().powf(self.softness);
         let pitch = ease(from.pitch, (after.pitch - from.pitch) * per_swing * 0.5, to.pitch, share);
         // The toes straighten once they are clear of the ground, and bend again to land on it.
         let bent = |share: f64| ease(1.0, 0.0, 0.0, (share / 0.45).min(1.0));

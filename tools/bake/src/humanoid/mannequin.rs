@@ -59,9 +59,12 @@ impl Mannequin {
 
     /// Adds one pole, the rings in order, and the other pole.
     fn add_vertices(&mut self, part: &Part, places: &[Vec3]) {
-        let (ends, radii) = (part.ends.map(|end| places[end]), part.radii.map(f64::from));
+        let (mut ends, radii) = (part.ends.map(|end| places[end]), part.radii.map(f64::from));
         let length = (ends[1] - ends[0]).mag();
         let axis = if length > 1e-9 { (ends[1] - ends[0]) / length } else { Vec3::unit_y() };
+        // A ball, or one end inside the other, would leave the cone between them no area.
+        let length = length.max(0.1 * radii[0]).max(1.1 * (radii[1] - radii[0]).abs());
+        ends[1] = ends[0] + axis * length;
         let (wide, factor) = widest_direction(part, places, axis);
         let mut add = |end: usize, polar: f64, around: f64| {
             let across = wide * around.cos() + axis.cross(wide) * around.sin();
@@ -71,7 +74,7 @@ impl Mannequin {
             self.normals.push(narrow(stretched(1.0 / factor).normalized()));
         };
         // The ends meet the cone where it touches them, which is off the equator if they differ.
-        let seam = ((radii[1] - radii[0]) / length.max(1e-9)).clamp(-0.9, 0.9).acos();
+        let seam = ((radii[1] - radii[0]) / length).acos();
         add(0, 0.0, 0.0);
         for ring in 0..2 * RINGS {
             let step = f64::from(ring % RINGS) / f64::from(RINGS);

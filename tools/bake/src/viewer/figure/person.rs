@@ -103,7 +103,7 @@ impl<'a> Person<'a> {
         let along = |share: f64| seat + (top - seat) * share;
         let pelvis = self.sketch.pin(self.hips, along(0.06));
         let waist = self.pin_to_spine(along(0.4));
-        let chest = self.pin_to_spine(along(0.86) + self.forward * 0.012 * self.scale);
+        let chest = self.pin_to_spine(top + (self.forward * 0.012 - self.up * 0.06) * self.scale);
         let collar = self.pin_to_spine(top + self.up * 0.012 * self.scale);
         let [legs, arms] = [legs, arms].map(|pair| pair.map(|bone| self.sketch.joint(bone)));
         let stretch =
@@ -112,6 +112,12 @@ impl<'a> Person<'a> {
         let upper = stretch(arms, 0.88 * shoulder_width / 0.108);
         self.capsule([pelvis, waist], [0.105, 0.088], Tone::Trunk, Some(lower));
         self.capsule([chest, waist], [0.108, 0.086], Tone::Trunk, Some(upper));
+        // The pelvis widens only so far, and legs beyond it would float.
+        if hip_width > 0.15 {
+            for hip in legs {
+                self.capsule([pelvis, hip], [0.08, 0.07], Tone::Trunk, None);
+            }
+        }
         for shoulder in arms {
             self.capsule([collar, shoulder], [0.062, 0.047], Tone::Trunk, None);
         }

@@ -1,6 +1,5 @@
 // Starts the page, and connects its controls, pointer, keys and address to the player.
 
-import { FlatPainter } from "./flat.js";
 import { Player } from "./player.js";
 import { add, clamp, times } from "./vectors.js";
 import { Recording, videoType } from "./video.js";
@@ -45,7 +44,7 @@ function refresh() {
   setText(playButton, player.playing ? "Pause" : "Play");
   setText(recordButton, recording ? "Stop and save" : "Record video");
   const figures = views.reduce((sum, view) => sum + (view.shown?.posed.length ?? 0), 0);
-  const renderer = player.painter instanceof FlatPainter ? "canvas" : "webgl";
+  const renderer = player.painter === player.flat ? "canvas" : "webgl";
   Object.assign(document.body.dataset, { figures, renderer });
   const isCrowd = views.some(({ stage }) => stage.isCrowd);
   const isEmpty = player.views.every(({ stage }) => stage.tracks.length === 0);

@@ -10,15 +10,19 @@ import { WebGlPainter } from "./webgl.js";
 const BOARD_SECONDS = 10;
 /** Panels whose contents differ in size by less than this factor are drawn to one scale. */
 const SAME_SCALE = 1.6;
+/** Emulated WebGL is about ten times slower than the 2D canvas, so it gets only small scenes. */
+const MOST_EMULATED_ACTORS = 12;
 
 export class Player {
   /** @param {PageData} page @param {HTMLElement} area @param {string | null} renderer */
   constructor(page, area, renderer) {
     this.page = page;
     this.area = area;
-    const webGl = renderer === "canvas" ? null : WebGlPainter.create(renderer === "webgl");
+    this.insistsOnWebGl = renderer === "webgl";
+    this.webGl = renderer === "canvas" ? null : WebGlPainter.create();
+    this.flat = new FlatPainter();
     /** @type {WebGlPainter | FlatPainter} */
-    this.painter = webGl ?? new FlatPainter();
+    this.painter = this.flat;
     /** @type {View[]} */
     this.views = [];
     this.scene = -1;
@@ -51,6 +55,9 @@ export class Player {
     const repeats = this.page.board && length > 0 ? Math.ceil(BOARD_SECONDS / length) : 1;
     this.end = this.start + length * repeats;
     this.legendTop = undefined;
+    const isLarge = stages.flatMap((stage) => stage.tracks).length > MOST_EMULATED_ACTORS;
+    const isTooSlow = isLarge && this.webGl?.isEmulated && !this.insistsOnWebGl;
+    this.painter = this.webGl && !isTooSlow ? this.webGl : this.flat;
     const isCrowd = stages.some((stage) => stage.isCrowd);
     this.home = homeOrbit(this.page.board, isCrowd);
     if (isFirst) this.resetView();
@@ -117,8 +124,7 @@ export class Player {
 
   /** Draws the panels that are on screen, and returns them. */
   draw() {
-    if (this.painter instanceof WebGlPainter && !this.painter.works())
-      this.painter = new FlatPainter();
+    if (this.painter === this.webGl && !this.webGl.works()) this.painter = this.flat;
     const views = this.views.filter((view) => view.isOnScreen());
     const distances = views.map((view) => view.fittingDistance(this.home));
     const farthest = largest(distances);

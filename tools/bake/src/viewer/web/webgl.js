@@ -14,13 +14,10 @@ import { CAPSULE_FRAGMENT, CAPSULE_VERTEX, SURFACE_FRAGMENT, SURFACE_VERTEX } fr
 const MANY_CAPSULES = 1200;
 
 export class WebGlPainter {
-  /**
-   * Returns null where the browser has no WebGL 2.
-   * @param {boolean} evenInSoftware Whether to accept WebGL that the processor emulates.
-   */
-  static create(evenInSoftware) {
+  /** Returns null where the browser has no WebGL 2. */
+  static create() {
     /** @type {WebGLContextAttributes} */
-    const options = { alpha: false, stencil: true, failIfMajorPerformanceCaveat: !evenInSoftware };
+    const options = { alpha: false, stencil: true };
     const gl = document.createElement("canvas").getContext("webgl2", options);
     return gl && new WebGlPainter(gl);
   }
@@ -28,6 +25,10 @@ export class WebGlPainter {
   /** @param {WebGL2RenderingContext} gl */
   constructor(gl) {
     this.gl = gl;
+    const debug = gl.getExtension("WEBGL_debug_renderer_info");
+    const device = gl.getParameter(debug?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
+    /** Whether the processor stands in for a graphics card. */
+    this.isEmulated = /swiftshader|llvmpipe|software|basic render/i.test(device);
     this.capsuleProgram = this.link(CAPSULE_VERTEX, CAPSULE_FRAGMENT);
     this.surfaceProgram = this.link(SURFACE_VERTEX, SURFACE_FRAGMENT);
     this.instances = gl.createBuffer();

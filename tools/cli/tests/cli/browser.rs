@@ -1,0 +1,123 @@
+//! Opens viewer pages in headless Chromium. `THRONG_CHROMIUM` names it if it is not on the path.
+
+use crate::support::Scratch;
+use base64::{Engine, engine::general_purpose::STANDARD};
+use serde::Deserialize;
+use serde_json::Value;
+use std::{ffi::OsString, path::Path, process::Command};
+
+const NAMES: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "chrome"];
+const FLAGS: [&str; 11] = [
+    "--headless",
+    "--disable-gpu",
+    "--enable-unsafe-swiftshader",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--enable-logging=stderr",
+    "--window-size=1000,640",
+    "--dump-dom",
+];
+
+/// Ground, sky and walls are grey, so the pixels with colour are those of figures.
+const LOOK: &str = r#"
+    const panels = [...document.querySelectorAll("canvas.view")].map((canvas) => {
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      let [coloured, hash] = [0, 0];
+      for (let at = 0; at < data.length; at += 4) {
+        if (Math.abs(data[at] - data[at + 2]) + Math.abs(data[at] - data[at + 1]) < 60) continue;
+        coloured++;
+        hash = (Math.imul(hash, 31) + at) >>> 0;
+      }
+      return { coloured, hash };
+    });
+    const { figures, renderer } = document.body.dataset;
+    return { panels, figures: Number(figures), renderer, text: document.body.innerText };
+"#;
+
+/// What a page shows.
+#[derive(Debug, Deserialize)]
+pub struct Sight {
+    pub panels: Vec<PanelSight>,
+    /// How many figures are on stage in the panels that are on screen.
+    pub figures: usize,
+    /// `webgl` or `canvas`.
+    pub renderer: String,
+    /// All the text that a reader sees.
+    pub text: String,
+}
+
+/// The pixels that figures cover in one panel.
+#[derive(Debug, Deserialize, PartialEq)]
+pub struct PanelSight {
+    pub coloured: usize,
+    hash: u32,
+}
+
+/// Opens a page with the settings that follow `#`, such as `t=1.5`.
+#[track_caller]
+pub fn look(page: &Path, settings: &str) -> Sight {
+    serde_json::from_value(evaluate(page, settings, LOOK)).unwrap()
+}
+
+/// Checks that a page logs no error, draws figures, and differs between two times on its clock.
+/// Returns what it shows at the first.
+#[track_caller]
+pub fn assert_plays(page: &Path, times: [f64; 2]) -> Sight {
+    let [first, second] = times.map(|time| look(page, &format!("t={time}")));
+    for sight in [&first, &second] {
+        let drawn = sight.panels.iter().any(|panel| panel.coloured > 50);
+        assert!(sight.figures > 0 && drawn, "no figure is drawn: {sight:?}");
+    }
+    assert_ne!(first.panels, second.panels, "nothing moves");
+    first
+}
+
+/// Runs the body of a function at the end of a page's script, and returns its result.
+/// Anything in the console fails the test.
+#[track_caller]
+pub fn evaluate(page: &Path, settings: &str, body: &str) -> Value {
+    let (scratch, mut html) = (Scratch::new(), std::fs::read_to_string(page).unwrap());
+    let report = format!(
+        "const reported = new TextEncoder().encode(JSON.stringify((() => {{ {body} }})()));
+         document.body.dataset.result = btoa([...reported].map((byte) => String.fromCharCode(byte)).join(''));"
+    );
+    html.insert_str(html.rfind("</script>").unwrap(), &report);
+    scratch.write("page.html", html);
+    let mut command = Command::new(chromium());
+    command.args(FLAGS).arg(format!("--user-data-dir={}", scratch.path("profile").display()));
+    command.args(is_root(&scratch).then_some("--no-sandbox"));
+    command.arg(format!("file://{}#{settings}", scratch.path("page.html").display()));
+    let run = scratch.run_command(&mut command);
+    // The software renderer remarks on its own speed, which is no fault of the page.
+    let is_ours = |line: &&str| line.contains(":CONSOLE") && !line.contains("GPU stall");
+    let console: Vec<&str> = run.stderr.lines().filter(is_ours).collect();
+    assert!(console.is_empty(), "the console has {console:#?}");
+    let result = run.stdout.split("data-result=\"").nth(1).and_then(|rest| rest.split('"').next());
+    let result = result.unwrap_or_else(|| panic!("the script did not finish: {}", run.stderr));
+    serde_json::from_slice(&STANDARD.decode(result).unwrap()).unwrap()
+}
+
+fn chromium() -> OsString {
+    std::env::var_os("THRONG_CHROMIUM").unwrap_or_else(|| {
+        let folders: Vec<_> =
+            std::env::split_paths(&std::env::var_os("PATH").unwrap_or_default()).collect();
+        let files = NAMES.map(|name| format!("{name}{}", std::env::consts::EXE_SUFFIX));
+        let mut paths =
+            files.iter().flat_map(|file| folders.iter().map(move |folder| folder.join(file)));
+        paths.find(|path| path.is_file()).expect("install Chromium or set THRONG_CHROMIUM").into()
+    })
+}
+
+/// Chromium's sandbox refuses to start as root, and is kept for everyone else.
+#[cfg(unix)]
+fn is_root(scratch: &Scratch) -> bool {
+    std::os::unix::fs::MetadataExt::uid(&scratch.path("").metadata().unwrap()) == 0
+}
+
+#[cfg(not(unix))]
+fn is_root(_: &Scratch) -> bool {
+    false
+}
