@@ -49,6 +49,36 @@ pub struct Limits {
     pub game_speed: Option<f64>,
 }
 
+/// The limits that hold for one clip; a gate that does not apply has none.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct InForce {
+    /// See [`Limits::hips`].
+    pub hips: Option<f64>,
+    /// See [`Limits::foot`].
+    pub foot: Option<f64>,
+    /// See [`Limits::stance_speed`].
+    pub stance_speed: Option<[f64; 2]>,
+    /// See [`Limits::play_rate`].
+    pub play_rate: Option<[f64; 2]>,
+    /// See [`Limits::seam`].
+    pub seam: Option<f64>,
+}
+
+impl Limits {
+    /// The seam is checked on loops, and all else on idles, walks and runs.
+    pub fn in_force(&self, rig: &Rig, info: &ClipInfo) -> InForce {
+        // Short legs dip and bob as far as long ones when they are animated by hand.
+        let (size, is_gait) = (size_of(rig).max(1.0), info.kind != ClipKind::Other);
+        InForce {
+            hips: self.hips.or(HIPS * size).filter(|_| is_gait),
+            foot: self.foot.or(FOOT * size).filter(|_| is_gait),
+            stance_speed: self.stance_speed.or(STANCE_SPEED).filter(|_| is_gait),
+            play_rate: self.play_rate.or(PLAY_RATE).filter(|_| is_gait),
+            seam: self.seam.or(SEAM * size).filter(|_| info.looping),
+        }
+    }
+}
+
 /// What a gate looks at.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gate {
@@ -88,20 +118,12 @@ pub struct Finding {
     pub text: String,
 }
 
-/// Holds a clip's figures against the limits. Only a loop's seam is checked on other kinds than
-/// idles, walks and runs.
+/// Holds a clip's figures against the limits.
 pub fn judge(rig: &Rig, info: &ClipInfo, figures: &Figures, limits: &Limits) -> Vec<Finding> {
-    // Short legs dip and bob as far as long ones when they are animated by hand.
-    let size = size_of(rig).max(1.0);
-    let mut findings = Vec::new();
-    if info.kind != ClipKind::Other {
-        findings.extend(heights(figures, limits, size));
-        findings.extend(speeds(figures, limits));
-    }
-    if let Some(limit) = limits.seam.or(SEAM * size)
-        && info.looping
-        && figures.seam.distance > limit
-    {
+    let in_force = limits.in_force(rig, info);
+    let mut findings = heights(figures, &in_force);
+    findings.extend(speeds(figures, &in_force, limits.game_speed));
+    if let Some(limit) = in_force.seam.filter(|&limit| figures.seam.distance > limit) {
         let (bone, jump) = (&rig.skeleton.bones[figures.seam.bone].name, cm(figures.seam.distance));
         let text = format!("bone {bone:?} jumps {jump} at the loop's seam (limit {})", cm(limit));
         findings.push(Finding { gate: Gate::Seam, fails: limits.seam != Limit::Usual, text });
@@ -113,19 +135,13 @@ fn cm(metres: f64) -> String {
     format!("{:.1} cm", metres.abs() * 100.0)
 }
 
-fn heights(figures: &Figures, limits: &Limits, size: f64) -> Vec<Finding> {
+fn heights(figures: &Figures, limits: &InForce) -> Vec<Finding> {
     let Some(probe) = figures.probe else { return Vec::new() };
     let [low, high] = probe.hips;
     let hips = f64::from(if -low > high { low } else { high });
     let checks = [
-        (Gate::Hips, hips, limits.hips.or(HIPS * size), "the hips get", "their standing height"),
-        (
-            Gate::Foot,
-            probe.lowest_foot.into(),
-            limits.foot.or(FOOT * size),
-            "the lowest foot is",
-            "the floor",
-        ),
+        (Gate::Hips, hips, limits.hips, "the hips get", "their standing height"),
+        (Gate::Foot, probe.lowest_foot.into(), limits.foot, "the lowest foot is", "the floor"),
     ];
     let finding = |(gate, figure, limit, subject, datum): (Gate, f64, Option<f64>, &str, &str)| {
         let limit = limit.filter(|&limit| figure.abs() > limit || figure.is_nan())?;
@@ -136,24 +152,23 @@ fn heights(figures: &Figures, limits: &Limits, size: f64) -> Vec<Finding> {
     checks.into_iter().filter_map(finding).collect()
 }
 
-fn speeds(figures: &Figures, limits: &Limits) -> Vec<Finding> {
-    let stance_limit = limits.stance_speed.or(STANCE_SPEED);
+fn speeds(figures: &Figures, limits: &InForce, game_speed: Option<f64>) -> Vec<Finding> {
     let Some(ground) = figures.ground_speed() else {
         let text = "the feet are down for under 4 steps of 1/120 s, so there is no ground speed";
         let finding = Finding { gate: Gate::StanceSpeed, fails: true, text: text.to_owned() };
-        return figures.probe.and(stance_limit).map(|_| finding).into_iter().collect();
+        return figures.probe.and(limits.stance_speed).map(|_| finding).into_iter().collect();
     };
     let outside = |ratio: f64, range: Option<[f64; 2]>| {
         let [low, high] = range.filter(|&[low, high]| !(low..=high).contains(&ratio))?;
         Some(format!("a ratio of {ratio:.2} (limit {low} to {high})"))
     };
     let slide = figures.root_speed.and_then(|root| {
-        let ratio = outside(ground / root, stance_limit)?;
+        let ratio = outside(ground / root, limits.stance_speed)?;
         let text = format!("the stance speed is {ground:.2} m/s and the root's {root:.2}, {ratio}");
         Some(Finding { gate: Gate::StanceSpeed, fails: true, text })
     });
-    let hurry = limits.game_speed.filter(|&game| game > 0.0).and_then(|game| {
-        let ratio = outside(game / ground, limits.play_rate.or(PLAY_RATE))?;
+    let hurry = game_speed.filter(|&game| game > 0.0).and_then(|game| {
+        let ratio = outside(game / ground, limits.play_rate)?;
         let text = format!("the game speed is {game:.2} m/s and the ground's {ground:.2}, {ratio}");
         Some(Finding { gate: Gate::PlayRate, fails: false, text })
     });

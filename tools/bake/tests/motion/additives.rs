@@ -1,0 +1,48 @@
+use crate::{bone, clip, rig};
+use throng_bake::math::{Quat, Transform, Vec3, model_pose};
+use throng_bake::motion::{Reference, make_additive};
+use throng_bake::records::Additive;
+
+/// A base with the whole figure turned, so that no two spaces agree by chance.
+fn leaning() -> Vec<Transform> {
+    let mut pose = clip("run").poses[3].clone();
+    pose[bone("hips")].rotation = Quat::about(Vec3::unit_x(), 0.6);
+    pose
+}
+
+#[test]
+fn a_local_difference_on_its_reference_gives_the_pose() {
+    let (source, base) = (clip("wave"), leaning());
+    let mut additive = source.clone();
+    make_additive(rig(), &mut additive, Additive::Local, Reference::Pose(&base));
+    assert_eq!(additive.info.additive, Some(Additive::Local));
+    for ((base, difference), wanted) in base.iter().zip(&additive.poses[9]).zip(&source.poses[9]) {
+        assert!((base.rotation * difference.rotation).angle_to(wanted.rotation) < 1e-6);
+        assert!((base.translation + difference.translation - wanted.translation).mag() < 1e-9);
+    }
+}
+
+#[test]
+fn a_turn_about_the_roots_up_axis_is_that_turn_in_root_space_however_the_pelvis_leans() {
+    let (base, chest, yaw) = (leaning(), bone("chest"), Quat::yaw(0.5));
+    let above = model_pose(&rig().skeleton, &base)[rig().skeleton.parent(chest).unwrap()].rotation;
+    let mut pose = base.clone();
+    pose[chest].rotation = above.inverse() * yaw * above * base[chest].rotation;
+    for space in [Additive::RootSpace, Additive::Local] {
+        let mut additive = throng_bake::Clip::new("turn", 0.0, vec![pose.clone()]);
+        make_additive(rig(), &mut additive, space, Reference::Pose(&base));
+        let is_yaw = |role| additive.poses[0][bone(role)].rotation.angle_to(yaw) < 1e-6;
+        assert_eq!([is_yaw("chest"), is_yaw("head")], [space == Additive::RootSpace; 2]);
+        assert!(additive.poses[0][bone("leftFoot")].rotation.angle_to(Quat::IDENTITY) < 1e-6);
+    }
+}
+
+#[test]
+fn a_clip_against_itself_frame_by_frame_is_no_difference() {
+    let mut additive = clip("walk");
+    make_additive(rig(), &mut additive, Additive::RootSpace, Reference::Clip(&clip("walk")));
+    assert!(additive.root.is_none());
+    for local in additive.poses.iter().flatten() {
+        assert!(local.rotation.angle_to(Quat::IDENTITY) < 1e-6 && local.translation.mag() < 1e-6);
+    }
+}

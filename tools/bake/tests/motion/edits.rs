@@ -1,0 +1,63 @@
+use crate::{bone, clip, rig, speed_of, travelling, world};
+use throng_bake::math::rest_pose;
+use throng_bake::motion;
+use throng_bake::records::Cue;
+
+#[test]
+fn a_trim_on_frames_keeps_them_exactly_and_moves_cues_and_root() {
+    let mut source = clip("walk");
+    let cue = |frame| Cue { name: "clap".into(), time: source.frame_time(frame) as f32 };
+    source.info.events = vec![cue(1), cue(7)];
+    let part = motion::trim(&source, source.frame_time(5), source.frame_time(20));
+    assert!(part.poses == source.poses[5..=20]);
+    assert_eq!(part.info.events.len(), 1);
+    assert!((f64::from(part.info.events[0].time) - source.frame_time(2)).abs() < 1e-6);
+    let keys = part.root.unwrap();
+    assert!(
+        keys[0].z.abs() < 1e-9
+            && (keys[15].z - speed_of("walk") * source.frame_time(15)).abs() < 1e-5
+    );
+}
+
+#[test]
+fn a_trim_between_frames_has_the_length_asked_for() {
+    let source = clip("walk");
+    let start = 2.5 * source.frame_time(1);
+    let part = motion::trim(&source, start, start + 0.31);
+    assert!((part.info.duration - 0.31).abs() < 1e-3);
+    assert!(
+        part.poses[0][bone("leftLowerLeg")]
+            .rotation
+            .angle_to(source.sample(start)[bone("leftLowerLeg")].rotation)
+            < 1e-6
+    );
+}
+
+#[test]
+fn an_added_first_pose_and_a_hold_are_noticed() {
+    let mut walk = clip("walk");
+    assert!(!motion::starts_with_added_pose(&walk));
+    assert_eq!(motion::leading_hold(&walk), 0.0);
+    walk.poses[1] = walk.poses[0].clone();
+    assert_eq!(motion::leading_hold(&walk), walk.frame_time(1));
+    walk.poses[0] = rest_pose(&rig().skeleton);
+    assert!(motion::starts_with_added_pose(&walk));
+}
+
+#[test]
+fn closing_a_seam_keeps_the_start_and_the_travel() {
+    let whole = travelling("walk");
+    let open = motion::trim(&whole, 0.0, whole.frame_time(whole.poses.len() * 9 / 10));
+    assert!(motion::seam(rig(), &whole).distance < 1e-4);
+    assert!(motion::seam(rig(), &open).distance > 0.05);
+    for seconds in [None, Some(0.2)] {
+        let (mut closed, last) = (open.clone(), open.poses.len() - 1);
+        motion::close_seam(rig(), &mut closed, seconds);
+        assert!(motion::seam(rig(), &closed).distance < 1e-6);
+        let gap = |frame, role| {
+            world(rig(), &closed, frame, bone(role)) - world(rig(), &open, frame, bone(role))
+        };
+        assert!(gap(0, "leftHand").mag() < 1e-9 && gap(last, "hips").z.abs() < 1e-6);
+        assert_eq!(gap(last / 2, "leftFoot").mag() < 1e-9, seconds.is_some());
+    }
+}

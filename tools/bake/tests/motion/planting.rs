@@ -1,0 +1,100 @@
+use crate::{bone, clip, rig, world};
+use throng_bake::math::{Transform, model_pose};
+use throng_bake::records::{Humanoid, Rig};
+use throng_bake::{Clip, motion};
+
+/// The lower of a foot's ankle and toe over its standing height.
+pub fn foot_height(rig: &Rig, pose: &[Transform], side: usize) -> f64 {
+    let (placed, standing) =
+        (model_pose(&rig.skeleton, pose), rig.humanoid.standing.as_ref().unwrap());
+    let height = |part: &str, standing: Option<[f32; 2]>| {
+        let bone = rig.humanoid.bone(&format!("{}{part}", ["left", "right"][side]))?;
+        Some(placed[bone].position().y - f64::from(standing?[side]))
+    };
+    let ankle = height("Foot", Some(standing.ankles)).unwrap();
+    height("Toes", standing.toes).map_or(ankle, |toe| toe.min(ankle))
+}
+
+/// The figure with longer thighs and shorter shins, playing the same joint angles.
+fn long_thighed(source: &Clip) -> (Rig, Clip) {
+    let (mut rig, mut clip) = (rig().clone(), source.clone());
+    let standing = rig.humanoid.standing.as_mut().unwrap();
+    for (roles, change) in
+        [(["leftLowerLeg", "rightLowerLeg"], -0.15), (["leftFoot", "rightFoot"], 0.15)]
+    {
+        for bone in roles.map(bone) {
+            rig.skeleton.bones[bone].rest.translation[1] += change;
+            standing.pose[bone].translation[1] += change;
+            clip.poses.iter_mut().for_each(|pose| pose[bone].translation.y += f64::from(change));
+        }
+    }
+    (rig, clip)
+}
+
+#[test]
+fn grounded_feet_keep_the_sources_height_between_frames_and_bones_keep_their_length() {
+    for name in ["walk", "run"] {
+        let source = clip(name);
+        let (other, plain) = long_thighed(&source);
+        let mut planted = plain.clone();
+        motion::plant_feet(rig(), &source, &other, &mut planted).unwrap();
+        let worst = |clip: &Clip| {
+            let times =
+                (0..500).map(|step| f64::from(source.info.duration) * f64::from(step) / 500.0);
+            let off = |time| {
+                let wanted = foot_height(rig(), &source.sample(time), 0).max(0.0);
+                (wanted < 0.005)
+                    .then(|| (foot_height(&other, &clip.sample(time), 0) - wanted).abs())
+            };
+            times.filter_map(off).fold(0.0, f64::max)
+        };
+        assert!(
+            worst(&plain) > 0.015 && worst(&planted) < 0.005,
+            "{} {}",
+            worst(&plain),
+            worst(&planted)
+        );
+        assert!(motion::seam(&other, &planted).distance < 1e-3);
+        let knee = bone("leftLowerLeg");
+        assert!(
+            planted
+                .poses
+                .iter()
+                .all(
+                    |pose| (pose[knee].translation - plain.poses[0][knee].translation).mag() < 1e-9
+                )
+        );
+    }
+}
+
+#[test]
+fn a_travelling_foot_stops_sliding_and_one_in_place_is_not_moved_sideways() {
+    let source = clip("walk");
+    let (other, plain) = long_thighed(&source);
+    let error = |clip: &Clip| {
+        let figures = motion::measure(&other, clip);
+        (figures.ground_speed().unwrap() / figures.root_speed.unwrap() - 1.0).abs()
+    };
+    let mut planted = plain.clone();
+    motion::plant_feet(rig(), &source, &other, &mut planted).unwrap();
+    assert!(
+        error(&plain) > 0.05 && error(&planted) < 0.02,
+        "{} {}",
+        error(&plain),
+        error(&planted)
+    );
+
+    let [source, plain] = [source, plain].map(|clip| Clip { root: None, ..clip });
+    let mut planted = plain.clone();
+    motion::plant_feet(rig(), &source, &other, &mut planted).unwrap();
+    let moved =
+        world(&other, &planted, 0, bone("leftFoot")) - world(&other, &plain, 0, bone("leftFoot"));
+    assert!(moved.x.hypot(moved.z) < 1e-6, "{moved:?}");
+}
+
+#[test]
+fn a_rig_without_legs_is_refused() {
+    let plain = Rig { humanoid: Humanoid::default(), ..rig().clone() };
+    let error = motion::plant_feet(rig(), &clip("walk"), &plain, &mut clip("walk")).unwrap_err();
+    assert!(error.problem.contains("the target rig has no known hips and legs"));
+}
