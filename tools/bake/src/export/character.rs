@@ -9,7 +9,7 @@ use crate::import::gltf::document::{self, Document, malformed};
 use crate::import::gltf::{self, accessors::load_uri};
 use crate::import::names::listed;
 use crate::import::scene::{Keyed, Motion, Node, Scene, Take, Timing};
-use crate::math::{Transform, model_pose, rest_pose};
+use crate::math::{Transform, rest_pose};
 use crate::{Clip, Error, FloatTrack, Report, Result};
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
@@ -156,12 +156,11 @@ impl Character {
         clips: Vec<Clip>,
         report: &dyn Report,
     ) -> Result<Glb> {
-        let mut scene = scene_of(&rig.skeleton);
+        let scene = scene_of(&rig.skeleton);
         let bones: Vec<usize> = (0..scene.nodes.len()).collect();
         let skeleton = std::mem::take(&mut self.skeleton);
-        let fit = self.check_fit(&Links::new(&scene, &bones, &skeleton), &rig.skeleton, report);
-        scene.unit = fit.map_err(|error| error.in_file(&self.path))?;
-        let links = Links::new(&scene, &bones, &skeleton);
+        let mut links = Links::new(&scene, &bones, &skeleton);
+        fit(&mut links, report).map_err(|error| error.in_file(&self.path))?;
         let is_replaced = |old: &Value| clips.iter().any(|clip| old["name"] == *clip.info.name);
         let replaced = self.glb.list("animations").extract_if(.., |old| is_replaced(old));
         let replaced = listed(replaced.map(|old| old["name"].to_string()));
@@ -181,45 +180,6 @@ impl Character {
         Ok(self.glb)
     }
 
-    /// Refuses another rig and warns of another build. Gives the character's size against the
-    /// archive's, where one is the other in a different unit, and else 1.
-    fn check_fit(&self, links: &Links, source: &Skeleton, report: &dyn Report) -> Result<f64> {
-        let (missing, found): (Vec<usize>, Vec<usize>) =
-            (0..source.bones.len()).partition(|&bone| links.place(bone).is_none());
-        let names = listed(missing.iter().map(|&bone| &source.bones[bone].name));
-        let remedy = "import the character, and `throng retarget` the clips onto it first";
-        if found.len() <= missing.len() {
-            return Err(Error::new(
-                format!("it lacks these bones of the archive: {names}"),
-                remedy,
-            ));
-        } else if !missing.is_empty() {
-            report.warn(&format!("the character lacks these bones of the archive: {names}"));
-        }
-        let [from, to] =
-            [source, links.skeleton].map(|skeleton| model_pose(skeleton, &rest_pose(skeleton)));
-        let lengths = |&bone: &usize| {
-            let parent = source.parent(bone)?;
-            let (own, above) = (links.place(bone)?.0, links.place(parent)?.0);
-            let stored = (from[bone].position() - from[parent].position()).mag();
-            Some([stored, (to[own].position() - to[above].position()).mag()])
-        };
-        let lengths: Vec<[f64; 2]> = found.iter().filter_map(lengths).collect();
-        let [stored, own] = [0, 1].map(|side| lengths.iter().map(|pair| pair[side]).sum::<f64>());
-        let misfit =
-            |size: f64| lengths.iter().map(|[from, to]| (from * size - to).abs()).sum::<f64>();
-        let size = own / stored;
-        if size.is_normal() && (size - 1.0).abs() > 1e-3 && misfit(size) <= 1e-3 * own {
-            return Ok(size);
-        }
-        if misfit(1.0) > 0.05 * own {
-            report.warn(&format!(
-                "the character has other bone lengths, so feet may slide; {remedy}"
-            ));
-        }
-        Ok(1.0)
-    }
-
     /// Spells out the matrix of each node that `clip` may move.
     fn replace_matrices(&mut self, skeleton: &Skeleton, clip: &Clip) {
         for (bone, &(node, authored, _)) in self.nodes.iter().enumerate() {
@@ -235,6 +195,28 @@ impl Character {
             }
         }
     }
+}
+
+/// Refuses a character of another rig, warns of another build, and adopts another unit.
+fn fit(links: &mut Links, report: &dyn Report) -> Result<()> {
+    let bones = &links.scene.nodes;
+    let missing: Vec<usize> =
+        (0..bones.len()).filter(|&bone| links.place(bone).is_none()).collect();
+    let names = listed(missing.iter().map(|&bone| &bones[bone].name));
+    let remedy = "import the character, and `throng retarget` the clips onto it first";
+    if 2 * missing.len() >= bones.len() {
+        return Err(Error::new(format!("it lacks these bones of the archive: {names}"), remedy));
+    } else if !missing.is_empty() {
+        report.warn(&format!("the character lacks these bones of the archive: {names}"));
+    }
+    let proportions = links.proportions();
+    let size = proportions.size();
+    if (size - 1.0).abs() > 1e-3 && proportions.misfit(size) <= 1e-3 {
+        links.unit = size;
+    } else if proportions.misfit(1.0) > 0.05 || links.twists_skins() {
+        report.warn(&format!("the character's bones have other lengths or axes; {remedy}"));
+    }
+    Ok(())
 }
 
 /// Points a view at the new place of its buffer, given as an index, an offset and a length.
@@ -283,8 +265,7 @@ fn scene_of(skeleton: &Skeleton) -> Scene {
         rest,
         is_joint: true,
     };
-    let (skins, takes, roles) = Default::default();
-    Scene { nodes: rest[0].iter().enumerate().map(node).collect(), skins, takes, roles, unit: 1.0 }
+    Scene::new(rest[0].iter().enumerate().map(node).collect())
 }
 
 /// Authored poses, one for each second.

@@ -1,16 +1,18 @@
 //! Plays a scene's nodes on a skeleton, so that each bone is where its node is in model space,
 //! whatever units and top nodes the two have.
 
-use super::names::{listed, match_bones};
+use super::names::match_bones;
+use super::proportions::{Proportions, within};
 use super::scene::{Keyed, Scene, Take};
-use crate::math::{Mat4, Quat, Transform, Vec3, model_pose, rest_pose, widen};
-use crate::{Error, Report, Result};
+use crate::math::{Mat4, Placed, Quat, Transform, Vec3, model_pose, rest_pose, widen};
 use throng_formats::{Local, Skeleton};
 
 /// Which node drives which bone, and how.
 pub(crate) struct Links<'a> {
     pub scene: &'a Scene,
     pub skeleton: &'a Skeleton,
+    /// Metres for each of the scene's units, which a caller may correct.
+    pub unit: f64,
     bones: Vec<Option<Link>>,
     /// For each node, the bone that it drives.
     driven: Vec<Option<usize>>,
@@ -30,9 +32,11 @@ struct Link {
     size: f64,
     /// Signs for the scale, where the files spell one reflection on different axes.
     respelling: Option<Vec3>,
-    /// Whether the node lies in the bone's direction from its parent, so that both files give
-    /// that parent the same axes.
-    aligned: bool,
+    /// The steps from the parent, in the node's file and in the skeleton. They point the same way
+    /// if both give that parent the same axes.
+    offsets: [Vec3; 2],
+    /// Takes the bone's frame to the node's.
+    frame: Mat4,
 }
 
 impl<'a> Links<'a> {
@@ -55,75 +59,94 @@ impl<'a> Links<'a> {
             let ((anchor, own), wanted) = (under[node], rest[bone].0);
             let ratio = placed[bone].matrix.determinant().abs().cbrt() / node_sizes[node];
             let signs = (own.scale * wanted.scale).map(f64::signum);
-            let (offset, wanted_offset) = (own.translation, wanted.translation);
+            // A smaller difference is the pose that the file was saved in.
+            let size = if ratio.is_normal() && !(0.5..=2.0).contains(&ratio) { ratio } else { 1.0 };
             Some(Link {
                 node,
                 direct: anchor.and_then(|anchor| driven[anchor]) == skeleton.parent(bone),
-                // A smaller difference is the pose that the file was saved in.
-                size: if ratio.is_normal() && !(0.5..=2.0).contains(&ratio) { ratio } else { 1.0 },
+                size,
                 respelling: (signs.dot(Vec3::one()) == -1.0).then_some(signs),
-                aligned: offset.dot(wanted_offset) >= 0.7 * offset.mag() * wanted_offset.mag(),
+                offsets: [own.translation, wanted.translation],
+                frame: Mat4::from_scale(size),
             })
         };
         let bones = matches.iter().enumerate().map(link).collect();
         let needed = scene.with_ancestors(marked);
         let needed = (0..needed.len()).filter(|&node| needed[node]).collect();
-        Self { scene, skeleton, bones, driven, needed, rest }
+        let mut links = Self { scene, skeleton, unit: scene.unit, bones, driven, needed, rest };
+        if links.offsets_apart(10.0) > 0 && links.proportions().have_one_pose() {
+            links.turn_axes(&placed);
+        }
+        links
     }
 
-    /// A node's bone, and how many times the node's size that bone is.
-    pub fn place(&self, node: usize) -> Option<(usize, f64)> {
+    /// How many bones lie in another direction from their parent than their node does, as the
+    /// parent sees it.
+    fn offsets_apart(&self, degrees: f64) -> usize {
+        let is_apart = |bone: &usize| {
+            let link = self.bones[*bone]
+                .filter(|link| link.direct && self.skeleton.parent(*bone).is_some());
+            link.is_some_and(|Link { offsets: [from, to], .. }| {
+                to.mag() > 1e-6 && !within(from, to, degrees)
+            })
+        };
+        (0..self.bones.len()).filter(is_apart).count()
+    }
+
+    /// Where two files rest in one pose with different bone axes, as a BVH export of a rig does,
+    /// that pose tells how each bone's axes differ.
+    fn turn_axes(&mut self, placed: &[Placed]) {
+        let models = self.node_models(&self.scene.rest());
+        for (link, placed) in self.bones.iter_mut().zip(placed) {
+            let Some(link) = link else { continue };
+            let frame = models[link.node].truncate().inversed() * placed.matrix.truncate();
+            if frame.determinant().is_normal() {
+                link.frame = frame.into_homogeneous();
+            }
+            link.direct = false;
+        }
+    }
+
+    /// Whether many bones have other axes than their nodes, in a way that could not be undone.
+    pub fn twists_skins(&self) -> bool {
+        3 * self.offsets_apart(45.0) > self.bones.iter().flatten().count()
+    }
+
+    /// The scene's rest pose against the skeleton's.
+    pub fn proportions(&self) -> Proportions {
+        let nodes = self.node_models(&self.scene.rest());
+        let bones = model_pose(self.skeleton, &rest_pose(self.skeleton));
+        let steps = |bone: usize| {
+            let parent = self.skeleton.parent(bone)?;
+            let step = nodes[self.node(bone)?].cols[3] - nodes[self.node(parent)?].cols[3];
+            Some([step.xyz(), bones[bone].position() - bones[parent].position()])
+        };
+        Proportions((0..bones.len()).filter_map(steps).collect())
+    }
+
+    /// The node that drives a bone.
+    pub fn node(&self, bone: usize) -> Option<usize> {
+        Some(self.bones[bone]?.node)
+    }
+
+    /// Whether a node drives a bone, or is above one that does.
+    pub fn needs(&self, node: usize) -> bool {
+        self.needed.binary_search(&node).is_ok()
+    }
+
+    fn in_metres(&self, local: Transform) -> Transform {
+        Transform { translation: local.translation * self.unit, ..local }
+    }
+
+    /// A node's bone, and the matrix that takes the bone's frame to the node's.
+    pub fn place(&self, node: usize) -> Option<(usize, Mat4)> {
         let bone = self.driven[node]?;
-        Some((bone, self.bones[bone]?.size))
+        Some((bone, self.bones[bone]?.frame))
     }
 
     /// How many transforms one frame of `take` costs.
     pub fn width(&self, take: &Take) -> usize {
         self.bones.len().max(self.needed.len()).max(take.keyed.len()) + take.floats.len() / 8
-    }
-
-    /// The bones that no node drives.
-    pub fn undriven(&self) -> Vec<&'a str> {
-        let bones = self.skeleton.bones.iter().zip(&self.bones);
-        bones.filter(|(_, link)| link.is_none()).map(|(bone, _)| bone.name.as_str()).collect()
-    }
-
-    /// Refuses a file of another rig, and reports every name that was not an exact match.
-    pub fn review(&self, bone_nodes: &[usize], report: &dyn Report) -> Result<()> {
-        let name = |node: usize| self.scene.nodes[node].name.as_str();
-        let spare = bone_nodes.iter().filter(|&&node| self.driven[node].is_none());
-        let (spare, undriven): (Vec<_>, _) = (spare.map(|&n| name(n)).collect(), self.undriven());
-        let matched = self.bones.len() - undriven.len();
-        if matched == 0 || matched < spare.len().min(undriven.len()) {
-            return Err(Error::new(
-                format!(
-                    "only {matched} of its bones are in the skeleton, which lacks {}",
-                    listed(&spare)
-                ),
-                "import it by itself, and move its clips over with `throng retarget`",
-            ));
-        }
-        let links =
-            || self.skeleton.bones.iter().zip(&self.bones).filter_map(|(b, l)| Some((b, (*l)?)));
-        let loose = links().filter(|(bone, link)| bone.name != name(link.node));
-        let loose =
-            listed(loose.map(|(bone, link)| format!("{} as {}", name(link.node), bone.name)));
-        if !loose.is_empty() {
-            report.note(&format!("bound by a looser spelling: {loose}"));
-        }
-        if !spare.is_empty() {
-            report.warn(&format!("the skeleton lacks these bones: {}", listed(spare)));
-        }
-        if !undriven.is_empty() {
-            report.warn(&format!("it lacks these bones, which stay at rest: {}", listed(undriven)));
-        }
-        if 3 * links().filter(|(_, link)| link.direct && !link.aligned).count() > matched {
-            report.warn(
-                "its bones have other axes than the skeleton's, which twists a skin; \
-                 import it by itself and use `throng retarget`",
-            );
-        }
-        Ok(())
     }
 
     /// For each bone, how `take` moves its translation, rotation and scale.
@@ -146,7 +169,7 @@ impl<'a> Links<'a> {
     /// The folded pose of the skeleton for the scene's `locals`.
     pub fn pose(&self, locals: &[Transform], under: &mut [Transform]) -> Vec<Transform> {
         for &node in &self.needed {
-            let local = self.scene.in_metres(locals[node]);
+            let local = self.in_metres(locals[node]);
             under[node] = self.folded_parent(node).map_or(local, |above| under[above].then(local));
         }
         let regrafted = self.bones.iter().flatten().any(|link| !link.direct);
@@ -163,7 +186,7 @@ impl<'a> Links<'a> {
                     link.fit(under[link.node], parent.map_or(1.0, |parent| parent.size))
                 }
                 Some(link) => {
-                    let model = node_models[link.node] * Mat4::from_scale(link.size);
+                    let model = node_models[link.node] * link.frame;
                     let local = above().inversed() * model;
                     let solved = local.determinant().is_finite();
                     if solved { Transform::decompose(local, rest.scale) } else { *rest }
@@ -180,7 +203,7 @@ impl<'a> Links<'a> {
     fn node_models(&self, locals: &[Transform]) -> Vec<Mat4> {
         let mut models = vec![Mat4::identity(); locals.len()];
         for &node in &self.needed {
-            let local = self.scene.in_metres(locals[node]).to_matrix();
+            let local = self.in_metres(locals[node]).to_matrix();
             models[node] =
                 self.scene.nodes[node].parent.map_or(local, |above| models[above] * local);
         }
@@ -191,7 +214,10 @@ impl<'a> Links<'a> {
     fn own_lengths(&self, keyed: &[[Keyed; 3]]) -> Vec<usize> {
         let keeps = |bone: usize, link: Link| {
             let inner = self.skeleton.parent(bone).is_some();
-            inner && link.direct && link.aligned && keyed[bone][0] == Keyed::No
+            inner
+                && link.direct
+                && within(link.offsets[0], link.offsets[1], 45.0)
+                && keyed[bone][0] == Keyed::No
         };
         (0..keyed.len()).filter(|&bone| self.bones[bone].is_some_and(|l| keeps(bone, l))).collect()
     }

@@ -12,7 +12,9 @@ pub(crate) mod gltf;
 pub mod limits;
 pub(crate) mod names;
 mod options;
+pub(crate) mod proportions;
 mod resample;
+mod review;
 pub(crate) mod scene;
 mod source;
 
@@ -73,7 +75,6 @@ impl Imported {
         for (index, source) in sources.iter().enumerate() {
             if !source.takes().is_empty() {
                 bindings.push(source.bind(&rig.skeleton, report)?);
-                source.report_spare_motion(report);
             } else if index > 0 {
                 About(source.path(), report).warn("it has no clips, so nothing is taken from it");
             }
@@ -84,6 +85,7 @@ impl Imported {
         let mut asset = Asset { rig, clips };
         crate::roles::identify(&mut asset, report);
         crate::motion::annotate(&mut asset);
+        review::height(&asset.rig, &About(first.path(), report));
         Ok(Self { asset, strays })
     }
 
@@ -173,6 +175,13 @@ fn name_clips(
     let mut names = UniqueNames::default();
     for Sampled { source, take, clip, .. } in &mut kept {
         clip.info.name = names.clip(take, &source.stem());
+        if take.is_empty() && crate::motion::starts_with_added_pose(clip) {
+            let second = options.trim.map_or(0.0, |trim| trim.from) + clip.frame_time(1);
+            let text = format!(
+                "the first frame looks like an added T-pose; --trim {second:.4}.. drops it"
+            );
+            About(source.path(), report).note(&text);
+        }
     }
     for file in kept.chunk_by(|a, b| std::ptr::eq(a.source, b.source)) {
         let describe = |Sampled { clip, .. }: &Sampled| {

@@ -15,7 +15,7 @@ const DENSE_RATE: f64 = 20.0;
 /// Sparse keys are stored at this rate or more, and compared with their curves at twice it.
 const SPARSE_RATE: f64 = 30.0;
 const USUAL_RATES: [f64; 11] =
-    [24.0, 25.0, 30.0, 24.0 / 1.001, 30.0 / 1.001, 48.0, 50.0, 60.0, 90.0, 100.0, 120.0];
+    [30.0, 24.0, 25.0, 24.0 / 1.001, 30.0 / 1.001, 48.0, 50.0, 60.0, 90.0, 100.0, 120.0];
 
 /// How far apart two times can be from rounding alone, since glTF stores them as `f32`.
 pub(super) fn time_noise(time: f64) -> f64 {
@@ -30,6 +30,10 @@ pub(super) struct Span {
     steps: usize,
     /// Transforms in a frame.
     width: usize,
+    /// The steps at the frame rate that the file states, if a whole number of them fits.
+    stated_steps: Option<usize>,
+    /// Nodes that are set up once, however short the clip is.
+    overhead: usize,
 }
 
 impl Span {
@@ -57,12 +61,22 @@ impl Span {
                 "remove any stray key, or take a part with --trim",
             ));
         }
-        Ok(Self { start, duration, steps: steps as usize, width })
+        let stated = if let Timing::Curves { rate, .. } = take.timing { rate } else { None };
+        let stated =
+            stated.map(|rate| duration * rate).filter(|steps| (steps - steps.round()).abs() < 1e-3);
+        let stated_steps = stated.map(|steps| steps.round() as usize);
+        let overhead = links.scene.nodes.len();
+        Ok(Self { start, duration, steps: steps as usize, width, stated_steps, overhead })
     }
 
     /// Frames × bones at the source's own rate.
     pub fn samples(&self) -> usize {
-        (self.steps + 1) * self.width
+        ((self.steps + 1) * self.width).max(self.overhead)
+    }
+
+    /// Whether so many frames include all those that the file states.
+    pub fn keeps_stated_frames(&self, frames: usize) -> bool {
+        self.stated_steps.is_some_and(|steps| (frames - 1).is_multiple_of(steps))
     }
 
     fn time(&self, frame: usize, steps: usize) -> f64 {
@@ -74,6 +88,7 @@ impl Span {
         let most = (self.duration * HIGHEST_RATE).round() as usize;
         let most = most.min(MAX_FRAMES - 1).min((MAX_CLIP_SAMPLES / self.width).saturating_sub(1));
         let most = most.min(self.steps.saturating_mul(room)).max(self.steps);
+        let most = if self.stated_steps.is_some() { most - most % self.steps.max(1) } else { most };
         let multiples = (1..=10).map(|factor| self.steps * factor);
         multiples.filter(|&steps| steps < most).chain([most]).collect()
     }
@@ -96,7 +111,8 @@ impl Span {
                 last = key;
             }
         }
-        times
+        let every = times.len() * self.width / MAX_CLIP_SAMPLES + 1;
+        times.into_iter().step_by(every).collect()
     }
 }
 
@@ -123,9 +139,10 @@ fn own_rate(take: &Take) -> f64 {
         let on_frame = |&key: &f64| (key - (key * rate).round() / rate).abs() <= time_noise(key);
         keys.iter().chain([&take.duration]).all(on_frame)
     };
-    let own = stated.into_iter().chain(typical).map(dense);
-    let fallback = own.clone().next().map_or(SPARSE_RATE, |rate| rate.min(HIGHEST_RATE));
-    own.chain(USUAL_RATES).find(holds_keys).unwrap_or(fallback)
+    let own = || stated.into_iter().chain(typical);
+    let fallback = own().next().map_or(SPARSE_RATE, |rate| dense(rate).min(HIGHEST_RATE));
+    let frames = own().filter(|&rate| dense(rate) == rate);
+    frames.chain(USUAL_RATES).chain(own().map(dense)).find(holds_keys).unwrap_or(fallback)
 }
 
 /// Samples a take, and says how far the frames stray from it between them. The clip may grow to

@@ -16,6 +16,8 @@ pub(crate) struct Scene {
     pub roles: Vec<(String, usize)>,
     /// Metres for each unit of length.
     pub unit: f64,
+    /// Whether neither the file nor the user gave the unit.
+    pub unit_is_guess: bool,
 }
 
 pub(crate) struct Node {
@@ -72,13 +74,14 @@ pub(crate) trait Motion: Send + Sync {
 }
 
 impl Scene {
-    pub fn rest(&self) -> Vec<Transform> {
-        self.nodes.iter().map(|node| node.rest).collect()
+    /// A scene in metres with nothing but its nodes.
+    pub fn new(nodes: Vec<Node>) -> Self {
+        let (skins, takes, roles) = Default::default();
+        Self { nodes, skins, takes, roles, unit: 1.0, unit_is_guess: false }
     }
 
-    /// A local in metres.
-    pub fn in_metres(&self, local: Transform) -> Transform {
-        Transform { translation: local.translation * self.unit, ..local }
+    pub fn rest(&self) -> Vec<Transform> {
+        self.nodes.iter().map(|node| node.rest).collect()
     }
 
     /// Checks what no format's reader has to.
@@ -115,15 +118,28 @@ impl Scene {
         for (&node, parts) in keyed() {
             kept[node] |= above[node] && parts.iter().any(|&part| part > Keyed::Constant);
         }
-        let shears = |node: usize| above[node] && !self.nodes[node].rest.scales_evenly();
-        (0..kept.len()).filter(|&node| kept[node] || shears(node)).collect()
+        let mut locals = self.rest();
+        let mut keep_shearing = |locals: &[Transform], node: usize| {
+            kept[node] |= above[node] && !locals[node].scales_evenly();
+        };
+        (0..locals.len()).for_each(|node| keep_shearing(&locals, node));
+        for take in &self.takes {
+            // A take may hold a node at another scale than its rest.
+            let scaled = take.keyed.iter().filter(|(_, parts)| parts[2] == Keyed::Constant);
+            let scaled: Vec<usize> = scaled.map(|(&node, _)| node).collect();
+            if scaled.iter().any(|&node| above[node] && !self.nodes[node].is_joint) {
+                take.motion.pose(0.0, &mut locals);
+                scaled.into_iter().for_each(|node| keep_shearing(&locals, node));
+            }
+        }
+        (0..kept.len()).filter(|&node| kept[node]).collect()
     }
 
     /// For every node, the nearest `marked` node above it, and its rest relative to that one.
     pub fn rest_under(&self, marked: &[bool]) -> Vec<(Option<usize>, Transform)> {
         let mut placed: Vec<(Option<usize>, Transform)> = Vec::with_capacity(marked.len());
         for node in &self.nodes {
-            let rest = self.in_metres(node.rest);
+            let rest = Transform { translation: node.rest.translation * self.unit, ..node.rest };
             placed.push(match node.parent {
                 Some(parent) if !marked[parent] => (placed[parent].0, placed[parent].1.then(rest)),
                 parent => (parent, rest),
@@ -163,12 +179,13 @@ impl Scene {
         bones
     }
 
-    /// The skins on `skeleton`. `place` gives a node's bone, and how many times the node's size
-    /// that bone is.
+    /// The skins on `skeleton`. `place` gives a node's bone, and the matrix that takes that
+    /// bone's frame to the node's.
     pub fn skins_on(
         &self,
         skeleton: &Skeleton,
-        place: impl Fn(usize) -> Option<(usize, f64)>,
+        unit: f64,
+        place: impl Fn(usize) -> Option<(usize, Mat4)>,
     ) -> Result<Vec<Skin>> {
         let parent_signs = skeleton.parent_signs();
         let joint = |skin: &str, &(node, mut inverse_bind): &(usize, Mat4)| {
@@ -176,13 +193,13 @@ impl Scene {
                 let joint = &self.nodes[node].name;
                 Error::new(format!("joint {joint:?} of skin {skin:?} {problem}"), remedy)
             };
-            let (bone, size) = place(node).ok_or_else(|| {
+            let (bone, frame) = place(node).ok_or_else(|| {
                 fault("is not in the skeleton", "rename it, or import this file by itself")
             })?;
             let signs = widen(parent_signs[bone]) * widen(skeleton.bones[bone].signs());
-            inverse_bind.cols[3] =
-                (inverse_bind.cols[3].xyz() * self.unit).into_homogeneous_point();
-            let rows = to_affine(Mat4::from_nonuniform_scale(signs / size) * inverse_bind);
+            inverse_bind.cols[3] = (inverse_bind.cols[3].xyz() * unit).into_homogeneous_point();
+            let rows =
+                to_affine(Mat4::from_nonuniform_scale(signs) * frame.inversed() * inverse_bind);
             if !rows.as_flattened().iter().all(|number| number.is_finite()) {
                 return Err(fault("has a bind matrix that is not finite", "bind the mesh again"));
             }

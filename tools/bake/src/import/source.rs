@@ -2,13 +2,17 @@
 
 use super::bind::Links;
 use super::limits::MAX_IMPORT_SAMPLES;
-use super::names::{UniqueNames, listed};
+use super::names::UniqueNames;
 use super::resample::{Span, resample};
-use super::scene::{Keyed, Scene, check_local};
-use super::{Options, bvh, fbx, files, gltf};
+use super::scene::{Scene, check_local};
+use super::{Options, bvh, fbx, files, gltf, review};
+use crate::math::Mat4;
 use crate::{Clip, Error, Report, Result};
 use std::path::{Path, PathBuf};
 use throng_formats::{Body, Humanoid, Rig, Skeleton};
+
+/// The factors by which a file is off when an exporter or its user took one unit for another.
+const UNIT_SLIPS: [f64; 6] = [0.001, 0.01, 0.0254, 1.0 / 0.0254, 100.0, 1000.0];
 
 /// A glTF, GLB, VRM, FBX or BVH file that has been read, but not yet sampled.
 pub struct Source {
@@ -101,7 +105,9 @@ impl Source {
         let in_file = |error: Error| error.in_file(&self.path);
         let skeleton = self.scene.skeleton(&self.bone_nodes).map_err(in_file)?;
         let bones = self.scene.bones_of_nodes(&self.bone_nodes);
-        let skins = self.scene.skins_on(&skeleton, |node| Some((bones[node]?, 1.0)));
+        let skins = self
+            .scene
+            .skins_on(&skeleton, self.scene.unit, |node| Some((bones[node]?, Mat4::identity())));
         let role = |(role, node): &(String, usize)| Some((role.clone(), bones[*node]? as u32));
         let roles = self.scene.roles.iter().filter_map(role).collect();
         let humanoid = Humanoid { roles, standing: None };
@@ -114,36 +120,41 @@ impl Source {
     ///
     /// Fails if most of the names differ, since the file is then of another rig.
     pub fn bind<'a>(&'a self, skeleton: &'a Skeleton, report: &dyn Report) -> Result<Binding<'a>> {
-        let links = Links::new(&self.scene, &self.bone_nodes, skeleton);
-        let reviewed = links.review(&self.bone_nodes, &About(&self.path, report));
-        reviewed.map_err(|error| error.in_file(&self.path))?;
-        Ok(Binding { source: self, links })
+        let binding = Binding { source: self, links: self.link(skeleton, report)? };
+        let report = &About(&self.path, report);
+        review::build(&binding.links, report);
+        review::spare_motion(&self.scene, &binding.links, &self.bone_nodes, report);
+        Ok(binding)
+    }
+
+    fn link<'a>(&'a self, skeleton: &'a Skeleton, report: &dyn Report) -> Result<Links<'a>> {
+        let report = &About(&self.path, report);
+        let mut links = Links::new(&self.scene, &self.bone_nodes, skeleton);
+        review::names(&links, &self.bone_nodes, report)
+            .map_err(|error| error.in_file(&self.path))?;
+        let guesses = bvh::USUAL_UNITS.map(|(unit, _)| unit / self.scene.unit);
+        let guesses = guesses.into_iter().filter(|_| self.scene.unit_is_guess);
+        let factor = links.proportions().nearest(guesses.chain(UNIT_SLIPS));
+        if let Some(factor) = factor.filter(|&factor| factor != 1.0) {
+            links.unit *= factor;
+            let unit = links.unit as f32;
+            report
+                .warn(&format!("read with a unit of {unit} m, which gives it the skeleton's size"));
+        }
+        Ok(links)
     }
 
     /// The file's bone lengths and skins as a further body of `skeleton`.
     pub fn body(&self, name: &str, skeleton: &Skeleton, report: &dyn Report) -> Result<Body> {
-        let Binding { links, .. } = self.bind(skeleton, report)?;
+        let links = self.link(skeleton, report)?;
         let in_file = |error: Error| error.in_file(&self.path);
         let rest = links.pose(&self.scene.rest(), &mut self.scene.rest());
         for (local, bone) in rest.iter().zip(&skeleton.bones) {
             check_local(*local, || format!("bone {:?}", bone.name)).map_err(in_file)?;
         }
-        let skins = self.scene.skins_on(skeleton, |node| links.place(node)).map_err(in_file)?;
+        let skins =
+            self.scene.skins_on(skeleton, links.unit, |node| links.place(node)).map_err(in_file)?;
         Ok(Body { name: name.to_owned(), rest: rest.into_iter().map(Into::into).collect(), skins })
-    }
-
-    /// Says which nodes move but are not bones, nor above one.
-    pub(super) fn report_spare_motion(&self, report: &dyn Report) {
-        let bones = self.scene.bones_of_nodes(&self.bone_nodes);
-        let keyed = self.scene.takes.iter().flat_map(|take| &take.keyed);
-        let moving = keyed.filter(|(_, parts)| parts.iter().any(|&part| part > Keyed::Constant));
-        let spare: std::collections::BTreeSet<usize> =
-            moving.map(|(&node, _)| node).filter(|&node| bones[node].is_none()).collect();
-        if !spare.is_empty() {
-            let names = listed(spare.iter().map(|&node| &self.scene.nodes[node].name));
-            let text = format!("skipped the motion of nodes that are not joints: {names}");
-            About(&self.path, report).warn(&text);
-        }
     }
 }
 
@@ -189,13 +200,23 @@ impl Binding<'_> {
         let (mut clip, worst) = sampled.map_err(|error| self.in_take(take, error))?;
         clip.info.name = self.name(take);
         if worst.metres > tolerance {
+            let on_frames = span.keeps_stated_frames(clip.poses.len());
             About(&self.source.path, report).warn(&format!(
-                "clip {:?} has keys between frames even at {:.0} Hz: bone {:?} is {:.2} mm off",
+                "clip {:?} {}: at {:.0} Hz, bone {:?} is still {:.2} mm off there",
                 clip.info.name,
+                if on_frames {
+                    "is kept at the file's frames, but has keys between them"
+                } else {
+                    "has keys or curves between frames"
+                },
                 (clip.poses.len() - 1) as f32 / clip.info.duration,
                 self.links.skeleton.bones[worst.bone].name,
                 worst.metres * 1000.0,
             ));
+            // A clip's error is that at the source's own frames, where the source has some.
+            if on_frames {
+                return Ok((clip, 0.0));
+            }
         }
         Ok((clip, worst.metres))
     }

@@ -10,7 +10,7 @@ use parse::{Joint, Rows, Words};
 
 /// The units that BVH files come in, as metres and as `--unit` spells them. The last is that of
 /// the CMU motion capture database.
-const USUAL_UNITS: [(f64, &str); 5] =
+pub(super) const USUAL_UNITS: [(f64, &str); 5] =
     [(1.0, "m"), (0.01, "cm"), (0.001, "mm"), (0.0254, "in"), (0.056444, "0.056444")];
 /// The length along the bones from a person's toe to a fingertip, in metres.
 const PERSON_SPAN: f64 = 2.2;
@@ -34,14 +34,8 @@ pub(super) fn read(text: &str, options: &Options, report: &dyn Report) -> Result
     };
     let nodes = capture.joints.iter().map(node).collect();
     let unit = options.unit.unwrap_or_else(|| capture.guess_unit(report));
-    if options.trim.is_none() && capture.starts_with_added_pose() {
-        report.note(&format!(
-            "the first row looks like an added T-pose; --trim {:.4}.. drops it",
-            capture.rows.frame_time
-        ));
-    }
     let takes = (capture.rows.count > 0).then(|| capture.into_take()).into_iter().collect();
-    Ok(Scene { nodes, skins: Vec::new(), takes, roles: Vec::new(), unit })
+    Ok(Scene { takes, unit, unit_is_guess: options.unit.is_none(), ..Scene::new(nodes) })
 }
 
 impl Capture {
@@ -90,15 +84,6 @@ impl Capture {
             "BVH has no unit; assumed --unit {name}, which comes nearest to a person's size"
         ));
         unit
-    }
-
-    /// Whether the first step is a jump, and the second is not.
-    fn starts_with_added_pose(&self) -> bool {
-        let step = |row: usize| {
-            let turns = self.row(row).zip(self.row(row + 1));
-            turns.map(|(from, to)| from.rotation.angle_to(to.rotation)).fold(0.0, f64::max)
-        };
-        self.rows.count > 2 && step(0) > 0.5_f64.max(5.0 * step(1))
     }
 
     fn into_take(self) -> Take {

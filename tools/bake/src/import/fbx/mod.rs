@@ -54,7 +54,7 @@ pub(super) fn read(bytes: &[u8], report: &dyn Report) -> Result<Scene> {
             nodes[node].name
         ));
     }
-    Ok(Scene { nodes, skins, takes, roles: Vec::new(), unit })
+    Ok(Scene { skins, takes, unit, ..Scene::new(nodes) })
 }
 
 fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {

@@ -55,7 +55,7 @@ pub(crate) fn rig(document: &Document) -> Result<(Scene, Vec<usize>)> {
     }
     let role = |(role, node): (String, usize)| Ok((role, mark(node)?));
     let roles = vrm_roles(document).into_iter().map(role).collect::<Result<_>>()?;
-    Ok((Scene { nodes, skins: Vec::new(), takes: Vec::new(), roles, unit: 1.0 }, places))
+    Ok((Scene { roles, ..Scene::new(nodes) }, places))
 }
 
 /// The nodes depth first, and where each went.

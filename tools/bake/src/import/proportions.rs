@@ -1,0 +1,44 @@
+//! Compares the rest poses of two rigs that share their bones' names.
+
+use crate::math::Vec3;
+
+/// Each bone that both rigs have, as the model-space step from its parent: in the rig that is
+/// bound, and in the one that it is bound to.
+pub(crate) struct Proportions(pub Vec<[Vec3; 2]>);
+
+impl Proportions {
+    fn total(&self, side: usize) -> f64 {
+        self.0.iter().map(|steps| steps[side].mag()).sum()
+    }
+
+    /// How many times the first rig's size the second is; 1 if either has none.
+    pub fn size(&self) -> f64 {
+        Some(self.total(1) / self.total(0)).filter(|size| size.is_normal()).unwrap_or(1.0)
+    }
+
+    /// The share by which bone lengths differ, once the first rig is scaled by `size`.
+    pub fn misfit(&self, size: f64) -> f64 {
+        let difference = |[from, to]: &[Vec3; 2]| (from.mag() * size - to.mag()).abs();
+        self.0.iter().map(difference).sum::<f64>() / self.total(1).max(f64::MIN_POSITIVE)
+    }
+
+    /// Whether all bones point the same way in both.
+    pub fn have_one_pose(&self) -> bool {
+        let shortest = 1e-3 * self.total(1);
+        let agree = |&[from, to]: &[Vec3; 2]| to.mag() <= shortest || within(from, to, 3.0);
+        self.0.iter().all(agree)
+    }
+
+    /// The one of `factors` that gives the first rig the second's size, if any nearly does.
+    pub fn nearest(&self, factors: impl IntoIterator<Item = f64>) -> Option<f64> {
+        let size = self.size();
+        let miss = |factor: f64| (size / factor).ln().abs();
+        let best = factors.into_iter().min_by(|&a, &b| miss(a).total_cmp(&miss(b)));
+        best.filter(|&factor| miss(factor) < 0.4)
+    }
+}
+
+/// Whether two vectors are at most so many degrees apart. One with no length fits any.
+pub(super) fn within(from: Vec3, to: Vec3, degrees: f64) -> bool {
+    from.dot(to) >= degrees.to_radians().cos() * from.mag() * to.mag()
+}

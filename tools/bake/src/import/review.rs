@@ -1,0 +1,105 @@
+//! Tells the user what an import bound loosely, left out or finds unlikely.
+
+use super::bind::Links;
+use super::names::listed;
+use super::scene::{Keyed, Scene};
+use crate::math::{Vec3, model_pose, rest_pose};
+use crate::{Error, Report, Result};
+use std::collections::BTreeSet;
+use throng_formats::Rig;
+
+/// Refuses a file of another rig, and reports every name that was not an exact match.
+pub(super) fn names(links: &Links, bone_nodes: &[usize], report: &dyn Report) -> Result<()> {
+    let name = |node: usize| links.scene.nodes[node].name.as_str();
+    let bone_name = |bone: usize| links.skeleton.bones[bone].name.as_str();
+    let spare = bone_nodes.iter().copied().filter(|&node| links.place(node).is_none());
+    let (carried, lost): (Vec<usize>, Vec<usize>) = spare.partition(|&node| links.needs(node));
+    let bones = 0..links.skeleton.bones.len();
+    let undriven: Vec<&str> =
+        bones.clone().filter(|&bone| links.node(bone).is_none()).map(bone_name).collect();
+    let (matched, spare) = (bones.len() - undriven.len(), carried.len() + lost.len());
+    if matched == 0 || matched < spare.min(undriven.len()) {
+        let spare = listed(carried.into_iter().chain(lost).map(name));
+        return Err(Error::new(
+            format!("only {matched} of its bones are in the skeleton, which lacks {spare}"),
+            "import it by itself, and move its clips over with `throng retarget`",
+        ));
+    }
+    let pairs = bones.filter_map(|bone| Some((name(links.node(bone)?), bone_name(bone))));
+    let loose: Vec<_> = pairs.filter(|(node, bone)| node != bone).collect();
+    if let Some((node, bone)) = loose.first() {
+        let more = if loose.len() > 1 {
+            format!(", and {} more likewise", loose.len() - 1)
+        } else {
+            String::new()
+        };
+        report.note(&format!("bound {node:?} to {bone:?} in spite of its spelling{more}"));
+    }
+    if !carried.is_empty() {
+        let names = listed(carried.into_iter().map(name));
+        report.note(&format!(
+            "the skeleton lacks these bones, whose motion goes to those below: {names}"
+        ));
+    }
+    if !lost.is_empty() {
+        report.warn(&format!(
+            "the skeleton lacks these bones: {}",
+            listed(lost.into_iter().map(name))
+        ));
+    }
+    if !undriven.is_empty() {
+        report.warn(&format!("it lacks these bones, which stay at rest: {}", listed(undriven)));
+    }
+    Ok(())
+}
+
+/// Warns of a file whose clips will not suit the skeleton as they are.
+pub(super) fn build(links: &Links, report: &dyn Report) {
+    let remedy = "import it by itself and use `throng retarget`";
+    let size = links.proportions().size();
+    if links.twists_skins() {
+        report.warn(&format!(
+            "its bones have other axes than the skeleton's, which twists a skin; {remedy}"
+        ));
+    } else if !(0.8..=1.25).contains(&size) {
+        let size = 1.0 / size;
+        report.warn(&format!(
+            "its bones are {size:.2} times as long as the skeleton's; check --unit, or {remedy}"
+        ));
+    }
+}
+
+/// Says which nodes move but have no bearing on any bone.
+pub(super) fn spare_motion(
+    scene: &Scene,
+    links: &Links,
+    bone_nodes: &[usize],
+    report: &dyn Report,
+) {
+    let keyed = scene.takes.iter().flat_map(|take| &take.keyed);
+    let moving = keyed.filter(|(_, parts)| parts.iter().any(|&part| part > Keyed::Constant));
+    let is_spare = |&node: &usize| !links.needs(node) && bone_nodes.binary_search(&node).is_err();
+    let spare: BTreeSet<usize> = moving.map(|(&node, _)| node).filter(is_spare).collect();
+    if !spare.is_empty() {
+        let names = listed(spare.into_iter().map(|node| &scene.nodes[node].name));
+        report.note(&format!("skipped the motion of nodes that are not joints: {names}"));
+    }
+}
+
+/// Warns of a humanoid whose size suggests a wrong unit.
+pub(super) fn height(rig: &Rig, report: &dyn Report) {
+    /// A person's height over the way from the ankle to the head bone.
+    const WHOLE: f64 = 1.17;
+    let placed = model_pose(&rig.skeleton, &rest_pose(&rig.skeleton));
+    let roles = ["leftFoot", "leftLowerLeg", "leftUpperLeg", "rightUpperLeg", "head"];
+    let place = |role| Some(placed[rig.humanoid.bone(role)?].position());
+    let places: Vec<Vec3> = roles.into_iter().filter_map(place).collect();
+    let [ankle, knee, left, right, head] = places[..] else { return };
+    let height =
+        WHOLE * ((knee - ankle).mag() + (left - knee).mag() + (head - (left + right) / 2.0).mag());
+    if !(0.5..=2.5).contains(&height) {
+        report.warn(&format!(
+            "the figure is about {height:.3} m tall; if that is wrong, give the file's unit with --unit"
+        ));
+    }
+}
