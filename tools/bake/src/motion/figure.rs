@@ -74,6 +74,12 @@ pub(super) fn size_of(rig: &Rig) -> f64 {
     Figure::of(rig).map_or(1.0, |figure| figure.size())
 }
 
+/// For the left and right foot, the lower of ankle and toe over its standing height, in metres.
+pub fn foot_heights(rig: &Rig, clip: &Clip, time: f64) -> Option<[f64; 2]> {
+    let (figure, placed) = (Figure::of(rig)?, model_pose(&rig.skeleton, &clip.sample(time)));
+    Some([0, 1].map(|side| figure.lowest(side, &placed).1))
+}
+
 /// Whether a trace follows the stored poses, or the poses carried along by the root track.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Space {

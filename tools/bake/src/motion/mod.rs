@@ -13,6 +13,7 @@ mod stance;
 mod trim;
 
 pub use additive::{Reference, add_to_rest, make_additive};
+pub use figure::foot_heights;
 pub use gates::{Finding, Gate, InForce, Limit, Limits, judge};
 pub use plant::plant_feet;
 pub use probe::{Figures, measure, probe};
