@@ -20,6 +20,7 @@ pub mod maps;
 pub mod math;
 pub mod motion;
 pub mod output;
+pub mod pack;
 mod report;
 pub mod roles;
 pub mod trajectory;

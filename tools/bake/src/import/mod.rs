@@ -93,15 +93,25 @@ impl Imported {
     pub fn encode(&self, tolerance: f64, report: &dyn Report) -> Vec<EncodedClip> {
         let jobs: Vec<_> = self.asset.clips.iter().zip(&self.strays).collect();
         in_parallel("encoding clips", &jobs, report, |&(clip, &stray)| {
-            let left = if stray < tolerance { tolerance - stray } else { tolerance };
-            let mut encoded = encode(&self.asset.rig.skeleton, clip, left);
-            encoded.entry.error += stray as f32;
-            encoded
+            encode_sampled(&self.asset.rig.skeleton, clip, tolerance, stray)
         })
     }
 }
 
-fn in_parallel<Job: Sync, Done: Send>(
+/// Encodes a clip within what resampling, which strayed by `stray`, has left of `tolerance`.
+pub(crate) fn encode_sampled(
+    skeleton: &Skeleton,
+    clip: &Clip,
+    tolerance: f64,
+    stray: f64,
+) -> EncodedClip {
+    let left = if stray < tolerance { tolerance - stray } else { tolerance };
+    let mut encoded = encode(skeleton, clip, left);
+    encoded.entry.error += stray as f32;
+    encoded
+}
+
+pub(crate) fn in_parallel<Job: Sync, Done: Send>(
     task: &str,
     jobs: &[Job],
     report: &dyn Report,

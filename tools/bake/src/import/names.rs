@@ -8,7 +8,7 @@ use throng_formats::Skeleton;
 const GENERIC_TAKES: [&str; 4] = ["take 001", "mixamo.com", "unreal take", "default take"];
 
 /// Whether a take's name says nothing. Blender wraps names, as in `Armature|mixamo.com|Layer0`.
-pub(super) fn is_generic(take: &str) -> bool {
+pub(crate) fn is_generic(take: &str) -> bool {
     take.split('|').any(|part| GENERIC_TAKES.contains(&part.trim().to_lowercase().as_str()))
 }
 

@@ -168,9 +168,24 @@ impl Binding<'_> {
     /// Samples one of [`Source::takes`] with the trim and the tolerance of `options`. The clip has
     /// the take's name, or the file's stem in place of a missing or generic one.
     pub fn clip(&self, take: usize, options: &Options, report: &dyn Report) -> Result<Clip> {
+        Ok(self.clip_and_stray(take, options, report)?.0)
+    }
+
+    /// [`Binding::clip`], with how far it strays from the source between its frames, in metres.
+    pub(crate) fn clip_and_stray(
+        &self,
+        take: usize,
+        options: &Options,
+        report: &dyn Report,
+    ) -> Result<(Clip, f64)> {
         let span = self.span(take, options)?;
         let room = MAX_IMPORT_SAMPLES / span.samples();
-        Ok(self.sample(take, &span, options.tolerance, room, report)?.0)
+        self.sample(take, &span, options.tolerance, room, report)
+    }
+
+    /// Whether the source has this bone of the skeleton.
+    pub(crate) fn drives(&self, bone: usize) -> bool {
+        self.links.node(bone).is_some()
     }
 
     fn name(&self, take: usize) -> String {

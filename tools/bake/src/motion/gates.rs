@@ -96,7 +96,7 @@ pub enum Gate {
 
 impl Gate {
     /// The key that sets its limit in a pack.
-    pub fn key(self) -> &'static str {
+    fn key(self) -> &'static str {
         match self {
             Self::Hips => "hips",
             Self::Foot => "foot",
@@ -104,6 +104,18 @@ impl Gate {
             Self::PlayRate => "playRate",
             Self::Seam => "seam",
         }
+    }
+
+    /// What usually mends a clip that is outside this limit, in a pack's words.
+    pub fn remedy(self) -> String {
+        let mend = match self {
+            Self::Hips => "check its \"kind\" and \"unit\"",
+            Self::Foot => "try \"plantFeet\": true for a foot that sinks",
+            Self::StanceSpeed => "check its \"trim\" and \"root\"",
+            Self::PlayRate => "choose a clip nearer to that speed",
+            Self::Seam => "try \"trim\": \"cycle\" or \"closeSeam\": true",
+        };
+        format!("{mend}, or set \"{}\" under \"gates\"", self.key())
     }
 }
 

@@ -1,11 +1,14 @@
 //! One module for each command.
 
 mod baking;
+mod board;
+mod build;
 mod completions;
 mod export;
 mod import;
 mod inspect;
 mod mirror;
+mod probe;
 mod retarget;
 mod verify;
 
@@ -18,6 +21,9 @@ pub enum Command {
     Inspect(inspect::Args),
     Retarget(retarget::Args),
     Mirror(mirror::Args),
+    Build(build::Args),
+    Probe(probe::Args),
+    Board(board::Args),
     Verify(verify::Args),
     Export(export::Args),
     Completions(completions::Args),
@@ -30,6 +36,9 @@ impl Command {
             Self::Inspect(args) => inspect::run(args, console),
             Self::Retarget(args) => retarget::run(args, console),
             Self::Mirror(args) => mirror::run(args, console),
+            Self::Build(args) => build::run(args, console),
+            Self::Probe(args) => probe::run(args, console),
+            Self::Board(args) => board::run(args, console),
             Self::Verify(args) => verify::run(args, console),
             Self::Export(args) => export::run(args, console),
             Self::Completions(args) => completions::run(args, console),

@@ -1,0 +1,238 @@
+//! Makes one clip: import, trim, retarget, mirror, post-pass, encode, probe and gates.
+
+use super::library::{File, Library};
+use super::rigs::Crossing;
+use super::settings::{Closing, Cut, Difference, Settings};
+use crate::import::{Options, encode_sampled};
+use crate::maps::{MirrorForm, mirror_clip, retarget_clip};
+use crate::math::rest_pose;
+use crate::motion::{self, Finding, Reference};
+use crate::{Asset, Clip, Error, Report, Result};
+use std::sync::Arc;
+use throng_formats::{Archive, ClipKind, Cue, EncodedClip, Rig, Skeleton, Storage};
+
+/// Seconds by which a cue may be past the end, since a duration is rounded when it is typed.
+const CUE_LEEWAY: f32 = 0.005;
+/// How far from the origin a gait's hips may be without remark, in hips heights.
+const OFF_CENTRE: f64 = 0.5;
+
+/// One clip of the pack.
+pub(super) struct Job {
+    pub name: String,
+    pub hash: u128,
+    pub settings: Settings,
+    /// Absent if an earlier build has the clip.
+    pub making: Option<Making>,
+}
+
+/// Where a clip comes from.
+pub(super) struct Making {
+    pub file: File,
+    pub take: usize,
+    pub crossing: Option<Arc<Crossing>>,
+    pub mirrored: bool,
+    /// Without one, a mirrored clip takes the automatic map.
+    pub mirror_form: Option<MirrorForm>,
+}
+
+impl Job {
+    /// The clip that this one is the difference from.
+    pub fn reference(&self) -> Option<&str> {
+        self.settings.additive.as_ref()?.clip.as_deref()
+    }
+}
+
+/// Makes one clip on the pack's rig.
+pub(super) struct Baker<'a> {
+    pub rig: &'a Rig,
+    pub job: &'a Job,
+    pub making: &'a Making,
+    pub report: &'a dyn Report,
+}
+
+impl Baker<'_> {
+    /// The clip, and its figures that are outside their limits. `reference` is the clip that
+    /// [`Job::reference`] names.
+    pub fn bake(
+        &self,
+        library: &Library,
+        reference: Option<&EncodedClip>,
+    ) -> Result<(EncodedClip, Vec<Finding>)> {
+        let (rig, settings) = (self.rig, &self.job.settings);
+        let (source, stray) = self.source_clip(library)?;
+        let mut clip = self.mirrored(self.on_rig(source)?)?;
+        self.post_pass(&mut clip);
+        if let Some(difference) = &settings.additive {
+            let reference =
+                reference.map(|reference| decoded(&rig.skeleton, reference)).transpose()?;
+            subtract(rig, &mut clip, difference, reference.as_ref())?;
+        }
+        motion::mark_stance(rig, &mut clip);
+        let mut encoded = encode_sampled(&rig.skeleton, &clip, settings.tolerance, stray);
+
+        let figures = motion::measure(rig, &decoded(&rig.skeleton, &encoded)?);
+        let findings = motion::judge(rig, &clip.info, &figures, &settings.limits);
+        let passes = findings.iter().all(|finding| !finding.fails);
+        encoded.entry.info.probe = figures.probe;
+        // Only a clip that has passed is ever used again, so a hash also says that it did.
+        encoded.entry.info.build_hash = passes.then_some(self.job.hash);
+        Ok((encoded, findings))
+    }
+
+    fn source_rig(&self) -> &Rig {
+        self.making.crossing.as_ref().map_or(self.rig, |crossing| &crossing.rig)
+    }
+
+    fn warn(&self, text: impl std::fmt::Display) {
+        self.report.warn(&format!("clip {:?}: {text}", self.job.name));
+    }
+
+    /// The take on its own rig, cut and closed, and how far it strays from its file.
+    fn source_clip(&self, library: &Library) -> Result<(Clip, f64)> {
+        let (rig, settings) = (self.source_rig(), &self.job.settings);
+        let trim = if let Cut::Range(trim) = settings.cut { Some(trim) } else { None };
+        let options = Options { trim, tolerance: settings.tolerance, ..Options::default() };
+        let binding = library.source(&self.making.file)?.bind(&rig.skeleton, self.report)?;
+        let (clip, stray) = binding.clip_and_stray(self.making.take, &options, self.report)?;
+        let mut clip = self.cut(clip)?;
+        clip.info.name = self.job.name.clone();
+        (clip.info.kind, clip.info.looping) = (settings.kind, settings.looping);
+        clip.info.events = self.cues(&settings.events, "event", clip.info.duration)?;
+        clip.info.markers = self.cues(&settings.markers, "marker", clip.info.duration)?;
+        self.close_seam(rig, &mut clip);
+        Ok((clip, stray))
+    }
+
+    fn cut(&self, mut clip: Clip) -> Result<Clip> {
+        let Settings { cut, kind, .. } = self.job.settings;
+        let is_unsaid_gait = cut == Cut::Unsaid && kind != ClipKind::Other;
+        if (is_unsaid_gait || matches!(cut, Cut::Lead | Cut::Cycle))
+            && motion::starts_with_added_pose(&clip)
+        {
+            clip = motion::trim(&clip, clip.frame_time(1), f64::INFINITY);
+            if is_unsaid_gait {
+                self.warn("dropped its first frame, an added pose; \"trim\": \"none\" keeps it");
+            }
+        }
+        let (start, end) = match cut {
+            Cut::Lead => (motion::leading_hold(&clip), f64::INFINITY),
+            Cut::Cycle => motion::best_cycle(self.source_rig(), &clip).ok_or_else(|| {
+                Error::new(
+                    "no foot comes down twice, so it has no cycle",
+                    "give \"trim\" as [FROM, TO]",
+                )
+            })?,
+            _ => return Ok(clip),
+        };
+        Ok(motion::trim(&clip, start, end))
+    }
+
+    fn cues(&self, cues: &[Cue], kind: &str, duration: f32) -> Result<Vec<Cue>> {
+        let place = |cue: &Cue| {
+            if cue.time > duration + CUE_LEEWAY {
+                let problem = format!(
+                    "{kind} {:?} is at {} s, after the end at {duration:.3} s",
+                    cue.name, cue.time
+                );
+                return Err(Error::new(
+                    problem,
+                    "count seconds from the start of the trimmed clip",
+                ));
+            }
+            let wraps = self.job.settings.looping && cue.time >= duration;
+            Ok(Cue { time: if wraps { 0.0 } else { cue.time.min(duration) }, ..cue.clone() })
+        };
+        let mut cues = cues.iter().map(place).collect::<Result<Vec<_>>>()?;
+        cues.sort_by(|a, b| a.time.total_cmp(&b.time));
+        Ok(cues)
+    }
+
+    fn close_seam(&self, rig: &Rig, clip: &mut Clip) {
+        match self.job.settings.closing {
+            Some(Closing::Evenly) => motion::close_seam(rig, clip, None),
+            Some(Closing::OverLast(seconds)) => motion::close_seam(rig, clip, Some(seconds)),
+            None => {}
+        }
+    }
+
+    fn on_rig(&self, source: Clip) -> Result<Clip> {
+        let (from, settings, crossing) =
+            (self.source_rig(), &self.job.settings, &self.making.crossing);
+        let mut clip = match crossing {
+            Some(crossing) => retarget_clip(&crossing.map, from, self.rig, &source)?,
+            None => source.clone(),
+        };
+        let both_stand = [from, self.rig].iter().all(|rig| rig.humanoid.standing.is_some());
+        let is_usual = crossing.is_some() && both_stand && settings.kind != ClipKind::Other;
+        if settings.plant_feet.unwrap_or(is_usual) {
+            motion::plant_feet(from, &source, self.rig, &mut clip)?;
+        }
+        Ok(clip)
+    }
+
+    fn mirrored(&self, clip: Clip) -> Result<Clip> {
+        if !self.making.mirrored {
+            return Ok(clip);
+        }
+        let asset = Asset { rig: self.rig.clone(), clips: vec![clip] };
+        let map = match &self.making.mirror_form {
+            Some(form) => form.build(&self.rig.skeleton),
+            None => MirrorForm::automatic(&asset, self.report).build(&self.rig.skeleton),
+        };
+        mirror_clip(&map, self.rig, &asset.clips[0])
+    }
+
+    fn post_pass(&self, clip: &mut Clip) {
+        let (rig, settings) = (self.rig, &self.job.settings);
+        motion::extract_root(rig, clip, settings.root);
+        // Planted feet leave a little of a seam that was closed on the source.
+        self.close_seam(rig, clip);
+        if settings.center {
+            motion::center(rig, clip);
+        }
+        if settings.fix_yaw {
+            motion::remove_mean_yaw(rig, clip);
+        }
+        let offset = motion::offset_from_origin(rig, clip).mag();
+        let standing = rig.humanoid.standing.as_ref();
+        if clip.root.is_some()
+            && standing.is_some_and(|standing| offset > OFF_CENTRE * f64::from(standing.hips))
+        {
+            self.warn(format!(
+                "it plays {offset:.2} m from the origin; \"center\": true moves it there"
+            ));
+        }
+    }
+}
+
+fn subtract(
+    rig: &Rig,
+    clip: &mut Clip,
+    difference: &Difference,
+    other: Option<&Clip>,
+) -> Result<()> {
+    let base = other.unwrap_or(clip);
+    let pose = match difference.time {
+        Some(time) if time as f32 > base.info.duration + CUE_LEEWAY => {
+            let (name, end) = (&base.info.name, base.info.duration);
+            let problem =
+                format!("its reference is at {time} s, but clip {name:?} ends at {end:.3} s");
+            return Err(Error::new(problem, "give an earlier \"time\""));
+        }
+        Some(time) => base.sample(time),
+        None => rest_pose(&rig.skeleton),
+    };
+    let reference =
+        other.filter(|_| difference.time.is_none()).map_or(Reference::Pose(&pose), Reference::Clip);
+    motion::make_additive(rig, clip, difference.space, reference);
+    Ok(())
+}
+
+/// A clip as a reader of the archive gets it.
+pub(super) fn decoded(skeleton: &Skeleton, clip: &EncodedClip) -> Result<Clip> {
+    let (rig, mut bytes) = (Rig { skeleton: skeleton.clone(), ..Rig::default() }, Vec::new());
+    let written = throng_formats::write(&mut bytes, &rig, std::slice::from_ref(clip));
+    let storage = written.and_then(|()| Storage::copy(&bytes));
+    let storage = storage.map_err(|cause| Error::new(cause, "correct that item in the input"))?;
+    Ok(Clip::decode(&Archive::open(storage)?, 0)?)
+}

@@ -1,0 +1,92 @@
+//! A clip's place on the board: its figure, its measurements and their verdicts.
+
+use crate::Clip;
+use crate::motion::{self, Figures, Finding, Gate, InForce, Limits};
+use crate::viewer::{Card, Panel, Row, Verdict};
+use throng_formats::Rig;
+
+/// The panel of one clip, judged by its pack's limits where those are known.
+///
+/// An archive does not store limits. So without them a clip is held to the usual ones, and one
+/// that its pack has passed is only remarked on.
+pub fn panel(label: &str, rig: &Rig, clip: &Clip, limits: Option<&Limits>) -> Panel {
+    let (figures, usual) = (motion::measure(rig, clip), Limits::default());
+    let mut findings = motion::judge(rig, &clip.info, &figures, limits.unwrap_or(&usual));
+    if limits.is_none() && clip.info.build_hash.is_some() {
+        for finding in findings.iter_mut().filter(|finding| finding.fails) {
+            finding.fails = false;
+            finding.text.push_str(", which its pack allows");
+        }
+    }
+    let limits = limits.unwrap_or(&usual);
+    let in_force = limits.in_force(rig, &clip.info);
+    let card = Card {
+        rows: rows(&figures, &in_force, limits.game_speed, &findings),
+        notes: findings.into_iter().map(|finding| finding.text).collect(),
+        band: in_force.foot.map(|limit| [-limit as f32, limit as f32]),
+        ..Card::with_foot_heights(rig, clip)
+    };
+    Panel { card: Some(card), ..Panel::of_clip(label, rig, clip) }
+}
+
+fn rows(
+    figures: &Figures,
+    limits: &InForce,
+    game_speed: Option<f64>,
+    findings: &[Finding],
+) -> Vec<Row> {
+    let row = |label: &str, value: String, gate: Gate, limit: Option<String>| {
+        let verdict = match findings.iter().find(|finding| finding.gate == gate) {
+            Some(finding) if finding.fails => Verdict::Failed,
+            Some(_) => Verdict::Warned,
+            None if limit.is_some() => Verdict::Passed,
+            None => Verdict::Unjudged,
+        };
+        Row { label: label.to_owned(), value, limit: limit.unwrap_or_default(), verdict }
+    };
+    let either_way = |limit: Option<f64>| limit.map(|metres| format!("±{:.1} cm", metres * 100.0));
+    let range = |limit: Option<[f64; 2]>| limit.map(|[low, high]| format!("{low} to {high}"));
+    let mut rows = Vec::new();
+    if let Some(probe) = figures.probe {
+        let ([low, high], foot) =
+            (probe.hips.map(|metres| metres * 100.0), probe.lowest_foot * 100.0);
+        rows.push(row(
+            "hips",
+            format!("{low:+.1} to {high:+.1} cm"),
+            Gate::Hips,
+            either_way(limits.hips),
+        ));
+        rows.push(row(
+            "lowest foot",
+            format!("{foot:+.1} cm"),
+            Gate::Foot,
+            either_way(limits.foot),
+        ));
+        if figures.ground_speed().is_none() {
+            rows.push(row("ground speed", "too few steps".to_owned(), Gate::StanceSpeed, None));
+        }
+    }
+    if let Some(ground) = figures.ground_speed() {
+        let value = format!("{ground:.2} m/s");
+        rows.push(Row { label: "ground speed".to_owned(), value, ..Row::default() });
+        rows.extend(figures.root_speed.map(|root| {
+            row(
+                "stance / root speed",
+                format!("{:.2}", ground / root),
+                Gate::StanceSpeed,
+                range(limits.stance_speed),
+            )
+        }));
+        rows.extend(game_speed.filter(|&game| game > 0.0).map(|game| {
+            row(
+                "game / ground speed",
+                format!("{:.2}", game / ground),
+                Gate::PlayRate,
+                range(limits.play_rate),
+            )
+        }));
+    }
+    let in_cm = |metres: f64| format!("{:.1} cm", metres * 100.0);
+    rows.push(row("seam", in_cm(figures.seam.distance), Gate::Seam, limits.seam.map(in_cm)));
+    rows
+}

@@ -1,0 +1,137 @@
+//! The parts of a rig that come from other files: bodies, and maps for use at run time.
+
+use super::entries::{Route, Sources};
+use super::keys;
+use super::library::{File, Library};
+use super::paths::{self, Absent};
+use super::rigs::Itinerary;
+use crate::json::{Node, Object};
+use crate::maps::MirrorForm;
+use crate::{Asset, Clip, FloatTrack, Report};
+use std::path::PathBuf;
+use throng_formats::{Body, EncodedClip, MirrorMap, RetargetMap, Rig};
+
+/// A mirror map of the pack. An automatic one waits for the clips, whose names it pairs.
+pub(super) struct StoredMirror {
+    name: String,
+    pub file: Option<PathBuf>,
+    form: Option<MirrorForm>,
+}
+
+/// A body or a map whose source is missing.
+pub(super) struct Skipped<'a> {
+    pub name: &'a str,
+    pub source: Node<'a>,
+    pub why: Absent,
+}
+
+/// Reads `bodies` and `maps`. Without a rig, only their keys and paths are checked.
+pub(super) struct Borrower<'a, 'r> {
+    pub sources: &'r Sources<'a>,
+    pub rig: Option<&'r Rig>,
+    pub library: &'r mut Library,
+    pub report: &'r dyn Report,
+    pub skipped: Vec<Skipped<'a>>,
+}
+
+impl<'a> Borrower<'a, '_> {
+    pub fn bodies(&mut self, pack: &Object<'a>) -> Vec<Body> {
+        let body = |(name, node): (&'a str, Node<'a>)| {
+            let object = (!node.is_string()).then(|| node.object(keys::BODY));
+            let (source, unit) = match &object {
+                Some(object) => (object.as_ref()?.require("source")?, object.as_ref()?.get("unit")),
+                None => (node, None),
+            };
+            let (file, rig) = (self.parsed(name, source, unit)?, self.rig?);
+            let body = self
+                .library
+                .source(&file)
+                .and_then(|file| file.body(name, &rig.skeleton, self.report));
+            body.map_or_else(|error| source.refuse(error), Some)
+        };
+        named(pack, "bodies").into_iter().filter_map(body).collect()
+    }
+
+    pub fn maps(&mut self, pack: &Object<'a>) -> (Vec<RetargetMap>, Vec<StoredMirror>) {
+        let (mut retargets, mut mirrors) = (Vec::new(), Vec::new());
+        for (name, node) in named(pack, "maps") {
+            let Some(object) = node.object(keys::MAP) else { continue };
+            let file =
+                object.get("file").and_then(|file| paths::require(file, self.sources.folder));
+            self.library.inputs.extend(file.clone());
+            match object
+                .require("kind")
+                .and_then(|kind| kind.choice(&[("retarget", false), ("mirror", true)]))
+            {
+                Some(true) => mirrors.extend(self.mirror(name, &object, file)),
+                Some(false) => retargets.extend(self.retarget(name, &object, file)),
+                None => {}
+            }
+        }
+        (retargets, mirrors)
+    }
+
+    fn mirror(&self, name: &str, object: &Object, file: Option<PathBuf>) -> Option<StoredMirror> {
+        for node in ["source", "unit", "roles"].into_iter().filter_map(|key| object.get(key)) {
+            node.mistake("only a retarget map has this key; remove it");
+        }
+        let skeleton = &self.rig?.skeleton;
+        let form =
+            file.as_ref().map(|path| MirrorForm::read(path, skeleton, self.report)).transpose();
+        let form = form.map_or_else(|error| object.node().refuse(error), Some)?;
+        Some(StoredMirror { name: name.to_owned(), file, form })
+    }
+
+    fn retarget(
+        &mut self,
+        name: &'a str,
+        object: &Object<'a>,
+        map: Option<PathBuf>,
+    ) -> Option<RetargetMap> {
+        let source = object.require("source")?;
+        let (file, rig) = (self.parsed(name, source, object.get("unit"))?, self.rig?);
+        let roles = object.get("roles").or_else(|| self.sources.default_of(source, "roles"));
+        let route = Route { rig: None, roles, retarget: Some(true), map };
+        let crossing = Itinerary::new(&file, &route, self.library)
+            .and_then(|way| way.follow(rig, self.report));
+        let map = crossing.unwrap_or_else(|error| object.node().refuse(error))?.map;
+        Some(RetargetMap { name: name.to_owned(), ..map })
+    }
+
+    fn parsed(&mut self, name: &'a str, source: Node<'a>, unit: Option<Node>) -> Option<File> {
+        let file = self.sources.file(source, unit)?;
+        let file = file.map_err(|why| self.skipped.push(Skipped { name, source, why })).ok()?;
+        self.library.parse_all([&file], self.report);
+        Some(file)
+    }
+}
+
+impl StoredMirror {
+    pub fn build(&self, rig: &Rig, clips: &[EncodedClip], report: &dyn Report) -> MirrorMap {
+        // Pairing names needs only those of the cues and tracks, so no keys are decoded.
+        let outline = |clip: &EncodedClip| {
+            let track = |name: &String| FloatTrack {
+                name: name.clone(),
+                values: vec![0.0],
+                stepped: false,
+            };
+            let pose = Clip::default_pose(&clip.entry.info, &rig.skeleton);
+            let floats = clip.entry.floats.iter().map(track).collect();
+            Clip { info: clip.entry.info.clone(), floats, ..Clip::new("", 0.0, vec![pose]) }
+        };
+        let map = match &self.form {
+            Some(form) => form.build(&rig.skeleton),
+            None => {
+                let asset = Asset { rig: rig.clone(), clips: clips.iter().map(outline).collect() };
+                MirrorForm::automatic(&asset, report).build(&rig.skeleton)
+            }
+        };
+        MirrorMap { name: self.name.clone(), ..map }
+    }
+}
+
+/// The items of an object whose keys are their names.
+pub(super) fn named<'a>(object: &Object<'a>, key: &str) -> Vec<(&'a str, Node<'a>)> {
+    let entries = object.get(key).map(Node::entries).unwrap_or_default();
+    entries.into_iter().filter_map(|(name, node)| Some((name.name()?, node))).collect()
+}

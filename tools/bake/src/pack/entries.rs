@@ -1,0 +1,196 @@
+//! Reads a pack's named sources and its list of clips, and finds their files.
+
+use super::keys;
+use super::library::File;
+use super::paths::{self, Absent};
+use super::settings::{Defaults, Keys, Settings, length};
+use crate::json::{Node, Object, suggestion};
+use std::path::{Path, PathBuf};
+
+/// Which of a file's takes an entry means.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Take<'a> {
+    Unsaid,
+    /// A name, which may have wildcards.
+    Named(&'a str),
+    Index(usize),
+}
+
+/// How the clips of a file get onto the pack's skeleton.
+#[derive(Clone, Default)]
+pub(super) struct Route<'a> {
+    /// The file that has the rig which the clips were made for, if their own does not show it.
+    pub rig: Option<File>,
+    pub roles: Option<Node<'a>>,
+    pub retarget: Option<bool>,
+    pub map: Option<PathBuf>,
+}
+
+/// One item of `clips`, which may stand for many.
+pub(super) struct Entry<'a> {
+    pub node: Node<'a>,
+    /// May hold `{take}` and `{file}`.
+    pub name: Option<&'a str>,
+    pub mirrored_copy: Option<&'a str>,
+    pub files: Result<Vec<File>, Absent>,
+    pub take: Take<'a>,
+    pub except: Vec<&'a str>,
+    /// Whether wildcards choose its files or takes.
+    pub is_open: bool,
+    /// The text that chooses and names its clips.
+    pub choice: String,
+    pub route: Route<'a>,
+    pub mirror_map: Option<PathBuf>,
+    pub settings: Settings,
+}
+
+impl<'a> Entry<'a> {
+    /// The value of one of its own keys, or else the entry, to note a mistake on.
+    pub fn at(&self, key: &str) -> Node<'a> {
+        self.node.peek(key).unwrap_or(self.node)
+    }
+}
+
+/// A named source: a file or a folder, with defaults for the entries that use it.
+struct Shared<'a> {
+    name: &'a str,
+    path: Option<Node<'a>>,
+    defaults: Option<Object<'a>>,
+}
+
+/// The named sources of a pack, and the folder that its paths start at.
+pub(super) struct Sources<'a> {
+    pub folder: &'a Path,
+    named: Vec<Shared<'a>>,
+    defaults: Defaults,
+}
+
+impl<'a> Sources<'a> {
+    pub fn read(pack: &Object<'a>, folder: &'a Path) -> Self {
+        let defaults = Defaults::read(pack);
+        let shared = |(label, node): (Node<'a>, Node<'a>)| {
+            let name = label.name()?;
+            if node.is_string() {
+                return Some(Shared { name, path: Some(node), defaults: None });
+            }
+            let object = node.object(&[keys::SOURCE, keys::SHARED].concat());
+            // A source that no entry uses yet is checked too.
+            object
+                .iter()
+                .for_each(|own| drop(Settings::read(Keys { own, shared: None }, defaults)));
+            let path = object.as_ref().and_then(|object| object.require("path"));
+            Some(Shared { name, path, defaults: object })
+        };
+        let named = pack.get("sources").map(Node::entries).unwrap_or_default();
+        Self { folder, named: named.into_iter().filter_map(shared).collect(), defaults }
+    }
+
+    fn find(&self, source: Node) -> Option<&Shared<'a>> {
+        let name = source.is_string().then(|| source.string())??;
+        self.named.iter().find(|shared| shared.name == name)
+    }
+
+    /// The path that a value gives, itself or through the source that it names.
+    pub fn path_of(&self, source: Node<'a>) -> Option<Node<'a>> {
+        self.find(source).map_or(Some(source), |shared| shared.path)
+    }
+
+    /// A key's value in the source that a value names.
+    pub fn default_of(&self, source: Node, key: &str) -> Option<Node<'a>> {
+        self.find(source)?.defaults.as_ref()?.get(key).filter(|node| !node.is_null())
+    }
+
+    /// The one file that a value names, with `unit` or else its named source's.
+    pub fn file(&self, source: Node<'a>, unit: Option<Node>) -> Option<Result<File, Absent>> {
+        let unit = unit.or_else(|| self.default_of(source, "unit")).and_then(length);
+        Some(paths::locate(self.path_of(source)?, self.folder)?.map(|path| File::new(path, unit)))
+    }
+
+    pub fn entry(&self, node: Node<'a>) -> Option<Entry<'a>> {
+        let own = node.object(&[keys::ENTRY, keys::SHARED].concat())?;
+        let source = own.require("source");
+        let shared = source.and_then(|source| self.find(source)?.defaults.as_ref());
+        let keys = Keys { own: &own, shared };
+        let (settings, take) = (Settings::read(keys, self.defaults), take(keys.get("take")));
+        let [name, mirrored_copy] = ["name", "mirroredCopy"].map(|key| own.get(key)?.name());
+        let except = own.get("except").map(texts).unwrap_or_default();
+        let except: Vec<_> = except.into_iter().filter_map(Node::name).collect();
+        let [map, mirror_map] =
+            ["map", "mirrorMap"].map(|key| paths::require(keys.get(key)?, self.folder));
+        let retarget = keys.get("retarget").and_then(Node::boolean);
+        if let Some(map) = keys.get("map").filter(|_| retarget == Some(false)) {
+            map.mistake("a map is of no use with \"retarget\": false; remove one of them");
+        }
+        let unit = keys.get("unit").and_then(length);
+        let rig = keys.get("rig").and_then(|rig| self.file(rig, None)).transpose();
+        let (written, files) = self.files(source?, own.get("file"))?;
+        let is_open = paths::has_wildcard(&written)
+            || matches!(take, Take::Named(t) if paths::has_wildcard(t));
+        let (rig, files) = match rig {
+            Ok(rig) => (rig.map(|rig| rig.or_unit(unit)), files),
+            Err(absent) => (None, Err(absent)),
+        };
+        Some(Entry {
+            node,
+            choice: format!("{:?}", (name, mirrored_copy, written, take, &except)),
+            name,
+            mirrored_copy,
+            files: files.map(|paths| paths.into_iter().map(|path| File::new(path, unit)).collect()),
+            take,
+            except,
+            is_open,
+            route: Route { rig, roles: keys.get("roles"), retarget, map },
+            mirror_map,
+            settings,
+        })
+    }
+
+    /// An entry's path as it is written, and the files that it names.
+    fn files(
+        &self,
+        source: Node<'a>,
+        file: Option<Node>,
+    ) -> Option<(String, Result<Vec<PathBuf>, Absent>)> {
+        let path = self.path_of(source)?;
+        let (base, inner) =
+            (paths::expand(path)?, file.map_or(Some(None), |file| paths::expand(file).map(Some))?);
+        let written = [Some(path), file].into_iter().flatten().filter_map(Node::string);
+        let written = written.collect::<Vec<_>>().join("/");
+        let found = base.and_then(|base| match inner {
+            Some(inner) => paths::matching(self.folder, &format!("{base}/{}", inner?)),
+            None => paths::matching(self.folder, &base),
+        });
+        let is_bare_word =
+            self.find(source).is_none() && !source.string()?.contains(['.', '/', '\\', '$', '*']);
+        match &found {
+            // Skipping a misspelt source as a missing file would hide the mistake.
+            Err(_)
+                if is_bare_word
+                    && !self.named.is_empty()
+                    && !self.folder.join(source.string()?).exists() =>
+            {
+                let hint =
+                    suggestion(source.string()?, self.named.iter().map(|shared| shared.name));
+                source.refuse(format!("there is no source {:?}; {hint}", source.string()?))
+            }
+            Ok(paths) if paths[0].is_dir() => source
+                .refuse("it is a folder; add a \"file\" in it, such as \"walk.fbx\" or \"*.fbx\""),
+            _ => Some((written, found)),
+        }
+    }
+}
+
+fn take(node: Option<Node>) -> Take {
+    let take = |node: Node| match node.number_in(0.0..=1e9)? {
+        index if index.fract() == 0.0 => Some(Take::Index(index as usize)),
+        _ => node.refuse("expected a name, or a whole number counted from 0"),
+    };
+    let said = node
+        .and_then(|node| if node.is_number() { take(node) } else { node.name().map(Take::Named) });
+    said.unwrap_or(Take::Unsaid)
+}
+
+/// The items of a list, or a text by itself.
+pub(super) fn texts(node: Node) -> Vec<Node> {
+    if node.is_string() { vec![node] } else { node.items() }
+}

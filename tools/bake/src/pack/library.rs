@@ -1,0 +1,127 @@
+//! The files that a pack reads, each hashed and parsed at most once, and only when that is needed.
+
+use crate::import::{self, Source};
+use crate::{Error, Report, Result};
+use rayon::prelude::*;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+/// A source file with the unit in which to read it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct File {
+    pub path: PathBuf,
+    unit_bits: Option<u64>,
+}
+
+impl File {
+    pub fn new(path: PathBuf, unit: Option<f64>) -> Self {
+        Self { path, unit_bits: unit.map(f64::to_bits) }
+    }
+
+    pub fn unit(&self) -> Option<f64> {
+        self.unit_bits.map(f64::from_bits)
+    }
+
+    pub fn or_unit(self, unit: Option<f64>) -> Self {
+        let unit = self.unit().or(unit);
+        Self::new(self.path, unit)
+    }
+
+    pub fn stem(&self) -> String {
+        self.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    }
+}
+
+pub(super) struct Library {
+    options: import::Options,
+    hashes: BTreeMap<File, Result<u128>>,
+    sources: BTreeMap<File, Result<Source>>,
+    /// Every file that has been read.
+    pub inputs: BTreeSet<PathBuf>,
+}
+
+impl Library {
+    pub fn new(allow_outside_files: bool) -> Self {
+        let options = import::Options { allow_outside_files, ..Default::default() };
+        Self { options, hashes: BTreeMap::new(), sources: BTreeMap::new(), inputs: BTreeSet::new() }
+    }
+
+    /// Hashes files, each with its unit and the buffers that it names.
+    pub fn hash_all<'f>(&mut self, files: impl IntoIterator<Item = &'f File>) {
+        let new: BTreeSet<_> =
+            files.into_iter().filter(|file| !self.hashes.contains_key(file)).collect();
+        let hash = |file: &File| -> Result<(u128, Vec<PathBuf>)> {
+            let mut paths = import::dependencies(&file.path, &self.options)?;
+            paths.push(file.path.clone());
+            let mut hash = Xxh3::new();
+            hash.update(&file.unit_bits.unwrap_or(0).to_le_bytes());
+            for path in &paths {
+                hash.update(&hash_of(path)?.to_le_bytes());
+            }
+            Ok((hash.digest128(), paths))
+        };
+        for (file, hashed) in new.into_par_iter().map(|file| (file, hash(file))).collect::<Vec<_>>()
+        {
+            self.inputs.extend(hashed.iter().flat_map(|(_, paths)| paths.clone()));
+            self.hashes.insert(file.clone(), hashed.map(|(hash, _)| hash));
+        }
+    }
+
+    /// The hash of a file that was given to [`Library::hash_all`].
+    pub fn hash(&self, file: &File) -> Result<u128> {
+        self.hashes[file].clone()
+    }
+
+    /// Hashes a file that refers to no other, such as a map.
+    pub fn hash_plain(&mut self, path: &Path) -> Result<u128> {
+        self.inputs.insert(path.to_owned());
+        hash_of(path)
+    }
+
+    pub fn parse_all<'f>(
+        &mut self,
+        files: impl IntoIterator<Item = &'f File>,
+        report: &dyn Report,
+    ) {
+        let new: BTreeSet<_> =
+            files.into_iter().filter(|file| !self.sources.contains_key(file)).collect();
+        let new: Vec<_> = new.into_iter().collect();
+        let parsed = in_order("reading sources", &new, report, |file, report| {
+            Source::read(&file.path, &import::Options { unit: file.unit(), ..self.options }, report)
+        });
+        for (file, source) in new.into_iter().zip(parsed) {
+            self.inputs.insert(file.path.clone());
+            self.inputs.extend(source.iter().flat_map(Source::dependencies).cloned());
+            self.sources.insert(file.clone(), source);
+        }
+    }
+
+    /// A file that was given to [`Library::parse_all`].
+    pub fn source(&self, file: &File) -> Result<&Source> {
+        self.sources[file].as_ref().map_err(Error::clone)
+    }
+}
+
+fn hash_of(path: &Path) -> Result<u128> {
+    Ok(xxh3_128(&import::files::read(path)?))
+}
+
+/// Works in parallel with progress, and passes on warnings in the order of the jobs.
+pub(super) fn in_order<Job: Sync, Done: Send>(
+    task: &str,
+    jobs: &[Job],
+    report: &dyn Report,
+    work: impl Fn(&Job, &dyn Report) -> Done + Sync,
+) -> Vec<Done> {
+    let results = import::in_parallel(task, jobs, report, |job| {
+        let warnings = Mutex::new(Vec::new());
+        (work(job, &warnings), warnings)
+    });
+    let pass_on = |(done, warnings): (Done, Mutex<Vec<String>>)| {
+        warnings.into_inner().iter().flatten().for_each(|warning| report.warn(warning));
+        done
+    };
+    results.into_iter().map(pass_on).collect()
+}

@@ -1,0 +1,177 @@
+//! Builds a pack: a JSON list of clips from any sources and rigs, into one measured archive.
+//!
+//! A build first validates the whole pack into a plan, then bakes the clips that no earlier build
+//! has. A new top-level key goes into `keys::PACK` and the schema, and is read in `validate`.
+
+mod bake;
+mod board;
+mod borrowed;
+mod entries;
+mod keys;
+mod library;
+mod orders;
+mod parts;
+mod paths;
+mod plan;
+mod previous;
+mod rigs;
+mod settings;
+mod validate;
+
+pub use board::panel;
+pub use keys::KINDS;
+pub use previous::failed_path;
+
+use crate::json::Document;
+use crate::motion::{Finding, Limits};
+use crate::viewer::Page;
+use crate::{Error, Report, Result};
+use bake::{Baker, Job};
+use library::{Library, in_order};
+use previous::Previous;
+use rayon::prelude::*;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use throng_formats::{EncodedClip, Rig};
+
+/// The JSON Schema of a pack.
+pub const SCHEMA: &str = include_str!("pack.schema.json");
+
+/// How to treat a pack's sources.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// A missing source is a mistake, not a warning.
+    pub strict: bool,
+    /// Clips whose sources are missing may be dropped from the output.
+    pub allow_missing: bool,
+    /// A glTF file may name buffers outside its own folder.
+    pub allow_outside_files: bool,
+}
+
+/// A pack that has been built, but not written.
+pub struct Built {
+    /// Everything but the clips.
+    pub rig: Rig,
+    /// The clips, in the pack's order.
+    pub clips: Vec<EncodedClip>,
+    /// Each figure outside its limit, with its clip's name. Those that only warn are reported too.
+    pub findings: Vec<(String, Finding)>,
+    /// How many clips were made, rather than taken from an earlier build.
+    pub made: usize,
+    /// Whether the output holds exactly this already.
+    pub is_current: bool,
+    /// Every file that was read.
+    pub inputs: BTreeSet<PathBuf>,
+    limits: Vec<Limits>,
+}
+
+/// Builds a pack, with the clips that need no change taken from the archive at `output`.
+///
+/// # Errors
+///
+/// Lists every mistake in the pack, or every clip that cannot be made. A failed gate is no error
+/// here: see [`Built::findings`].
+pub fn build(pack: &Path, output: &Path, options: &Options, report: &dyn Report) -> Result<Built> {
+    let (document, previous) = (Document::read(pack)?, Previous::open(output));
+    let (report, mut library) = (&WarnOnce::new(report), Library::new(options.allow_outside_files));
+    let folder = pack.parent().unwrap_or(Path::new(""));
+    let plan =
+        validate::validate(document.root(), folder, &previous, &mut library, options, report);
+    let validate::Plan { mut rig, jobs, mirrors, lost } = document.finish(plan, report)?;
+    if !lost.is_empty() && !options.allow_missing {
+        let names = crate::import::names::listed(&lost);
+        let problem = format!("it holds {names}, whose source is missing, so it is left as it is");
+        return Err(
+            Error::new(problem, "restore the source, or pass --allow-missing").in_file(output)
+        );
+    }
+    let (clips, findings) =
+        bake_all(&rig, &jobs, &previous, &library, report).map_err(|e| e.in_file(pack))?;
+    for (clip, finding) in findings.iter().filter(|(_, finding)| !finding.fails) {
+        report.warn(&format!("clip {clip:?}: {}; {}", finding.text, finding.gate.remedy()));
+    }
+    rig.mirrors = mirrors.iter().map(|mirror| mirror.build(&rig, &clips, report)).collect();
+    Ok(Built {
+        made: jobs.iter().filter(|job| job.making.is_some()).count(),
+        is_current: previous.equals(&rig, &clips),
+        limits: jobs.iter().map(|job| job.settings.limits).collect(),
+        inputs: library.inputs,
+        rig,
+        clips,
+        findings,
+    })
+}
+
+type Baked = (Vec<EncodedClip>, Vec<(String, Finding)>);
+
+fn bake_all(
+    rig: &Rig,
+    jobs: &[Job],
+    previous: &Previous,
+    library: &Library,
+    report: &dyn Report,
+) -> Result<Baked> {
+    let reused = jobs.iter().filter_map(|job| Some((job.name.as_str(), previous.clip(job.hash)?)));
+    let (mut clips, mut findings, mut faults) =
+        (reused.collect::<HashMap<_, _>>(), Vec::new(), Vec::new());
+    // Differences from other clips wait for those.
+    let stale = jobs.iter().filter_map(|job| Some((job, job.making.as_ref()?)));
+    let (later, first): (Vec<_>, Vec<_>) = stale.partition(|(job, _)| job.reference().is_some());
+    for wave in [first, later] {
+        let baked = in_order("building clips", &wave, report, |&(job, making), report| {
+            let reference = job.reference().and_then(|name| clips.get(name));
+            Baker { rig, job, making, report }.bake(library, reference)
+        });
+        for ((job, _), baked) in wave.into_iter().zip(baked) {
+            match baked {
+                Ok((clip, found)) => {
+                    clips.insert(&job.name, clip);
+                    findings.extend(found.into_iter().map(|finding| (job.name.clone(), finding)));
+                }
+                Err(error) => faults.push(format!("clip {:?}: {error}", job.name)),
+            }
+        }
+        if !faults.is_empty() {
+            return Err(Error::new(faults.join("\n  "), ""));
+        }
+    }
+    Ok((jobs.iter().filter_map(|job| clips.remove(job.name.as_str())).collect(), findings))
+}
+
+impl Built {
+    /// The board of the clips that failed a gate, judged by the pack's own limits.
+    pub fn board_of_failures(&self, title: &str) -> Result<Page> {
+        let failed = self.clips.par_iter().zip(&self.limits);
+        let failed = failed.filter(|(clip, _)| clip.entry.info.build_hash.is_none());
+        let panels = failed.map(|(clip, limits)| {
+            let clip = bake::decoded(&self.rig.skeleton, clip)?;
+            Ok(panel(&clip.info.name, &self.rig, &clip, Some(limits)))
+        });
+        Ok(Page::board(title, panels.collect::<Result<_>>()?))
+    }
+}
+
+/// Gives each warning once, though many clips of one file may earn it.
+struct WarnOnce<'a> {
+    inner: &'a dyn Report,
+    given: Mutex<BTreeSet<String>>,
+}
+
+impl<'a> WarnOnce<'a> {
+    fn new(inner: &'a dyn Report) -> Self {
+        Self { inner, given: Mutex::default() }
+    }
+}
+
+impl Report for WarnOnce<'_> {
+    fn warn(&self, text: &str) {
+        if self.given.lock().is_ok_and(|mut given| given.insert(text.to_owned())) {
+            self.inner.warn(text);
+        }
+    }
+
+    fn progress(&self, task: &str, done: usize, total: usize) {
+        self.inner.progress(task, done, total);
+    }
+}

@@ -1,0 +1,200 @@
+//! Turns entries into one order for each clip, with its name and its take.
+
+use super::entries::{Entry, Take};
+use super::library::{File, Library};
+use super::paths::{fits, has_wildcard};
+use crate::import::Source;
+use crate::import::names::{is_generic, listed};
+use crate::json::suggestion;
+use std::collections::HashMap;
+
+/// One clip to make.
+#[derive(Clone)]
+pub(super) struct Order<'a> {
+    pub entry: &'a Entry<'a>,
+    pub name: String,
+    /// The name that may tell which take is meant; a mirrored copy has its original's.
+    pub hint: String,
+    pub file: &'a File,
+    pub take: Take<'a>,
+    pub mirrored: bool,
+}
+
+impl Order<'_> {
+    /// The index of its take. A take that cannot be found is noted as a mistake.
+    pub fn find_take(&self, source: &Source) -> Option<usize> {
+        find_take(self.entry, source, self.take, &self.hint)
+    }
+}
+
+impl Entry<'_> {
+    /// Whether its clips cannot be named without reading its files.
+    pub fn needs_takes(&self) -> bool {
+        let names_take = |name: &str| name.contains("{take}");
+        matches!(self.take, Take::Named(take) if has_wildcard(take))
+            || self.name.is_none_or(names_take)
+            || self.mirrored_copy.is_some_and(names_take)
+    }
+
+    /// Patterns that fit the names of all clips that it could make.
+    pub fn name_patterns(&self) -> Vec<String> {
+        let name = match (self.name, self.take) {
+            (Some(name), _) => name,
+            (None, Take::Named(take)) => take,
+            (None, _) => "*",
+        };
+        let name = name.replace("{take}", "*").replace("{file}", "*");
+        let copy = self.mirrored_copy.map(|copy| fill(copy, "*", "*").replace("{name}", &name));
+        copy.into_iter().chain([name]).collect()
+    }
+}
+
+/// The orders of all entries whose files are there, with every repeated name noted as a mistake.
+pub(super) fn place<'a>(entries: &'a [Entry<'a>], library: &Library) -> Vec<Order<'a>> {
+    let all: Vec<_> = entries.iter().flat_map(|entry| orders_of(entry, library)).collect();
+    // A wildcard leaves a clip to the entry that names it outright, or to an earlier wildcard.
+    let mut owners: HashMap<&str, usize> = HashMap::new();
+    let mut ranked: Vec<usize> = (0..all.len()).collect();
+    ranked.sort_by_key(|&index| all[index].entry.is_open);
+    let mut kept = Vec::new();
+    for index in ranked {
+        let (order, owner) = (&all[index], *owners.entry(&all[index].name).or_insert(index));
+        let (name, first) = (&order.name, &all[owner]);
+        if owner == index {
+            kept.push(index);
+        } else if std::ptr::eq(first.entry, order.entry) {
+            let remedy = "put {take} or {file} in its name";
+            order
+                .entry
+                .at("name")
+                .mistake(format!("this entry makes several clips called {name:?}; {remedy}"));
+        } else if !order.entry.is_open || order.file.path != first.file.path {
+            let other = first.entry.node.place();
+            order
+                .entry
+                .at("name")
+                .mistake(format!("clip {name:?} is also made at {other}; rename one"));
+        }
+    }
+    kept.sort_unstable();
+    kept.into_iter().map(|index| all[index].clone()).collect()
+}
+
+fn orders_of<'a>(entry: &'a Entry<'a>, library: &Library) -> Vec<Order<'a>> {
+    let (mut orders, mut seen) = (Vec::new(), Vec::new());
+    let is_left_out = |name: &str| entry.except.iter().any(|pattern| fits(pattern, name));
+    for file in entry.files.iter().flatten() {
+        let (stem, file_name) = (file.stem(), file.path.file_name().unwrap_or_default());
+        if is_left_out(&stem) || is_left_out(&file_name.to_string_lossy()) {
+            continue;
+        }
+        for (take, take_name) in takes_of(entry, file, library, &mut seen) {
+            let name = fill(entry.name.unwrap_or("{take}"), &take_name, &stem);
+            if is_left_out(&name) || entry.needs_takes() && is_left_out(&take_name) {
+                continue;
+            }
+            let copy = entry
+                .mirrored_copy
+                .map(|copy| fill(copy, &take_name, &stem).replace("{name}", &name));
+            let order = Order {
+                entry,
+                hint: name.clone(),
+                name,
+                file,
+                take,
+                mirrored: entry.settings.mirror,
+            };
+            let copy = copy.map(|name| Order { name, mirrored: !order.mirrored, ..order.clone() });
+            orders.extend([order].into_iter().chain(copy));
+        }
+    }
+    if let Take::Named(pattern) = entry.take
+        && !seen.is_empty()
+        && !seen.iter().any(|name| take_fits(pattern, name))
+    {
+        entry
+            .at("take")
+            .mistake(format!("no take fits {pattern:?}; the takes are {}", listed(&seen)));
+    }
+    orders
+}
+
+/// The takes that an entry means in one file, with their names where those are needed. Names that
+/// a wildcard was held against are added to `seen`.
+fn takes_of<'a>(
+    entry: &Entry<'a>,
+    file: &File,
+    library: &Library,
+    seen: &mut Vec<String>,
+) -> Vec<(Take<'a>, String)> {
+    if !entry.needs_takes() {
+        return vec![(entry.take, String::new())];
+    }
+    let Some(source) = noted(entry, library.source(file)) else { return Vec::new() };
+    let names = source.clip_names();
+    let indices: Vec<usize> = match entry.take {
+        Take::Named(pattern) if has_wildcard(pattern) => {
+            seen.extend(names.iter().cloned());
+            (0..names.len()).filter(|&index| take_fits(pattern, &names[index])).collect()
+        }
+        take => find_take(entry, source, take, "").into_iter().collect(),
+    };
+    indices.into_iter().map(|index| (Take::Index(index), names[index].clone())).collect()
+}
+
+/// A value, or else its error noted as a mistake in an entry's source.
+pub(super) fn noted<T>(entry: &Entry, result: crate::Result<T>) -> Option<T> {
+    result.map_or_else(|error| entry.at("source").refuse(error), Some)
+}
+
+fn fill(template: &str, take: &str, stem: &str) -> String {
+    template.replace("{take}", take).replace("{file}", stem)
+}
+
+/// A take's name without the `Armature|` that exporters put before it.
+fn short(name: &str) -> &str {
+    name.rsplit('|').next().unwrap_or(name)
+}
+
+fn take_fits(pattern: &str, name: &str) -> bool {
+    fits(pattern, name) || fits(pattern, short(name))
+}
+
+fn find_take(entry: &Entry, source: &Source, take: Take, hint: &str) -> Option<usize> {
+    let (names, takes, file) = (source.clip_names(), source.takes(), source.path().display());
+    let only = |test: &dyn Fn(usize) -> bool| {
+        let found: Vec<usize> = (0..names.len()).filter(|&index| test(index)).collect();
+        (found.len() == 1).then(|| found[0])
+    };
+    let called = |name: &str| {
+        only(&|index| names[index] == name)
+            .or_else(|| only(&|index| takes[index] == name))
+            .or_else(|| only(&|index| names[index].eq_ignore_ascii_case(name)))
+            .or_else(|| only(&|index| short(takes[index]).eq_ignore_ascii_case(name)))
+    };
+    let stem = source.path().file_stem().unwrap_or_default().to_string_lossy();
+    let found = match take {
+        Take::Index(index) => only(&|other| other == index),
+        Take::Named(name) => called(name),
+        Take::Unsaid => only(&|_| true)
+            .or_else(|| only(&|index| !is_generic(takes[index])))
+            .or_else(|| called(hint))
+            .or_else(|| called(&stem)),
+    };
+    found.or_else(|| {
+        entry.at("take").refuse(match take {
+            _ if names.is_empty() => format!("{file} has no clips; name a file with motion in it"),
+            Take::Named(name) => {
+                format!(
+                    "{file} has no take {name:?}; {}",
+                    suggestion(name, names.iter().map(String::as_str))
+                )
+            }
+            _ => format!(
+                "{file} has {} takes; give \"take\" as one of {}",
+                names.len(),
+                listed(&names)
+            ),
+        })
+    })
+}

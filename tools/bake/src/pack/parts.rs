@@ -1,0 +1,196 @@
+//! The parts of a rig that a pack writes out: masks, blend profiles, sockets and layers.
+
+use super::borrowed::named;
+use super::entries::texts;
+use super::{keys, paths};
+use crate::json::{Names, Node, Object};
+use crate::math::{Quat, Transform, Vec3, model_pose, rest_pose};
+use throng_formats::{Layer, LayerChain, Mask, Profile, ProfileMode, Rig, Socket};
+
+/// Reads parts against a rig. Without one, only their keys and values are checked.
+pub(super) struct Parts<'a> {
+    rig: Option<(&'a Rig, Names<'a>)>,
+    clips: Names<'a>,
+    /// Patterns that fit the clips whose sources are missing.
+    skipped: &'a [String],
+}
+
+impl<'a> Parts<'a> {
+    pub fn new(rig: Option<&'a Rig>, clips: Names<'a>, skipped: &'a [String]) -> Self {
+        Self { rig: rig.map(|rig| (rig, Names::bones("bone", &rig.skeleton))), clips, skipped }
+    }
+
+    /// A rig that holds nothing but the pack's parts.
+    pub fn read(&self, pack: &Object) -> Rig {
+        fn all<T>(pack: &Object, key: &str, read: impl Fn(String, Node) -> Option<T>) -> Vec<T> {
+            named(pack, key)
+                .into_iter()
+                .filter_map(|(name, node)| read(name.into(), node))
+                .collect()
+        }
+        Rig {
+            masks: all(pack, "masks", |name, node| Some(Mask { name, weights: self.mask(node)? })),
+            profiles: all(pack, "profiles", |name, node| self.profile(name, node)),
+            sockets: all(pack, "sockets", |name, node| self.socket(name, node)),
+            layers: all(pack, "layers", |name, node| self.layer(name, node)),
+            ..Rig::default()
+        }
+    }
+
+    /// The bone of that exact name, else of that role, else of that name in another case.
+    fn bone(&self, node: Node) -> Option<usize> {
+        let (text, (rig, names)) = (node.name()?, self.rig.as_ref()?);
+        let by_role = rig.humanoid.bone(text).filter(|_| names.exactly(text).is_empty());
+        by_role.or_else(|| node.name_in(names))
+    }
+
+    fn mask(&self, node: Node) -> Option<Vec<f32>> {
+        if node.is_object() {
+            let object = node.object(keys::SELECTION)?;
+            self.selection(&object)
+        } else {
+            self.weights(Some(node), None, 0)
+        }
+    }
+
+    fn selection(&self, object: &Object) -> Option<Vec<f32>> {
+        let feather = object.get("feather").and_then(|node| match node.number_in(0.0..=64.0)? {
+            count if count.fract() == 0.0 => Some(count as usize),
+            _ => node.refuse("expected a whole number of bones"),
+        });
+        self.weights(object.require("bones"), object.get("except"), feather.unwrap_or(0))
+    }
+
+    /// A weight for every bone: 1 for `bones` and all under them, less `except` and all under those.
+    fn weights(
+        &self,
+        bones: Option<Node>,
+        except: Option<Node>,
+        feather: usize,
+    ) -> Option<Vec<f32>> {
+        let [tops, cuts] = [bones, except].map(|list| -> Vec<usize> {
+            list.into_iter().flat_map(texts).filter_map(|node| self.bone(node)).collect()
+        });
+        let skeleton = &self.rig.as_ref()?.0.skeleton;
+        let weight = |bone: usize| {
+            let mut above = skeleton.lineage(bone).enumerate();
+            let nearest = above.find(|(_, link)| tops.contains(link) || cuts.contains(link));
+            let depth = nearest.filter(|(_, link)| !cuts.contains(link)).map(|(depth, _)| depth);
+            depth.map_or(0.0, |depth| ((depth + 1) as f32 / (feather + 1) as f32).min(1.0))
+        };
+        Some((0..skeleton.bones.len()).map(weight).collect())
+    }
+
+    fn profile(&self, name: String, node: Node) -> Option<Profile> {
+        let object = node.object(keys::PROFILE)?;
+        let mode = object.require("mode").and_then(|mode| mode.choice(keys::PROFILE_MODES));
+        let range = if mode == Some(ProfileMode::Time) { 0.0..=1.0 } else { 0.001..=1000.0 };
+        let factor =
+            |(bone, factor): (Node, Node)| self.bone(bone).zip(factor.number_in(range.clone()));
+        let given: Vec<_> =
+            object.require("factors")?.entries().into_iter().filter_map(factor).collect();
+        let skeleton = &self.rig.as_ref()?.0.skeleton;
+        let inherited = |bone: usize| {
+            let nearest =
+                skeleton.lineage(bone).find_map(|link| given.iter().rfind(|(top, _)| *top == link));
+            nearest.map(|&(_, factor)| (bone as u32, factor as f32))
+        };
+        Some(Profile {
+            name,
+            mode: mode?,
+            factors: (0..skeleton.bones.len()).filter_map(inherited).collect(),
+        })
+    }
+
+    fn socket(&self, name: String, node: Node) -> Option<Socket> {
+        let object = node.object(keys::SOCKET)?;
+        let metres = object.get("translation").and_then(|node| node.array(Node::number));
+        let rotation = object.get("rotation").and_then(|node| {
+            let rotation = Quat::from_array(node.array(Node::number)?);
+            let is_unit = (rotation.dot(rotation) - 1.0).abs() <= 0.002;
+            if is_unit {
+                Some(rotation.normalized())
+            } else {
+                node.refuse("expected a unit quaternion, x y z w")
+            }
+        });
+        let (bone, skeleton) =
+            (self.bone(object.require("bone")?)?, &self.rig.as_ref()?.0.skeleton);
+        // A bone's own frame may be in centimetres, or reflected.
+        let axes = model_pose(skeleton, &rest_pose(skeleton))[bone].matrix.truncate().cols;
+        let per_metre =
+            Vec3::from(axes.map(|axis| if axis.mag() > 0.0 { 1.0 / axis.mag() } else { 1.0 }));
+        let (own, above) = (skeleton.bones[bone].signs(), skeleton.parent_signs()[bone]);
+        let signs = skeleton.bones[bone].folding([0, 1, 2].map(|axis| own[axis] * above[axis]));
+        let offset = Transform {
+            translation: Vec3::from(metres.unwrap_or([0.0; 3])) * per_metre,
+            rotation: rotation.unwrap_or(Quat::IDENTITY),
+            ..Transform::IDENTITY
+        };
+        let offset = Transform { scale: Vec3::one(), ..offset.flipped(&signs) };
+        Some(Socket { name, bone: bone as u32, offset: offset.into() })
+    }
+
+    fn layer(&self, name: String, node: Node) -> Option<Layer> {
+        let object = node.object(keys::LAYER)?;
+        let base = object.get("base").map(|base| self.clip(base));
+        let overlay = object.require("overlay").and_then(|overlay| self.clip(overlay));
+        object.require("chains");
+        let mut chains: Vec<LayerChain> = Vec::new();
+        for (name, node) in named(&object, "chains") {
+            let parts = self.chain(name, node).unwrap_or_default();
+            let owner = |&bone: &u32| {
+                Some((bone, chains.iter().find(|chain| chain.bones.contains(&bone))?))
+            };
+            let shared = parts.iter().flat_map(|part| &part.bones).find_map(owner);
+            if let Some(((bone, other), (_, names))) = shared.zip(self.rig.as_ref()) {
+                let (bone, other) = (names.spelling(bone as usize), &other.name);
+                node.mistake(format!(
+                    "bone {bone:?} is in chain {other:?} too; list it under \"except\" in one"
+                ));
+            }
+            chains.extend(parts);
+        }
+        Some(Layer {
+            name,
+            base: base.map_or(Some(None), |base| base.map(Some))?,
+            overlay: overlay?,
+            chains,
+        })
+    }
+
+    /// A chain has one set of sliders, so each step of its feather is a chain too: `NAME.1` and on.
+    fn chain(&self, name: &str, node: Node) -> Option<Vec<LayerChain>> {
+        let object = node.object(&[keys::SELECTION, &keys::SLIDERS].concat())?;
+        let slider = |key: &str| object.get(key)?.number_in(0.0..=1.0).map(|share| share as f32);
+        let [base, additive, local, global] = keys::SLIDERS.map(slider);
+        let weights = self.selection(&object)?;
+        let mut levels: Vec<f32> = weights.iter().copied().filter(|&weight| weight > 0.0).collect();
+        levels.sort_by(f32::total_cmp);
+        levels.dedup();
+        let chain = |(step, level): (usize, f32)| LayerChain {
+            name: if level == 1.0 { name.to_owned() } else { format!("{name}.{step}") },
+            bones: (0..weights.len() as u32)
+                .filter(|&bone| weights[bone as usize] == level)
+                .collect(),
+            sliders: [
+                base.unwrap_or(1.0),
+                additive.unwrap_or(1.0),
+                local.unwrap_or(0.0),
+                global.unwrap_or(1.0) * level,
+            ],
+        };
+        Some((1..).zip(levels).map(chain).collect())
+    }
+
+    fn clip(&self, node: Node) -> Option<String> {
+        let name = node.name()?;
+        if self.clips.exactly(name).is_empty()
+            && self.skipped.iter().any(|pattern| paths::fits(pattern, name))
+        {
+            node.warn(format!("clip {name:?} is skipped, and so is this layer"));
+            return None;
+        }
+        node.name_in(&self.clips).map(|index| self.clips.spelling(index))
+    }
+}

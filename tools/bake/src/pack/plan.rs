@@ -1,0 +1,223 @@
+//! Decides for each clip whether an earlier build has it, and otherwise how to make it.
+
+use super::bake::{Job, Making};
+use super::entries::{Entry, Sources};
+use super::library::{File, Library, in_order};
+use super::orders::{self, Order, noted};
+use super::previous::{Previous, build_hash};
+use super::rigs::{self, Crossing, HOW_TO_GIVE_ROLES, Itinerary};
+use crate::json::{Node, Object, suggestion};
+use crate::maps::MirrorForm;
+use crate::{Report, roles};
+use std::collections::{BTreeMap, HashMap};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use throng_formats::{ClipKind, Rig};
+use xxhash_rust::xxh3::xxh3_128;
+
+/// The pack's skeleton with its skins, roles and standing reference.
+pub(super) fn target(
+    pack: &Object,
+    sources: &Sources,
+    entries: &[Entry],
+    library: &mut Library,
+    report: &dyn Report,
+) -> Option<Rig> {
+    let node = pack.require("skeleton")?;
+    let file = match sources.file(node, pack.get("unit"))? {
+        Ok(file) => file,
+        Err(absent) => return node.refuse(format!("{}; correct the path", absent.0)),
+    };
+    // A capture that gives both the skeleton and a clip has one unit, wherever that is said.
+    let mut files = entries.iter().flat_map(|entry| entry.files.iter().flatten());
+    let unit = files.find_map(|other| other.unit().filter(|_| other.path == file.path));
+    let file = file.or_unit(unit);
+    library.parse_all([&file], report);
+    let roles = pack.get("roles").or_else(|| sources.default_of(node, "roles"));
+    let rig = library.source(&file).and_then(|source| {
+        rigs::identified(source, rigs::given_roles(roles, source).as_ref(), report)
+    });
+    rig.map_or_else(|error| node.refuse(error), Some)
+}
+
+/// All that planning needs besides the entries.
+pub(super) struct Planner<'a> {
+    pub rig: Option<&'a Rig>,
+    pub previous: &'a Previous,
+    /// The file of the pack's first mirror map, which entries use unless they name their own.
+    pub mirror_map: Option<PathBuf>,
+    pub library: &'a mut Library,
+    pub report: &'a dyn Report,
+}
+
+impl Planner<'_> {
+    /// One order for each clip. Only the files whose takes give names are parsed for this.
+    pub fn orders<'e>(&mut self, entries: &'e [Entry<'e>]) -> Vec<Order<'e>> {
+        let files = |entry: &'e Entry| entry.files.iter().flatten();
+        let rigs = entries.iter().filter_map(|entry| entry.route.rig.as_ref());
+        self.library.hash_all(entries.iter().flat_map(files).chain(rigs));
+        let naming = entries.iter().filter(|entry| entry.needs_takes());
+        self.library.parse_all(naming.flat_map(files), self.report);
+        orders::place(entries, self.library)
+    }
+
+    /// One job for each order, unless there is a mistake.
+    pub fn jobs(&mut self, orders: &[Order], skipped: &[String]) -> Option<Vec<Job>> {
+        let hashes = self.hashes(orders, skipped);
+        let is_stale = |index: &usize| hashes[*index].is_some_and(|hash| !self.previous.has(hash));
+        let stale: Vec<usize> = (0..orders.len()).filter(is_stale).collect();
+        let files = stale
+            .iter()
+            .flat_map(|&at| [Some(orders[at].file), orders[at].entry.route.rig.as_ref()]);
+        self.library.parse_all(files.flatten(), self.report);
+        let crossings = self.crossings(stale.iter().map(|&index| &orders[index]));
+        let mut makings: HashMap<usize, Making> = HashMap::new();
+        for index in stale {
+            makings.extend(self.making(&orders[index], &crossings).map(|making| (index, making)));
+        }
+        let job = |(index, order): (usize, &Order)| {
+            let (hash, making) = (hashes[index]?, makings.remove(&index));
+            let (name, settings) = (order.name.clone(), order.entry.settings.clone());
+            (making.is_some() || self.previous.has(hash)).then_some(Job {
+                name,
+                hash,
+                settings,
+                making,
+            })
+        };
+        orders.iter().enumerate().map(job).collect()
+    }
+
+    fn mirror_file<'e>(&'e self, order: &'e Order) -> Option<&'e Path> {
+        order.entry.mirror_map.as_deref().or(self.mirror_map.as_deref()).filter(|_| order.mirrored)
+    }
+
+    /// For each order, a hash of all that its clip depends on.
+    fn hashes(&mut self, orders: &[Order], skipped: &[String]) -> Vec<Option<u128>> {
+        let rig = xxh3_128(
+            format!("{:?}", self.rig.map(|rig| (&rig.skeleton, &rig.humanoid))).as_bytes(),
+        );
+        let own: Vec<_> = orders.iter().map(|order| self.own_hash(order, rig)).collect();
+        let indices: HashMap<&str, usize> =
+            orders.iter().map(|order| order.name.as_str()).zip(0..).collect();
+        let with_reference = |(order, hash): (&Order, &Option<u128>)| {
+            let additive = order.entry.settings.additive.as_ref();
+            let Some(name) = additive.and_then(|additive| additive.clip.as_deref()) else {
+                return *hash;
+            };
+            let node = order.entry.at("additive");
+            match indices.get(name) {
+                Some(&index) if orders[index].entry.settings.additive.is_some() => node.refuse(
+                    format!("clip {name:?} is additive itself; name a clip of whole poses"),
+                ),
+                Some(&index) => Some(super::previous::with_reference((*hash)?, own[index]?)),
+                None if skipped.iter().any(|pattern| super::paths::fits(pattern, name)) => node
+                    .refuse(format!(
+                        "the source of clip {name:?} is missing, and this clip needs it"
+                    )),
+                None => {
+                    let hint = suggestion(name, orders.iter().map(|order| order.name.as_str()));
+                    node.refuse(format!("there is no clip {name:?}; {hint}"))
+                }
+            }
+        };
+        orders.iter().zip(&own).map(with_reference).collect()
+    }
+
+    fn own_hash(&mut self, order: &Order, rig: u128) -> Option<u128> {
+        let (entry, route) = (order.entry, &order.entry.route);
+        let maps = [route.map.clone(), self.mirror_file(order).map(Path::to_owned)];
+        let maps = maps
+            .map(|path| noted(entry, path.map(|path| self.library.hash_plain(&path)).transpose()));
+        let files = [Some(order.file), route.rig.as_ref()];
+        let files =
+            files.map(|file| noted(entry, file.map(|file| self.library.hash(file)).transpose()));
+        if files.iter().chain(&maps).any(Option::is_none) {
+            return None;
+        }
+        let clip = (&order.name, &order.hint, order.take, order.mirrored, &entry.settings);
+        Some(build_hash(entry, (rig, files, maps, clip, roles_text(route.roles), route.retarget)))
+    }
+
+    /// How each distinct source gets onto the rig. One that cannot is noted and left out.
+    fn crossings<'o>(
+        &self,
+        orders: impl Iterator<Item = &'o Order<'o>>,
+    ) -> BTreeMap<RouteKey, Option<Arc<Crossing>>> {
+        let Some(rig) = self.rig else { return BTreeMap::new() };
+        let mut firsts = BTreeMap::new();
+        for order in orders {
+            firsts.entry(route_key(order)).or_insert(order);
+        }
+        let prepare = |order: &'o Order<'o>| {
+            Some((
+                order,
+                noted(order.entry, Itinerary::new(order.file, &order.entry.route, self.library))?,
+            ))
+        };
+        let (orders, itineraries): (Vec<_>, Vec<_>) =
+            firsts.into_values().filter_map(prepare).unzip();
+        let followed = in_order("matching rigs", &itineraries, self.report, |itinerary, report| {
+            itinerary.follow(rig, report)
+        });
+        let keep = |(order, followed): (&Order, crate::Result<Option<Crossing>>)| match followed {
+            Ok(crossing) => Some((route_key(order), crossing.map(Arc::new))),
+            Err(error) => order.entry.at("map").refuse(error),
+        };
+        orders.into_iter().zip(followed).filter_map(keep).collect()
+    }
+
+    fn making(
+        &self,
+        order: &Order,
+        crossings: &BTreeMap<RouteKey, Option<Arc<Crossing>>>,
+    ) -> Option<Making> {
+        let (entry, settings) = (order.entry, &order.entry.settings);
+        let take = order.find_take(noted(entry, self.library.source(order.file))?);
+        let rig = self.rig?;
+        if settings.plant_feet == Some(true) || settings.cut == super::settings::Cut::Cycle {
+            noted(entry, roles::require(rig, HOW_TO_GIVE_ROLES))?;
+        } else if settings.kind != ClipKind::Other && rig.humanoid.standing.is_none() {
+            entry
+                .at("kind")
+                .warn("the rig is no humanoid, so this clip's feet and hips are not measured");
+        }
+        let form =
+            self.mirror_file(order).map(|path| MirrorForm::read(path, &rig.skeleton, self.report));
+        let mirror_form =
+            form.transpose().map_or_else(|error| entry.at("mirrorMap").refuse(error), Some)?;
+        let crossing = crossings.get(&route_key(order))?.clone();
+        Some(Making {
+            file: order.file.clone(),
+            take: take?,
+            crossing,
+            mirrored: order.mirrored,
+            mirror_form,
+        })
+    }
+}
+
+/// Orders with equal keys cross onto the rig in the same way.
+type RouteKey = (File, Vec<(String, Option<String>)>, Option<bool>, Option<PathBuf>);
+
+fn route_key(order: &Order) -> RouteKey {
+    let route = &order.entry.route;
+    (
+        route.rig.as_ref().unwrap_or(order.file).clone(),
+        roles_text(route.roles),
+        route.retarget,
+        route.map.clone(),
+    )
+}
+
+/// Roles as they are written, in any order.
+fn roles_text(roles: Option<Node>) -> Vec<(String, Option<String>)> {
+    let pair = |(role, bone): (Node, Node)| {
+        let bone = if bone.is_null() { None } else { bone.string() };
+        Some((role.string()?.to_owned(), bone.map(str::to_owned)))
+    };
+    let mut pairs: Vec<_> =
+        roles.map(Node::entries).into_iter().flatten().filter_map(pair).collect();
+    pairs.sort();
+    pairs
+}

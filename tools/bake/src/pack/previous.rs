@@ -1,0 +1,110 @@
+//! What earlier builds left: clips that can be used again, and clips that must not be lost.
+
+use super::entries::Entry;
+use super::paths::fits;
+use crate::Asset;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use throng_formats::{Archive, EncodedClip, Rig};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
+
+/// Raised whenever the same pack would build to other clips within one version of the program.
+const RECIPE: u32 = 1;
+/// The top bits of a clip's hash say which entry chose it, and the rest what it was made from.
+const CONTENT_BITS: u32 = 96;
+
+/// The hash of a clip that `entry` made from all that `ingredients` describes.
+pub(super) fn build_hash(entry: &Entry, ingredients: impl std::fmt::Debug) -> u128 {
+    let text = format!("{} {RECIPE} {ingredients:?}", env!("CARGO_PKG_VERSION"));
+    tag_of(entry) << CONTENT_BITS | xxh3_128(text.as_bytes()) >> (128 - CONTENT_BITS)
+}
+
+/// The hash of a clip that is also made from another.
+pub(super) fn with_reference(hash: u128, reference: u128) -> u128 {
+    hash ^ content_of(xxh3_128(&content_of(reference).to_le_bytes()))
+}
+
+fn tag_of(entry: &Entry) -> u128 {
+    (xxh3_64(entry.choice.as_bytes()) >> 32).into()
+}
+
+fn content_of(hash: u128) -> u128 {
+    hash & ((1 << CONTENT_BITS) - 1)
+}
+
+/// Where a build that fails its gates is put: `hero.failed.throng` for `hero.throng`.
+pub fn failed_path(output: &Path) -> PathBuf {
+    output.with_extension("failed.throng")
+}
+
+/// The archive at the output, and that of a later build that failed.
+pub(super) struct Previous {
+    output: Option<Archive>,
+    failed: Option<Archive>,
+    /// For each hash, whether its clip is in `failed`, and its index.
+    clips: HashMap<u128, (bool, usize)>,
+}
+
+impl Previous {
+    /// Whatever is no sound archive holds nothing to keep.
+    pub fn open(output: &Path) -> Self {
+        let open = |path: &Path| path.is_file().then(|| Asset::open_archive(path).ok()).flatten();
+        let (output, failed, mut clips) =
+            (open(output), open(&failed_path(output)), HashMap::new());
+        for (is_failed, archive) in [(true, &failed), (false, &output)] {
+            for (index, clip) in archive.iter().flat_map(Archive::clips).enumerate() {
+                clips.extend(
+                    clip.info.build_hash.map(|hash| (content_of(hash), (is_failed, index))),
+                );
+            }
+        }
+        Self { output, failed, clips }
+    }
+
+    pub fn has(&self, hash: u128) -> bool {
+        self.clips.contains_key(&content_of(hash))
+    }
+
+    /// The clip that was built from the same things, bit for bit.
+    pub fn clip(&self, hash: u128) -> Option<EncodedClip> {
+        let &(is_failed, index) = self.clips.get(&content_of(hash))?;
+        let mut clip = if is_failed { &self.failed } else { &self.output }.as_ref()?.encoded(index);
+        clip.entry.info.build_hash = Some(hash);
+        Some(clip)
+    }
+
+    /// Whether the output holds exactly this.
+    pub fn equals(&self, rig: &Rig, clips: &[EncodedClip]) -> bool {
+        self.output.as_ref().is_some_and(|archive| {
+            let is_same = |(index, clip): (usize, &EncodedClip)| {
+                archive.clips()[index].info == clip.entry.info && archive.words(index) == clip.words
+            };
+            archive.rig() == rig
+                && archive.clips().len() == clips.len()
+                && clips.iter().enumerate().all(is_same)
+        })
+    }
+
+    /// The output's clips that the pack still asks for, but whose sources are gone.
+    pub fn lost_clips(&self, entries: &[Entry], made: &HashSet<&str>) -> Vec<String> {
+        let skipped = entries.iter().filter(|entry| entry.files.is_err());
+        let patterns: Vec<String> = skipped.flat_map(Entry::name_patterns).collect();
+        // A wildcard that still finds some files says nothing of those that it no longer finds.
+        let open = entries.iter().filter(|entry| entry.is_open || entry.files.is_err());
+        let tags: HashSet<u128> = open.map(tag_of).collect();
+        let held = self.output.iter().flat_map(Archive::clips).map(|clip| &clip.info);
+        let lost = held.filter(|info| !made.contains(info.name.as_str())).filter(|info| {
+            info.build_hash.is_some_and(|hash| tags.contains(&(hash >> CONTENT_BITS)))
+                || patterns.iter().any(|pattern| fits(pattern, &info.name))
+        });
+        lost.map(|info| info.name.clone()).collect()
+    }
+
+    /// Whether the output has a body or a retarget map of this name.
+    pub fn has_part(&self, name: &str) -> bool {
+        self.output.as_ref().map(Archive::rig).is_some_and(|rig| {
+            rig.bodies.iter().any(|body| body.name == name)
+                || rig.retargets.iter().any(|map| map.name == name)
+        })
+    }
+}

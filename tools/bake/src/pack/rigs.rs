@@ -1,0 +1,111 @@
+//! The pack's rig, and the way onto it from each source.
+
+use super::entries::Route;
+use super::library::{File, Library};
+use crate::import::{Imported, Options, Source};
+use crate::json::Node;
+use crate::math::{Transform, model_pose};
+use crate::roles::{self, Given};
+use crate::{Quiet, Report, Result, maps};
+use std::path::PathBuf;
+use throng_formats::{RetargetMap, Rig};
+
+/// How roles are given where a pack's errors are read.
+pub(super) const HOW_TO_GIVE_ROLES: &str = "\"roles\" in the pack";
+/// Limbs that differ by less than this share of their length are those of one rig.
+const SAME_BUILD: f64 = 0.02;
+
+/// A file's rig as `import` finds it, from its rest pose and its own clips.
+pub(super) fn identified(
+    source: &Source,
+    given: Option<&Given>,
+    report: &dyn Report,
+) -> Result<Rig> {
+    // The clips only show how the rig stands, so what is said about them is beside the point.
+    let mut asset = Imported::new(std::slice::from_ref(source), &Options::default(), &Quiet)?.asset;
+    if let Some(given) = given {
+        roles::assign(&mut asset, given, report).map_err(|error| error.in_file(source.path()))?;
+    }
+    Ok(asset.rig)
+}
+
+/// The roles that a pack gives for a file. Their mistakes are noted.
+pub(super) fn given_roles(roles: Option<Node>, source: &Source) -> Option<Given> {
+    Given::from_json(roles?, &source.rig().ok()?.skeleton)
+}
+
+/// A [`Route`] with its roles read, which can be followed on any thread.
+pub(super) struct Itinerary<'a> {
+    /// The file that has the clips' own rig.
+    rig: &'a Source,
+    given: Option<Given>,
+    retarget: Option<bool>,
+    map: Option<PathBuf>,
+}
+
+/// Another rig, with the map from it onto the pack's.
+pub(super) struct Crossing {
+    pub rig: Rig,
+    pub map: RetargetMap,
+}
+
+impl<'a> Itinerary<'a> {
+    pub fn new(file: &File, route: &Route, library: &'a Library) -> Result<Self> {
+        let rig = library.source(route.rig.as_ref().unwrap_or(file))?;
+        let retarget = route.retarget.or(route.map.as_ref().map(|_| true));
+        Ok(Self { rig, given: given_roles(route.roles, rig), retarget, map: route.map.clone() })
+    }
+
+    /// The crossing onto `target`, unless the clips can be bound to it by name.
+    pub fn follow(&self, target: &Rig, report: &dyn Report) -> Result<Option<Crossing>> {
+        if !self.retarget.unwrap_or_else(|| !is_same_rig(self.rig, target)) {
+            return Ok(None);
+        }
+        let rig = identified(self.rig, self.given.as_ref(), report)?;
+        match maps::retarget_map(&rig, target, self.map.as_deref(), report) {
+            Ok(map) => Ok(Some(Crossing { rig, map })),
+            Err(error) if self.map.is_some() => Err(error),
+            Err(error) => {
+                // The map's own remedy names flags that a pack does not have.
+                roles::require(&rig, HOW_TO_GIVE_ROLES).map_err(|e| e.in_file(self.rig.path()))?;
+                roles::require(target, HOW_TO_GIVE_ROLES)?;
+                Err(error.in_file(self.rig.path()))
+            }
+        }
+    }
+}
+
+/// Whether a file has the rig's bones, at their lengths and along their axes. Names alone do not
+/// tell: `Hips` and `LeftUpLeg` are in rigs of every build.
+fn is_same_rig(source: &Source, rig: &Rig) -> bool {
+    let skeleton = &rig.skeleton;
+    let (Ok(binding), Ok(body)) =
+        (source.bind(skeleton, &Quiet), source.body("", skeleton, &Quiet))
+    else {
+        return false;
+    };
+    let parts = ["UpperLeg", "LowerLeg", "Foot", "LowerArm", "Hand"];
+    let roles =
+        ["left", "right"].into_iter().flat_map(|side| parts.map(|part| format!("{side}{part}")));
+    let mut bones: Vec<usize> = roles.filter_map(|role| rig.humanoid.bone(&role)).collect();
+    if bones.is_empty() {
+        // No better map than the names is to be had for a rig that is no humanoid.
+        return true;
+    }
+    if bones.iter().any(|&bone| !binding.drives(bone)) {
+        return false;
+    }
+    // A foot that hangs beside its leg is wherever the file was saved.
+    let hips = rig.humanoid.bone("hips");
+    bones.retain(|&bone| hips.is_some_and(|hips| skeleton.is_under(bone, hips)));
+    let placed = model_pose(skeleton, &crate::math::rest_pose(skeleton));
+    let (mut length, mut difference) = (0.0, 0.0);
+    for (bone, parent) in bones.into_iter().filter_map(|bone| Some((bone, skeleton.parent(bone)?)))
+    {
+        let [own, other] = [skeleton.bones[bone].rest, body.rest[bone]]
+            .map(|local| placed[parent].matrix.transform_vec3(Transform::from(local).translation));
+        length += own.mag();
+        difference += (own - other).mag();
+    }
+    difference <= SAME_BUILD * length
+}

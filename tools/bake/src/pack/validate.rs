@@ -1,0 +1,77 @@
+//! The validator: reads a whole pack before anything is baked, and notes every mistake in it.
+
+use super::bake::Job;
+use super::borrowed::{Borrower, StoredMirror};
+use super::entries::{Entry, Sources};
+use super::library::Library;
+use super::parts::Parts;
+use super::paths::Absent;
+use super::plan::{self, Planner};
+use super::previous::Previous;
+use super::{Options, keys};
+use crate::Report;
+use crate::json::{Names, Node};
+use std::path::Path;
+use throng_formats::Rig;
+
+/// A sound pack.
+pub(super) struct Plan {
+    /// Everything but the clips and the mirror maps.
+    pub rig: Rig,
+    pub jobs: Vec<Job>,
+    pub mirrors: Vec<StoredMirror>,
+    /// What the output holds and would lose for want of its source.
+    pub lost: Vec<String>,
+}
+
+pub(super) fn validate(
+    root: Node,
+    folder: &Path,
+    previous: &Previous,
+    library: &mut Library,
+    options: &Options,
+    report: &dyn Report,
+) -> Option<Plan> {
+    let pack = root.object(keys::PACK)?;
+    let sources = Sources::read(&pack, folder);
+    let list = pack.require("clips").map(Node::items).unwrap_or_default();
+    let entries: Vec<Entry> = list.into_iter().filter_map(|node| sources.entry(node)).collect();
+    let rig = plan::target(&pack, &sources, &entries, library, report);
+
+    let mut borrower =
+        Borrower { sources: &sources, rig: rig.as_ref(), library, report, skipped: Vec::new() };
+    let (bodies, (retargets, mirrors)) = (borrower.bodies(&pack), borrower.maps(&pack));
+    let mut lost = Vec::new();
+    for part in borrower.skipped {
+        skip(part.source, &format!("{:?}", part.name), &part.why, options);
+        lost.extend(previous.has_part(part.name).then(|| part.name.to_owned()));
+    }
+    let mut skipped = Vec::new();
+    for entry in &entries {
+        let Err(why) = &entry.files else { continue };
+        let what = entry.name.map_or("this entry".to_owned(), |name| format!("clip {name:?}"));
+        skip(entry.at("source"), &what, why, options);
+        skipped.extend(entry.name_patterns());
+    }
+
+    let mirror_map = mirrors.first().and_then(|mirror| mirror.file.clone());
+    let mut planner = Planner { rig: rig.as_ref(), previous, mirror_map, library, report };
+    let orders = planner.orders(&entries);
+    let jobs = planner.jobs(&orders, &skipped);
+    let names = || orders.iter().map(|order| order.name.as_str());
+    lost.extend(previous.lost_clips(&entries, &names().collect()));
+    let parts = Parts::new(rig.as_ref(), Names::new("clip", names()), &skipped).read(&pack);
+
+    let Rig { skeleton, skins, humanoid, .. } = rig?;
+    let rig = Rig { skeleton, skins, humanoid, bodies, retargets, ..parts };
+    Some(Plan { rig, jobs: jobs?, mirrors, lost })
+}
+
+fn skip(source: Node, what: &str, Absent(why): &Absent, options: &Options) {
+    if options.strict {
+        source
+            .mistake(format!("{why}, and {what} needs it; restore it, or build without --strict"));
+    } else {
+        source.warn(format!("{why}, so {what} is skipped"));
+    }
+}

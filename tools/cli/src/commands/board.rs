@@ -1,0 +1,93 @@
+//! `throng board`.
+
+use crate::console::Console;
+use crate::destination::Destination;
+use rayon::prelude::*;
+use std::path::{Path, PathBuf};
+use throng_bake::json::suggestion;
+use throng_bake::pack::{failed_path, panel};
+use throng_bake::records::Archive;
+use throng_bake::viewer::{Page, Panel};
+use throng_bake::{Asset, Clip, Error, Report, Result};
+
+/// Writes a page of clips side by side, with their probe figures, foot heights and failed gates.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  throng board hero.throng -o board.html
+  throng board hero.throng hero.failed.throng --clip walk -o board.html")]
+pub struct Args {
+    /// Archives of any rigs. Clips of one name are put next to each other.
+    #[arg(required = true, value_name = "ARCHIVE")]
+    archives: Vec<PathBuf>,
+    #[command(flatten)]
+    destination: Destination,
+    /// Show only this clip. It may be given several times.
+    #[arg(long = "clip", value_name = "NAME")]
+    clips: Vec<String>,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    let paths: Vec<PathBuf> = args.archives.iter().map(|path| or_failed(path, console)).collect();
+    let output = args.destination.apart_from(&paths)?;
+    let archives =
+        paths.iter().map(|path| Asset::open_archive(path)).collect::<Result<Vec<_>>>()?;
+    let draw = |&(archive, clip): &(usize, usize)| -> Result<Panel> {
+        let (path, archive) = (&paths[archive], &archives[archive]);
+        let clip = Clip::decode(archive, clip).map_err(|fault| Error::from(fault).in_file(path))?;
+        let label = match paths.len() {
+            1 => clip.info.name.clone(),
+            _ => format!("{} ({})", clip.info.name, short_name(path, &paths)),
+        };
+        Ok(panel(&label, archive.rig(), &clip, None))
+    };
+    let panels: Vec<Panel> =
+        chosen(&archives, &args.clips)?.par_iter().map(draw).collect::<Result<_>>()?;
+    let title = paths.iter().map(|path| short_name(path, &paths)).collect::<Vec<_>>().join(", ");
+    let count = panels.len();
+    Page::board(title, panels).write(output)?;
+    let noun = if count == 1 { "clip" } else { "clips" };
+    console.result(|out| writeln!(out, "{}: {count} {noun}", output.display()))
+}
+
+/// A first build that fails leaves only its failed archive, which is then the one to look at.
+fn or_failed(path: &Path, console: &Console) -> PathBuf {
+    let failed = failed_path(path);
+    if !failed.is_file() {
+        return path.to_owned();
+    }
+    let (name, kept) = (path.display(), failed.display());
+    console.note(&format!("the last build of {name} failed its gates, and is in {kept}"));
+    if path.exists() { path.to_owned() } else { failed }
+}
+
+/// A file's stem, or its path if another has that stem.
+fn short_name(path: &Path, all: &[PathBuf]) -> String {
+    let is_shared = all.iter().filter(|other| other.file_stem() == path.file_stem()).count() > 1;
+    path.file_stem().filter(|_| !is_shared).unwrap_or(path.as_os_str()).to_string_lossy().into()
+}
+
+/// The archive and the index of each clip to show.
+fn chosen(archives: &[Archive], wanted: &[String]) -> Result<Vec<(usize, usize)>> {
+    let places = |(index, archive): (usize, &Archive)| {
+        (0..archive.clips().len()).map(move |clip| (index, clip))
+    };
+    let mut clips: Vec<_> = archives.iter().enumerate().flat_map(places).collect();
+    let name =
+        |&(archive, clip): &(usize, usize)| archives[archive].clips()[clip].info.name.as_str();
+    let mut ranks = std::collections::HashMap::new();
+    for (rank, clip) in clips.iter().enumerate() {
+        ranks.entry(name(clip)).or_insert(rank);
+    }
+    if let Some(unknown) = wanted.iter().find(|wanted| !ranks.contains_key(wanted.as_str())) {
+        return Err(Error::new(
+            format!("there is no clip {unknown:?}"),
+            suggestion(unknown, clips.iter().map(name)),
+        ));
+    }
+    if clips.is_empty() {
+        return Err(Error::new("there are no clips to show", "give an archive that has some"));
+    }
+    clips.retain(|clip| wanted.is_empty() || wanted.iter().any(|wanted| wanted == name(clip)));
+    clips.sort_by_key(|clip| ranks[name(clip)]);
+    Ok(clips)
+}

@@ -1,0 +1,88 @@
+//! `throng build`.
+
+use crate::console::Console;
+use crate::destination::Destination;
+use std::path::{Path, PathBuf};
+use throng_bake::output::write_atomically;
+use throng_bake::pack::{self, Built, Options, failed_path};
+use throng_bake::{Error, Result, records};
+
+/// Builds a JSON list of clips, from any sources and rigs, into one measured archive.
+///
+/// Only clips whose source or entry has changed are built again. If a clip fails a gate, OUT is
+/// left as it is, and the build and its board are written beside it, as NAME.failed.throng and
+/// NAME.failed.html.
+#[derive(clap::Args)]
+#[command(
+    override_usage = "throng build [OPTIONS] <PACK> --output <OUT>\n       throng build --schema",
+    after_help = r#"Example:
+  throng build hero.json -o hero.throng
+
+where hero.json holds:
+  { "skeleton": "hero.glb",
+    "clips": [{ "name": "walk", "source": "mocap/walk.bvh", "kind": "walk" }] }"#
+)]
+pub struct Args {
+    /// The pack. Its paths start at its own folder.
+    #[arg(required = true)]
+    pack: Option<PathBuf>,
+    #[command(flatten)]
+    destination: Option<Destination>,
+    /// Fail on a missing source, instead of skipping its clips.
+    #[arg(long)]
+    strict: bool,
+    /// Let clips whose sources are missing be dropped from OUT.
+    #[arg(long, conflicts_with = "strict")]
+    allow_missing: bool,
+    /// Let a glTF file read buffers outside its own folder.
+    #[arg(long)]
+    allow_outside_files: bool,
+    /// Print the JSON Schema of packs, with which editors complete and check them.
+    #[arg(long, exclusive = true)]
+    schema: bool,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    let Args { strict, allow_missing, allow_outside_files, .. } = args;
+    let Some((pack, destination)) = args.pack.zip(args.destination) else {
+        return console.result(|out| out.write_all(pack::SCHEMA.as_bytes()));
+    };
+    let options = Options { strict, allow_missing, allow_outside_files };
+    let built = pack::build(&pack, destination.apart_from([&pack])?, &options, console)?;
+    let output = destination.apart_from(&built.inputs)?;
+    let (failed, page) = (failed_path(output), failed_path(output).with_extension("html"));
+    if built.findings.iter().any(|(_, finding)| finding.fails) {
+        return Err(failure(&built, output, [&failed, &page]).in_file(&pack));
+    }
+    if !built.is_current {
+        write(&built, output)?;
+    }
+    // What a failed build left would now only mislead. Usually there is nothing to remove.
+    if std::fs::remove_file(&failed).is_ok() {
+        let _ = std::fs::remove_file(&page);
+    }
+    let (file, made, total) = (output.display(), built.made, built.clips.len());
+    let state = if built.is_current { "up to date, " } else { "" };
+    console.result(|out| writeln!(out, "{file}: {state}{made} built, {} reused", total - made))
+}
+
+fn write(built: &Built, path: &Path) -> Result<()> {
+    write_atomically(path, |out| records::write(out, &built.rig, &built.clips))
+}
+
+/// Keeps a failed build for the board, and says what failed.
+fn failure(built: &Built, output: &Path, [archive, page]: [&Path; 2]) -> Error {
+    let mut problem = format!("gates failed, so {} is left as it was:", output.display());
+    for (clip, finding) in built.findings.iter().filter(|(_, finding)| finding.fails) {
+        problem += &format!("\n  clip {clip:?}: {}; {}", finding.text, finding.gate.remedy());
+    }
+    let kept =
+        write(built, archive).and_then(|()| built.board_of_failures("Failed gates")?.write(page));
+    problem += &match kept {
+        Ok(()) => {
+            format!("\nsee them in {}; the whole build is in {}", page.display(), archive.display())
+        }
+        Err(error) => format!("\nthe failed build could not be kept: {error}"),
+    };
+    Error::new(problem, "")
+}

@@ -1,0 +1,101 @@
+//! `throng probe`.
+
+use crate::console::Console;
+use rayon::prelude::*;
+use serde_json::{Value, json};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use throng_bake::motion::{Figures, measure};
+use throng_bake::pack::KINDS;
+use throng_bake::records::{Archive, ClipInfo};
+use throng_bake::{Asset, Clip, Report, Result};
+
+/// Measures each clip's hips, lowest foot, ground speed and loop seam.
+///
+/// Heights are against the rig's standing reference, so 0 is as high as when it stands. Travel
+/// that is still in a clip's poses is taken out first.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  throng probe hero.throng")]
+pub struct Args {
+    /// Any archive.
+    archive: PathBuf,
+    /// Print JSON, in metres and seconds.
+    #[arg(long)]
+    json: bool,
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    let archive = Asset::open_archive(&args.archive)?;
+    let measure = |index| Ok(measure(archive.rig(), &Clip::decode(&archive, index)?));
+    let figures: Result<Vec<_>> = (0..archive.clips().len()).into_par_iter().map(measure).collect();
+    let figures = figures.map_err(|error| error.in_file(&args.archive))?;
+    if archive.rig().humanoid.standing.is_none() {
+        console.warn("the rig is no humanoid, so only seams and root speeds are measured");
+    }
+    let clips: Vec<_> = archive.clips().iter().map(|clip| &clip.info).zip(&figures).collect();
+    if args.json {
+        console.result(|out| writeln!(out, "{:#}", as_json(&archive, &clips)))
+    } else {
+        console.result(|out| write_table(out, &clips))
+    }
+}
+
+fn kind_of(info: &ClipInfo) -> &'static str {
+    KINDS.iter().find(|(_, kind)| *kind == info.kind).map_or("", |(word, _)| word)
+}
+
+fn as_json(archive: &Archive, clips: &[(&ClipInfo, &Figures)]) -> Value {
+    // Adding zero turns −0 into 0.
+    let round = |number: f64| (number * 1e5).round() / 1e5 + 0.0;
+    let pair = |pair: [f32; 2]| pair.map(|number| round(number.into()));
+    let clip = |&(info, figures): &(&ClipInfo, &Figures)| {
+        json!({
+            "name": info.name,
+            "kind": kind_of(info),
+            "loop": info.looping,
+            "hips": figures.probe.map(|probe| pair(probe.hips)),
+            "lowest_foot": figures.probe.map(|probe| round(probe.lowest_foot.into())),
+            "ground_speed": figures.ground_speed().map(round),
+            "ground_velocity": figures.probe.and_then(|probe| probe.ground_velocity).map(pair),
+            "root_speed": round(figures.root_speed.unwrap_or(0.0)),
+            "seam": round(figures.seam.distance),
+            "seam_degrees": round(figures.seam.angle.to_degrees()),
+        })
+    };
+    let standing = archive.rig().humanoid.standing.as_ref();
+    json!({
+        "standing_hips": standing.map(|standing| round(standing.hips.into())),
+        "clips": clips.iter().map(clip).collect::<Vec<_>>(),
+    })
+}
+
+fn write_table(out: &mut dyn Write, clips: &[(&ClipInfo, &Figures)]) -> io::Result<()> {
+    let row = |&(info, figures): &(&ClipInfo, &Figures)| {
+        let cm = |metres: f32| format!("{:+.1}", metres * 100.0);
+        let speed = |speed: f64| format!("{speed:.2}");
+        let cells = [
+            Some(info.name.replace(char::is_control, "?")),
+            Some(kind_of(info).to_owned()),
+            figures.probe.map(|probe| probe.hips.map(cm).join(" to ")),
+            figures.probe.map(|probe| cm(probe.lowest_foot)),
+            figures.ground_speed().map(speed),
+            figures.root_speed.map(speed),
+            Some(format!("{:.1}", figures.seam.distance * 100.0)),
+        ];
+        cells.map(|cell| cell.unwrap_or_else(|| "-".to_owned()))
+    };
+    let heads = ["clip", "kind", "hips cm", "foot cm", "ground m/s", "root m/s", "seam cm"];
+    let rows: Vec<_> =
+        [heads.map(str::to_owned)].into_iter().chain(clips.iter().map(row)).collect();
+    let width = |column: usize| {
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(80)
+    };
+    let widths: [usize; 7] = std::array::from_fn(width);
+    for row in &rows {
+        write!(out, "{:<1$}", row[0], widths[0])?;
+        (1..row.len())
+            .try_for_each(|column| write!(out, "  {:>1$}", row[column], widths[column]))?;
+        writeln!(out)?;
+    }
+    Ok(())
+}
