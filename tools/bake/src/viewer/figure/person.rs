@@ -136,10 +136,11 @@ impl<'a> Person<'a> {
         let at = |x: f64, y: f64, z: f64| base + (left * x + up * y + forward * z) * scale;
         let skull = self.sketch.pin(bone, at(0.0, 0.09, 0.01));
         let jaw = self.sketch.pin(bone, at(0.0, 0.02, 0.035));
-        let nose = self.sketch.pin(bone, at(0.0, 0.05, 0.112));
+        let nose = self.sketch.pin(bone, at(0.0, 0.05, 0.105));
+        let bridge = if self.full { self.sketch.pin(bone, at(0.0, 0.08, 0.088)) } else { nose };
         self.capsule([collar, skull], [0.05, 0.042], Tone::Head, None);
         self.capsule([skull, jaw], [0.088, 0.062], Tone::Head, None);
-        self.capsule([skull, nose], [0.04, 0.013], Tone::Head, None);
+        self.capsule([bridge, nose], [0.01, 0.017], Tone::Head, None);
         if self.full {
             for x in [0.033, -0.033] {
                 let eye = self.sketch.pin(bone, at(x, 0.092, 0.086));

@@ -82,7 +82,7 @@ function follow(id) {
   const found = player.follow(id);
   followField.value = id ?? "";
   followField.setCustomValidity(found || !id ? "" : `Nobody has the id ${id}`);
-  followField.reportValidity();
+  if (!followField.hidden) followField.reportValidity();
 }
 
 /** @param {number} factor */

@@ -191,7 +191,8 @@ function outlineOf(camera, capsule) {
     y,
     radius: Math.max(capsule[3 + 4 * end] * scale * widening ** 0.8, 0.4),
   }));
-  return { discs, depth: (a.depth + b.depth) / 2 };
+  // The wide parts, such as the chest, cover the thin ones that start inside them.
+  return { discs, depth: (a.depth + b.depth) / 2 - (capsule[11] === 1 ? 0 : 0.7 * capsule[3]) };
 }
 
 /**
