@@ -2,11 +2,11 @@
 
 use super::Figure;
 use super::codec::{Encoder, LIMIT, RUN_FRAMES};
-use crate::math::{Mat4, Placed, Quat, Vec3, from_affine, model_pose, rest_pose};
-use crate::{Clip, RootKey};
+use crate::math::{Mat4, Vec3, from_affine, model_pose};
+use crate::{Clip, motion};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Serialize, Serializer};
-use throng_formats::{Additive, Affine, Rig, Skeleton};
+use throng_formats::{Affine, Rig};
 
 /// A figure with its frames. It is on stage in the frames that were pushed, and absent in others.
 #[derive(Clone, Debug, Serialize)]
@@ -81,10 +81,12 @@ impl Actor {
     /// Adds the first `frames` frames of a clip, with its root track. An additive clip is shown on
     /// the rest pose.
     pub(super) fn push_clip(&mut self, rig: &Rig, clip: &Clip, frame_rate: f64, frames: usize) {
+        let mut clip = clip.clone();
+        motion::add_to_rest(rig, &mut clip);
+        motion::restore_root(rig, &mut clip);
         for frame in 0..frames {
-            let time = frame as f64 / frame_rate;
-            let (model, root) = (shown_pose(&rig.skeleton, clip, time), root_at(clip, time));
-            self.push(frame, |bone| root * model[bone].matrix);
+            let model = model_pose(&rig.skeleton, &clip.sample(frame as f64 / frame_rate));
+            self.push(frame, |bone| model[bone].matrix);
         }
     }
 
@@ -118,34 +120,4 @@ fn quantise(figure: &Figure, places: &[Vec3], origin: Vec3) -> Vec<i32> {
         <[f64; 3]>::from(whole(index) - anchor).map(|quanta| quanta.clamp(-LIMIT, LIMIT) as i32)
     };
     (0..places.len()).flat_map(from_anchor).collect()
-}
-
-fn root_at(clip: &Clip, time: f64) -> Mat4 {
-    let Some(keys) = &clip.root else { return Mat4::identity() };
-    let (before, after, share, _) = clip.locate(time);
-    let mix = |part: fn(&RootKey) -> f64| {
-        part(&keys[before]) * (1.0 - share) + part(&keys[after]) * share
-    };
-    let turn = Quat::yaw(mix(|key| key.yaw)).to_matrix().into_homogeneous();
-    turn.translated(&Vec3::new(mix(|key| key.x), 0.0, mix(|key| key.z)))
-}
-
-/// The model-space pose that stands for a clip at a time.
-fn shown_pose(skeleton: &Skeleton, clip: &Clip, time: f64) -> Vec<Placed> {
-    let keys = clip.sample(time);
-    let Some(space) = clip.info.additive else { return model_pose(skeleton, &keys) };
-    let mut pose = rest_pose(skeleton);
-    let rest = model_pose(skeleton, &pose);
-    for (bone, (local, key)) in pose.iter_mut().zip(&keys).enumerate() {
-        local.translation += key.translation;
-        local.scale *= key.scale;
-        local.rotation = match (space, skeleton.parent(bone)) {
-            (Additive::RootSpace, Some(parent)) => {
-                let above = keys[parent].rotation * rest[parent].rotation;
-                above.inverse() * key.rotation * rest[bone].rotation
-            }
-            _ => local.rotation * key.rotation,
-        };
-    }
-    model_pose(skeleton, &pose)
 }

@@ -13,7 +13,7 @@ use throng_formats::{Body, Local, Rig, Skeleton};
 pub enum Detail {
     /// With fingers, thumbs and eyes, to about 0.2 mm on a person.
     Full,
-    /// Without them, to about 1.5 mm, in under half the bytes.
+    /// Without them, to about 1.5 mm, for smaller pages.
     Crowd,
 }
 
@@ -29,7 +29,7 @@ impl Detail {
     /// What a point of a walking figure adds to a page in each frame.
     pub(super) fn bytes_per_point(self) -> f64 {
         match self {
-            Self::Full => 3.0,
+            Self::Full => 2.8,
             Self::Crowd => 2.0,
         }
     }
