@@ -51,6 +51,8 @@ export function frameStage(stage) {
   const [low, high] = boxAround(corners);
   // The ground stays in the picture unless the figures are far from it.
   if (!stage.panel.ground && low[1] < stage.size) low[1] = Math.min(low[1], 0);
+  // A crouch is drawn to the same scale as a walk.
+  high[1] = Math.max(high[1], low[1] + stage.size);
   const pad = times([0.05, 0.06, 0.05], stage.size);
   return { box: [subtract(low, pad), add(high, pad)], travels };
 }
