@@ -52,14 +52,8 @@ fn fingers(figure: &Figure, hand: usize) -> Vec<(usize, Vec<usize>)> {
     let mut branches = Vec::new();
     let mut open = figure.children[hand].clone();
     while let Some(first) = open.pop() {
-        let long = |bone: usize| {
-            figure.children[bone]
-                .iter()
-                .filter(|&&child| !figure.children[child].is_empty())
-                .count()
-        };
         // A palm bone that several fingers share belongs to none of them.
-        match figure.main_path(first).take(2).find(|&bone| long(bone) > 1) {
+        match figure.main_path(first).take(2).find(|&bone| figure.long_branches(bone) > 1) {
             Some(palm) => open.extend(&figure.children[palm]),
             None => branches.push(figure.main_path(first).collect::<Vec<_>>()),
         }

@@ -73,6 +73,11 @@ impl<'a> Figure<'a> {
         std::iter::successors(Some(bone), next)
     }
 
+    /// How many of a bone's children have children, as fingers do and props do not.
+    pub fn long_branches(&self, bone: usize) -> usize {
+        self.children[bone].iter().filter(|&&child| !self.children[child].is_empty()).count()
+    }
+
     /// Everything under a bone, the nearest first.
     pub fn under(&self, bone: usize) -> Vec<usize> {
         let mut found = self.children[bone].clone();

@@ -3,6 +3,7 @@
 use super::figure::{Figure, fork};
 use super::label::{Label, Part, Side};
 use super::posture::{Posture, across, best, degrees, direction};
+use super::shapes;
 use crate::Report;
 use crate::math::Vec3;
 use throng_formats::Humanoid;
@@ -98,8 +99,8 @@ impl Limbs {
         }
         let (named_arms, named_legs) =
             (named_pair(figure, Kind::Arm), named_pair(figure, Kind::Leg));
-        let legs = named_legs.or_else(|| shaped_legs(figure))?;
-        let arms = named_arms.or_else(|| shaped_arms(figure, legs))?;
+        let legs = named_legs.or_else(|| shapes::legs(figure))?;
+        let arms = named_arms.or_else(|| shapes::arms(figure, legs))?;
         let limbs = Self { arms, legs };
         let upright = |posture: &Posture| {
             let torso = limbs.torso(posture);
@@ -164,7 +165,7 @@ impl Limbs {
     }
 }
 
-fn length(posture: &Posture, [upper, lower, end]: Limb) -> f64 {
+pub(super) fn length(posture: &Posture, [upper, lower, end]: Limb) -> f64 {
     posture.span(upper, lower).mag() + posture.span(lower, end).mag()
 }
 
@@ -194,7 +195,7 @@ pub(super) fn named_roles(figure: &Figure) -> Humanoid {
 }
 
 /// How well names and proportions fit a limb; `None` if it cannot be one.
-fn merit(figure: &Figure, kind: Kind, limb: Limb) -> Option<f64> {
+pub(super) fn merit(figure: &Figure, kind: Kind, limb: Limb) -> Option<f64> {
     let ratio = figure.distance(limb[0], limb[1]) / figure.distance(limb[1], limb[2]);
     if !(0.2..=5.0).contains(&ratio) {
         return None;
@@ -253,7 +254,7 @@ fn named_limbs(figure: &Figure, kind: Kind) -> Vec<(f64, Limb)> {
 }
 
 /// The best two limbs that are apart, of about one length and not named for the same side.
-fn best_pair(
+pub(super) fn best_pair(
     figure: &Figure,
     limbs: &[(f64, Limb)],
     fits: impl Fn([Limb; 2]) -> bool,
@@ -275,109 +276,4 @@ fn best_pair(
 
 fn named_pair(figure: &Figure, kind: Kind) -> Option<[Limb; 2]> {
     best_pair(figure, &named_limbs(figure, kind), |_| true).map(|pair| pair.1)
-}
-
-/// The best pair of sibling branches that hold such limbs, where `prior` scores a limb's place.
-fn shaped_pair(
-    figure: &Figure,
-    kind: Kind,
-    prior: impl Fn(usize, Limb) -> Option<f64>,
-    fits: impl Fn([Limb; 2]) -> bool,
-) -> Option<[Limb; 2]> {
-    const MOST_BRANCHES: usize = 64;
-    let forks = figure.bones().filter(|&bone| figure.children[bone].len() > 1);
-    let pairs = forks.filter_map(|top| {
-        let branches = figure.children[top].iter().take(MOST_BRANCHES);
-        let limbs: Vec<_> = branches
-            .filter_map(|&first| split(figure, kind, first, |limb| prior(top, limb)))
-            .collect();
-        best_pair(figure, &limbs, &fits)
-    });
-    best(pairs, |pair| pair.0).map(|pair| pair.1)
-}
-
-/// The three bones of a branch that are most like a limb's joints.
-fn split(
-    figure: &Figure,
-    kind: Kind,
-    first: usize,
-    prior: impl Fn(Limb) -> Option<f64>,
-) -> Option<(f64, Limb)> {
-    let path: Vec<usize> = figure.main_path(first).take(14).collect();
-    let count = path.len();
-    let fingers = |bone: usize| {
-        figure.children[bone].iter().filter(|&&child| !figure.children[child].is_empty()).count()
-    };
-    let fingered = |bone: usize| kind == Kind::Arm && fingers(bone) >= 2;
-    let mut candidates = Vec::new();
-    for (upper, lower) in
-        (0..count.min(4)).flat_map(|a| (a + 1..count.min(a + 5)).map(move |b| (a, b)))
-    {
-        for end in lower + 1..count.min(lower + 5) {
-            let limb = [path[upper], path[lower], path[end]];
-            let Some(score) = merit(figure, kind, limb).zip(prior(limb)).map(|(a, b)| a + b) else {
-                continue;
-            };
-            let size = length(&figure.posture, limb);
-            // A bone between two joints only twists, so the limb never bends there.
-            let passed = |from: usize, to: usize| -> f64 {
-                let cost = |&bone: &usize| match [from, to]
-                    .map(|joint| figure.distance(path[joint], bone) < 0.01 * size)
-                {
-                    [true, _] => 0.5,
-                    [_, true] => 0.3,
-                    _ => 0.3 + (figure.bend(path[from], bone, path[to]) / 4.0).powi(2).min(5.0),
-                };
-                path[from + 1..to].iter().map(cost).sum()
-            };
-            let beyond = (figure.reach_below(limb[2]) / size - 0.45).max(0.0);
-            let hand = f64::from(fingered(limb[2]))
-                - f64::from(path[upper..end].iter().any(|&bone| fingered(bone)));
-            let shape = 4.0 * size.ln() + 2.0 * hand
-                - 4.0 * beyond
-                - passed(upper, lower)
-                - passed(lower, end);
-            candidates.push((score + shape, limb));
-        }
-    }
-    best(candidates, |limb| limb.0)
-}
-
-fn shaped_legs(figure: &Figure) -> Option<[Limb; 2]> {
-    let posture = &figure.posture;
-    let prior = |top: usize, leg: Limb| {
-        let (size, slant) =
-            (length(posture, leg), degrees(posture.span(leg[2], leg[0]), Vec3::unit_y()));
-        let at_fork = figure.distance(top, leg[0]) < 0.01 * size;
-        // Arms that hang are as straight as legs, but do not reach as low.
-        let height = posture.span(top, leg[2]).y / size;
-        (slant < 45.0 && height < -0.5).then(|| -5.0 * f64::from(at_fork))
-    };
-    let lowest = figure.bones().map(|bone| figure.at(bone).y).fold(f64::MAX, f64::min);
-    let grounded = |pair: [Limb; 2]| {
-        let above = pair.map(|leg| (figure.at(leg[2]).y - lowest) / length(posture, leg));
-        above[0].min(above[1]) < 0.6
-    };
-    shaped_pair(figure, Kind::Leg, prior, grounded)
-}
-
-fn shaped_arms(figure: &Figure, legs: [Limb; 2]) -> Option<[Limb; 2]> {
-    let posture = &figure.posture;
-    let sideways = direction(posture.span(legs[1][0], legs[0][0]));
-    let (hips, leg) =
-        ((figure.at(legs[0][0]) + figure.at(legs[1][0])) / 2.0, length(posture, legs[0]));
-    let prior = |top: usize, arm: Limb| {
-        let (size, out) = (length(posture, arm), posture.span(top, arm[0]).dot(sideways).abs());
-        let placed =
-            figure.at(arm[0]).y - hips.y > 0.2 * leg && (0.25..4.0).contains(&(size / leg));
-        // A collarbone starts near the middle; a shoulder joint is a third of an arm out.
-        let off = ((out / size).max(0.01) / 0.33).ln() / 0.5;
-        placed.then(|| -off * off / 2.0)
-    };
-    let opposed = |[a, b]: [Limb; 2]| {
-        let line = posture.span(a[0], b[0]);
-        let joined = fork(figure.skeleton, a[0], legs[0][0]).is_some();
-        joined && direction(line).dot(sideways).abs() > 0.7
-    };
-    shaped_pair(figure, Kind::Arm, prior, opposed)
 }

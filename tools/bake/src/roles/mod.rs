@@ -10,6 +10,7 @@ pub(crate) mod label;
 pub(crate) mod limbs;
 pub(crate) mod posture;
 mod sampling;
+mod shapes;
 pub(crate) mod sides;
 mod standing;
 pub(crate) mod symmetry;
@@ -68,7 +69,8 @@ pub fn identify(asset: &mut Asset, report: &dyn Report) {
 pub fn assign(asset: &mut Asset, given: &Given, report: &dyn Report) -> Result<()> {
     let mut humanoid = find(asset, &given.humanoid(), report);
     if !missing(&humanoid).is_empty() {
-        humanoid = given.over(asset.rig.humanoid.clone());
+        let named = limbs::named_roles(&Figure::new(&asset.rig, &[], &humanoid));
+        humanoid = overlay(named, &asset.rig.humanoid);
     }
     let humanoid = given.over(humanoid);
     given.check(&asset.rig.skeleton, &humanoid)?;

@@ -38,12 +38,15 @@ pub(super) fn find(asset: &Asset, report: &dyn Report) -> Option<Standing> {
         Body { rig, hips: rig.humanoid.bone("hips")?, limbs: Limbs::of(&rig.humanoid)?, toes };
     let motion = sampling::postures(&rig.skeleton, &asset.clips, 600);
     let rest = Posture::new(&rig.skeleton, rest_pose(&rig.skeleton));
-    let (mut posture, facing, posed) = body.neutral(rest, &motion);
+    let (mut posture, facing, posed) = body.neutral(rest.clone(), &motion);
     let mut heights = body.heights(&posture);
-    if posed && !body.is_straight(&posture, 8.0)
-        || !body.is_straight(&posture, 17.0)
-        || !body.is_on_floor(&posture)
-    {
+    let leg = body.limbs.leg_length(&rest);
+    let stepped = body
+        .limbs
+        .legs
+        .iter()
+        .any(|leg_bones| (posture.at(leg_bones[2]) - rest.at(leg_bones[2])).mag() > 0.03 * leg);
+    if stepped || !body.is_straight(&posture, 17.0) || !body.is_on_floor(&posture) {
         heights = body.stand(&mut posture, &motion, posed, report);
     }
     let forward = Quat::yaw(facing) * Vec3::unit_z();
@@ -149,7 +152,7 @@ impl<'a> Body<'a> {
         let leg = self.limbs.leg_length(posture);
         let stances =
             self.stance(motion, 0, leg).zip(self.stance(motion, 1, leg)).map(<[Stance; 2]>::from);
-        let straight = self.is_straight(posture, 8.0);
+        let straight = self.is_straight(posture, if posed { 4.0 } else { 8.0 });
         for (side, [hip, knee, ankle]) in self.limbs.legs.into_iter().enumerate() {
             if !straight && self.rig.skeleton.is_under(ankle, knee) {
                 posture.turn(hip, Quat::arc(posture.span(knee, hip), UP));
@@ -197,36 +200,38 @@ impl<'a> Body<'a> {
         heights
     }
 
-    /// The usual place of a foot over the frames in which it is lowest and the figure upright.
+    /// A foot's usual heights and tilt when it is down, over the frames in which the figure is upright.
     fn stance(&self, motion: &[Posture], side: usize, leg: f64) -> Option<Stance> {
         let [_, knee, ankle] = self.limbs.legs[side];
         let upright = motion.iter().filter(|frame| {
-            degrees(frame.span(ankle, knee), UP) < 35.0
+            degrees(frame.span(ankle, knee), UP) < 45.0
                 && degrees(self.limbs.torso(frame), UP) < 45.0
         });
         let stance = |frame: &Posture| {
             let (ankle_height, toe) = self.heights(frame)[side];
             Stance { ankle: ankle_height, toe, up: frame.rotation(ankle).inverse() * UP }
         };
-        let mut low: Vec<Stance> = upright.map(stance).collect();
-        let height = |stance: &Stance| (stance.ankle + stance.toe) / 2.0;
-        low.sort_by(|a, b| height(a).total_cmp(&height(b)));
-        // The very lowest frames may be glitches or an added T-pose.
-        let floor = height(low.get(low.len() / 20)?);
-        low.retain(|stance| (height(stance) - floor).abs() <= 0.015 * leg);
-        let median = |value: &dyn Fn(&Stance) -> f64| {
-            let mut values: Vec<f64> = low.iter().map(value).collect();
-            values.sort_by(f64::total_cmp);
-            values.get(values.len() / 2).copied()
+        let frames: Vec<Stance> = upright.map(stance).collect();
+        let when_lowest = |height: fn(&Stance) -> f64, value: &dyn Fn(&Stance) -> f64| {
+            // The very lowest frames may be glitches or an added T-pose.
+            let floor = quantile(frames.iter().map(height), 0.02)?;
+            let low = frames.iter().filter(|frame| (height(frame) - floor).abs() <= 0.015 * leg);
+            quantile(low.map(value), 0.5)
         };
-        let [x, y, z] = [0, 1, 2].map(|axis| median(&|stance| stance.up[axis]));
-        let up = direction(Vec3::new(x?, y?, z?));
+        let [x, y, z] = [0, 1, 2]
+            .map(|axis| when_lowest(|foot| (foot.ankle + foot.toe) / 2.0, &|foot| foot.up[axis]));
         Some(Stance {
-            ankle: median(&|stance| stance.ankle)?,
-            toe: median(&|stance| stance.toe)?,
-            up,
+            ankle: when_lowest(|foot| foot.ankle, &|foot| foot.ankle)?,
+            toe: when_lowest(|foot| foot.toe, &|foot| foot.toe)?,
+            up: direction(Vec3::new(x?, y?, z?)),
         })
     }
+}
+
+fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.get((values.len() as f64 * share) as usize).copied()
 }
 
 /// The axis of a limb's middle joint in its own frame: as the clips bend it, else as it is bent

@@ -1,0 +1,147 @@
+//! Roles on small rigs that are named and jointed in the manner of well-known tools.
+
+use crate::rigs::*;
+use throng_bake::Asset;
+use throng_bake::math::{Quat, Vec3, model_pose, widen};
+
+/// Builds a rig from chains of `name@station`, each hanging from the bone before its `>`. A
+/// `=role` says what the bone should be found as; `*` stands for each side.
+fn convention(sides: [&str; 2], chains: &str) -> (Asset, Vec<(String, String)>) {
+    let (mut bones, mut roles) = (Vec::new(), Vec::new());
+    for (parent, chain) in chains.split(';').map(|chain| chain.split_once('>').unwrap()) {
+        let mut parent = parent.trim();
+        for entry in chain.split(',').map(str::trim) {
+            let (name, place) = entry.split_once('@').unwrap();
+            let (place, role) = place.split_once('=').unwrap_or((place, ""));
+            bones.push((name, parent, station(place)));
+            for (side, word) in
+                sides.into_iter().zip(["left", "right"]).filter(|_| !role.is_empty())
+            {
+                let role =
+                    if name.contains('*') { format!("{word}{role}") } else { role.to_owned() };
+                roles.push((role, name.replace('*', side)));
+            }
+            parent = name;
+        }
+    }
+    (with_other_axes(rig(sides, &bones), 11), roles)
+}
+
+/// A place on a person who stands in a T-pose. Two names with a `/` give the place between them.
+fn station(name: &str) -> [f64; 3] {
+    if let Some((from, to)) = name.split_once('/') {
+        return [0, 1, 2].map(|axis| (station(from)[axis] + station(to)[axis]) / 2.0);
+    }
+    match name {
+        "floor" => [0.0, 0.0, 0.0],
+        "hips" => [0.0, 0.98, 0.0],
+        "waist" => [0.0, 1.1, -0.01],
+        "chest" => [0.0, 1.33, -0.02],
+        "neck" => [0.0, 1.5, -0.02],
+        "head" => [0.0, 1.6, 0.01],
+        "crown" => [0.0, 1.8, 0.02],
+        "collar" => [0.05, 1.44, 0.01],
+        "shoulder" => [0.18, 1.43, -0.04],
+        "elbow" => [0.46, 1.43, -0.05],
+        "wrist" => [0.72, 1.43, -0.04],
+        "knuckle" => [0.81, 1.43, -0.03],
+        "nail" => [0.9, 1.43, -0.03],
+        "hip" => [0.09, 0.93, 0.0],
+        "knee" => [0.09, 0.51, 0.01],
+        "ankle" => [0.09, 0.09, -0.02],
+        "heel" => [0.09, 0.0, -0.07],
+        "ball" => [0.09, 0.02, 0.11],
+        "toenail" => [0.09, 0.02, 0.18],
+        _ => panic!("no station {name}"),
+    }
+}
+
+const CONVENTIONS: [([&str; 2], &str); 9] = [
+    (["Left", "Right"], "> m:Hips@hips=hips, m:Spine@waist=spine, m:Spine2@chest, m:Neck@neck=neck, m:Head@head=head, m:HeadTop_End@crown;
+      m:Spine2 > m:*Shoulder@collar=Shoulder, m:*Arm@shoulder=UpperArm, m:*ForeArm@elbow=LowerArm, m:*Hand@wrist=Hand, m:*HandIndex1@knuckle, m:*HandIndex2@nail;
+      m:Hips > m:*UpLeg@hip=UpperLeg, m:*Leg@knee=LowerLeg, m:*Foot@ankle=Foot, m:*ToeBase@ball=Toes, m:*Toe_End@toenail"),
+    (["l", "r"], "> root@floor, pelvis@hips=hips, spine_01@waist=spine, spine_05@chest, neck_01@neck=neck, neck_02@neck/head, head@head=head;
+      spine_05 > clavicle_*@collar=Shoulder, upperarm_*@shoulder=UpperArm, upperarm_twist_01_*@shoulder/elbow;
+      upperarm_* > lowerarm_*@elbow=LowerArm, lowerarm_twist_01_*@elbow/wrist; lowerarm_* > hand_*@wrist=Hand, wrist_inner_*@wrist;
+      pelvis > thigh_*@hip=UpperLeg, calf_*@knee=LowerLeg, foot_*@ankle=Foot, ball_*@ball=Toes; thigh_* > thigh_twist_01_*@hip/knee;
+      root > ik_foot_root@floor, ik_foot_*@ankle; root > ik_hand_root@floor, ik_hand_*@wrist"),
+    (["L", "R"], "> DEF-spine@hips=hips, DEF-spine.001@waist=spine, DEF-spine.003@chest, DEF-spine.004@neck=neck, DEF-spine.005@neck/head, DEF-spine.006@head=head;
+      DEF-spine.003 > DEF-shoulder.*@collar=Shoulder, DEF-upper_arm.*@shoulder=UpperArm, DEF-upper_arm.*.001@shoulder/elbow, DEF-forearm.*@elbow=LowerArm, DEF-forearm.*.001@elbow/wrist, DEF-hand.*@wrist=Hand;
+      DEF-spine > DEF-thigh.*@hip=UpperLeg, DEF-thigh.*.001@hip/knee, DEF-shin.*@knee=LowerLeg, DEF-shin.*.001@knee/ankle, DEF-foot.*@ankle=Foot, heel.02.*@heel;
+      DEF-foot.* > DEF-toe.*@ball=Toes; DEF-spine > DEF-pelvis.*@hips"),
+    (["Left", "Right"], "> Reference@floor, Hips@hips=hips, Spine@waist=spine, Spine1@chest, Neck@neck=neck, Head@head=head;
+      Spine1 > *Shoulder@collar=Shoulder, *Arm@shoulder=UpperArm, *ArmRoll@shoulder/elbow, *ForeArm@elbow=LowerArm, *ForeArmRoll@elbow/wrist, *Hand@wrist=Hand;
+      Hips > *UpLeg@hip=UpperLeg, *UpLegRoll@hip/knee, *Leg@knee=LowerLeg, *LegRoll@knee/ankle, *Foot@ankle=Foot"),
+    (["l", "r"], "> Genesis@floor, hip@hips=hips, abdomenLower@waist=spine, chestUpper@chest, neckLower@neck=neck, neckUpper@neck/head, head@head=head;
+      chestUpper > *Collar@collar=Shoulder, *ShldrBend@shoulder=UpperArm, *ShldrTwist@shoulder/elbow, *ForearmBend@elbow=LowerArm, *ForearmTwist@elbow/wrist, *Hand@wrist=Hand;
+      hip > pelvis@hips, *ThighBend@hip=UpperLeg, *ThighTwist@hip/knee, *Shin@knee=LowerLeg, *Foot@ankle=Foot, *Metatarsals@ankle/ball, *Toe@ball=Toes"),
+    (["left", "right"], "> pelvis@hips=hips, spine1@waist=spine, spine3@chest, neck@neck=neck, head@head=head;
+      spine3 > *_collar@collar=Shoulder, *_shoulder@shoulder=UpperArm, *_elbow@elbow=LowerArm, *_wrist@wrist=Hand, *_hand@knuckle;
+      pelvis > *_hip@hip=UpperLeg, *_knee@knee=LowerLeg, *_ankle@ankle=Foot, *_foot@ball=Toes"),
+    (["L", "R"], "> torso_joint_1@hips=hips, torso_joint_2@waist=spine, torso_joint_3@chest, neck_joint_1@neck=neck, neck_joint_2@head=head;
+      torso_joint_3 > arm_joint_*_1@shoulder=UpperArm, arm_joint_*_2@elbow=LowerArm, arm_joint_*_3@wrist=Hand;
+      torso_joint_1 > leg_joint_*_1@hip=UpperLeg, leg_joint_*_2@knee=LowerLeg, leg_joint_*_3@ankle=Foot, leg_joint_*_5@ball=Toes"),
+    (["izq", "der"], "> cadera@hips=hips, columna@waist=spine, pecho@chest, cuello@neck=neck, cabeza@head=head;
+      pecho > hombro_*@collar=Shoulder, brazo_*@shoulder=UpperArm, antebrazo_*@elbow=LowerArm, mano_*@wrist=Hand, dedo_*@knuckle;
+      cadera > muslo_*@hip=UpperLeg, pierna_*@knee=LowerLeg, pie_*@ankle=Foot, punta_*@ball=Toes"),
+    (["Letf", "Right"], "> Bip01@hips, Pelvis@hips=hips, Spine@hips/waist, Spine1@waist=spine, Spine2@chest, Neck@neck=neck, Head@head=head;
+      Neck > * Clavicle@collar=Shoulder, * UpperArm@shoulder=UpperArm, * Forearm@elbow=LowerArm, * Hand@wrist=Hand;
+      Spine > * Thigh@hip=UpperLeg, * Calf@knee=LowerLeg, * Foot@ankle=Foot, * Toe0@ball=Toes"),
+];
+
+fn assert_roles(asset: &Asset, expected: &[(String, String)], bone_named: &Asset) {
+    for (role, name) in expected {
+        let found =
+            asset.rig.humanoid.bone(role).map(|bone| &bone_named.rig.skeleton.bones[bone].name);
+        assert_eq!(found, Some(name), "{role} of {}", asset.rig.skeleton.bones[1].name);
+    }
+}
+
+#[test]
+fn every_convention_is_read() {
+    for (sides, chains) in CONVENTIONS {
+        let (asset, expected) = convention(sides, chains);
+        assert_roles(&identified(asset.clone()), &expected, &asset);
+    }
+}
+
+#[test]
+fn every_conventions_limbs_are_found_by_shape_alone() {
+    for (sides, chains) in CONVENTIONS {
+        let (asset, mut expected) = convention(sides, chains);
+        expected.retain(|(role, _)| {
+            ["Arm", "Leg", "Hand", "Foot"].iter().any(|part| role.ends_with(part))
+        });
+        let nameless = renamed(yawed(asset.clone(), 180.0), |index, _| format!("joint{index}"));
+        assert_roles(&identified(nameless), &expected, &asset);
+    }
+}
+
+#[test]
+fn a_rig_that_rests_at_the_origin_with_splayed_legs_is_stood_on_the_floor() {
+    let bones = convention(CONVENTIONS[0].0, CONVENTIONS[0].1).0;
+    let upright =
+        model_pose(&bones.rig.skeleton, &throng_bake::math::rest_pose(&bones.rig.skeleton));
+    let legs = ["m:LeftUpLeg", "m:RightUpLeg"].map(|name| bone(&bones.rig.skeleton, name));
+    let asset = identified(edited(bones, |pose| {
+        pose[0].translation = Vec3::zero();
+        for (leg, splay) in legs.into_iter().zip([0.35, -0.35]) {
+            pose[leg].rotation = pose[leg].rotation
+                * Quat::about(upright[leg].rotation.inverse() * Vec3::unit_z(), splay);
+        }
+    }));
+    let standing = asset.rig.humanoid.standing.as_ref().unwrap();
+    assert!((standing.hips - 0.98).abs() < 0.02 && standing.facing == 0.0, "{standing:?}");
+    let pose: Vec<_> = standing.pose.iter().map(|&local| local.into()).collect();
+    limb_vectors(&asset.rig, &pose)[4..]
+        .iter()
+        .for_each(|&bone| assert!(degrees(bone, -Vec3::unit_y()) < 0.01));
+    // Elbows bend forwards and knees backwards.
+    let placed = model_pose(&asset.rig.skeleton, &pose);
+    let joints = ["leftLowerArm", "rightLowerArm", "leftLowerLeg", "rightLowerLeg"]
+        .map(|role| asset.rig.humanoid.bone(role).unwrap());
+    let axes = [-Vec3::unit_y(), Vec3::unit_y(), Vec3::unit_x(), Vec3::unit_x()];
+    (0..4).for_each(|limb| {
+        assert_near(placed[joints[limb]].rotation * widen(standing.hinges[limb]), axes[limb])
+    });
+}

@@ -1,0 +1,10 @@
+//! Tests of typed JSON, humanoid roles, and retarget and mirror maps.
+
+mod automatic;
+mod clips;
+mod conventions;
+mod corpus;
+mod forms;
+mod formulas;
+mod json;
+mod rigs;
