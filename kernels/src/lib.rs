@@ -1,1 +1,45 @@
-//! Kernels.
+//! Arithmetic on blocks of vector lanes, where a lane is a character.
+//!
+//! This crate is internal to `throng` and makes no promise about its API. It knows no files, names
+//! or threads.
+//!
+//! Work is described once, by doing it on symbolic [`Value`]s inside [`Tape::record`]. Recording
+//! folds whatever is constant, drops whatever no output needs, and leaves a flat list of kernel
+//! calls. [`Tape::run`] then plays that list for one block of characters, at any [`Level`].
+
+// Kernels loop by index because a closure passed to an iterator may be compiled without the
+// dispatching caller's CPU features.
+#![allow(clippy::needless_range_loop)]
+
+/// Builds an array by a plain loop, for the reason above.
+macro_rules! each {
+    ($count:expr, |$index:ident| $value:expr) => {{
+        let mut values = [L::splat(0.0); $count];
+        for $index in 0..$count {
+            values[$index] = $value;
+        }
+        values
+    }};
+}
+
+mod arithmetic;
+mod clips;
+mod compile;
+mod lanes;
+mod level;
+mod op;
+mod record;
+mod run;
+
+pub use clips::{ClipKeys, ClipSet, Source, TrackShape};
+pub use compile::Tape;
+pub use level::Level;
+pub use record::io::{self, Slot};
+pub use record::{Matrix, Quat, Scalar, Value, Vector, when};
+pub use run::{Block, Host, Lines, Rows, Scratch, fill};
+
+/// Four numbers: the unit in which per-character data is stored and moved into lanes.
+pub type Quad = [f32; 4];
+
+/// The most lanes that any level has.
+pub const MAX_LANES: usize = 16;

@@ -1,0 +1,6 @@
+//! The kernels: pure functions from vectors to vectors, written once over the lane trait.
+
+pub(crate) mod matrix;
+pub(crate) mod quat;
+pub(crate) mod trig;
+pub(crate) mod vector;

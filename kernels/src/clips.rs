@@ -1,0 +1,175 @@
+//! The clips that a sampler may play, and which of their tracks move.
+
+use crate::Quad;
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+
+/// Constants that differ by less than this share are one; `f32` rounding parts them no further.
+const SAME: f32 = 1e-6;
+
+/// What kind of value a track has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TrackShape {
+    /// A unit quaternion.
+    Rotation,
+    /// This many numbers, at most four, that blend linearly.
+    Linear(usize),
+}
+
+/// Where one clip has one track.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Source {
+    /// The same value throughout.
+    Held(Quad),
+    /// A key in every frame.
+    Keys {
+        /// Words from the start of a frame.
+        offset: u32,
+        /// Whether the key is four 16-bit integers for −1..=1, rather than `f32` numbers.
+        short: bool,
+        /// Whether a key holds until the next frame.
+        stepped: bool,
+    },
+}
+
+/// One clip. Neighbouring rotation keys must lie on the same side of the sphere.
+#[derive(Clone)]
+pub struct ClipKeys {
+    /// The frames, followed by three words of padding.
+    pub words: Arc<dyn AsRef<[u32]> + Send + Sync>,
+    /// Words from one frame to the next.
+    pub stride: usize,
+    /// The number of frames.
+    pub frames: usize,
+    /// Seconds from the first frame to the last.
+    pub duration: f32,
+    /// The tracks of the set that this clip has; the others hold their default.
+    pub tracks: Vec<(usize, Source)>,
+}
+
+/// How much a track varies over a set of clips.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Class {
+    Moving,
+    Held,
+    Fixed,
+}
+
+/// Clips with a common list of tracks. Any index outside the set plays the defaults.
+pub struct ClipSet {
+    pub(crate) shapes: Vec<TrackShape>,
+    pub(crate) defaults: Vec<Quad>,
+    pub(crate) classes: Vec<Class>,
+    clips: Vec<ClipKeys>,
+    /// Tapes for different bodies need the same tracks, and so share a plan.
+    plans: Mutex<HashMap<Vec<usize>, Arc<Plan>>>,
+}
+
+/// How to read a chosen list of tracks, moving ones first, from every clip of a set.
+pub(crate) struct Plan {
+    pub tracks: usize,
+    pub moving: usize,
+    /// A row of `tracks` values for each clip, and a last one of defaults.
+    pub held: Vec<Quad>,
+    pub clips: Vec<ClipPlan>,
+}
+
+pub(crate) struct ClipPlan {
+    pub words: Arc<dyn AsRef<[u32]> + Send + Sync>,
+    pub stride: usize,
+    pub last_frame: u32,
+    pub frames_per_second: f32,
+    /// Whether a track that moves in the set is held in this clip.
+    pub partly_held: bool,
+    /// A key's offset and its track's place in the plan: for short keys, short stepped ones, full
+    /// ones and full stepped ones.
+    pub keys: [Box<[(u32, u32)]>; 4],
+}
+
+impl ClipSet {
+    /// Sorts the tracks, given with their defaults, into fixed, held and moving ones.
+    ///
+    /// # Panics
+    ///
+    /// If a clip names a track that is not listed, or a key that is outside its words.
+    pub fn new(tracks: &[(TrackShape, Quad)], mut clips: Vec<ClipKeys>) -> Self {
+        let (shapes, defaults): (Vec<_>, Vec<_>) = tracks.iter().copied().unzip();
+        let mut classes = vec![Class::Fixed; tracks.len()];
+        for clip in &mut clips {
+            assert!(
+                clip.frames > 0 && (*clip.words).as_ref().len() >= clip.frames * clip.stride + 3
+            );
+            for (track, source) in &mut clip.tracks {
+                let class = match source {
+                    Source::Keys { offset, short, .. } => {
+                        assert!(*offset as usize + usize::from(*short) < clip.stride);
+                        Class::Moving
+                    }
+                    Source::Held(value) => {
+                        *value = tidy(shapes[*track], *value, defaults[*track]);
+                        if *value == defaults[*track] { Class::Fixed } else { Class::Held }
+                    }
+                };
+                classes[*track] = classes[*track].min(class);
+            }
+        }
+        Self { shapes, defaults, classes, clips, plans: Mutex::default() }
+    }
+
+    /// The plan for tracks that are sorted by class.
+    pub(crate) fn plan(&self, tracks: Vec<usize>) -> Arc<Plan> {
+        let mut plans = self.plans.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        plans.entry(tracks).or_insert_with_key(|tracks| Arc::new(self.make_plan(tracks))).clone()
+    }
+
+    fn make_plan(&self, tracks: &[usize]) -> Plan {
+        let moving = tracks.partition_point(|&track| self.classes[track] == Class::Moving);
+        let mut places = vec![None; self.shapes.len()];
+        tracks.iter().enumerate().for_each(|(place, &track)| places[track] = Some(place));
+        let defaults: Vec<Quad> = tracks.iter().map(|&track| self.defaults[track]).collect();
+        let mut held = defaults.repeat(self.clips.len() + 1);
+        let plan_clip = |(index, clip): (usize, &ClipKeys)| {
+            let mut keys: [Vec<(u32, u32)>; 4] = Default::default();
+            for &(track, source) in &clip.tracks {
+                match (places[track], source) {
+                    (None, _) => {}
+                    (Some(place), Source::Held(value)) => {
+                        held[index * tracks.len() + place] = value
+                    }
+                    (Some(place), Source::Keys { offset, short, stepped }) => {
+                        keys[2 * usize::from(!short) + usize::from(stepped)]
+                            .push((offset, place as u32));
+                    }
+                }
+            }
+            let mut keyed = vec![false; moving];
+            keys.iter().flatten().for_each(|&(_, place)| keyed[place as usize] = true);
+            let last_frame = if clip.duration > 0.0 { clip.frames as u32 - 1 } else { 0 };
+            ClipPlan {
+                words: clip.words.clone(),
+                stride: clip.stride,
+                last_frame,
+                frames_per_second: if last_frame > 0 {
+                    last_frame as f32 / clip.duration
+                } else {
+                    0.0
+                },
+                partly_held: keyed.contains(&false),
+                keys: keys.map(Vec::into_boxed_slice),
+            }
+        };
+        let clips = self.clips.iter().enumerate().map(plan_clip).collect();
+        Plan { tracks: tracks.len(), moving, held, clips }
+    }
+}
+
+/// Normalises a held rotation, and gives the default for a value that only rounding parts from it.
+fn tidy(shape: TrackShape, mut value: Quad, default: Quad) -> Quad {
+    let dot = |a: Quad, b: Quad| (0..4).map(|i| f64::from(a[i]) * f64::from(b[i])).sum::<f64>();
+    if shape == TrackShape::Rotation {
+        let factor = dot(value, value).sqrt().recip().copysign(dot(value, default));
+        value = value.map(|component| (f64::from(component) * factor) as f32);
+    }
+    let margin = SAME * dot(default, default).sqrt() as f32;
+    if (0..4).all(|i| (value[i] - default[i]).abs() <= margin) { default } else { value }
+}

@@ -1,0 +1,66 @@
+//! Gives every value its registers, reusing the ones freed last so that a block stays in cache.
+
+use super::fixed_width;
+use crate::record::{Action, Recording, View};
+use std::collections::HashMap;
+
+pub(super) struct Allocation {
+    /// For each node, its first register.
+    pub first: Vec<u32>,
+    /// What the first registers hold.
+    pub constants: Vec<f32>,
+    pub registers: usize,
+}
+
+impl Allocation {
+    pub fn new(recording: &Recording, order: &[usize]) -> Self {
+        let nodes = &recording.nodes;
+        let (mut first, mut constants) = (vec![0; nodes.len()], Vec::new());
+        let mut last_use: Vec<Option<usize>> = vec![None; nodes.len()];
+        for &index in order {
+            let inputs = nodes[index].inputs.iter().enumerate();
+            for (_, input) in
+                inputs.filter(|&(place, _)| fixed_width(&nodes[index], place).is_none())
+            {
+                let numbers = recording.numbers(View { offset: 0, ..*input });
+                if let (Some(numbers), None) = (numbers, last_use[input.node].replace(index)) {
+                    first[input.node] = constants.len() as u32;
+                    constants.extend(numbers);
+                }
+            }
+        }
+
+        // Three numbers take four registers, so that vectors and quaternions share their room.
+        let room = |node: usize| if nodes[node].width == 3 { 4 } else { nodes[node].width };
+        let (mut registers, mut free) = (constants.len(), HashMap::<usize, Vec<u32>>::new());
+        let mut dying = Vec::new();
+        for &index in order {
+            // A sampler writes some tracks before it reads its last slot, so its inputs are freed
+            // only after them. Every other step reads all its inputs first.
+            let (node, action) = (&nodes[index], &nodes[index].action);
+            if !matches!(action, Action::Track(_)) {
+                dying
+                    .drain(..)
+                    .for_each(|node| free.entry(room(node)).or_default().push(first[node]));
+            }
+            for input in &node.inputs {
+                let is_constant = recording.numbers(*input).is_some();
+                if !is_constant && last_use[input.node].take_if(|user| *user == index).is_some() {
+                    match action {
+                        Action::Sample { .. } => dying.push(input.node),
+                        _ => free.entry(room(input.node)).or_default().push(first[input.node]),
+                    }
+                }
+            }
+            first[index] = free.get_mut(&room(index)).and_then(Vec::pop).unwrap_or_else(|| {
+                registers += room(index);
+                (registers - room(index)) as u32
+            });
+        }
+        Self { first, constants, registers }
+    }
+
+    pub fn register(&self, view: View) -> u32 {
+        self.first[view.node] + view.offset as u32
+    }
+}

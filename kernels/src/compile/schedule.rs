@@ -1,0 +1,114 @@
+//! Drops unneeded nodes and orders the rest.
+//!
+//! Work is recorded bone by bone, where each call waits for the one before. Running all calls of
+//! one kernel that are ready instead lets the CPU overlap them, and saves the dispatch.
+
+use crate::op::{Kernel, Transfer};
+use crate::record::{Action, Node};
+use std::collections::HashMap;
+
+/// The needed nodes, constants aside, in the order to run them. Tracks follow their sample.
+pub(super) fn order(nodes: &[Node]) -> Vec<usize> {
+    let needed = needed(nodes);
+    let is_work =
+        |index: usize| needed[index] && !matches!(nodes[index].action, Action::Constant(_));
+    let mut scheduler = Scheduler {
+        nodes,
+        users: vec![Vec::new(); nodes.len()],
+        waiting: vec![0; nodes.len()],
+        regions: regions(nodes),
+        done: vec![false; nodes.len()],
+        ready: HashMap::new(),
+        order: Vec::new(),
+    };
+    for index in (0..nodes.len()).filter(|&index| is_work(index)) {
+        for input in nodes[index].inputs.iter().filter(|input| is_work(input.node)) {
+            scheduler.users[input.node].push(index);
+            scheduler.waiting[index] += 1;
+        }
+    }
+    for index in (0..nodes.len()).filter(|&index| is_work(index)) {
+        if scheduler.done[index] {
+            continue;
+        }
+        match scheduler.batch(index) {
+            Some(batch) => {
+                let mut run = scheduler.ready.remove(&batch).unwrap_or_default();
+                run.sort_unstable();
+                run.into_iter().for_each(|index| scheduler.emit(index));
+            }
+            None => scheduler.emit(index),
+        }
+    }
+    scheduler.order
+}
+
+fn needed(nodes: &[Node]) -> Vec<bool> {
+    let mut needed = vec![false; nodes.len()];
+    // For each open region, going backwards: its end, and the count of needed nodes there.
+    let (mut regions, mut count) = (Vec::new(), 0);
+    for (index, node) in nodes.iter().enumerate().rev() {
+        match node.action {
+            Action::Transfer(
+                Transfer::Save { .. } | Transfer::Put { .. } | Transfer::Write { .. },
+            ) => needed[index] = true,
+            Action::End => regions.push((index, count)),
+            Action::Begin => {
+                if let Some((end, _)) = regions.pop().filter(|&(_, before)| count > before) {
+                    (needed[index], needed[end]) = (true, true);
+                }
+            }
+            _ => {}
+        }
+        if needed[index] {
+            count += usize::from(!matches!(node.action, Action::Constant(_)));
+            node.inputs.iter().for_each(|input| needed[input.node] = true);
+        }
+    }
+    needed
+}
+
+/// Numbers the stretches between the starts and ends of regions; nothing moves out of its own.
+fn regions(nodes: &[Node]) -> Vec<usize> {
+    let count = |region: &mut usize, node: &Node| {
+        *region += usize::from(matches!(node.action, Action::Begin | Action::End));
+        Some(*region)
+    };
+    nodes.iter().scan(0, count).collect()
+}
+
+struct Scheduler<'a> {
+    nodes: &'a [Node],
+    users: Vec<Vec<usize>>,
+    waiting: Vec<usize>,
+    regions: Vec<usize>,
+    done: Vec<bool>,
+    ready: HashMap<(usize, Kernel), Vec<usize>>,
+    order: Vec<usize>,
+}
+
+impl Scheduler<'_> {
+    /// What a node is run together with. Matrices are made only when their turn comes: they are
+    /// large, and one is work enough to keep the CPU busy.
+    fn batch(&self, index: usize) -> Option<(usize, Kernel)> {
+        match self.nodes[index].action {
+            Action::Kernel(kernel) if self.nodes[index].width <= 4 => {
+                Some((self.regions[index], kernel))
+            }
+            _ => None,
+        }
+    }
+
+    fn emit(&mut self, index: usize) {
+        self.done[index] = true;
+        self.order.push(index);
+        for user in std::mem::take(&mut self.users[index]) {
+            self.waiting[user] -= 1;
+            if matches!(self.nodes[user].action, Action::Track(_)) {
+                self.emit(user);
+            } else if let Some(batch) = self.batch(user).filter(|_| self.waiting[user] == 0) {
+                self.ready.entry(batch).or_default().push(user);
+            }
+        }
+    }
+}

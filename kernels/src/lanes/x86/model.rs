@@ -1,0 +1,100 @@
+//! The AVX-512 back end on a plain model of its instructions, so that its source and sixteen-lane
+//! blocks are tested on any x86-64 CPU.
+
+#![allow(non_camel_case_types, unused_unsafe)]
+
+use super::{DOWN, NEAREST, avx512, backend, detected, load};
+use crate::{Quad, lanes::Lanes};
+use bytemuck::cast;
+use std::arch::x86_64::{__m128, _CMP_LT_OQ, _mm_sfence};
+use std::array::from_fn;
+
+type __m512 = [f32; 16];
+
+avx512!();
+
+macro_rules! lanewise {
+    ($($name:ident($($argument:ident),*) = $value:expr;)*) => {$(
+        fn $name($($argument: __m512),*) -> __m512 {
+            from_fn(|lane| {
+                $(let $argument = $argument[lane];)*
+                $value
+            })
+        }
+    )*};
+}
+
+lanewise! {
+    _mm512_add_ps(a, b) = a + b;
+    _mm512_sub_ps(a, b) = a - b;
+    _mm512_mul_ps(a, b) = a * b;
+    _mm512_div_ps(a, b) = a / b;
+    _mm512_xor_ps(a, b) = f32::from_bits(a.to_bits() ^ b.to_bits());
+    _mm512_fmadd_ps(a, b, c) = a.mul_add(b, c);
+    _mm512_fnmadd_ps(a, b, c) = (-a).mul_add(b, c);
+    _mm512_sqrt_ps(a) = a.sqrt();
+    _mm512_min_ps(a, b) = if a < b { a } else { b };
+    _mm512_max_ps(a, b) = if a > b { a } else { b };
+}
+
+fn _mm512_set1_ps(value: f32) -> __m512 {
+    [value; 16]
+}
+
+fn _mm512_unpacklo_ps(a: __m512, b: __m512) -> __m512 {
+    from_fn(|lane| [a, b][lane % 2][lane / 4 * 4 + lane % 4 / 2])
+}
+
+fn _mm512_unpackhi_ps(a: __m512, b: __m512) -> __m512 {
+    from_fn(|lane| [a, b][lane % 2][lane / 4 * 4 + 2 + lane % 4 / 2])
+}
+
+fn _mm512_shuffle_ps<const PICK: usize>(a: __m512, b: __m512) -> __m512 {
+    from_fn(|lane| [a, b][lane % 4 / 2][lane / 4 * 4 + (PICK >> (lane % 4 * 2) & 3)])
+}
+
+fn _mm512_roundscale_ps<const MODE: i32>(a: __m512) -> __m512 {
+    assert_eq!((MODE >> 4, MODE & 7), (0, 1), "no fraction bits, towards minus infinity");
+    a.map(f32::floor)
+}
+
+fn _mm512_cmp_ps_mask<const TEST: i32>(a: __m512, b: __m512) -> u16 {
+    assert_eq!(TEST, 0x11, "less than, ordered");
+    (0..16).map(|lane| u16::from(a[lane] < b[lane]) << lane).sum()
+}
+
+fn _mm512_mask_blend_ps(mask: u16, clear: __m512, set: __m512) -> __m512 {
+    from_fn(|lane| if mask >> lane & 1 == 1 { set[lane] } else { clear[lane] })
+}
+
+fn _mm512_castps128_ps512(a: __m128) -> __m512 {
+    _mm512_insertf32x4::<0>([f32::NAN; 16], a)
+}
+
+fn _mm512_insertf32x4<const GROUP: usize>(mut all: __m512, quad: __m128) -> __m512 {
+    all[GROUP * 4..][..4].copy_from_slice(&cast::<_, Quad>(quad));
+    all
+}
+
+fn _mm512_cvtps_ph<const MODE: i32>(a: __m512) -> [u16; 16] {
+    assert_eq!(MODE, 0, "to nearest");
+    a.map(|value| half::f16::from_f32(value).to_bits())
+}
+
+fn _mm512_cvtepu16_epi32(a: [u16; 16]) -> [u32; 16] {
+    a.map(u32::from)
+}
+
+fn _mm512_slli_epi32<const BITS: u32>(a: [u32; 16]) -> [u32; 16] {
+    a.map(|word| word << BITS)
+}
+
+fn _mm512_or_si512(a: [u32; 16], b: [u32; 16]) -> [u32; 16] {
+    from_fn(|lane| a[lane] | b[lane])
+}
+
+unsafe fn _mm512_stream_ps(to: *mut f32, a: __m512) {
+    assert!(to.addr().is_multiple_of(64), "the instruction faults on an unaligned address");
+    // SAFETY: the caller gives a pointer to 64 writable bytes.
+    unsafe { to.cast::<__m512>().write(a) }
+}

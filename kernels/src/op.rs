@@ -1,0 +1,144 @@
+//! The instruction set: which kernels a tape can call, and on operands of which widths.
+
+use crate::arithmetic::{matrix, quat, trig, vector};
+use crate::lanes::Lanes;
+use crate::run::Registers;
+
+/// One call of a kernel. Operands are indices of registers, or of a tape's fixed numbers.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Call {
+    pub out: u32,
+    pub operands: [u32; 4],
+}
+
+/// What a kernel takes in one place.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Operand {
+    /// This many neighbouring registers.
+    Lanes(usize),
+    /// This many numbers that are the same for every lane and known when recording.
+    Fixed(usize),
+}
+
+macro_rules! kernels {
+    ($($name:ident($($kind:ident $width:literal),*) -> $out:literal = $kernel:path;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+        pub(crate) enum Kernel {
+            $($name),*
+        }
+
+        impl Kernel {
+            #[cfg(test)]
+            pub const ALL: &[Self] = &[$(Self::$name),*];
+
+            /// The operands, and the width of the result.
+            pub fn signature(self) -> (&'static [Operand], usize) {
+                match self {
+                    $(Self::$name => (&[$(Operand::$kind($width)),*], $out)),*
+                }
+            }
+
+            /// Makes a run of calls. A result may overwrite an operand of its own call.
+            #[inline(always)]
+            pub fn run<L: Lanes>(self, calls: &[Call], fixed: &[f32], registers: &mut Registers<L>) {
+                match self {$(
+                    Self::$name => {
+                        for call in calls {
+                            let mut operands = call.operands.iter().copied();
+                            let result: [L; $out] = $kernel($(
+                                kernels!(@$kind $width, operands.next().unwrap_or(0), fixed, registers)
+                            ),*);
+                            registers.set(call.out, result);
+                        }
+                    }
+                )*}
+            }
+        }
+    };
+    (@Lanes $width:literal, $index:expr, $fixed:ident, $registers:ident) => {
+        *$registers.get::<$width>($index)
+    };
+    (@Fixed $width:literal, $index:expr, $fixed:ident, $registers:ident) => {
+        $fixed[$index as usize..].first_chunk::<$width>().expect("the tape holds its own numbers")
+    };
+}
+
+kernels! {
+    Add1(Lanes 1, Lanes 1) -> 1 = vector::add;
+    Add3(Lanes 3, Lanes 3) -> 3 = vector::add;
+    Add4(Lanes 4, Lanes 4) -> 4 = vector::add;
+    Sub1(Lanes 1, Lanes 1) -> 1 = vector::sub;
+    Sub3(Lanes 3, Lanes 3) -> 3 = vector::sub;
+    Sub4(Lanes 4, Lanes 4) -> 4 = vector::sub;
+    Scale1(Lanes 1, Lanes 1) -> 1 = vector::scale;
+    Scale3(Lanes 3, Lanes 1) -> 3 = vector::scale;
+    Scale4(Lanes 4, Lanes 1) -> 4 = vector::scale;
+    MulAdd1(Lanes 1, Lanes 1, Lanes 1) -> 1 = vector::mul_add;
+    MulAdd3(Lanes 3, Lanes 1, Lanes 3) -> 3 = vector::mul_add;
+    MulAdd4(Lanes 4, Lanes 1, Lanes 4) -> 4 = vector::mul_add;
+    Lerp1(Lanes 1, Lanes 1, Lanes 1) -> 1 = vector::lerp;
+    Lerp3(Lanes 3, Lanes 3, Lanes 1) -> 3 = vector::lerp;
+    Lerp4(Lanes 4, Lanes 4, Lanes 1) -> 4 = vector::lerp;
+    Select1(Lanes 1, Lanes 1, Lanes 1, Lanes 1) -> 1 = vector::select;
+    Select3(Lanes 1, Lanes 1, Lanes 3, Lanes 3) -> 3 = vector::select;
+    Select4(Lanes 1, Lanes 1, Lanes 4, Lanes 4) -> 4 = vector::select;
+    Accumulate1(Lanes 1, Lanes 1, Lanes 1) -> 1 = vector::accumulate;
+    Accumulate3(Lanes 3, Lanes 3, Lanes 1) -> 3 = vector::accumulate;
+    Accumulate4(Lanes 4, Lanes 4, Lanes 1) -> 4 = vector::accumulate;
+    Mul3(Lanes 3, Lanes 3) -> 3 = vector::mul;
+    Div1(Lanes 1, Lanes 1) -> 1 = vector::div;
+    AtLeast1(Lanes 1, Lanes 1) -> 1 = vector::at_least;
+    AtLeast3(Lanes 3, Lanes 3) -> 3 = vector::at_least;
+    AtMost1(Lanes 1, Lanes 1) -> 1 = vector::at_most;
+    AtMost3(Lanes 3, Lanes 3) -> 3 = vector::at_most;
+    Sqrt(Lanes 1) -> 1 = vector::sqrt;
+    Abs(Lanes 1) -> 1 = vector::abs;
+    Floor(Lanes 1) -> 1 = vector::floor;
+    Dot3(Lanes 3, Lanes 3) -> 1 = vector::dot;
+    Cross(Lanes 3, Lanes 3) -> 3 = vector::cross;
+    UnitOr3(Lanes 3, Lanes 3) -> 3 = vector::unit_or;
+    UnitOr4(Lanes 4, Lanes 4) -> 4 = vector::unit_or;
+    Pack(Lanes 1, Lanes 1, Lanes 1, Lanes 1) -> 4 = vector::pack;
+    Halves(Lanes 4, Lanes 4) -> 4 = vector::halves;
+    SinCos(Lanes 1) -> 2 = trig::sin_cos;
+    Atan2(Lanes 1, Lanes 1) -> 1 = trig::atan2;
+    QuatInverse(Lanes 4) -> 4 = quat::inverse;
+    QuatMul(Lanes 4, Lanes 4) -> 4 = quat::mul;
+    QuatInverseMul(Lanes 4, Lanes 4) -> 4 = quat::inverse_mul;
+    QuatMulInverse(Lanes 4, Lanes 4) -> 4 = quat::mul_inverse;
+    QuatLinear(Lanes 4, Fixed 16) -> 4 = quat::linear;
+    QuatAccumulate(Lanes 4, Lanes 4, Lanes 1) -> 4 = quat::accumulate;
+    Rotate(Lanes 4, Lanes 3) -> 3 = quat::rotate;
+    Nlerp(Lanes 4, Lanes 4, Lanes 1) -> 4 = quat::nlerp;
+    Part(Lanes 4, Lanes 1) -> 4 = quat::part;
+    Align(Lanes 3, Lanes 3, Lanes 3, Lanes 3) -> 4 = quat::align;
+    Dual(Lanes 4, Lanes 3) -> 4 = quat::dual;
+    Power(Lanes 4, Lanes 1) -> 4 = quat::power;
+    Compose(Lanes 12, Lanes 3, Lanes 4) -> 12 = matrix::compose;
+    ComposeTurn(Lanes 12, Fixed 3, Lanes 4) -> 12 = matrix::compose_turn;
+    ComposeScaled(Lanes 12, Lanes 3, Lanes 4, Lanes 3) -> 12 = matrix::compose_scaled;
+    ComposeFixed(Lanes 12, Fixed 12) -> 12 = matrix::compose_fixed;
+    Columns(Lanes 12) -> 12 = matrix::columns;
+    SquareColumns(Lanes 12) -> 16 = matrix::square_columns;
+}
+
+/// An instruction that moves data between the registers and a block's surroundings.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub(crate) enum Transfer {
+    /// Reads a quad of each character's state.
+    Load { quad: u32 },
+    /// Writes a quad of each character's state.
+    Save { quad: u32 },
+    /// Spreads one of the block's uniforms over the lanes.
+    Uniform { index: u32 },
+    /// Reads `table[row · stride + quad]`, with a row for each lane.
+    Lookup { table: u32, stride: u32, quad: u32 },
+    /// Reads four vectors of an input that is laid out in lanes already.
+    Fetch { input: u32, vector: u32 },
+    /// Writes `width` vectors of the output that is laid out in lanes.
+    Put { vector: u32, width: u32 },
+    /// Writes up to four quads to each character's row of an output.
+    Write { output: u32, offset: u32, bytes: u32 },
+    /// Lets the host replace two quads for each lane.
+    Ask,
+}

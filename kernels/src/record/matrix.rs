@@ -1,0 +1,39 @@
+//! Symbolic matrices.
+
+use super::value::{Matrix, Quat, Value, Vector, call};
+use crate::op::Kernel;
+
+impl Matrix {
+    /// `self · T · R · S`, by the cheapest kernel that what is constant allows.
+    pub fn compose(self, translation: Vector, rotation: Quat, scale: Vector) -> Self {
+        if !scale.is(1.0) {
+            return call(Kernel::ComposeScaled, &[self.0, translation.0, rotation.0, scale.0]);
+        }
+        let kernel =
+            if translation.known().is_some() { Kernel::ComposeTurn } else { Kernel::Compose };
+        call(kernel, &[self.0, translation.0, rotation.0])
+    }
+
+    /// `self` times a constant matrix.
+    pub fn times(self, rows: [f32; 12]) -> Self {
+        if (0..12).all(|index| rows[index] == f32::from(index % 5 == 0)) {
+            return self;
+        }
+        call(Kernel::ComposeFixed, &[self.0, Self::from(rows).0])
+    }
+
+    /// The translation.
+    pub fn origin(self) -> Vector {
+        Vector::join([3, 7, 11].map(|index| self.slice(index)))
+    }
+
+    /// The same numbers by columns.
+    pub fn columns(self) -> Value<12> {
+        call(Kernel::Columns, &[self.0])
+    }
+
+    /// The whole 4×4 matrix by columns.
+    pub fn square_columns(self) -> Value<16> {
+        call(Kernel::SquareColumns, &[self.0])
+    }
+}

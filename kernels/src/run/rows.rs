@@ -1,0 +1,137 @@
+//! Writes the caller's buffer, in which each character has a row of bytes.
+
+use crate::MAX_LANES;
+use crate::lanes::{Lanes, prefetch};
+use crate::level::{Level, Task};
+use std::marker::PhantomData;
+
+const LINE: usize = 64;
+
+/// An output with a row for each character.
+#[derive(Default)]
+pub struct Rows<'a> {
+    bytes: &'a mut [u8],
+    stride: usize,
+    /// Whether every row starts on a cache line, and is to be written past the cache.
+    stream: bool,
+    /// Where the row of each lane of the present block starts.
+    starts: [usize; MAX_LANES],
+    /// How many bytes there are from the last of `starts` on.
+    room: usize,
+}
+
+impl<'a> Rows<'a> {
+    /// Rows that lie `stride` bytes apart. With `past_cache`, rows that start on cache lines are
+    /// written without first being read, which is faster for a buffer that the cache cannot hold.
+    pub fn new(bytes: &'a mut [u8], stride: usize, past_cache: bool) -> Self {
+        let aligned = bytes.as_ptr().addr().is_multiple_of(LINE) && stride.is_multiple_of(LINE);
+        Self { bytes, stride, stream: past_cache && aligned, ..Self::default() }
+    }
+
+    pub(super) fn aim(&mut self, rows: &[usize; MAX_LANES]) {
+        self.starts = rows.map(|row| row.saturating_mul(self.stride));
+        self.room = self.bytes.len().saturating_sub(self.starts.into_iter().max().unwrap_or(0));
+    }
+
+    /// Turns sixteen vectors into up to 64 bytes of each lane's row.
+    #[inline(always)]
+    pub(super) fn write<L: Lanes>(&mut self, quads: [&[L; 4]; 4], offset: usize, count: usize) {
+        assert!(offset + count <= self.room && offset.is_multiple_of(LINE), "a row is too short");
+        if count < LINE {
+            return self.write_tail(quads, offset, count);
+        }
+        let (base, stream) = (self.bytes.as_mut_ptr(), self.stream);
+        for group in 0..L::GROUPS {
+            let parts = lines(quads, group);
+            for row in 0..4 {
+                let line = base.wrapping_add(self.starts[4 * group + row] + offset).cast::<L>();
+                if !stream {
+                    prefetch(line.wrapping_byte_add(4 * LINE));
+                }
+                for part in 0..4 / L::GROUPS {
+                    // SAFETY: `room` covers the 64 bytes at `offset` of every row, and the parts
+                    // fill exactly those. When streaming, the base, the stride and the offset are
+                    // multiples of 64, and `Run` holds a `Fence`.
+                    unsafe {
+                        if stream {
+                            parts[part][row].stream(line.add(part));
+                        } else {
+                            line.add(part).write_unaligned(parts[part][row]);
+                        }
+                    }
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn write_tail<L: Lanes>(&mut self, quads: [&[L; 4]; 4], offset: usize, count: usize) {
+        for quad in 0..count.div_ceil(16) {
+            let (start, left) = (offset + 16 * quad, count - 16 * quad);
+            L::store_quads(*quads[quad], |lane, numbers| {
+                let (row, bytes) =
+                    (&mut self.bytes[self.starts[lane] + start..], bytemuck::bytes_of(&numbers));
+                if left >= 16 {
+                    row[..16].copy_from_slice(bytes);
+                } else {
+                    row[..left].copy_from_slice(&bytes[..left]);
+                }
+            });
+        }
+    }
+}
+
+/// The cache lines of one group of four lanes, as `[part of the line][lane]`.
+///
+/// Groups are picked apart while loading, which is free, so only in-group shuffles remain.
+#[inline(always)]
+fn lines<L: Lanes>(quads: [&[L; 4]; 4], group: usize) -> [[L; 4]; 4] {
+    let mut parts = [[L::splat(0.0); 4]; 4];
+    for part in 0..4 / L::GROUPS {
+        let first = part * L::GROUPS;
+        parts[part] =
+            L::transpose(each!(4, |i| L::gather(|quad| &quads[first + quad][i].groups()[group])));
+    }
+    parts
+}
+
+/// Makes streamed stores visible when it is dropped, also by a host that panics.
+pub(super) struct Fence<L: Lanes>(PhantomData<L>);
+
+impl<L: Lanes> Default for Fence<L> {
+    fn default() -> Self {
+        Self(PhantomData)
+    }
+}
+
+impl<L: Lanes> Drop for Fence<L> {
+    fn drop(&mut self) {
+        L::fence();
+    }
+}
+
+/// Fills a buffer past the cache, as a floor to compare the cost of writing palettes with.
+pub fn fill(level: Level, bytes: &mut [u8], byte: u8) {
+    level.dispatch(Fill(bytes, byte));
+}
+
+struct Fill<'a>(&'a mut [u8], u8);
+
+impl Task for Fill<'_> {
+    fn run<L: Lanes>(self) {
+        let (head, vectors, tail) = bytemuck::pod_align_to_mut::<u8, L>(self.0);
+        head.fill(self.1);
+        tail.fill(self.1);
+        let _fence = Fence::<L>::default();
+        L::enter(
+            #[inline(always)]
+            || {
+                let value = L::splat(f32::from_ne_bytes([self.1; 4]));
+                for vector in vectors {
+                    // SAFETY: a reference is valid and aligned, and the fence is dropped after.
+                    unsafe { value.stream(vector) };
+                }
+            },
+        );
+    }
+}

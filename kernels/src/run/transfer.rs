@@ -1,0 +1,87 @@
+//! Moves data between the registers and a block's surroundings.
+
+use super::{Block, Members, Registers};
+use crate::lanes::Lanes;
+use crate::op::{Call, Transfer};
+use crate::{MAX_LANES, Quad};
+
+#[inline(always)]
+pub(super) fn run<L: Lanes>(
+    transfer: &Transfer,
+    call: &Call,
+    members: &Members,
+    block: &mut Block,
+    registers: &mut Registers<L>,
+) {
+    let ([first, second, third, fourth], stride) = (call.operands, block.stride);
+    match *transfer {
+        Transfer::Write { output, offset, bytes } => {
+            let quads = [
+                registers.get(first),
+                registers.get(second),
+                registers.get(third),
+                registers.get(fourth),
+            ];
+            block.outputs[output as usize].write(quads, offset as usize, bytes as usize);
+        }
+        Transfer::Load { quad } => {
+            let state = &*block.state;
+            registers.set(
+                call.out,
+                L::load_quads(|lane| &state[members.lanes[lane] * stride + quad as usize]),
+            );
+        }
+        Transfer::Save { quad } => L::store_quads(*registers.get(first), |lane, value| {
+            block.state[members.lanes[lane] * stride + quad as usize] = value;
+        }),
+        Transfer::Uniform { index } => {
+            registers.set(call.out, [L::splat(block.uniforms[index as usize])])
+        }
+        Transfer::Lookup { table, stride, quad } => {
+            let (table, rows) = (block.tables[table as usize], registers.get::<1>(first)[0]);
+            let rows = whole_numbers(rows);
+            let entry = |lane: usize| u64::from(rows[lane]) * u64::from(stride) + u64::from(quad);
+            let find = |lane| usize::try_from(entry(lane)).ok().and_then(|index| table.get(index));
+            registers.set(call.out, L::load_quads(|lane| find(lane).unwrap_or(&[0.0; 4])));
+        }
+        Transfer::Fetch { input, vector } => {
+            let numbers = &block.inputs[input as usize][vector as usize * MAX_LANES..];
+            let read = each!(4, |i| bytemuck::pod_read_unaligned(bytemuck::cast_slice(
+                &numbers[i * MAX_LANES..][..L::WIDTH]
+            )));
+            registers.set(call.out, read);
+        }
+        Transfer::Put { vector, width } => {
+            for i in 0..width {
+                let numbers = &mut block.lanes_out[(vector + i) as usize * MAX_LANES..][..L::WIDTH];
+                numbers.copy_from_slice(registers.get::<1>(first + i)[0].lanes());
+            }
+        }
+        Transfer::Ask => {
+            let mut pairs = [[Quad::default(); 2]; MAX_LANES];
+            L::store_quads(*registers.get(first), |lane, quad| pairs[lane][0] = quad);
+            L::store_quads(*registers.get(second), |lane, quad| pairs[lane][1] = quad);
+            let count = members.rows.len();
+            block.host.as_mut().expect("a tape that asks has a host")(
+                members.rows,
+                &mut pairs[..count],
+            );
+            registers.set(call.out, L::load_quads(|lane| &pairs[lane.min(count - 1)][0]));
+            registers.set(call.out + 4, L::load_quads(|lane| &pairs[lane.min(count - 1)][1]));
+        }
+    }
+}
+
+/// Each lane rounded to a whole number, where a negative, huge or NaN one becomes 2²³.
+#[inline(always)]
+pub(super) fn whole_numbers<L: Lanes>(vector: L) -> [u32; MAX_LANES] {
+    // From 2²³ on, a float's last bit is worth one, so the sum holds the number in its low bits.
+    let limit = L::splat(8_388_608.0);
+    let sum = L::splat(-0.5).if_less(vector, vector.at_least(L::splat(0.0)).at_most(limit), limit)
+        + limit;
+    let mut numbers = [0; MAX_LANES];
+    for lane in 0..L::WIDTH {
+        numbers[lane] = sum.lanes()[lane].to_bits() - 8_388_608f32.to_bits();
+    }
+    numbers
+}
