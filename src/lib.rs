@@ -1,1 +1,40 @@
-//! Skeletal animation for crowds.
+//! Skeletal animation for crowds: thousands of characters at once, in vector lanes and on all
+//! cores, from baked clips straight into a renderer's skinning buffer.
+//!
+//! Open an [`Archive`], describe what every character does with a [`Program`], and let a [`Crowd`]
+//! run it each frame. Hosts with animation logic of their own call the same operations directly on
+//! [`Poses`].
+//!
+//! Space is right-handed with Y up, in metres and seconds. Characters face +Z and their left is +X.
+//! Angles are radians, and a positive yaw turns +Z towards +X. Quaternions are `xyzw`.
+
+#![deny(unsafe_code)]
+
+mod batch;
+mod constant;
+mod crowd;
+mod error;
+mod library;
+mod output;
+mod pose;
+mod program;
+mod simd;
+mod transform;
+
+pub use batch::Poses;
+pub use crowd::{
+    Character, Contact, Crowd, CrowdBuilder, Event, Frame, Ground, GroundPoint, Job, Partner, Play,
+    RootMotion, Stage,
+};
+pub use error::{Error, Result};
+pub use library::{
+    AdditiveSpace, Archive, Body, Chain, Clip, ClipSet, Layer, Mask, MirrorMap, Profile,
+    RetargetMap, Skeleton, Sliders, Socket,
+};
+pub use output::{AlignedBuffer, Buffer, Engine, Format, Layout};
+pub use program::{
+    Aim, BoneWeights, Feet, Goal, LayerSlot, Limb, Matching, Parameter, Program, ProgramBuilder,
+    Slot, Target, TwoBoneIk, Weight,
+};
+pub use simd::Simd;
+pub use transform::{Placement, Transform};

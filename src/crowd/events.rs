@@ -1,0 +1,181 @@
+//! Events. The advance tape reports each blend's heaviest clip and its step; the few steps that
+//! cross an event are then turned into records.
+
+use super::zeroed;
+use crate::Result;
+use crate::program::{Plan, Voice};
+use std::collections::BTreeSet;
+use throng_kernels::io::RowWriter;
+use throng_kernels::{Quad, Scalar, Value};
+
+/// A report's first number is its clip's index among all the program's, times this, plus flags.
+const FLAGS: u32 = 8;
+const MIRRORED: u32 = 1;
+const ARRIVED: u32 = 2;
+const RESTED: u32 = 4;
+
+/// An event that a character's clip has passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(transparent)]
+pub struct Event([u32; 2]);
+
+impl Event {
+    /// The character's row.
+    pub fn row(&self) -> usize {
+        self.0[0] as usize
+    }
+
+    /// An index into [`crate::Crowd::event_names`].
+    pub fn name(&self) -> usize {
+        self.0[1] as usize
+    }
+}
+
+/// Every event of a program's clips.
+pub(super) struct Catalogue {
+    pub names: Vec<String>,
+    /// For each clip set, the index of its first clip.
+    firsts: Vec<usize>,
+    /// For each clip, its events' times with their names, plain and mirrored.
+    clips: Vec<Vec<(f32, [u32; 2])>>,
+}
+
+impl Catalogue {
+    pub fn new(plan: &Plan) -> Self {
+        let clips = || plan.sets.iter().flat_map(|set| set.clips());
+        let both = |name: &str| {
+            let mut renamed = plan.mirrors.iter().map(|map| map.record().rename(name));
+            [name, renamed.find(|other| *other != name).unwrap_or(name)].map(str::to_owned)
+        };
+        let names = Vec::from_iter(BTreeSet::from_iter(
+            clips().flat_map(|clip| clip.events()).flat_map(|(name, _)| both(name)),
+        ));
+        let entry = |(name, time)| {
+            (time, both(name).map(|name| names.partition_point(|known| *known < name) as u32))
+        };
+        let firsts = plan
+            .sets
+            .iter()
+            .scan(0, |next, set| Some(std::mem::replace(next, *next + set.clips().len())))
+            .collect();
+        let clips = clips().map(|clip| clip.events().map(entry).collect()).collect();
+        Self { names, firsts, clips }
+    }
+
+    /// Records a report for each blend that can fire events, and gives their number.
+    pub fn record<'a>(&self, blends: impl Iterator<Item = &'a Vec<Voice>>, output: usize) -> usize {
+        let fires = |voice: &Voice| {
+            let end = self.firsts.get(voice.set + 1).copied().unwrap_or(self.clips.len());
+            self.clips[self.firsts[voice.set]..end].iter().any(|events| !events.is_empty())
+        };
+        let blends = Vec::from_iter(blends.filter(|voices| voices.iter().any(fires)));
+        let mut row = RowWriter::new(output, 16 * blends.len());
+        for voices in &blends {
+            let (mut report, mut heaviest) = (Value::splat(0.0), Scalar::from(0.0));
+            for Voice { set, playhead, mirrored } in voices.iter() {
+                let flags = playhead.arrived.mul_add(
+                    ARRIVED as f32,
+                    playhead.rested.mul_add(RESTED as f32, *mirrored * MIRRORED as f32),
+                );
+                let code = (playhead.clip + self.firsts[*set] as f32).mul_add(FLAGS as f32, flags);
+                let weight = playhead.clip.if_less(0.0, 0.0.into(), playhead.weight);
+                report = heaviest.if_less(
+                    weight,
+                    Value::join([code, playhead.previous, playhead.time, playhead.loops]),
+                    report,
+                );
+                heaviest = weight.at_least(heaviest);
+            }
+            row.push(report);
+        }
+        row.finish();
+        blends.len()
+    }
+
+    /// Calls `fire` with the name of each event in a reported step, in playing order, for as long
+    /// as it returns true. Gives how many events the step has.
+    #[inline]
+    pub fn cross(&self, [code, from, to, loops]: Quad, mut fire: impl FnMut(u32) -> bool) -> u64 {
+        let (code, forwards) = (code as u32, loops > 0.0 || (loops == 0.0 && to > from));
+        let Some(events) =
+            self.clips.get((code / FLAGS) as usize).filter(|_| loops != 0.0 || from != to)
+        else {
+            return 0;
+        };
+        // A step includes its start and excludes its end, but for the ends of a clamped clip.
+        let is_behind = |time: f32, mark: f32, inclusive: bool| {
+            if time == mark { inclusive } else { (time < mark) == forwards }
+        };
+        let behind = |mark, inclusive| {
+            events.iter().filter(|(time, _)| is_behind(*time, mark, inclusive)).count() as u64
+        };
+        let first = behind(from, code & RESTED != 0);
+        let end = (loops.abs() as u64)
+            .saturating_mul(events.len() as u64)
+            .saturating_add(behind(to, code & ARRIVED != 0));
+        for count in first..end {
+            let place = (count % events.len() as u64) as usize;
+            let (_, names) = events[if forwards { place } else { events.len() - 1 - place }];
+            if !fire(names[(code & MIRRORED) as usize]) {
+                break;
+            }
+        }
+        end.saturating_sub(first)
+    }
+}
+
+/// How many events one job stored, and how many did not fit.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Tally {
+    pub stored: usize,
+    pub dropped: u64,
+}
+
+/// A frame's events. Each job fills the start of its own part, and the parts are then closed up.
+pub(super) struct Log {
+    pub events: Vec<Event>,
+    pub tallies: Vec<Tally>,
+    pub per_character: usize,
+    total: Tally,
+}
+
+impl Log {
+    pub fn new(capacity: usize, per_character: usize, rows_per_job: usize) -> Result<Self> {
+        let events = zeroed::<[u32; 2]>(capacity * per_character)?.into_iter().map(Event).collect();
+        Ok(Self {
+            events,
+            tallies: vec![Tally::default(); capacity.div_ceil(rows_per_job)],
+            per_character,
+            total: Tally::default(),
+        })
+    }
+
+    pub fn close_up(&mut self, rows_per_job: usize) {
+        self.total = Tally::default();
+        for (job, tally) in self.tallies.iter_mut().enumerate() {
+            let (Tally { stored, dropped }, start) =
+                (std::mem::take(tally), job * rows_per_job * self.per_character);
+            self.events.copy_within(start..start + stored, self.total.stored);
+            self.total = Tally {
+                stored: self.total.stored + stored,
+                dropped: self.total.dropped.saturating_add(dropped),
+            };
+        }
+    }
+
+    pub fn record(row: usize, name: u32) -> Event {
+        Event([row as u32, name])
+    }
+
+    pub fn fired(&self) -> &[Event] {
+        &self.events[..self.total.stored]
+    }
+
+    pub fn dropped(&self) -> u64 {
+        self.total.dropped
+    }
+
+    pub fn bytes(&self) -> usize {
+        size_of_val(&self.events[..])
+    }
+}

@@ -1,0 +1,200 @@
+//! One frame of a crowd: its inputs, its stages, and running them.
+
+use super::Crowd;
+use super::builder::MAX_OUTPUTS;
+use super::job::{Inputs, Job, Part};
+use super::roster::flag;
+use crate::error::check_size;
+use crate::{Buffer, Error, Result};
+
+/// A part of a frame. Its jobs are independent, and must all end before the next stage's begin.
+///
+/// Crowds whose characters are partners must go through each stage together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Moves time on: graphs, fades, events and root motion.
+    Advance,
+    /// Shows characters with contacts to their partners. It has no jobs without matching.
+    Pose,
+    /// Moves pelvises towards partners. It has no jobs without matching.
+    Match,
+    /// Makes the final poses, with matched limbs and planted feet, and writes the outputs.
+    Finish,
+}
+
+impl Stage {
+    /// Every stage, in the order to run them.
+    pub const ALL: &[Self] = &[Self::Advance, Self::Pose, Self::Match, Self::Finish];
+}
+
+/// The host's ground, which planted feet ask about for a block of characters at a time.
+pub trait Ground: Sync {
+    /// Sets the ground under each point. A point that is left alone is level with its character.
+    fn probe(&self, points: &mut [GroundPoint]);
+}
+
+impl<F: Fn(&mut [GroundPoint]) + Sync> Ground for F {
+    fn probe(&self, points: &mut [GroundPoint]) {
+        self(points);
+    }
+}
+
+/// A place where a foot needs to know the ground.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[repr(C)]
+#[non_exhaustive]
+pub struct GroundPoint {
+    /// In world space. It comes with the character's own height; set the ground's as its Y.
+    pub position: [f32; 3],
+    /// The character's row.
+    pub row: u32,
+    /// It comes as +Y; set the ground's normal, which need not be of unit length.
+    pub normal: [f32; 3],
+}
+
+/// A frame that is ready to run, by [`Frame::run`] or job by job on the host's own scheduler.
+///
+/// The crowd's events and reports are those of this frame once it is dropped.
+#[must_use = "a frame does nothing until it is run"]
+pub struct Frame<'a> {
+    crowd: &'a mut Crowd,
+    buffers: [Buffer<'a>; MAX_OUTPUTS],
+    inputs: Inputs<'a>,
+}
+
+impl Crowd {
+    /// Prepares a frame that advances by `seconds`, of either sign, and writes each output to its
+    /// buffer.
+    ///
+    /// # Errors
+    ///
+    /// Fails, leaving the crowd as it was, if the time is not finite, or unless each output has a
+    /// buffer that holds [`Crowd::row_count`] rows.
+    pub fn frame<'a>(
+        &'a mut self,
+        seconds: f32,
+        buffers: impl IntoIterator<Item = Buffer<'a>>,
+    ) -> Result<Frame<'a>> {
+        if !seconds.is_finite() {
+            return Err(Error::invalid(format!(
+                "a frame cannot last {seconds} seconds; give a finite time"
+            )));
+        }
+        let (mut checked, mut count) = (<[Buffer; MAX_OUTPUTS]>::default(), 0);
+        for buffer in buffers {
+            if let Some(&row_bytes) = self.shared.tapes.row_bytes.get(count) {
+                checked[count] = buffer.holding(self.row_count(), row_bytes)?;
+            }
+            count += 1;
+        }
+        check_size("the number of buffers", count, self.shared.tapes.row_bytes.len())?;
+        self.frames += 1;
+        let inputs = Inputs { seconds, number: self.frames, ground: None, listed: false };
+        Ok(Frame { crowd: self, buffers: checked, inputs })
+    }
+}
+
+impl<'a> Frame<'a> {
+    /// Gives planted feet a ground to stand on. Without one it is level with each character.
+    pub fn ground(mut self, ground: &'a dyn Ground) -> Self {
+        self.inputs.ground = Some(ground);
+        self
+    }
+
+    /// Poses only the characters in these rows; free rows are ignored. The others' time, events
+    /// and root motion go on, and their rows are left untouched.
+    pub fn visible(mut self, rows: impl IntoIterator<Item = usize>) -> Self {
+        let count = self.crowd.row_count();
+        let all = &mut self.crowd.roster.rows[..count];
+        all.iter_mut().for_each(|row| row.set(flag::UNLISTED, true));
+        rows.into_iter()
+            .filter(|&row| row < count)
+            .for_each(|row| all[row].set(flag::UNLISTED, false));
+        self.inputs.listed = true;
+        self
+    }
+
+    /// Runs the whole frame, on rayon's threads if that feature is on.
+    pub fn run(self) {
+        Self::run_together([self]);
+    }
+
+    /// Runs frames of several crowds stage by stage, so that their characters can be partners.
+    pub fn run_together<const N: usize>(mut frames: [Self; N]) {
+        if frames.iter().all(|frame| frame.crowd.shared.board.is_none()) {
+            // With no barrier between them, a job's state is still in cache for its second stage.
+            return frames.iter_mut().for_each(|frame| {
+                run_all(
+                    frame.crowd.shared.benches.len(),
+                    frame.split(&[Stage::Advance, Stage::Finish]),
+                )
+            });
+        }
+        for stages in [&[Stage::Advance, Stage::Pose][..], &[Stage::Match], &[Stage::Finish]] {
+            frames
+                .iter_mut()
+                .for_each(|frame| run_all(frame.crowd.shared.benches.len(), frame.split(stages)));
+        }
+    }
+
+    /// The jobs of a stage, which may run in any order and on any threads.
+    pub fn jobs(&mut self, stage: Stage) -> impl ExactSizeIterator<Item = Job<'_>> + Send {
+        self.split(match stage {
+            Stage::Advance => &[Stage::Advance],
+            Stage::Pose => &[Stage::Pose],
+            Stage::Match => &[Stage::Match],
+            Stage::Finish => &[Stage::Finish],
+        })
+    }
+
+    fn split(&mut self, stages: &'static [Stage]) -> impl ExactSizeIterator<Item = Job<'_>> + Send {
+        let count = self.crowd.row_count();
+        let Crowd { shared, roster, state, motion, events, links, .. } = &mut *self.crowd;
+        let (shared, inputs, per_character) = (&*shared, self.inputs, events.per_character);
+        let idle = shared.board.is_none() && matches!(stages, [Stage::Pose | Stage::Match]);
+        let mut rest = Part {
+            first_row: 0,
+            rows: &mut roster.rows[..count],
+            state,
+            motion,
+            events: &mut events.events,
+            links,
+            buffers: self.buffers.each_mut().map(Buffer::reborrow),
+        };
+        let jobs = if idle { 0 } else { count.div_ceil(shared.rows_per_job) };
+        events.tallies[..jobs].iter_mut().map(move |tally| {
+            Job::new(shared, inputs, stages, rest.take(shared, per_character), tally)
+        })
+    }
+}
+
+impl Drop for Frame<'_> {
+    fn drop(&mut self) {
+        self.crowd.events.close_up(self.crowd.shared.rows_per_job);
+    }
+}
+
+#[cfg(not(feature = "rayon"))]
+fn run_all<'a>(_threads: usize, jobs: impl Iterator<Item = Job<'a>>) {
+    jobs.for_each(Job::run);
+}
+
+/// Workers take jobs from one queue. Joining them, unlike rayon's bridge, allocates nothing.
+#[cfg(feature = "rayon")]
+fn run_all<'a>(threads: usize, jobs: impl ExactSizeIterator<Item = Job<'a>> + Send) {
+    fn spread(workers: usize, work: &(impl Fn() + Sync)) {
+        if workers > 1 {
+            rayon::join(|| spread(workers / 2, work), || spread(workers.div_ceil(2), work));
+        } else {
+            work();
+        }
+    }
+    let workers = if threads > 1 && jobs.len() > 1 {
+        threads.min(jobs.len()).min(rayon::current_num_threads())
+    } else {
+        1
+    };
+    let queue = std::sync::Mutex::new(jobs);
+    spread(workers, &|| std::iter::from_fn(|| queue.lock().ok()?.next()).for_each(Job::run));
+}

@@ -1,0 +1,255 @@
+//! A crowd: many characters that run one program, each with its own state and output row.
+
+mod builder;
+mod contacts;
+mod controls;
+mod events;
+mod frame;
+mod job;
+mod roster;
+mod saved;
+mod tapes;
+
+pub use builder::{CrowdBuilder, RootMotion};
+pub use contacts::{Contact, Partner};
+pub use controls::Play;
+pub use events::Event;
+pub use frame::{Frame, Ground, GroundPoint, Stage};
+pub use job::Job;
+pub use roster::Character;
+
+use crate::error::pick;
+use crate::{AlignedBuffer, Buffer, Error, Program, Result, Simd};
+use roster::{Roster, flag};
+use throng_kernels::Quad;
+
+/// Characters of one skeleton that run one [`Program`], each with its own parameters.
+///
+/// A character's output depends only on its own parameters and those of its partners, bit for
+/// bit: not on its row, its neighbours or the number of threads. Once the crowd is built, a frame
+/// allocates nothing.
+///
+/// Every method that takes a [`Character`] fails with [`Error::StaleCharacter`] if it was removed,
+/// and one that takes a handle of a program fails if the crowd's program has no such handle.
+pub struct Crowd {
+    shared: Shared,
+    roster: Roster,
+    /// A row of quads for each character.
+    state: Vec<Quad>,
+    /// This frame's step of each character, if root motion is on.
+    motion: Vec<Quad>,
+    events: events::Log,
+    /// For each character, a contact for each rule of the program's matching.
+    links: Vec<Option<contacts::Link>>,
+    frames: u64,
+}
+
+/// What the jobs of a frame only read.
+struct Shared {
+    settings: CrowdBuilder,
+    tapes: tapes::Tapes,
+    board: Option<std::sync::Arc<contacts::Board>>,
+    benches: job::Benches,
+    rows_per_job: usize,
+}
+
+impl Shared {
+    fn plan(&self) -> &crate::program::Plan {
+        &self.settings.program.0
+    }
+
+    /// Quads of state for each character.
+    fn stride(&self) -> usize {
+        self.plan().state.quads.len()
+    }
+
+    fn rules(&self) -> usize {
+        self.plan().matching.as_ref().map_or(0, |matching| matching.rules.len())
+    }
+}
+
+impl Crowd {
+    /// An empty crowd with room for `capacity` characters, which writes [`crate::Layout::palette`].
+    ///
+    /// # Errors
+    ///
+    /// As [`CrowdBuilder::build`].
+    pub fn new(program: &Program, capacity: usize) -> Result<Self> {
+        Self::builder(program, capacity).build()
+    }
+
+    /// Starts a crowd with other outputs, bodies, levels of detail or root motion.
+    pub fn builder(program: &Program, capacity: usize) -> CrowdBuilder {
+        CrowdBuilder::new(program, capacity)
+    }
+
+    /// Adds a character in the lowest free row, at the origin, with its program's initial parameters.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the crowd is full.
+    pub fn spawn(&mut self) -> Result<Character> {
+        let (character, row) = self.roster.add()?;
+        let stride = self.shared.stride();
+        self.state[row * stride..][..stride].copy_from_slice(&self.shared.plan().state.quads);
+        self.shared.board.iter().for_each(|board| board.seat(character));
+        Ok(character)
+    }
+
+    /// Removes a character. No other moves, and its row of the outputs is left as it is.
+    pub fn remove(&mut self, character: Character) -> Result<()> {
+        let row = self.roster.remove(character)?;
+        let rules = self.shared.rules();
+        self.links[row * rules..][..rules].fill_with(|| None);
+        self.shared.board.iter().for_each(|board| board.vacate(character));
+        Ok(())
+    }
+
+    /// The row of the outputs that a character is written to.
+    pub fn row(&self, character: Character) -> Result<usize> {
+        self.roster.row(character)
+    }
+
+    /// The character in a row, if there is one.
+    pub fn character(&self, row: usize) -> Option<Character> {
+        self.roster.character(row)
+    }
+
+    /// Moves a character to a free row, as when a host closes gaps.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the row is taken, or is not under the capacity.
+    pub fn move_to_row(&mut self, character: Character, row: usize) -> Result<()> {
+        let from = self.roster.relocate(character, row)?;
+        let (stride, rules) = (self.shared.stride(), self.shared.rules());
+        self.state.copy_within(from * stride..(from + 1) * stride, row * stride);
+        (0..rules).for_each(|rule| self.links.swap(from * rules + rule, row * rules + rule));
+        Ok(())
+    }
+
+    /// How many characters there are.
+    pub fn len(&self) -> usize {
+        self.roster.len()
+    }
+
+    /// Whether there is no character.
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+
+    /// How many characters there is room for.
+    pub fn capacity(&self) -> usize {
+        self.shared.settings.capacity
+    }
+
+    /// One more than the highest row that is taken: the rows that a buffer must hold.
+    pub fn row_count(&self) -> usize {
+        self.roster.row_count()
+    }
+
+    /// The size in bytes of one character's row of an output.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the crowd has no such output.
+    pub fn row_bytes(&self, output: usize) -> Result<usize> {
+        pick("output", &self.shared.tapes.row_bytes, output).copied()
+    }
+
+    /// A buffer that holds an output for a full crowd.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the crowd has no such output.
+    pub fn new_buffer(&self, output: usize) -> Result<AlignedBuffer> {
+        Ok(AlignedBuffer::new(self.row_bytes(output)? * self.capacity()))
+    }
+
+    /// The vector instructions that it uses.
+    pub fn simd(&self) -> Simd {
+        self.shared.settings.simd
+    }
+
+    /// The bytes of memory that it takes for each character of its capacity, outputs aside.
+    pub fn state_bytes_per_character(&self) -> usize {
+        let board = self.shared.board.as_ref().map_or(0, |board| board.bytes());
+        let lists = size_of_val(&self.state[..])
+            + size_of_val(&self.motion[..])
+            + size_of_val(&self.links[..]);
+        (lists + self.roster.bytes() + self.events.bytes() + board).div_ceil(self.capacity().max(1))
+    }
+
+    /// Advances every character by `seconds` and writes the crowd's one output to `out`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Crowd::frame`].
+    pub fn update(&mut self, seconds: f32, out: &mut [f32]) -> Result<()> {
+        self.frame(seconds, [Buffer::new(out)])?.run();
+        Ok(())
+    }
+
+    /// The rows that the last frame wrote, in order. It left all others untouched.
+    pub fn written_rows(&self) -> impl Iterator<Item = usize> + '_ {
+        self.roster.flagged(flag::WRITTEN)
+    }
+
+    /// The written rows whose earlier contents are no guide to motion, because their character
+    /// was spawned, teleported, moved to the row or given another body.
+    pub fn jumped_rows(&self) -> impl Iterator<Item = usize> + '_ {
+        self.roster.flagged(flag::JUMPED)
+    }
+
+    /// For each row, the last frame's root motion: x and z in the character's frame before the
+    /// step, the yaw, and a zero. It is empty unless the crowd was built with root motion.
+    pub fn root_motion(&self) -> &[[f32; 4]] {
+        &self.motion[..self.row_count().min(self.motion.len())]
+    }
+
+    /// The last frame's events: by row, then by blend, then in playing order. In each blend only
+    /// the heaviest clip fires.
+    pub fn events(&self) -> &[Event] {
+        self.events.fired()
+    }
+
+    /// How many of the last frame's events did not fit [`CrowdBuilder::events_per_character`].
+    pub fn dropped_events(&self) -> u64 {
+        self.events.dropped()
+    }
+
+    /// Every name that an event of this crowd can have; [`Event::name`] indexes it.
+    pub fn event_names(&self) -> &[String] {
+        &self.shared.tapes.events.names
+    }
+
+    /// A character's state.
+    fn quads(&self, character: Character) -> Result<&[Quad]> {
+        let stride = self.shared.stride();
+        Ok(&self.state[self.row(character)? * stride..][..stride])
+    }
+
+    /// A character's state, with the plan that says what is where in it.
+    pub(crate) fn quads_mut(
+        &mut self,
+        character: Character,
+    ) -> Result<(&mut [Quad], &crate::program::Plan)> {
+        let (row, stride) = (self.row(character)?, self.shared.stride());
+        Ok((&mut self.state[row * stride..][..stride], self.shared.plan()))
+    }
+}
+
+impl std::fmt::Debug for Crowd {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Crowd")
+            .field("len", &self.len())
+            .field("capacity", &self.capacity())
+            .finish_non_exhaustive()
+    }
+}
+
+fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
+    bytemuck::try_zeroed_vec(count).map_err(|()| {
+        Error::invalid("there is not enough memory for the crowd; lower its capacity")
+    })
+}

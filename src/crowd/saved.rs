@@ -1,0 +1,257 @@
+//! Saves and restores a crowd's state, for rollback, replays and hot reloading.
+//!
+//! The bytes are a header, the names of the bodies and of each set's clips, the rows, and the state.
+
+use super::roster::{Row, flag};
+use super::{Crowd, CrowdBuilder};
+use crate::error::find;
+use crate::program::state::STRIDE;
+use crate::{Error, Result};
+use bytemuck::{Pod, Zeroable, cast_slice};
+use std::collections::HashMap;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+const MAGIC: [u8; 8] = *b"THRSAVE1";
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Header {
+    magic: [u8; 8],
+    /// Of all the bytes after this field.
+    checksum: u64,
+    /// A hash of what the numbers of the state mean.
+    structure: u64,
+    frames: u64,
+    rows: u64,
+    name_bytes: u64,
+    next_turns: [u8; 256],
+}
+
+fn damaged() -> Error {
+    Error::invalid("the saved state is cut, changed or not a crowd's; save it again")
+}
+
+impl Crowd {
+    /// Replaces `bytes` by the state of every character: handles, rows, times, parameters, fades,
+    /// placements and foot locks. Contacts' partners are not part of it.
+    pub fn save(&self, bytes: &mut Vec<u8>) {
+        bytes.clear();
+        bytes.resize(size_of::<Header>(), 0);
+        self.write_names(bytes);
+        let (rows, name_bytes) = (self.row_count(), (bytes.len() - size_of::<Header>()) as u64);
+        bytes.extend_from_slice(cast_slice(&self.roster.rows[..rows]));
+        bytes.extend_from_slice(cast_slice(&self.state[..rows * self.shared.stride()]));
+        let (structure, frames, next_turns) =
+            (self.structure(), self.frames, self.roster.next_turns);
+        let header = Header {
+            magic: MAGIC,
+            checksum: 0,
+            structure,
+            frames,
+            rows: rows as u64,
+            name_bytes,
+            next_turns,
+        };
+        bytes[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
+        let checksum = xxh3_64(&bytes[16..]);
+        bytes[8..16].copy_from_slice(&checksum.to_le_bytes());
+    }
+
+    /// Goes back to a saved state, after which the same calls give the same bits again.
+    ///
+    /// State from a crowd on other archives is remapped: clips and bodies by name, and times so
+    /// that phases stay. A character that is in the same row as before keeps its contacts.
+    ///
+    /// # Errors
+    ///
+    /// Fails, leaving the crowd as it was, if the bytes are damaged, if they come from a program
+    /// with other operations or parameters, or if they use a clip, body, level of detail or row
+    /// that this crowd lacks.
+    pub fn restore(&mut self, bytes: &[u8]) -> Result<()> {
+        let before = Vec::from_iter(
+            (0..self.row_count())
+                .filter(|_| self.shared.board.is_some())
+                .map(|row| self.character(row)),
+        );
+        self.load(bytes)?;
+        self.reseat(|row, character| before.get(row) == Some(&character));
+        Ok(())
+    }
+
+    /// Moves the crowd onto a new program, built by the same calls from a rebuilt archive. Every
+    /// character keeps its handle, row, phases and contacts.
+    ///
+    /// # Errors
+    ///
+    /// As [`CrowdBuilder::build`] and [`Crowd::restore`].
+    pub fn rebind(&mut self, builder: CrowdBuilder) -> Result<()> {
+        let (mut rebound, mut bytes) = (builder.build()?, Vec::new());
+        self.save(&mut bytes);
+        rebound.load(&bytes)?;
+        rebound.inherit_contacts(self);
+        *self = rebound;
+        self.reseat(|_, _| true);
+        self.roster
+            .rows
+            .iter_mut()
+            .filter(|row| row.is_taken())
+            .for_each(|row| row.set(flag::WILL_JUMP, true));
+        Ok(())
+    }
+
+    fn structure(&self) -> u64 {
+        let (plan, mut hash) = (self.shared.plan(), Xxh3::new());
+        plan.operations.iter().for_each(|(name, _)| hash.update(name.as_bytes()));
+        let references =
+            plan.state.clip_references.iter().flat_map(|reference| [reference.set, reference.clip]);
+        let places = references.chain(plan.parameters.iter().chain(&plan.targets).copied());
+        places
+            .chain([self.shared.stride(), plan.sets.len()])
+            .for_each(|place| hash.update(&(place as u64).to_le_bytes()));
+        hash.update(&plan.state.meaning);
+        hash.digest()
+    }
+
+    /// A list for the bodies and one for each clip set, each name and each list after its length.
+    fn write_names(&self, bytes: &mut Vec<u8>) {
+        fn list<'a>(bytes: &mut Vec<u8>, names: impl ExactSizeIterator<Item = &'a str>) {
+            bytes.extend((names.len() as u32).to_le_bytes());
+            for name in names {
+                bytes.extend((name.len() as u32).to_le_bytes());
+                bytes.extend(name.as_bytes());
+            }
+        }
+        list(bytes, self.shared.settings.bodies.iter().map(|body| body.name()));
+        self.shared
+            .plan()
+            .sets
+            .iter()
+            .for_each(|set| list(bytes, set.clips().iter().map(|clip| clip.name())));
+    }
+
+    fn load(&mut self, bytes: &[u8]) -> Result<()> {
+        let (header, rest) = bytes.split_at_checked(size_of::<Header>()).ok_or_else(damaged)?;
+        let header: Header = bytemuck::pod_read_unaligned(header);
+        if header.magic != MAGIC || header.checksum != xxh3_64(&bytes[16..]) {
+            return Err(damaged());
+        }
+        if header.structure != self.structure() {
+            return Err(Error::invalid(
+                "the saved state is of a program with other operations or parameters; build this one by the same calls",
+            ));
+        }
+        if header.rows > self.capacity() as u64 {
+            return Err(Error::WrongSize {
+                item: "the crowd's capacity",
+                given: self.capacity(),
+                needed: header.rows as usize,
+            });
+        }
+        let (count, stride) = (header.rows as usize, self.shared.stride());
+        let (mut names, rest) =
+            rest.split_at_checked(header.name_bytes as usize).ok_or_else(damaged)?;
+        let (rows, state) = rest
+            .split_at_checked(count * size_of::<Row>())
+            .filter(|(_, state)| state.len() == 16 * stride * count)
+            .ok_or_else(damaged)?;
+        let (mut rows, mut state): (Vec<Row>, Vec<f32>) =
+            (bytemuck::pod_collect_to_vec(rows), bytemuck::pod_collect_to_vec(state));
+
+        let bodies = read_names(&mut names).ok_or_else(damaged)?;
+        let sets = self
+            .shared
+            .plan()
+            .sets
+            .iter()
+            .map(|_| read_names(&mut names))
+            .collect::<Option<Vec<_>>>()
+            .ok_or_else(damaged)?;
+        let (mut seated, mut clips) = (vec![false; self.capacity()], HashMap::new());
+        for (row, numbers) in rows
+            .iter_mut()
+            .zip(state.chunks_exact_mut(4 * stride))
+            .filter(|(row, _)| row.is_taken())
+        {
+            let seat = seated.get_mut(row.seat as usize).filter(|taken| !**taken);
+            *seat.ok_or_else(|| {
+                Error::invalid(
+                    "the saved state is of a larger crowd; build this one with the same capacity",
+                )
+            })? = true;
+            self.remap_body(row, numbers, &bodies)?;
+            self.remap_clips(numbers, &sets, &mut clips)?;
+        }
+        self.roster.restore(rows.into_iter());
+        self.state[..count * stride].as_flattened_mut().copy_from_slice(&state);
+        (self.frames, self.roster.next_turns) = (header.frames, header.next_turns);
+        Ok(())
+    }
+
+    fn remap_body(&self, row: &mut Row, numbers: &mut [f32], saved: &[&str]) -> Result<()> {
+        let (settings, index) = (&self.shared.settings, usize::from(row.body));
+        crate::error::pick("level of detail", &settings.details, row.detail.into())?;
+        let body =
+            same_or_namesake("body", index, saved, settings.bodies.iter().map(|body| body.name()))?;
+        (row.body, numbers[STRIDE]) = (body as u16, settings.bodies[body].stride());
+        Ok(())
+    }
+
+    fn remap_clips(
+        &self,
+        numbers: &mut [f32],
+        saved: &[Vec<&str>],
+        known: &mut HashMap<(usize, usize), usize>,
+    ) -> Result<()> {
+        let plan = self.shared.plan();
+        for reference in &plan.state.clip_references {
+            let (clips, index) =
+                (plan.sets[reference.set].clips(), numbers[reference.clip] as usize);
+            if numbers[reference.clip] < 0.0 {
+                continue;
+            }
+            let place = match known.get(&(reference.set, index)) {
+                Some(&place) => place,
+                None => same_or_namesake(
+                    "clip",
+                    index,
+                    &saved[reference.set],
+                    clips.iter().map(|clip| clip.name()),
+                )?,
+            };
+            known.insert((reference.set, index), place);
+            numbers[reference.clip] = place as f32;
+            if let Some((time, duration)) = reference
+                .clock
+                .filter(|&(_, duration)| numbers[duration] != clips[place].duration())
+            {
+                let phase =
+                    if numbers[duration] > 0.0 { numbers[time] / numbers[duration] } else { 0.0 };
+                (numbers[time], numbers[duration]) =
+                    (phase * clips[place].duration(), clips[place].duration());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Names may repeat, so an item that is still in its place is taken first.
+fn same_or_namesake<'a>(
+    kind: &'static str,
+    index: usize,
+    saved: &[&str],
+    names: impl Iterator<Item = &'a str> + Clone,
+) -> Result<usize> {
+    let name = *saved.get(index).ok_or_else(damaged)?;
+    if names.clone().nth(index) == Some(name) { Ok(index) } else { find(kind, name, names) }
+}
+
+fn read_names<'a>(bytes: &mut &'a [u8]) -> Option<Vec<&'a str>> {
+    fn length(bytes: &mut &[u8]) -> Option<usize> {
+        Some(u32::from_le_bytes(bytes.split_off(..4)?.try_into().ok()?) as usize)
+    }
+    (0..length(bytes)?)
+        .map(|_| {
+            length(bytes).and_then(|length| std::str::from_utf8(bytes.split_off(..length)?).ok())
+        })
+        .collect()
+}

@@ -1,0 +1,125 @@
+//! Compiles a crowd's program into the tapes that its jobs run.
+
+use super::events::Catalogue;
+use super::{CrowdBuilder, RootMotion};
+use crate::pose::{Joint, World};
+use crate::program::{Evaluation, Pass, state};
+use crate::{Body, Mask, Result, output};
+use throng_kernels::io::{self, RowWriter};
+use throng_kernels::{Level, Quat, Tape, Vector};
+
+/// The outputs of the advance tape.
+const EVENT_REPORTS: usize = 0;
+const MOTION: usize = 1;
+
+pub(super) struct Tapes {
+    pub level: Level,
+    pub advance: Tape,
+    /// For each body, if the program matches contacts.
+    pub publish: Vec<Tape>,
+    pub pelvis: Option<Tape>,
+    /// For each body, for each level of detail, without and perhaps with contacts.
+    pub finish: Vec<Tape>,
+    pub row_bytes: Vec<usize>,
+    pub events: Catalogue,
+    /// How many blends each character reports for events.
+    pub blends: usize,
+    /// The most bytes that any tape leaves for a job to read back, for each character.
+    pub report_bytes: usize,
+}
+
+impl Tapes {
+    pub fn new(settings: &CrowdBuilder) -> Result<Self> {
+        let (plan, bodies) = (&*settings.program.0, &settings.bodies);
+        let row_bytes = settings
+            .outputs
+            .iter()
+            .map(|layout| layout.row_bytes(bodies))
+            .collect::<Result<Vec<_>>>()?;
+        let (events, mut blends) = (Catalogue::new(plan), 0);
+        let advance = Tape::try_record(|| {
+            let entry = Evaluation::run(plan, Pass::Advance, &bodies[0])?;
+            blends =
+                events.record([&entry.voices].into_iter().chain(&entry.overlays), EVENT_REPORTS);
+            record_motion(entry.pose.motion, settings.root_motion);
+            Ok::<_, crate::Error>(())
+        })?;
+
+        let matching = plan.matching.as_deref();
+        let publish =
+            |body| Tape::try_record(|| Evaluation::run(plan, Pass::Publish, body).map(drop));
+        let mut finish = Vec::new();
+        for body in bodies {
+            for detail in &settings.details {
+                for matched in [false, true].into_iter().take(1 + usize::from(matching.is_some())) {
+                    finish.push(Tape::try_record(|| {
+                        record_finish(settings, body, detail.as_ref(), matched, &row_bytes)
+                    })?);
+                }
+            }
+        }
+        Ok(Self {
+            level: settings.simd.level()?,
+            advance,
+            publish: bodies
+                .iter()
+                .filter(|_| matching.is_some())
+                .map(publish)
+                .collect::<Result<_>>()?,
+            pelvis: matching.map(|matching| Tape::record(|| matching.record_pelvis_phase())),
+            finish,
+            row_bytes,
+            events,
+            blends,
+            report_bytes: matching
+                .map_or(0, |matching| matching.published_bytes())
+                .max(16 * blends),
+        })
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = &Tape> {
+        [&self.advance].into_iter().chain(&self.publish).chain(&self.pelvis).chain(&self.finish)
+    }
+}
+
+fn record_motion(motion: Vector, use_it: RootMotion) {
+    if use_it == RootMotion::Ignore {
+        return;
+    }
+    let (world, [x, z, yaw]) = (state::world(), motion.split());
+    let growth = state::number(state::STRIDE) * world.size;
+    let [x, z, yaw] = [x * growth, z * growth, yaw].map(|part| part.finite_or_zero());
+    let mut row = RowWriter::new(MOTION, 16);
+    row.push(Vector::join([x, z, yaw]).extend(0.0));
+    row.finish();
+    if use_it == RootMotion::Apply {
+        let position = World { size: 1.0.into(), ..world }.point(Vector::join([x, 0.0.into(), z]));
+        io::save(state::PLACE, position.extend(world.size));
+        io::save(
+            state::TURN,
+            yaw.abs().if_positive(
+                (world.rotation * Quat::yaw(yaw)).unit_or(Quat::identity()),
+                world.rotation,
+            ),
+        );
+    }
+}
+
+fn record_finish(
+    settings: &CrowdBuilder,
+    body: &Body,
+    kept: Option<&Mask>,
+    matched: bool,
+    row_bytes: &[usize],
+) -> Result<()> {
+    let mut pose = Evaluation::run(&settings.program.0, Pass::Finish { matched }, body)?.pose;
+    let dropped = kept
+        .into_iter()
+        .flat_map(|kept| kept.weights().iter().enumerate())
+        .filter(|(_, weight)| **weight <= 0.0);
+    dropped.for_each(|(bone, _)| pose.joints[bone] = Joint::from(body.rest()[bone]));
+    let mut outputs = settings.outputs.iter().zip(row_bytes).enumerate();
+    outputs.try_for_each(|(index, (layout, &bytes))| {
+        output::record(layout, &pose, body, &state::world(), RowWriter::new(index, bytes))
+    })
+}

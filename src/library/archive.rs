@@ -1,0 +1,201 @@
+//! Opens archives and finds things in them by name.
+
+use super::{Body, Chain, Clip, Layer, Mask, MirrorMap, Profile, RetargetMap, Skeleton, Socket};
+use crate::error::find;
+use crate::{Error, Result};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fmt, io};
+use throng_formats::{FormatError, Rig, Storage};
+
+/// A `.throng` file: one skeleton with its skins and clips.
+///
+/// Clones are cheap, and everything taken from an archive keeps it open.
+#[derive(Clone)]
+pub struct Archive(Arc<Opened>);
+
+struct Opened {
+    file: PathBuf,
+    contents: throng_formats::Archive,
+    fingerprint: u64,
+}
+
+impl Archive {
+    /// Reads a file into memory.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be read, or its header or metadata is damaged.
+    pub fn read(path: impl AsRef<Path>) -> Result<Self> {
+        Self::open(path.as_ref(), Storage::read(path.as_ref()))
+    }
+
+    /// Maps a file and uses it in place, so that the cost of opening does not grow with the frames.
+    ///
+    /// # Safety
+    ///
+    /// Nothing may change or shorten the file while anything from this archive lives. Replacing it
+    /// by renaming another over it, as the `throng` program does, is safe.
+    ///
+    /// # Errors
+    ///
+    /// As [`Archive::read`].
+    #[allow(unsafe_code)]
+    pub unsafe fn map(path: impl AsRef<Path>) -> Result<Self> {
+        // SAFETY: the caller makes the same promise about the file.
+        Self::open(path.as_ref(), unsafe { Storage::map(path.as_ref()) })
+    }
+
+    /// Copies an archive from memory.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the header or the metadata is damaged.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Self::open(Path::new("archive in memory"), Storage::copy(bytes))
+    }
+
+    fn open(file: &Path, storage: io::Result<Storage>) -> Result<Self> {
+        let file = file.to_owned();
+        let storage = storage.map_err(|cause| Error::Io { file: file.clone(), cause })?;
+        let contents = throng_formats::Archive::open(storage).map_err(|fault| bad(&file, fault))?;
+        let fingerprint = contents.rig().skeleton.fingerprint();
+        Ok(Self(Arc::new(Opened { file, contents, fingerprint })))
+    }
+
+    /// Checks every byte. Opening leaves the keys unread: damaged ones are safe, but give wrong poses.
+    ///
+    /// # Errors
+    ///
+    /// Fails if any byte differs from what was written.
+    pub fn verify(&self) -> Result<()> {
+        self.contents().verify().map_err(|fault| self.fault(fault))
+    }
+
+    /// The skeleton.
+    pub fn skeleton(&self) -> Skeleton {
+        Skeleton(self.clone())
+    }
+
+    /// The clips, in order.
+    pub fn clips(&self) -> impl ExactSizeIterator<Item = Clip> + '_ {
+        (0..self.contents().clips().len()).map(|index| Clip { archive: self.clone(), index })
+    }
+
+    /// The clip of a name. This and the lookups below fail with [`Error::UnknownName`].
+    pub fn clip(&self, name: &str) -> Result<Clip> {
+        let names = self.contents().clips().iter().map(|clip| clip.info.name.as_str());
+        Ok(Clip { archive: self.clone(), index: find("clip", name, names)? })
+    }
+
+    /// The stored bodies, in order. The skeleton's own build is not among them.
+    pub fn bodies(&self) -> impl ExactSizeIterator<Item = Body> + '_ {
+        self.rig().bodies.iter().map(|body| Body::from_record(self.skeleton(), body.clone()))
+    }
+
+    /// The stored body of a name.
+    pub fn body(&self, name: &str) -> Result<Body> {
+        let body = named("body", name, &self.rig().bodies, |body| &body.name)?.1;
+        Ok(Body::from_record(self.skeleton(), body.clone()))
+    }
+
+    /// The stored mask of a name.
+    pub fn mask(&self, name: &str) -> Result<Mask> {
+        let mask = named("mask", name, &self.rig().masks, |mask| &mask.name)?.1;
+        Mask::from_weights(&self.skeleton(), &mask.weights)
+    }
+
+    /// The stored blend profile of a name.
+    pub fn profile(&self, name: &str) -> Result<Profile> {
+        let profile = named("profile", name, &self.rig().profiles, |profile| &profile.name)?.1;
+        Ok(Profile {
+            skeleton: self.skeleton(),
+            mode: profile.mode,
+            factors: profile.factors.clone(),
+        })
+    }
+
+    /// The stored socket of a name.
+    pub fn socket(&self, name: &str) -> Result<Socket> {
+        let socket = named("socket", name, &self.rig().sockets, |socket| &socket.name)?.1;
+        Ok(Socket { skeleton: self.skeleton(), record: socket.clone() })
+    }
+
+    /// The stored setting of a root-space layer.
+    pub fn layer(&self, name: &str) -> Result<Layer> {
+        let stored = named("layer", name, &self.rig().layers, |layer| &layer.name)?.1;
+        let mut layer = Layer::new(&self.clip(&stored.overlay)?);
+        if let Some(base) = &stored.base {
+            layer = layer.base(&self.clip(base)?);
+        }
+        for chain in &stored.chains {
+            let bones = chain.bones.iter().map(|&bone| bone as usize).collect();
+            let members = Chain { name: chain.name.clone(), skeleton: self.skeleton(), bones };
+            layer = layer.chain(&members, chain.sliders.into());
+        }
+        Ok(layer)
+    }
+
+    /// The stored maps from other skeletons onto this one.
+    pub fn retarget_maps(&self) -> impl ExactSizeIterator<Item = RetargetMap> + '_ {
+        (0..self.rig().retargets.len()).map(|index| RetargetMap { archive: self.clone(), index })
+    }
+
+    /// The stored retarget map of a name.
+    pub fn retarget_map(&self, name: &str) -> Result<RetargetMap> {
+        let index = named("retarget map", name, &self.rig().retargets, |map| &map.name)?.0;
+        Ok(RetargetMap { archive: self.clone(), index })
+    }
+
+    /// The stored mirror maps.
+    pub fn mirror_maps(&self) -> impl ExactSizeIterator<Item = MirrorMap> + '_ {
+        (0..self.rig().mirrors.len()).map(|index| MirrorMap { archive: self.clone(), index })
+    }
+
+    /// The stored mirror map of a name.
+    pub fn mirror_map(&self, name: &str) -> Result<MirrorMap> {
+        let index = named("mirror map", name, &self.rig().mirrors, |map| &map.name)?.0;
+        Ok(MirrorMap { archive: self.clone(), index })
+    }
+
+    pub(crate) fn contents(&self) -> &throng_formats::Archive {
+        &self.0.contents
+    }
+
+    pub(crate) fn rig(&self) -> &Rig {
+        self.contents().rig()
+    }
+
+    pub(crate) fn fingerprint(&self) -> u64 {
+        self.0.fingerprint
+    }
+
+    /// Tells this archive from every other that is open.
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    pub(crate) fn fault(&self, fault: FormatError) -> Error {
+        bad(&self.0.file, fault)
+    }
+}
+
+fn bad(file: &Path, fault: FormatError) -> Error {
+    Error::BadArchive { file: file.to_owned(), problem: fault.to_string() }
+}
+
+pub(crate) fn named<'a, T>(
+    kind: &'static str,
+    name: &str,
+    items: &'a [T],
+    name_of: fn(&T) -> &String,
+) -> Result<(usize, &'a T)> {
+    let index = find(kind, name, items.iter().map(|item| name_of(item).as_str()))?;
+    Ok((index, &items[index]))
+}
+
+impl fmt::Debug for Archive {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.debug_tuple("Archive").field(&self.0.file).finish()
+    }
+}

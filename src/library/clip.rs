@@ -1,0 +1,99 @@
+//! One clip of an archive.
+
+use super::{Archive, Skeleton};
+use throng_formats::{Additive, ClipEntry, ClipInfo, Cue};
+
+/// A baked animation of one skeleton.
+#[derive(Clone, Debug)]
+pub struct Clip {
+    pub(super) archive: Archive,
+    pub(super) index: usize,
+}
+
+/// The space in which an additive pose's rotations are differences.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum AdditiveSpace {
+    /// Each bone's own, so that the difference turns with the base pose.
+    Local,
+    /// The root bone's, or model space if the top bone is the hips.
+    Root,
+}
+
+impl Clip {
+    /// Its name, which is unique in its archive.
+    pub fn name(&self) -> &str {
+        &self.info().name
+    }
+
+    /// The skeleton that it animates.
+    pub fn skeleton(&self) -> Skeleton {
+        self.archive.skeleton()
+    }
+
+    /// Seconds from its first frame to its last.
+    pub fn duration(&self) -> f32 {
+        self.info().duration
+    }
+
+    /// How many uniform frames it has.
+    pub fn frame_count(&self) -> usize {
+        self.entry().frames as usize
+    }
+
+    /// Whether it was baked as a loop.
+    pub fn is_loop(&self) -> bool {
+        self.info().looping
+    }
+
+    /// Its space, if it is an additive clip.
+    pub fn additive(&self) -> Option<AdditiveSpace> {
+        self.info().additive.map(|space| match space {
+            Additive::Local => AdditiveSpace::Local,
+            Additive::RootSpace => AdditiveSpace::Root,
+        })
+    }
+
+    /// The lowest and highest corner of a model-space box around its bones in every frame. Add
+    /// the thickness of the mesh before culling with it.
+    pub fn bounds(&self) -> [[f32; 3]; 2] {
+        self.entry().bounds
+    }
+
+    /// The (x, z) velocity in m/s at which its stance feet keep still, if that was measured.
+    pub fn ground_velocity(&self) -> Option<[f32; 2]> {
+        self.info().probe?.ground_velocity
+    }
+
+    /// Its events' names and times in seconds, in order.
+    pub fn events(&self) -> impl ExactSizeIterator<Item = (&str, f32)> {
+        cues(&self.info().events)
+    }
+
+    /// Its sync markers' names and times in seconds, in order.
+    pub fn markers(&self) -> impl ExactSizeIterator<Item = (&str, f32)> {
+        cues(&self.info().markers)
+    }
+
+    /// The names of its float tracks.
+    pub fn float_tracks(&self) -> impl ExactSizeIterator<Item = &str> {
+        self.entry().floats.iter().map(String::as_str)
+    }
+
+    pub(crate) fn entry(&self) -> &ClipEntry {
+        &self.archive.contents().clips()[self.index]
+    }
+
+    pub(crate) fn info(&self) -> &ClipInfo {
+        &self.entry().info
+    }
+
+    /// Tells this clip from every other that is open.
+    pub(crate) fn identity(&self) -> (usize, usize) {
+        (self.archive.identity(), self.index)
+    }
+}
+
+fn cues(cues: &[Cue]) -> impl ExactSizeIterator<Item = (&str, f32)> {
+    cues.iter().map(|cue| (cue.name.as_str(), cue.time))
+}

@@ -1,0 +1,266 @@
+//! The clips that a slot may play, and how they become a pose.
+
+use super::{AdditiveSpace, Clip, Skeleton};
+use crate::error::find;
+use crate::pose::{Joint, Pose, REST_WEIGHT};
+use crate::{Error, Result};
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+use throng_formats::Local;
+use throng_formats::frames::{Channel, Keys};
+use throng_kernels::{ClipKeys, Quad, Scalar, Slot, Source, TrackShape, Value, Vector, io};
+
+/// The tracks that follow the bones' three each, before the float tracks.
+const ROOT: usize = 0;
+const ROOT_AT_END: usize = 1;
+const STANCE: usize = 2;
+const EXTRAS: usize = 3;
+
+/// Clips of one skeleton, from any number of archives, among which characters choose.
+///
+/// A track that no clip of the set moves costs nothing, so a small set is a fast one.
+#[derive(Clone)]
+pub struct ClipSet(Arc<Members>);
+
+struct Members {
+    skeleton: Skeleton,
+    clips: Vec<Clip>,
+    places: HashMap<(usize, usize), usize>,
+    floats: Vec<String>,
+    keys: Arc<throng_kernels::ClipSet>,
+}
+
+/// Where each character is in a clip of a set, and how it got there in this frame's step.
+#[derive(Clone, Copy)]
+pub(crate) struct Playhead {
+    /// An index into the set; −1 for none.
+    pub clip: Scalar,
+    pub weight: Scalar,
+    pub time: Scalar,
+    /// The time before the step.
+    pub previous: Scalar,
+    /// How often the step wrapped, negative if backwards.
+    pub loops: Scalar,
+    /// 1 where the step reached a clamped end, else 0.
+    pub arrived: Scalar,
+    /// 1 where the step began at a clamped end that an earlier one reached, else 0.
+    pub rested: Scalar,
+}
+
+impl Playhead {
+    /// At a time, without a step.
+    pub fn at(clip: Scalar, time: Scalar, weight: Scalar) -> Self {
+        let zero = 0.0.into();
+        Self { clip, weight, time, previous: time, loops: zero, arrived: zero, rested: zero }
+    }
+
+    fn slot(&self) -> Slot {
+        Slot { clip: self.clip, time: self.time, weight: self.weight }
+    }
+}
+
+/// A clip's frames, which keep their archive open.
+struct Words(Clip, usize);
+
+impl AsRef<[u32]> for Words {
+    fn as_ref(&self) -> &[u32] {
+        &self.0.archive.contents().words(self.0.index)[self.1..]
+    }
+}
+
+impl ClipSet {
+    /// A set of the given clips, in order. This reads their track tables, and no frames.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no clip, if they have different skeletons, if some are additive and some
+    /// are not or use another space, or if a track table is damaged.
+    pub fn new(clips: impl IntoIterator<Item = Clip>) -> Result<Self> {
+        let clips = Vec::from_iter(clips);
+        let first =
+            clips.first().ok_or_else(|| Error::invalid("a clip set needs at least one clip"))?;
+        let skeleton = first.skeleton();
+        for clip in &clips {
+            skeleton.accept(&clip.skeleton(), || format!("clip {:?}", clip.name()))?;
+            if clip.additive() != first.additive() {
+                let (a, b) = (first.name(), clip.name());
+                return Err(Error::invalid(format!(
+                    "clips {a:?} and {b:?} are not additive in the same way; put them in two sets"
+                )));
+            }
+        }
+        let floats: BTreeSet<&str> = clips.iter().flat_map(Clip::float_tracks).collect();
+        let floats: Vec<String> = floats.into_iter().map(str::to_owned).collect();
+        let defaults = match first.additive() {
+            Some(_) => vec![Local::IDENTITY; skeleton.bone_count()],
+            None => skeleton.rest(),
+        };
+        let keys = clips.iter().map(|clip| describe(clip, &floats)).collect::<Result<_>>()?;
+        let keys = Arc::new(throng_kernels::ClipSet::new(&tracks(&defaults, floats.len()), keys));
+        let places =
+            clips.iter().enumerate().map(|(place, clip)| (clip.identity(), place)).rev().collect();
+        Ok(Self(Arc::new(Members { skeleton, clips, places, floats, keys })))
+    }
+
+    /// The clips, in order.
+    pub fn clips(&self) -> &[Clip] {
+        &self.0.clips
+    }
+
+    /// The first clip of a name.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the set has none.
+    pub fn clip(&self, name: &str) -> Result<&Clip> {
+        Ok(&self.clips()[find("clip", name, self.clips().iter().map(Clip::name))?])
+    }
+
+    /// The skeleton of the clips.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.0.skeleton
+    }
+
+    pub(crate) fn additive(&self) -> Option<AdditiveSpace> {
+        self.clips()[0].additive()
+    }
+
+    pub(crate) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    pub(crate) fn place(&self, clip: &Clip) -> Result<usize> {
+        self.skeleton().accept(&clip.skeleton(), || format!("clip {:?}", clip.name()))?;
+        let missing = || {
+            format!(
+                "clip {:?} is not in the clip set; add it when the program is built",
+                clip.name()
+            )
+        };
+        self.0.places.get(&clip.identity()).copied().ok_or_else(|| Error::invalid(missing()))
+    }
+
+    /// One clip's pose; the defaults where its weight is not positive.
+    pub(crate) fn sample(&self, playhead: &Playhead) -> Pose {
+        Pose {
+            motion: self.root_motion(playhead),
+            ..self.pose(&io::sample(&self.0.keys, playhead.slot()))
+        }
+    }
+
+    /// The weighted blend of several clips, in one pass over the tracks. The weights are left
+    /// normalised.
+    pub(crate) fn blend(&self, playheads: &mut [Playhead]) -> Pose {
+        let zero = Scalar::from(0.0);
+        playheads
+            .iter_mut()
+            .for_each(|playhead| playhead.weight = crate::pose::usable(playhead.weight));
+        let total = playheads.iter().fold(zero, |total, playhead| total + playhead.weight);
+        let share = 1.0 / total.at_least(REST_WEIGHT);
+        playheads.iter_mut().for_each(|playhead| playhead.weight = playhead.weight * share);
+        let rest = Slot {
+            clip: (-1.0).into(),
+            time: zero,
+            weight: (REST_WEIGHT - total).at_least(0.0) * share,
+        };
+        let slots: Vec<Slot> = playheads.iter().map(Playhead::slot).chain([rest]).collect();
+        let motion = playheads.iter().fold(Vector::splat(0.0), |sum, playhead| {
+            sum.accumulate(
+                throng_kernels::when(playhead.weight, || self.root_motion(playhead)),
+                playhead.weight,
+            )
+        });
+        Pose { motion, ..self.pose(&io::blend(&self.0.keys, &slots)) }
+    }
+
+    fn pose(&self, tracks: &[Value<4>]) -> Pose {
+        let (bones, extras) = tracks.split_at(3 * self.skeleton().bone_count());
+        let joint = |&[translation, rotation, scale]: &[Value<4>; 3]| Joint {
+            translation: translation.slice(0),
+            rotation,
+            scale: scale.slice(0),
+        };
+        let floats =
+            self.0.floats.iter().cloned().zip(extras[EXTRAS..].iter().map(|track| track.slice(0)));
+        Pose {
+            floats: floats.collect(),
+            stance: extras[STANCE],
+            additive: self.additive(),
+            ..Pose::new(self.skeleton(), bones.as_chunks().0.iter().map(joint).collect())
+        }
+    }
+
+    fn root_motion(&self, playhead: &Playhead) -> Vector {
+        if playhead.previous == playhead.time {
+            return Vector::splat(0.0);
+        }
+        let extras = 3 * self.skeleton().bone_count();
+        let before = io::sample(&self.0.keys, Slot { time: playhead.previous, ..playhead.slot() });
+        let after = io::sample(&self.0.keys, playhead.slot());
+        let [from, to, cycle] =
+            [before[extras + ROOT], after[extras + ROOT], after[extras + ROOT_AT_END]];
+        crate::pose::root_step(from.slice(0), to.slice(0), cycle.slice(0), playhead.loops)
+    }
+}
+
+fn tracks(defaults: &[Local], floats: usize) -> Vec<(TrackShape, Quad)> {
+    let vector = |[x, y, z]: [f32; 3]| (TrackShape::Linear(3), [x, y, z, 0.0]);
+    let bones = defaults.iter().flat_map(|local| {
+        [vector(local.translation), (TrackShape::Rotation, local.rotation), vector(local.scale)]
+    });
+    let widths = [3, 3, 4].into_iter().chain(std::iter::repeat_n(1, floats));
+    bones.chain(widths.map(|width| (TrackShape::Linear(width), [0.0; 4]))).collect()
+}
+
+fn describe(clip: &Clip, floats: &[String]) -> Result<ClipKeys> {
+    let contents = clip.archive.contents();
+    let frames = contents.frames(clip.index).map_err(|fault| clip.archive.fault(fault))?;
+    let extras = 3 * contents.rig().skeleton.bones.len();
+    let mut tracks = Vec::with_capacity(frames.tracks.len() + 1);
+    for track in &frames.tracks {
+        let place = match track.channel {
+            Channel::Translation(bone) => 3 * bone as usize,
+            Channel::Rotation(bone) => 3 * bone as usize + 1,
+            Channel::Scale(bone) => 3 * bone as usize + 2,
+            Channel::Float(index) => {
+                extras
+                    + EXTRAS
+                    + floats.partition_point(|name| *name < clip.entry().floats[index as usize])
+            }
+            Channel::Stance => extras + STANCE,
+            Channel::Root => {
+                tracks.push((
+                    extras + ROOT_AT_END,
+                    Source::Held(frames.key(track, clip.frame_count() - 1)),
+                ));
+                extras + ROOT
+            }
+        };
+        tracks.push((
+            place,
+            match track.keys {
+                Keys::Held => Source::Held(frames.key(track, 0)),
+                keys => Source::Keys {
+                    offset: track.offset,
+                    short: keys == Keys::Short,
+                    stepped: track.stepped,
+                },
+            },
+        ));
+    }
+    let words =
+        Arc::new(Words(clip.clone(), contents.words(clip.index).len() - frames.words.len()));
+    Ok(ClipKeys {
+        words,
+        stride: frames.stride,
+        frames: clip.frame_count(),
+        duration: clip.duration(),
+        tracks,
+    })
+}
+
+impl std::fmt::Debug for ClipSet {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_list().entries(self.clips().iter().map(Clip::name)).finish()
+    }
+}

@@ -1,0 +1,120 @@
+//! A skeleton's bones, roles and skins.
+
+use super::Archive;
+use crate::{Error, Result, Transform};
+use throng_formats::{Humanoid, Local, Standing};
+
+/// A tree of bones, numbered from 0 with parents first.
+///
+/// Two skeletons are equal if their names, tree and rest pose are, whichever archives they are from.
+#[derive(Clone, Debug)]
+pub struct Skeleton(pub(super) Archive);
+
+impl PartialEq for Skeleton {
+    fn eq(&self, other: &Self) -> bool {
+        self.fingerprint() == other.fingerprint() && self.bone_count() == other.bone_count()
+    }
+}
+
+impl Skeleton {
+    /// How many bones it has.
+    pub fn bone_count(&self) -> usize {
+        self.tree().bones.len()
+    }
+
+    /// The index of the bone that has this name, or else this VRM humanoid role, such as `leftHand`.
+    /// Wherever this crate takes a bone's name, it takes a role too.
+    ///
+    /// # Errors
+    ///
+    /// Fails if no bone fits, or if several have the name.
+    pub fn bone(&self, name: &str) -> Result<usize> {
+        let names = self.tree().bones.iter().map(|bone| bone.name.as_str());
+        let named = names.clone().enumerate().filter(|&(_, known)| known == name);
+        match Vec::from_iter(named.map(|(bone, _)| bone)) {
+            bones if bones.len() > 1 => Err(Error::AmbiguousBone { name: name.to_owned(), bones }),
+            bones => bones.first().copied().or(self.humanoid().bone(name)).ok_or_else(|| {
+                let roles = self.humanoid().roles.iter().map(|(role, _)| role.as_str());
+                Error::unknown("bone", name, names.chain(roles))
+            }),
+        }
+    }
+
+    /// A bone's name, if there is such a bone.
+    pub fn name(&self, bone: usize) -> Option<&str> {
+        self.tree().bones.get(bone).map(|bone| bone.name.as_str())
+    }
+
+    /// A bone's parent, if it has one.
+    pub fn parent(&self, bone: usize) -> Option<usize> {
+        self.tree().bones.get(bone)?.parent.map(|parent| parent as usize)
+    }
+
+    /// A bone's VRM humanoid role, if it has one.
+    pub fn role(&self, bone: usize) -> Option<&str> {
+        self.humanoid().role(bone)
+    }
+
+    /// Every bone's rest transform in local space, as authored.
+    pub fn rest_pose(&self) -> Vec<Transform> {
+        let unfold = |(rest, signs): (Local, Local)| Transform::from_local(rest).flipped(&signs);
+        self.rest().into_iter().zip(self.foldings()).map(unfold).collect()
+    }
+
+    /// Each skin's name, with the bone of each of its joints.
+    pub fn skins(&self) -> impl ExactSizeIterator<Item = (&str, &[u32])> {
+        self.0.rig().skins.iter().map(|skin| (skin.name.as_str(), skin.joints.as_slice()))
+    }
+
+    /// A hash of the names, the tree and the rest pose.
+    pub fn fingerprint(&self) -> u64 {
+        self.0.fingerprint()
+    }
+
+    pub(crate) fn archive(&self) -> &Archive {
+        &self.0
+    }
+
+    pub(crate) fn tree(&self) -> &throng_formats::Skeleton {
+        &self.0.rig().skeleton
+    }
+
+    pub(crate) fn humanoid(&self) -> &Humanoid {
+        &self.0.rig().humanoid
+    }
+
+    /// The folded rest pose.
+    pub(crate) fn rest(&self) -> Vec<Local> {
+        self.tree().bones.iter().map(|bone| bone.rest).collect()
+    }
+
+    /// For each bone, the signs between its authored local and its folded one.
+    pub(crate) fn foldings(&self) -> Vec<Local> {
+        let bones = self.tree().bones.iter().zip(self.tree().parent_signs());
+        bones.map(|(bone, signs)| bone.folding(signs)).collect()
+    }
+
+    pub(crate) fn standing(&self) -> Result<&Standing> {
+        self.humanoid().standing.as_ref().ok_or_else(not_humanoid)
+    }
+
+    /// The bone of a role, whatever other bones are named.
+    pub(crate) fn role_bone(&self, role: &str) -> Result<usize> {
+        self.humanoid().bone(role).ok_or_else(not_humanoid)
+    }
+
+    /// Whether a bone is the origin of root space for those under it: a top bone, but not the hips.
+    pub(crate) fn is_root(&self, bone: usize) -> bool {
+        let above_hips = |hips| hips != bone && self.tree().is_under(hips, bone);
+        self.parent(bone).is_none() && self.humanoid().bone("hips").is_none_or(above_hips)
+    }
+
+    /// Fails unless `other` is this skeleton.
+    pub(crate) fn accept(&self, other: &Self, item: impl FnOnce() -> String) -> Result<()> {
+        if self == other { Ok(()) } else { Err(Error::WrongSkeleton { item: item() }) }
+    }
+}
+
+fn not_humanoid() -> Error {
+    Error::invalid("the skeleton has no humanoid roles; import it again with `--roles`")
+}

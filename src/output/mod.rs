@@ -1,0 +1,10 @@
+//! What a frame writes for each character, and in which form.
+
+mod buffer;
+mod hierarchy;
+mod layout;
+mod record;
+
+pub use buffer::{AlignedBuffer, Buffer};
+pub use layout::{Engine, Format, Layout};
+pub(crate) use record::record;

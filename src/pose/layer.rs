@@ -1,0 +1,107 @@
+//! The root-space layer: lays an overlay on locomotion, chain by chain.
+
+use super::Pose;
+use crate::Result;
+use std::collections::BTreeMap;
+use throng_kernels::{Quat, Scalar, Value, when};
+
+/// The poses of one setting.
+struct Sources<'a> {
+    locomotion: &'a Pose,
+    base: &'a Pose,
+    overlay: &'a Pose,
+}
+
+impl Pose {
+    /// Lays `overlay` on this pose. `chains` gives each bone's index into `sliders`, which are
+    /// base, additive, local and global, each from 0 to 1.
+    pub fn layer(
+        &self,
+        base: &Self,
+        overlay: &Self,
+        chains: &[Option<usize>],
+        sliders: &[Value<4>],
+    ) -> Result<Self> {
+        self.accept(base)?;
+        self.accept(overlay)?;
+        let (sources, mut result) = (Sources { locomotion: self, base, overlay }, self.clone());
+        for ((_, chain), bones) in self.stretches(chains) {
+            let [blend, additive, local, global] = sliders[chain].split();
+            let (zero, one) = (Scalar::from(0.0), Scalar::from(1.0));
+            // Most chains are wholly in one space, and then need half the work. Each lane takes
+            // the form that its own sliders allow, and a block skips the forms that no lane takes.
+            let whole = 1.0 - global.less(1.0);
+            let (in_root, in_local) =
+                (whole * (1.0 - local.greater(0.0)), whole * (1.0 - local.less(1.0)));
+            let mixed = global.greater(0.0) - in_root - in_local;
+            let forms = [(in_root, [zero, one]), (in_local, [one, one]), (mixed, [local, global])];
+            let rotations = forms.map(|(taken, [local, global])| {
+                when(taken, || sources.rotations(&result, &bones, [blend, additive, local, global]))
+            });
+            for (place, &bone) in bones.iter().enumerate() {
+                let joint = &mut result.joints[bone];
+                for ((taken, _), rotations) in forms.iter().zip(&rotations) {
+                    joint.rotation = taken.if_positive(rotations[place], joint.rotation);
+                }
+                let moved = (joint.translation - base.joints[bone].translation)
+                    .mul_add(additive, overlay.joints[bone].translation);
+                joint.translation = joint.translation.lerp(moved, blend * global);
+            }
+        }
+        Ok(result)
+    }
+
+    /// The bones of each chain, split where another chain comes between, parents first.
+    fn stretches(&self, chains: &[Option<usize>]) -> BTreeMap<(usize, usize), Vec<usize>> {
+        let (mut stretches, mut keys) =
+            (BTreeMap::<_, Vec<_>>::new(), Vec::<Option<(usize, usize)>>::new());
+        for (bone, chain) in chains.iter().enumerate() {
+            let above = self.skeleton.parent(bone).and_then(|parent| keys[parent]);
+            let own = chain.filter(|_| !self.skeleton.is_root(bone)).map(|chain| {
+                (above.map_or(0, |(depth, other)| depth + usize::from(other != chain)), chain)
+            });
+            own.into_iter().for_each(|key| stretches.entry(key).or_default().push(bone));
+            keys.push(own.or(above));
+        }
+        stretches
+    }
+}
+
+impl Sources<'_> {
+    /// The new local rotations of `bones`, given the result so far.
+    fn rotations(
+        &self,
+        so_far: &Pose,
+        bones: &[usize],
+        [blend, additive, local, global]: [Scalar; 4],
+    ) -> Vec<Quat> {
+        let poses = [self.locomotion, self.base, self.overlay];
+        let [moving, base, overlay] = poses.map(Pose::root_space);
+        let (mut output, mut rotations) = (so_far.root_space(), Vec::new());
+        // Bones between those of the chain keep their locals, but move with the chain.
+        for bone in bones[0]..=bones[bones.len() - 1] {
+            let above = so_far.skeleton.parent(bone).map(|parent| output[parent]);
+            let mut rotation = so_far.joints[bone].rotation;
+            if bones.binary_search(&bone).is_ok() {
+                let [own, own_base, own_overlay] = poses.map(|pose| pose.joints[bone].rotation);
+                let held = moving[bone].nlerp(
+                    (moving[bone] * base[bone].inverse()).part(additive) * overlay[bone],
+                    blend,
+                );
+                let in_root = above.map_or(held, |above| above.inverse() * held);
+                let in_local =
+                    own.nlerp(own_overlay * (own_base.inverse() * own).part(additive), blend);
+                rotation = own.nlerp(in_root.nlerp(in_local, local), global);
+                rotations.push(rotation);
+                if rotation == in_root {
+                    output[bone] = held;
+                    continue;
+                }
+            }
+            if !so_far.skeleton.is_root(bone) {
+                output[bone] = above.map_or(rotation, |above| above * rotation);
+            }
+        }
+        rotations
+    }
+}

@@ -1,0 +1,130 @@
+//! Operations on the poses of a block of characters.
+//!
+//! The values here are symbolic. Each operation runs once, when a program is built, and records
+//! the kernel calls that a frame will make. Whatever is constant is folded and whatever is unused
+//! is dropped, so an operation simply describes every bone.
+
+mod additive;
+mod blend;
+pub(crate) mod feet;
+pub(crate) mod ik;
+mod layer;
+mod mirror;
+mod model;
+mod retarget;
+mod root_motion;
+
+pub(crate) use blend::{Input, REST_WEIGHT, usable};
+pub(crate) use model::{Model, World};
+pub(crate) use root_motion::{root_step, turn_ground};
+
+use crate::constant::distance;
+use crate::{AdditiveSpace, Body, Skeleton};
+use std::collections::BTreeMap;
+use throng_formats::Local;
+use throng_kernels::{Quat, Scalar, Value, Vector};
+
+/// One bone's folded transform.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct Joint {
+    pub translation: Vector,
+    pub rotation: Quat,
+    pub scale: Vector,
+}
+
+impl From<Local> for Joint {
+    fn from(local: Local) -> Self {
+        Self {
+            translation: local.translation.into(),
+            rotation: local.rotation.into(),
+            scale: local.scale.into(),
+        }
+    }
+}
+
+impl Joint {
+    pub fn known(&self) -> Option<Local> {
+        Some(Local {
+            translation: self.translation.known()?,
+            rotation: self.rotation.known()?,
+            scale: self.scale.known()?,
+        })
+    }
+
+    /// `on` where the switch is positive, else this.
+    pub fn switched(self, switch: Scalar, on: Self) -> Self {
+        Self {
+            translation: switch.if_positive(on.translation, self.translation),
+            rotation: switch.if_positive(on.rotation, self.rotation),
+            scale: switch.if_positive(on.scale, self.scale),
+        }
+    }
+}
+
+/// A pose in local space, with all that is blended along with it.
+#[derive(Clone)]
+pub(crate) struct Pose {
+    pub skeleton: Skeleton,
+    pub joints: Vec<Joint>,
+    /// A track that is absent is zero.
+    pub floats: BTreeMap<String, Scalar>,
+    /// The stance of the left ankle, left toe, right ankle and right toe.
+    pub stance: Value<4>,
+    /// This frame's root motion: x, z and yaw.
+    pub motion: Vector,
+    /// Set if the joints are differences.
+    pub additive: Option<AdditiveSpace>,
+    /// Whether the bones have the lengths of the character's body yet.
+    pub fitted: bool,
+}
+
+impl Pose {
+    pub fn new(skeleton: &Skeleton, joints: Vec<Joint>) -> Self {
+        Self {
+            skeleton: skeleton.clone(),
+            joints,
+            floats: BTreeMap::new(),
+            stance: Value::splat(0.0),
+            motion: Vector::splat(0.0),
+            additive: None,
+            fitted: false,
+        }
+    }
+
+    pub fn constant(skeleton: &Skeleton, locals: &[Local]) -> Self {
+        Self::new(skeleton, locals.iter().copied().map(Joint::from).collect())
+    }
+
+    pub fn float(&self, name: &str) -> Scalar {
+        self.floats.get(name).copied().unwrap_or_else(|| 0.0.into())
+    }
+
+    /// Gives the bones a body's lengths. Animated translation grows with its bone, and that of
+    /// the hips and above with the legs.
+    pub fn fit(mut self, body: &Body) -> Self {
+        if self.fitted || self.additive.is_some() || *body.skeleton() != self.skeleton {
+            return self;
+        }
+        let tree = self.skeleton.tree();
+        let trunk = Vec::from_iter(
+            self.skeleton.humanoid().bone("hips").into_iter().flat_map(|hips| tree.lineage(hips)),
+        );
+        for (bone, (joint, own)) in self.joints.iter_mut().zip(body.rest()).enumerate() {
+            let shared = tree.bones[bone].rest;
+            let lengths =
+                distance(own.translation, [0.0; 3]) / distance(shared.translation, [0.0; 3]);
+            let growth = match trunk.contains(&bone) {
+                true => body.stride(),
+                false if lengths.is_finite() => lengths.min(10.0),
+                false => 1.0,
+            };
+            let offset = Vector::from(shared.translation).mul_add(-growth, own.translation);
+            joint.translation = joint.translation.mul_add(growth, offset);
+            let ratio = |axis: usize| {
+                if shared.scale[axis] == 0.0 { 1.0 } else { own.scale[axis] / shared.scale[axis] }
+            };
+            joint.scale = joint.scale * std::array::from_fn(ratio);
+        }
+        Self { motion: self.motion * [body.stride(), body.stride(), 1.0], fitted: true, ..self }
+    }
+}

@@ -1,0 +1,54 @@
+//! Names for the parts of a program that differ from character to character.
+//!
+//! A handle is the count of its kind that were made before it, so two programs that are built by
+//! the same calls take the same handles.
+
+macro_rules! handles {
+    ($($(#[$doc:meta])* $name:ident;)*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub struct $name(pub(crate) usize);
+    )*};
+}
+
+handles! {
+    /// A place where each character plays a clip of its own, with its own time, speed and weight.
+    Slot;
+    /// A number that each character has its own value of.
+    Parameter;
+    /// A list of weights that each character has its own values of.
+    BoneWeights;
+    /// A point that each character reaches for or looks at.
+    Target;
+    /// A root-space layer, in which each character has its own setting.
+    LayerSlot;
+}
+
+/// A weight of an operation: a constant `f32`, a [`Parameter`], or the weight of a [`Slot`].
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Weight(pub(crate) WeightSource);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum WeightSource {
+    Constant(f32),
+    Parameter(Parameter),
+    Slot(Slot),
+}
+
+impl From<f32> for Weight {
+    fn from(weight: f32) -> Self {
+        Self(WeightSource::Constant(weight))
+    }
+}
+
+impl From<Parameter> for Weight {
+    fn from(parameter: Parameter) -> Self {
+        Self(WeightSource::Parameter(parameter))
+    }
+}
+
+impl From<Slot> for Weight {
+    fn from(slot: Slot) -> Self {
+        Self(WeightSource::Slot(slot))
+    }
+}

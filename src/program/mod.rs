@@ -1,0 +1,72 @@
+//! Programs: the short list of operations that every character of a crowd runs.
+
+mod builder;
+mod evaluation;
+mod fader;
+mod handles;
+mod ik;
+pub(crate) mod layer;
+pub(crate) mod matching;
+pub(crate) mod slot;
+mod stack;
+pub(crate) mod state;
+
+pub use builder::ProgramBuilder;
+pub(crate) use evaluation::{Evaluation, Pass, Voice};
+pub use handles::{BoneWeights, LayerSlot, Parameter, Slot, Target, Weight};
+pub use ik::{Aim, Feet, Goal, TwoBoneIk};
+pub use matching::{Limb, Matching};
+
+use crate::{ClipSet, MirrorMap, Result, Skeleton};
+use std::ops::Range;
+use std::sync::Arc;
+use throng_kernels::Quad;
+
+/// A checked list of operations on a stack of poses, which leaves one pose of its skeleton.
+///
+/// Every character of a crowd runs the same program, and differs only in its parameters. Clones
+/// are cheap.
+#[derive(Clone)]
+pub struct Program(pub(crate) Arc<Plan>);
+
+type Operation = Box<dyn Fn(&mut Evaluation) -> Result<()> + Send + Sync>;
+
+/// A program's operations, and where its parameters are in each character's state.
+pub(crate) struct Plan {
+    pub skeleton: Skeleton,
+    pub operations: Vec<(&'static str, Operation)>,
+    pub state: state::Template,
+    /// Every clip set that an operation plays, once each.
+    pub sets: Vec<ClipSet>,
+    pub mirrors: Vec<MirrorMap>,
+    pub slots: Vec<slot::SlotPlan>,
+    /// Indices of numbers in the state.
+    pub parameters: Vec<usize>,
+    pub bone_weights: Vec<Range<usize>>,
+    /// The first quad of each.
+    pub targets: Vec<usize>,
+    pub layers: Vec<layer::LayerPlan>,
+    /// The quad of the planted feet's clock.
+    pub feet: Option<usize>,
+    pub matching: Option<Arc<matching::MatchPlan>>,
+    /// Constant tables that tapes look quads up in.
+    pub tables: Vec<Quad>,
+}
+
+impl Program {
+    /// Starts a program that poses `skeleton`.
+    pub fn builder(skeleton: &Skeleton) -> ProgramBuilder {
+        ProgramBuilder::new(skeleton)
+    }
+
+    /// The skeleton that it poses.
+    pub fn skeleton(&self) -> &Skeleton {
+        &self.0.skeleton
+    }
+}
+
+impl std::fmt::Debug for Program {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_list().entries(self.0.operations.iter().map(|(name, _)| name)).finish()
+    }
+}
