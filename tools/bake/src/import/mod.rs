@@ -138,9 +138,18 @@ fn sample_all<'a>(
     options: &Options,
     report: &dyn Report,
 ) -> Result<Vec<Sampled<'a>>> {
+    let from = options.trim.map_or(0.0, |trim| trim.from);
+    let mut takes = bindings.iter().flat_map(|binding| &binding.source.scene.takes);
+    let any_is_left = takes.any(|take| !resample::ends_before(take, from));
     let (mut jobs, mut samples) = (Vec::new(), 0);
     for binding in bindings {
-        for take in 0..binding.source.scene.takes.len() {
+        for (take, own) in binding.source.scene.takes.iter().enumerate() {
+            if any_is_left && resample::ends_before(own, from) {
+                let text =
+                    format!("dropped take {:?}, which ends before the trim starts", own.name);
+                About(binding.source.path(), report).warn(&text);
+                continue;
+            }
             let span = binding.span(take, options)?;
             samples += span.samples();
             let things = "frames × bones, with the clips before it";

@@ -22,6 +22,11 @@ pub(super) fn time_noise(time: f64) -> f64 {
     1e-5 + 3e-7 * time.abs()
 }
 
+/// Whether a take is over before a trim starts. A single pose holds at any time.
+pub(super) fn ends_before(take: &Take, from: f64) -> bool {
+    take.duration > 0.0 && from > take.duration + time_noise(from)
+}
+
 /// The part of a take that becomes a clip, and the frames that the source has in it.
 pub(super) struct Span {
     start: f64,
@@ -41,7 +46,7 @@ impl Span {
     pub fn new(links: &Links, take: &Take, trim: Option<Trim>) -> Result<Self> {
         let rate = own_rate(take);
         let Trim { from, to } = trim.unwrap_or(Trim { from: 0.0, to: None });
-        if take.duration > 0.0 && from > take.duration + time_noise(from) {
+        if ends_before(take, from) {
             let problem =
                 format!("it lasts {:.3} s, but the trim starts at {from} s", take.duration);
             return Err(Error::new(problem, "start the trim earlier"));

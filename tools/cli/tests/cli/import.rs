@@ -74,9 +74,9 @@ fn the_benchmark_clips_are_small_close_and_always_the_same() {
     assert!(scratch.read("first") == scratch.read("second"));
     assert!(scratch.read("first").len() <= 250_000);
     let found = scratch.json(&["inspect", "first", "--json"]);
-    assert_eq!(names(&found["clips"]), ["skeleton", "walk", "jog", "run"]);
+    assert_eq!(names(&found["clips"]), ["walk", "jog", "run"]);
     for clip in found["clips"].as_array().unwrap() {
         assert!(clip["error"].as_f64().unwrap() <= 0.0002, "{clip}");
     }
-    assert_eq!(found["clips"][2]["duration"], 0.8);
+    assert_eq!(found["clips"][1]["duration"], 0.8);
 }

@@ -1,6 +1,9 @@
 //! Tests of the `throng` program, as its users run it.
 
 mod browser;
+mod export;
 mod import;
+#[cfg(target_os = "linux")]
+mod limits;
 mod support;
 mod viewer;

@@ -23,6 +23,10 @@ struct File {
 
 pub(super) fn read(bytes: &[u8], report: &dyn Report) -> Result<Scene> {
     let scene = load(bytes)?;
+    if scene.metadata.ascii && !is_whole_text(bytes) {
+        let problem = format!("it is cut off after {} bytes", bytes.len());
+        return Err(Error::new(problem, "export or copy the file again"));
+    }
     at_most(scene.nodes.len(), MAX_NODES, "nodes")?;
     at_most(scene.anim_stacks.len(), MAX_TAKES, "takes")?;
     let unit = scene.settings.unit_meters;
@@ -86,6 +90,26 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
         };
         Error::new(problem, "export or copy the file again")
     })
+}
+
+/// ufbx takes the end of an ASCII file for the end of every open block, and so would read a cut
+/// one as a scene whose later nodes and curves are attached to nothing.
+fn is_whole_text(text: &[u8]) -> bool {
+    let (mut depth, mut skipping_to, mut has_connections) = (0_isize, None, false);
+    for (at, &byte) in text.iter().enumerate() {
+        match (skipping_to, byte) {
+            (Some(end), _) => skipping_to = skipping_to.filter(|_| byte != end && byte != b'\n'),
+            (None, b'"') => skipping_to = Some(b'"'),
+            (None, b';') => skipping_to = Some(b'\n'),
+            (None, b'{') => depth += 1,
+            (None, b'}') => depth -= 1,
+            (None, b'C') if depth == 0 => {
+                has_connections |= text[at..].starts_with(b"Connections:")
+            }
+            _ => {}
+        }
+    }
+    depth == 0 && has_connections && text.trim_ascii_end().last() != Some(&b':')
 }
 
 impl File {

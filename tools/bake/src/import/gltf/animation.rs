@@ -69,15 +69,16 @@ impl Takes<'_, '_> {
                 continue;
             };
             let place = *item(self.places, node, "node")?;
-            match (PATHS.iter().position(|&known| known == path), self.expressions.get(&node)) {
-                (Some(0), Some(&expression)) => {
-                    names.push(expression.to_owned());
-                    curves.floats.push((self.curve(sampler, 3)?, 0));
+            match PATHS.iter().position(|&known| known == path) {
+                Some(part) => {
+                    let curve = self.curve(sampler, [3, 4, 3][part])?;
+                    if let Some(&expression) = self.expressions.get(&node).filter(|_| part == 0) {
+                        names.push(expression.to_owned());
+                        curves.floats.push((curve.clone(), 0));
+                    }
+                    curves.locals.insert((place, part), curve);
                 }
-                (Some(part), _) => {
-                    curves.locals.insert((place, part), self.curve(sampler, [3, 4, 3][part])?);
-                }
-                (None, _) if path == "weights" => {
+                None if path == "weights" => {
                     let curve = self.curve(sampler, 1)?;
                     at_most(names.len() + curve.width, MAX_FLOATS, "float tracks in one take")?;
                     names.extend(
@@ -85,7 +86,7 @@ impl Takes<'_, '_> {
                     );
                     curves.floats.extend((0..curve.width).map(|target| (curve.clone(), target)));
                 }
-                (None, _) => {
+                None => {
                     self.skipped.insert(format!("/nodes/{node}/{path}"));
                     unplayed.push(sampler.input);
                 }

@@ -88,6 +88,9 @@ json! {
 
     pub(crate) struct Buffer {
         pub uri: Option<String>,
+        pub byte_length: usize,
+        /// Meshopt marks here the buffers that a reader of its data does not need.
+        pub extensions: BTreeMap<String, serde_json::Value>,
     }
 
     pub(crate) struct RootExtensions {

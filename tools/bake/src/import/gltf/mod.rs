@@ -26,20 +26,41 @@ pub(super) fn read(
     let (json, binary) = document::split(bytes)?;
     let document = Document::parse(json)?;
     let files = folder.as_ref().map(|folder| buffer_files(&document, folder)).transpose()?;
+    let files = files.into_iter().flatten().map(check_whole).collect::<Result<_>>()?;
     let (mut scene, places) = rig(&document)?;
     let mut accessors = Accessors::new(&document, binary, folder);
     scene.skins = skins(&document, &mut accessors, &places)?;
     scene.takes = takes(&document, &mut accessors, &places, report)?;
-    Ok((scene, files.unwrap_or_default()))
+    if scene.skins.is_empty() {
+        let animated = scene.takes.iter().flat_map(|take| take.keyed.keys());
+        animated.for_each(|&node| scene.nodes[node].is_joint = true);
+    }
+    Ok((scene, files))
 }
 
 pub(super) fn dependencies(bytes: &[u8], folder: Folder) -> Result<Vec<PathBuf>> {
-    buffer_files(&Document::parse(document::split(bytes)?.0)?, &folder)
+    let files = buffer_files(&Document::parse(document::split(bytes)?.0)?, &folder)?;
+    Ok(files.into_iter().map(|(path, _)| path).collect())
 }
 
-fn buffer_files(document: &Document, folder: &Folder) -> Result<Vec<PathBuf>> {
-    let uris = document.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
-    uris.filter(|uri| !uri.starts_with("data:")).map(|uri| folder.resolve(uri)).collect()
+/// The files of the buffers, each with the size that it should have.
+fn buffer_files(document: &Document, folder: &Folder) -> Result<Vec<(PathBuf, usize)>> {
+    let file = |buffer: &document::Buffer| {
+        let is_fallback = buffer.extensions.values().any(|extension| extension["fallback"] == true);
+        let uri = buffer.uri.as_deref().filter(|uri| !uri.starts_with("data:") && !is_fallback)?;
+        Some(folder.resolve(uri).map(|path| (path, buffer.byte_length)))
+    };
+    document.buffers.iter().filter_map(file).collect()
+}
+
+/// Refuses a missing or cut buffer, even if it holds no key: the copy is not whole.
+fn check_whole((path, length): (PathBuf, usize)) -> Result<PathBuf> {
+    let problem = match path.metadata() {
+        Ok(file) if file.len() >= length as u64 => return Ok(path),
+        Ok(file) => format!("has {} of its {length} bytes", file.len()),
+        Err(cause) => format!("cannot be read: {cause}"),
+    };
+    Err(Error::new(format!("its buffer {} {problem}", path.display()), "copy that file there"))
 }
 
 /// A scene of the nodes and roles alone, and for each of the document's nodes its index there.

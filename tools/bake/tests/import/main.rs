@@ -1,0 +1,13 @@
+//! Importing, encoding and exporting, on files that the tests make and on the corpus.
+
+mod binding;
+mod bvh;
+mod corpus;
+mod damage;
+mod encode;
+mod export;
+mod fbx;
+mod gltf;
+mod rates;
+mod samples;
+mod support;
