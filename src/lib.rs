@@ -14,7 +14,9 @@ mod batch;
 mod constant;
 mod crowd;
 mod error;
+mod graph;
 mod library;
+mod locomotion;
 mod output;
 mod pose;
 mod program;
@@ -31,6 +33,7 @@ pub use library::{
     AdditiveSpace, Archive, Body, Chain, Clip, ClipSet, Layer, Mask, MirrorMap, Profile,
     RetargetMap, Skeleton, Sliders, Socket,
 };
+pub use locomotion::{Locomotion, Waypoint};
 pub use output::{AlignedBuffer, Buffer, Engine, Format, Layout};
 pub use program::{
     Aim, BoneWeights, Feet, Goal, LayerSlot, Limb, Matching, Parameter, Program, ProgramBuilder,

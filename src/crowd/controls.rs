@@ -208,6 +208,7 @@ impl Crowd {
     fn jump(&mut self, character: Character) -> Result<()> {
         self.roster.row_mut(character)?.set(flag::WILL_JUMP, true);
         let (state, plan) = self.quads_mut(character)?;
+        plan.locomotion.iter().for_each(|walk| walk.jump(state));
         plan.feet.into_iter().for_each(|clock| state[clock] = plan.state.quads[clock]);
         Ok(())
     }

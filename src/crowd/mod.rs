@@ -223,8 +223,17 @@ impl Crowd {
         &self.shared.tapes.events.names
     }
 
+    pub(crate) fn plan(&self) -> &crate::program::Plan {
+        self.shared.plan()
+    }
+
+    /// The state of every row, taken or free.
+    pub(crate) fn rows_mut(&mut self) -> impl Iterator<Item = &mut [Quad]> {
+        self.state.chunks_exact_mut(self.shared.stride())
+    }
+
     /// A character's state.
-    fn quads(&self, character: Character) -> Result<&[Quad]> {
+    pub(crate) fn quads(&self, character: Character) -> Result<&[Quad]> {
         let stride = self.shared.stride();
         Ok(&self.state[self.row(character)? * stride..][..stride])
     }

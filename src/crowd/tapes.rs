@@ -41,7 +41,7 @@ impl Tapes {
             let entry = Evaluation::run(plan, Pass::Advance, &bodies[0])?;
             blends =
                 events.record([&entry.voices].into_iter().chain(&entry.overlays), EVENT_REPORTS);
-            record_motion(entry.pose.motion, settings.root_motion);
+            record_motion(entry.pose.motion, settings.root_motion, plan.locomotion.is_some());
             Ok::<_, crate::Error>(())
         })?;
 
@@ -82,7 +82,7 @@ impl Tapes {
     }
 }
 
-fn record_motion(motion: Vector, use_it: RootMotion) {
+fn record_motion(motion: Vector, use_it: RootMotion, host_moves: bool) {
     if use_it == RootMotion::Ignore {
         return;
     }
@@ -92,7 +92,7 @@ fn record_motion(motion: Vector, use_it: RootMotion) {
     let mut row = RowWriter::new(MOTION, 16);
     row.push(Vector::join([x, z, yaw]).extend(0.0));
     row.finish();
-    if use_it == RootMotion::Apply {
+    if use_it == RootMotion::Apply && !host_moves {
         let position = World { size: 1.0.into(), ..world }.point(Vector::join([x, 0.0.into(), z]));
         io::save(state::PLACE, position.extend(world.size));
         io::save(

@@ -8,8 +8,8 @@ use super::ik::{Bones, EndRotation, Reach, if_finite};
 use super::{Model, Pose, World};
 use crate::constant::Affine;
 use crate::{Body, Result};
-use std::f32::consts::{PI, TAU};
-use throng_kernels::{Quat, Scalar, Value, Vector, io};
+use std::f32::consts::PI;
+use throng_kernels::{Quad, Quat, Scalar, Value, Vector, io};
 
 /// Quads of state: a clock, then three for each foot.
 pub(crate) const STATE_QUADS: usize = 7;
@@ -29,6 +29,11 @@ const EARLY: f32 = 0.6;
 const LATE: f32 = 1.6;
 /// The radians that a body may turn over a locked foot, as much strain as the whole slack.
 const TWIST: f32 = 1.0;
+
+/// Whether each foot is locked, from the feet's quads of state.
+pub(crate) fn locks(state: &[Quad]) -> [bool; 2] {
+    [0, 1].map(|side| state[3 + 3 * side][0] > 0.0)
+}
 
 /// What is known of one leg when the program is built.
 struct Leg {
@@ -267,11 +272,7 @@ impl Planting<'_> {
         let tilt = Quat::join([z * per_slope, 0.0.into(), -(x * per_slope), cos]);
 
         let turned = memory.heading - self.world.yaw();
-        let twist = if self.shuffle {
-            turned - turned.mul_add(1.0 / TAU, 0.5).floor() * TAU
-        } else {
-            0.0.into()
-        };
+        let twist = if self.shuffle { super::short_way(turned) } else { 0.0.into() };
         let toe = foot.ankle + (tilt * Quat::yaw(twist)).rotate(foot.sole);
         let offset = foot.on_toe.if_positive(memory.points[1] - toe, memory.points[0] - foot.ankle)
             * [1.0, 0.0, 1.0];

@@ -3,6 +3,11 @@
 use std::f32::consts::TAU;
 use throng_kernels::{Scalar, Vector, when};
 
+/// The same angle, from −π to π.
+pub(crate) fn short_way(angle: Scalar) -> Scalar {
+    angle - angle.mul_add(1.0 / TAU, 0.5).floor() * TAU
+}
+
 /// Turns a place's position about +Y, and keeps its yaw.
 pub(crate) fn turn_ground(place: Vector, angle: Scalar) -> Vector {
     if angle.is(0.0) {
@@ -20,7 +25,7 @@ pub(crate) fn root_step(from: Vector, to: Vector, cycle: Vector, loops: Scalar) 
     let wrapped = when(loops.abs(), || {
         let turn: Scalar = cycle.slice(2);
         // Whole cycles are equal chords of a circle, so their sum has a closed form.
-        let half = (turn - turn.mul_add(1.0 / TAU, 0.5).floor() * TAU) * 0.5;
+        let half = short_way(turn) * 0.5;
         let ([one, _], [all, _]) = (half.sin_cos(), (half * loops).sin_cos());
         let chords = one.abs().if_less(1e-20, loops, all / one);
         let whole =

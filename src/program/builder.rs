@@ -29,6 +29,7 @@ impl ProgramBuilder {
             targets: Vec::new(),
             layers: Vec::new(),
             feet: None,
+            locomotion: None,
             matching: None,
             tables: Vec::new(),
         };

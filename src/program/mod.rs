@@ -12,7 +12,7 @@ mod stack;
 pub(crate) mod state;
 
 pub use builder::ProgramBuilder;
-pub(crate) use evaluation::{Evaluation, Pass, Voice};
+pub(crate) use evaluation::{Entry, Evaluation, Pass, Voice};
 pub use handles::{BoneWeights, LayerSlot, Parameter, Slot, Target, Weight};
 pub use ik::{Aim, Feet, Goal, TwoBoneIk};
 pub use matching::{Limb, Matching};
@@ -48,6 +48,7 @@ pub(crate) struct Plan {
     pub layers: Vec<layer::LayerPlan>,
     /// The quad of the planted feet's clock.
     pub feet: Option<usize>,
+    pub locomotion: Option<crate::locomotion::WalkPlan>,
     pub matching: Option<Arc<matching::MatchPlan>>,
     /// Constant tables that tapes look quads up in.
     pub tables: Vec<Quad>,

@@ -38,6 +38,11 @@ pub(crate) struct Clock {
 }
 
 impl Clock {
+    /// A clock that wraps, for a time whose rounding need not be kept.
+    pub fn looping(time: Scalar, duration: Scalar) -> Self {
+        Self { time, remainder: 0.0.into(), rested: 0.0.into(), duration, looping: 1.0.into() }
+    }
+
     /// The clock after a step of either sign, and the playhead that describes the step.
     pub fn advance(self, step: Scalar, clip: Scalar, weight: Scalar) -> (Self, Playhead) {
         let (zero, duration) = (Scalar::from(0.0), self.duration);

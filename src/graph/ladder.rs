@@ -1,0 +1,48 @@
+//! Gaits of rising speed, and the weights and rate at which their feet keep to the ground.
+
+use throng_kernels::{Scalar, Value};
+
+/// Under this rate a gait takes shorter steps instead of slower ones.
+const SLOWEST_RATE: f32 = 0.6;
+
+/// One gait of a ladder.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Rung {
+    /// In m/s; no two of a ladder are equal.
+    pub speed: f32,
+    /// The seconds of a cycle.
+    pub seconds: f32,
+}
+
+/// The two gaits around a speed.
+#[derive(Clone, Copy)]
+pub(crate) struct Footing {
+    /// The index of the slower; the faster is the next.
+    pub lower: Scalar,
+    /// Their weights, which are not normalised: each is its share of the speed over its cycle's
+    /// seconds, since a blend travels a stride, not a speed, by weight.
+    pub weights: [Scalar; 2],
+    /// The speed that they make together at rate 1.
+    pub speed: Scalar,
+}
+
+impl Footing {
+    pub fn on(rungs: &[Rung], speed: Scalar) -> Self {
+        let speed = speed.clamp(rungs[0].speed, rungs[rungs.len() - 1].speed);
+        let mut found = Value::from([0.0, 1.0 / rungs[0].seconds, 0.0]);
+        for (index, pair) in rungs.windows(2).enumerate() {
+            let share = (speed - pair[0].speed) / (pair[1].speed - pair[0].speed);
+            let weights = [(1.0 - share) / pair[0].seconds, share / pair[1].seconds];
+            let between = Value::join([(index as f32).into(), weights[0], weights[1]]);
+            found = speed.if_less(pair[0].speed, found, between);
+        }
+        let [lower, slow, fast] = found.split();
+        Self { lower, weights: [slow, fast], speed }
+    }
+}
+
+/// The rate, and the gaits' weight against an idle, that give `pace` times their own speed.
+pub(crate) fn rate_and_stride(pace: Scalar) -> (Scalar, Scalar) {
+    let rate = pace.at_least(SLOWEST_RATE);
+    (rate, pace / rate)
+}
