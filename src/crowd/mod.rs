@@ -166,6 +166,11 @@ impl Crowd {
         Ok(AlignedBuffer::new(self.row_bytes(output)? * self.capacity()))
     }
 
+    /// The program that its characters run.
+    pub fn program(&self) -> &Program {
+        &self.shared.settings.program
+    }
+
     /// The vector instructions that it uses.
     pub fn simd(&self) -> Simd {
         self.shared.settings.simd

@@ -111,8 +111,8 @@ impl<L: Lanes> Drop for Fence<L> {
 }
 
 /// Fills a buffer past the cache, as a floor to compare the cost of writing palettes with.
-pub fn fill(level: Level, bytes: &mut [u8], byte: u8) {
-    level.dispatch(Fill(bytes, byte));
+pub fn fill(bytes: &mut [u8], byte: u8) {
+    Level::supported().pop().unwrap_or(Level::PORTABLE).dispatch(Fill(bytes, byte));
 }
 
 struct Fill<'a>(&'a mut [u8], u8);

@@ -50,3 +50,9 @@ impl From<throng_formats::FormatError> for Error {
         Self::new(error, "")
     }
 }
+
+impl From<throng::Error> for Error {
+    fn from(error: throng::Error) -> Self {
+        Self::new(error, "")
+    }
+}

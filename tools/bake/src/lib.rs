@@ -23,6 +23,7 @@ pub mod output;
 pub mod pack;
 mod report;
 pub mod roles;
+pub mod scenarios;
 pub mod trajectory;
 pub mod viewer;
 

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod baking;
+mod bench;
 mod board;
 mod build;
 mod completions;
@@ -8,6 +9,7 @@ mod export;
 mod import;
 mod inspect;
 mod mirror;
+mod pose;
 mod probe;
 mod retarget;
 mod verify;
@@ -19,6 +21,7 @@ use throng_bake::Result;
 pub enum Command {
     Import(import::Args),
     Inspect(inspect::Args),
+    Pose(pose::Args),
     Retarget(retarget::Args),
     Mirror(mirror::Args),
     Build(build::Args),
@@ -26,6 +29,7 @@ pub enum Command {
     Board(board::Args),
     Verify(verify::Args),
     Export(export::Args),
+    Bench(bench::Args),
     Completions(completions::Args),
 }
 
@@ -34,6 +38,7 @@ impl Command {
         match self {
             Self::Import(args) => import::run(args, console),
             Self::Inspect(args) => inspect::run(args, console),
+            Self::Pose(args) => pose::run(args, console),
             Self::Retarget(args) => retarget::run(args, console),
             Self::Mirror(args) => mirror::run(args, console),
             Self::Build(args) => build::run(args, console),
@@ -41,6 +46,7 @@ impl Command {
             Self::Board(args) => board::run(args, console),
             Self::Verify(args) => verify::run(args, console),
             Self::Export(args) => export::run(args, console),
+            Self::Bench(args) => bench::run(args, console),
             Self::Completions(args) => completions::run(args, console),
         }
     }

@@ -1,0 +1,94 @@
+//! What the scenarios derive from a plain import.
+
+use crate::motion::{self, Reference, RootMode};
+use crate::{Asset, Clip, Error, Quiet, Result, maps};
+use throng::{Archive, Chain, ClipSet, Layer, Mask, Skeleton, Sliders};
+use throng_formats::Additive;
+
+pub(super) fn open(asset: &Asset) -> Result<Archive> {
+    Ok(Archive::from_bytes(&asset.to_bytes()?)?)
+}
+
+/// Every clip of an archive that is not additive.
+pub(super) fn ordinary_clips(archive: &Archive) -> Result<ClipSet> {
+    let clips = Vec::from_iter(archive.clips().filter(|clip| clip.additive().is_none()));
+    if clips.is_empty() {
+        return Err(Error::new("the archive has no clip to play", "import one into it"));
+    }
+    Ok(ClipSet::new(clips)?)
+}
+
+/// The clips as loops in place, with their travel in root tracks, and with stance flags.
+pub(super) fn in_place(mut asset: Asset) -> Asset {
+    asset.clips.retain(|clip| clip.info.additive.is_none());
+    for clip in asset.clips.iter_mut().filter(|clip| clip.root.is_none()) {
+        motion::extract_root(&asset.rig, clip, RootMode::Linear);
+        clip.info.looping = true;
+    }
+    motion::annotate(&mut asset);
+    asset
+}
+
+/// Each clip as its difference from its own first frame.
+pub(super) fn additives(mut asset: Asset) -> Result<ClipSet> {
+    asset.clips.retain(|clip| clip.info.additive.is_none());
+    for clip in &mut asset.clips {
+        let first = clip.poses[0].clone();
+        motion::make_additive(&asset.rig, clip, Additive::Local, Reference::Pose(&first));
+    }
+    Ok(ClipSet::new(open(&asset)?.clips())?)
+}
+
+pub(super) fn with_mirror_map(mut asset: Asset) -> Result<Asset> {
+    asset.rig.mirrors = vec![maps::mirror_map(&asset, None, &Quiet)?];
+    Ok(asset)
+}
+
+/// A root-space overlay on the whole upper body: each clip's middle frame as a held pose, over the
+/// first clip's first. The hands are mixed in local space, and the rest in root space.
+pub(super) struct Overlays {
+    pub clips: ClipSet,
+    pub chains: Vec<Chain>,
+}
+
+impl Overlays {
+    pub fn new(mut asset: Asset) -> Result<Self> {
+        asset.clips.retain(|clip| clip.info.additive.is_none());
+        let held = |clip: &Clip, name: &str, share| {
+            Clip::new(name, 0.0, vec![clip.sample(share * f64::from(clip.info.duration))])
+        };
+        let base = asset.clips.first().map(|clip| held(clip, "base of the overlays", 0.0));
+        asset.clips = base
+            .into_iter()
+            .chain(asset.clips.iter().map(|clip| held(clip, &clip.info.name, 0.5)))
+            .collect();
+        let clips = ordinary_clips(&open(&asset)?)?;
+        Ok(Self { chains: upper_body_chains(clips.skeleton())?, clips })
+    }
+
+    /// A setting with the given overlay, and base and additive sliders.
+    pub fn setting(&self, overlay: usize, base: f32, additive: f32) -> Layer {
+        let layer = Layer::new(&self.clips.clips()[1 + overlay]).base(&self.clips.clips()[0]);
+        self.chains.iter().fold(layer, |layer, chain| {
+            layer.chain(
+                chain,
+                Sliders { base, additive, local: f32::from(chain.name() == "hands"), global: 1.0 },
+            )
+        })
+    }
+
+    pub fn count(&self) -> usize {
+        self.clips.clips().len() - 1
+    }
+}
+
+fn upper_body_chains(skeleton: &Skeleton) -> throng::Result<Vec<Chain>> {
+    let hands = Mask::subtree(skeleton, "leftHand", 0)?.with("rightHand", 0)?;
+    let arms = Mask::subtree(skeleton, "leftUpperArm", 0)?
+        .with("rightUpperArm", 0)?
+        .without("leftHand", 0)?
+        .without("rightHand", 0)?;
+    let trunk =
+        Mask::upper_body(skeleton, 0)?.without("leftUpperArm", 0)?.without("rightUpperArm", 0)?;
+    Ok(vec![Chain::new("trunk", &trunk), Chain::new("arms", &arms), Chain::new("hands", &hands)])
+}

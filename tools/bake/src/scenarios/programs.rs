@@ -1,0 +1,148 @@
+//! The scenarios in which the host chooses the clips.
+
+use super::Scenario;
+use super::cast::{BODIES, Cast};
+use super::derived::{self, Overlays, open, ordinary_clips};
+use crate::{Asset, Quiet, Result, humanoid, maps};
+use throng::{
+    ClipSet, Contact, Feet, Limb, Mask, Matching, Placement, Program, ProgramBuilder, RootMotion,
+    Skeleton, Slot,
+};
+
+/// A program that starts by blending two clips.
+fn two_clips(skeleton: &Skeleton, clips: &ClipSet) -> (ProgramBuilder, [Slot; 2]) {
+    let mut program = Program::builder(skeleton);
+    let slots = [program.slot(clips), program.slot(clips)];
+    program.blend_slots(&slots);
+    (program, slots)
+}
+
+fn playing(
+    cast: &mut Cast,
+    program: ProgramBuilder,
+    slots: &[Slot],
+    clips: &ClipSet,
+) -> Result<Scenario> {
+    Scenario::of(cast.fill(cast.builder(&program.build()?), |cast, crowd, character| {
+        cast.play(crowd, character, slots, clips)
+    })?)
+}
+
+pub(super) fn blend2(cast: &mut Cast) -> Result<Scenario> {
+    let clips = ordinary_clips(cast.archive)?;
+    let (program, slots) = two_clips(clips.skeleton(), &clips);
+    playing(cast, program, &slots, &clips)
+}
+
+/// `blend2` with a quarter of the crowd at the full rate, and the rest at a quarter of it.
+pub(super) fn level_of_detail(cast: &mut Cast) -> Result<Scenario> {
+    let mut scenario = blend2(cast)?;
+    for row in (0..scenario.crowd.row_count()).filter(|_| cast.below(4) > 0) {
+        scenario
+            .crowd
+            .character(row)
+            .map_or(Ok(()), |character| scenario.crowd.set_interval(character, 4))?;
+    }
+    Ok(scenario)
+}
+
+pub(super) fn per_bone(cast: &mut Cast) -> Result<Scenario> {
+    let (clips, additives) = (ordinary_clips(cast.archive)?, derived::additives(cast.asset()?)?);
+    let skeleton = clips.skeleton();
+    let mut mask = || {
+        Mask::from_weights(
+            skeleton,
+            &Vec::from_iter((0..skeleton.bone_count()).map(|_| cast.between(0.2, 1.0))),
+        )
+    };
+    let masks = [mask()?, mask()?, mask()?];
+    let mut program = Program::builder(skeleton);
+    let (slots, additive) = ([(); 3].map(|()| program.slot(&clips)), program.slot(&additives));
+    program
+        .sample(slots[0])
+        .sample(slots[1])
+        .sample(slots[2])
+        .blend(&[0, 1, 2].map(|input| (slots[input].into(), Some(&masks[input]))));
+    program.sample(additive).additive(additive, None);
+    Scenario::of(cast.fill(cast.builder(&program.build()?), |cast, crowd, character| {
+        cast.play(crowd, character, &slots, &clips)?;
+        cast.play(crowd, character, &[additive], &additives)
+    })?)
+}
+
+pub(super) fn layer(cast: &mut Cast) -> Result<Scenario> {
+    let (clips, overlays) = (ordinary_clips(cast.archive)?, Overlays::new(cast.asset()?)?);
+    let (mut program, slots) = two_clips(clips.skeleton(), &clips);
+    let layer = program.layer(&overlays.clips, &overlays.chains);
+    Scenario::of(cast.fill(cast.builder(&program.build()?), |cast, crowd, character| {
+        let setting = overlays.setting(
+            cast.below(overlays.count()),
+            cast.between(0.5, 0.95),
+            cast.between(0.1, 0.9),
+        );
+        crowd.set_layer(character, layer, Some(&setting), 0.0)?;
+        cast.play(crowd, character, &slots, &clips)
+    })?)
+}
+
+pub(super) fn mirror(cast: &mut Cast) -> Result<Scenario> {
+    let maps = open(&Asset { clips: Vec::new(), ..derived::with_mirror_map(cast.asset()?)? })?;
+    let clips = ordinary_clips(cast.archive)?;
+    let (mut program, slots) = two_clips(clips.skeleton(), &clips);
+    let switch = program.parameter(1.0);
+    program.mirror(&maps.mirror_map("")?, switch);
+    playing(cast, program, &slots, &clips)
+}
+
+pub(super) fn retarget(cast: &mut Cast) -> Result<Scenario> {
+    let (source, mut target) = (humanoid::asset(), Asset { clips: Vec::new(), ..cast.asset()? });
+    target.rig.retargets = vec![maps::retarget_map(&source.rig, &target.rig, None, &Quiet)?];
+    let (clips, target) = (ordinary_clips(&open(&source)?)?, open(&target)?);
+    let (mut program, slots) = two_clips(&target.skeleton(), &clips);
+    program.retarget(&target.retarget_map("")?);
+    playing(cast, program, &slots, &clips)
+}
+
+/// The characters travel by their root motion, so that their feet lock and let go as in a game.
+pub(super) fn feet(cast: &mut Cast) -> Result<Scenario> {
+    let clips = ordinary_clips(&open(&derived::in_place(cast.asset()?))?)?;
+    let (mut program, slots) = two_clips(clips.skeleton(), &clips);
+    program.plant_feet(Feet::default());
+    let builder = cast.builder(&program.build()?).root_motion(RootMotion::Apply);
+    Scenario::of(
+        cast.fill(builder, |cast, crowd, character| cast.play(crowd, character, &slots, &clips))?,
+    )
+}
+
+pub(super) fn contacts(cast: &mut Cast) -> Result<Scenario> {
+    const RULES: [(Limb, &str); 3] =
+        [(Limb::Pelvis, "hips"), (Limb::LeftArm, "rightHand"), (Limb::RightArm, "leftHand")];
+    let clips = ordinary_clips(&open(&derived::in_place(cast.asset()?))?)?;
+    let (mut program, slots) = two_clips(clips.skeleton(), &clips);
+    program.match_contacts(&RULES.iter().fold(Matching::default(), |matching, &(limb, master)| {
+        matching.limb(limb, None).anchor(master)
+    }));
+    let (builder, mut waiting) =
+        (cast.builder(&program.build()?).bodies(cast.bodies(clips.skeleton())?), None);
+    Scenario::of(cast.fill(builder, |cast, crowd, character| {
+        crowd.set_body(character, 1 + cast.below(BODIES))?;
+        if let Some(other) = waiting.replace(character) {
+            let (place, yaw) = (crowd.placement(other)?.position, crowd.placement(other)?.yaw());
+            let opposite = [place[0] + 0.7 * yaw.sin(), 0.0, place[2] + 0.7 * yaw.cos()];
+            crowd.teleport(character, Placement::new(opposite, yaw + std::f32::consts::PI))?;
+            for (own, partner) in
+                [(character, crowd.partner(other)?), (other, crowd.partner(character)?)]
+            {
+                RULES.iter().try_for_each(|&(limb, master)| {
+                    crowd.set_contact(
+                        own,
+                        limb,
+                        Some(Contact::new(&partner, master).blend_time(0.0)),
+                    )
+                })?;
+            }
+            waiting = None;
+        }
+        cast.play(crowd, character, &slots, &clips)
+    })?)
+}
