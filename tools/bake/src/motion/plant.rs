@@ -51,13 +51,11 @@ pub fn plant_feet(source_rig: &Rig, source_clip: &Clip, rig: &Rig, clip: &mut Cl
         cyclic: is_closed(source_rig, source_clip),
     };
     let steps = clip.poses.len() - 1;
-    for factor in [1, 2, 3, 4, 6, 8, 12] {
+    let finest = ((clip.frame_time(1) * HIGHEST_RATE + 0.01) as usize).min((MAX_FRAMES - 1) / steps.max(1)).max(1);
+    for factor in [1, 2, 4, 6].into_iter().filter(|&factor| factor < finest).chain([finest]) {
         let mut planted = resample(clip, 0.0, steps as f64, steps * factor);
         planter.plant(&mut planted);
-        let is_finest = factor == 12
-            || planted.frame_time(1) * HIGHEST_RATE <= 1.001
-            || 2 * planted.poses.len() > MAX_FRAMES;
-        if is_finest || planter.holds_between_frames(&planted) {
+        if factor == finest || planter.holds_between_frames(&planted) {
             let duration = clip.info.duration;
             *clip = planted;
             clip.info.duration = duration;

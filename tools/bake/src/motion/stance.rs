@@ -25,6 +25,10 @@ const PACE_SLIP: f64 = 0.5;
 /// Seconds under which a break in a stance, or a stance, is noise.
 const SHORTEST_BREAK: f64 = 0.06;
 const SHORTEST_STANCE: f64 = 0.02;
+/// A move under this share of the same foot's move before or after it is a slip, not a step.
+const SHORTEST_STEP: f64 = 0.25;
+/// Seconds of slipping through which a foot stays planted.
+const LONGEST_SLIP: f64 = 0.25;
 
 /// Sets a clip's stance flags and, if it has no markers, adds [`FOOT_DOWN`] at each footfall.
 pub fn mark_stance(rig: &Rig, clip: &mut Clip) {
@@ -74,7 +78,9 @@ impl Stances {
             flags
         });
         let planted = planted.collect();
-        Some(Self { figure, trace, ground, cyclic, planted })
+        let mut stances = Self { figure, trace, ground, cyclic, planted };
+        stances.bridge_slips(&low);
+        Some(stances)
     }
 
     /// The flags of each of a clip's frames. A stance that falls between frames takes the nearest.
@@ -100,28 +106,70 @@ impl Stances {
 
     /// The times at which a foot comes down after a step.
     pub fn footfalls(&self, side: usize) -> Vec<f64> {
-        let points = self.figure.points.iter().enumerate();
-        let foot: Vec<_> = points.filter(|(_, p)| p.side() == side).map(|(at, _)| at).collect();
-        let count = self.trace.hips.len() - usize::from(self.cyclic);
-        let down: Vec<_> =
-            (0..count).map(|at| foot.iter().any(|&point| self.planted[point][at])).collect();
-        let mut times = Vec::new();
-        for swing in spans(&down, false, self.cyclic) {
-            let lands = swing.len() < count && (self.cyclic || swing.end < count);
-            if lands && foot.iter().all(|&point| self.is_step(point, &swing, count)) {
-                times.push((swing.end % count) as f64 * self.trace.step);
-            }
-        }
-        times
+        let count = self.count();
+        let steps = self.breaks(side).into_iter().filter(|(span, is_step)| *is_step && (self.cyclic || span.end < count));
+        steps.map(|(span, _)| (span.end % count) as f64 * self.trace.step).collect()
     }
 
-    /// Whether a point goes somewhere during a span, rather than rolling or twitching.
-    fn is_step(&self, point: usize, span: &Range<usize>, count: usize) -> bool {
-        let (path, mut moved) = (&self.trace.points[point], Vec3::zero());
-        span.clone().any(|at| {
-            moved += path[at % count + 1] - path[at % count] - self.ground * self.trace.step;
-            moved.mag() > 2.0 * self.figure.stance_band()
-        })
+    /// The number of samples, less a cycle's repeated one.
+    fn count(&self) -> usize {
+        self.trace.hips.len() - usize::from(self.cyclic)
+    }
+
+    fn foot(&self, side: usize) -> Vec<usize> {
+        (0..self.planted.len()).filter(|&point| self.figure.points[point].side() == side).collect()
+    }
+
+    /// The spans in which no point of a foot is planted, each with whether it is a step rather
+    /// than a roll, a twitch or a slip within a stance.
+    fn breaks(&self, side: usize) -> Vec<(Range<usize>, bool)> {
+        let (foot, count) = (self.foot(side), self.count());
+        let is_down = |at: usize| foot.iter().any(|&point| self.planted[point][at]);
+        let mut spans = spans(&(0..count).map(is_down).collect::<Vec<_>>(), false, self.cyclic);
+        spans.retain(|span| span.len() < count);
+        let length = |span: &Range<usize>| {
+            let reaches = foot.iter().map(|&point| self.excursion(point, span));
+            let lasts = span.len() as f64 * self.trace.step >= SHORTEST_BREAK;
+            if lasts { reaches.fold(f64::INFINITY, f64::min) } else { 0.0 }
+        };
+        let lengths: Vec<f64> = spans.iter().map(length).collect();
+        let is_step = |index: usize| {
+            let total = spans.len();
+            let beside = [index + total - 1, index + total + 1].into_iter();
+            let beside = beside.filter(|at| self.cyclic || at / total == 1);
+            let longest = beside.map(|at| lengths[at % total]).fold(0.0, f64::max);
+            lengths[index] > (2.0 * self.figure.stance_band()).max(SHORTEST_STEP * longest)
+        };
+        (0..spans.len()).map(|index| (spans[index].clone(), is_step(index))).collect()
+    }
+
+    /// The farthest that a point gets, over the ground, from where a span began.
+    fn excursion(&self, point: usize, span: &Range<usize>) -> f64 {
+        let (path, count, mut moved) = (&self.trace.points[point], self.count(), Vec3::zero());
+        let steps = span.clone().map(|at| at % count).filter(|at| at + 1 < path.len());
+        let distances = steps.map(|at| {
+            moved += path[at + 1] - path[at] - self.ground * self.trace.step;
+            moved.mag()
+        });
+        distances.fold(0.0, f64::max)
+    }
+
+    /// Keeps a foot planted through the brief slips of a stance that was keyed at an uneven pace.
+    fn bridge_slips(&mut self, low: &[Vec<bool>]) {
+        let (count, longest) = (self.count(), self.trace.samples_in(LONGEST_SLIP));
+        for side in 0..2 {
+            let mut slips = self.breaks(side);
+            slips.retain(|(span, is_step)| !is_step && span.len() <= longest);
+            slips.retain(|(span, _)| self.cyclic || (span.start > 0 && span.end < count));
+            for point in self.foot(side) {
+                for at in slips.iter().flat_map(|(span, _)| span.clone()) {
+                    self.planted[point][at % count] = low[point][at % count];
+                }
+                if self.cyclic {
+                    self.planted[point][count] = self.planted[point][0];
+                }
+            }
+        }
     }
 }
 

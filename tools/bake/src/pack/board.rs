@@ -45,23 +45,12 @@ fn rows(
         Row { label: label.to_owned(), value, limit: limit.unwrap_or_default(), verdict }
     };
     let either_way = |limit: Option<f64>| limit.map(|metres| format!("±{:.1} cm", metres * 100.0));
-    let range = |limit: Option<[f64; 2]>| limit.map(|[low, high]| format!("{low} to {high}"));
+    let range = |limit: Option<[f64; 2]>| limit.map(|[low, high]| format!("{low}–{high}"));
     let mut rows = Vec::new();
     if let Some(probe) = figures.probe {
-        let ([low, high], foot) =
-            (probe.hips.map(|metres| metres * 100.0), probe.lowest_foot * 100.0);
-        rows.push(row(
-            "hips",
-            format!("{low:+.1} to {high:+.1} cm"),
-            Gate::Hips,
-            either_way(limits.hips),
-        ));
-        rows.push(row(
-            "lowest foot",
-            format!("{foot:+.1} cm"),
-            Gate::Foot,
-            either_way(limits.foot),
-        ));
+        let ([low, high], foot) = (probe.hips.map(signed_cm), signed_cm(probe.lowest_foot));
+        rows.push(row("hips", format!("{low}…{high} cm"), Gate::Hips, either_way(limits.hips)));
+        rows.push(row("lowest foot", format!("{foot} cm"), Gate::Foot, either_way(limits.foot)));
         if figures.ground_speed().is_none() {
             rows.push(row("ground speed", "too few steps".to_owned(), Gate::StanceSpeed, None));
         }
@@ -71,7 +60,7 @@ fn rows(
         rows.push(Row { label: "ground speed".to_owned(), value, ..Row::default() });
         rows.extend(figures.root_speed.map(|root| {
             row(
-                "stance / root speed",
+                "stance/root",
                 format!("{:.2}", ground / root),
                 Gate::StanceSpeed,
                 range(limits.stance_speed),
@@ -79,7 +68,7 @@ fn rows(
         }));
         rows.extend(game_speed.filter(|&game| game > 0.0).map(|game| {
             row(
-                "game / ground speed",
+                "game/ground",
                 format!("{:.2}", game / ground),
                 Gate::PlayRate,
                 range(limits.play_rate),
@@ -89,4 +78,10 @@ fn rows(
     let in_cm = |metres: f64| format!("{:.1} cm", metres * 100.0);
     rows.push(row("seam", in_cm(figures.seam.distance), Gate::Seam, limits.seam.map(in_cm)));
     rows
+}
+
+/// A height in centimetres, with its sign.
+pub fn signed_cm(metres: f32) -> String {
+    // Adding zero turns −0 into 0.
+    format!("{:+.1}", (metres * 1000.0).round() / 10.0 + 0.0)
 }

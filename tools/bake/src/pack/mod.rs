@@ -18,7 +18,7 @@ mod rigs;
 mod settings;
 mod validate;
 
-pub use board::panel;
+pub use board::{panel, signed_cm};
 pub use keys::KINDS;
 pub use previous::failed_path;
 

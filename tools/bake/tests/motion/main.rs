@@ -2,6 +2,7 @@
 //! whose gaits are made with known speeds and footfalls.
 
 mod additives;
+mod corpus;
 mod edits;
 mod gates;
 mod planting;

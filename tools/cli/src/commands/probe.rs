@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use throng_bake::motion::{Figures, measure};
-use throng_bake::pack::KINDS;
+use throng_bake::pack::{KINDS, signed_cm};
 use throng_bake::records::{Archive, ClipInfo};
 use throng_bake::{Asset, Clip, Report, Result};
 
@@ -71,13 +71,12 @@ fn as_json(archive: &Archive, clips: &[(&ClipInfo, &Figures)]) -> Value {
 
 fn write_table(out: &mut dyn Write, clips: &[(&ClipInfo, &Figures)]) -> io::Result<()> {
     let row = |&(info, figures): &(&ClipInfo, &Figures)| {
-        let cm = |metres: f32| format!("{:+.1}", metres * 100.0);
         let speed = |speed: f64| format!("{speed:.2}");
         let cells = [
             Some(info.name.replace(char::is_control, "?")),
             Some(kind_of(info).to_owned()),
-            figures.probe.map(|probe| probe.hips.map(cm).join(" to ")),
-            figures.probe.map(|probe| cm(probe.lowest_foot)),
+            figures.probe.map(|probe| probe.hips.map(signed_cm).join(" to ")),
+            figures.probe.map(|probe| signed_cm(probe.lowest_foot)),
             figures.ground_speed().map(speed),
             figures.root_speed.map(speed),
             Some(format!("{:.1}", figures.seam.distance * 100.0)),
