@@ -67,7 +67,10 @@ impl Document {
         for warning in self.lines(self.warnings.take()) {
             report.warn(&format!("{}: {warning}", self.path.display()));
         }
-        let mistakes = self.mistakes.take();
+        let mut mistakes = self.mistakes.take();
+        // A value that several items share is read, and found wrong, once for each.
+        mistakes.sort();
+        mistakes.dedup();
         let count = mistakes.len();
         let lines = self.lines(mistakes);
         let problem = match (read, count) {

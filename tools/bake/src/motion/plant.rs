@@ -51,7 +51,9 @@ pub fn plant_feet(source_rig: &Rig, source_clip: &Clip, rig: &Rig, clip: &mut Cl
         cyclic: is_closed(source_rig, source_clip),
     };
     let steps = clip.poses.len() - 1;
-    let finest = ((clip.frame_time(1) * HIGHEST_RATE + 0.01) as usize).min((MAX_FRAMES - 1) / steps.max(1)).max(1);
+    let finest = ((clip.frame_time(1) * HIGHEST_RATE + 0.01) as usize)
+        .min((MAX_FRAMES - 1) / steps.max(1))
+        .max(1);
     for factor in [1, 2, 4, 6].into_iter().filter(|&factor| factor < finest).chain([finest]) {
         let mut planted = resample(clip, 0.0, steps as f64, steps * factor);
         planter.plant(&mut planted);

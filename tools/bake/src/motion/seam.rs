@@ -48,9 +48,16 @@ pub fn seam(rig: &Rig, clip: &Clip) -> Seam {
     seam
 }
 
-/// Whether the last frame is the first again, whatever the clip's loop flag says.
+/// Whether the last frame is the first again, or nearly, whatever the clip's loop flag says.
 pub(super) fn is_closed(rig: &Rig, clip: &Clip) -> bool {
-    seam(rig, clip).distance <= CLOSED * size_of(rig)
+    let last = clip.poses.len() - 1;
+    let step = |frame: usize| {
+        let poses = clip.poses[frame..=(frame + 1).min(last)].to_vec();
+        seam(rig, &Clip::new("", clip.frame_time(1) as f32, poses)).distance
+    };
+    // Many exporters leave out the repeated frame, which opens the seam by one step.
+    let one_step = 1.25 * step(0).min(step(last.saturating_sub(1)));
+    seam(rig, clip).distance <= one_step.max(CLOSED * size_of(rig))
 }
 
 /// Makes the last frame repeat the first, travel apart. The difference is eased in over the last

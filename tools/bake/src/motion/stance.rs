@@ -107,7 +107,10 @@ impl Stances {
     /// The times at which a foot comes down after a step.
     pub fn footfalls(&self, side: usize) -> Vec<f64> {
         let count = self.count();
-        let steps = self.breaks(side).into_iter().filter(|(span, is_step)| *is_step && (self.cyclic || span.end < count));
+        let steps = self
+            .breaks(side)
+            .into_iter()
+            .filter(|(span, is_step)| *is_step && (self.cyclic || span.end < count));
         steps.map(|(span, _)| (span.end % count) as f64 * self.trace.step).collect()
     }
 

@@ -69,15 +69,32 @@ pub(super) fn place<'a>(entries: &'a [Entry<'a>], library: &Library) -> Vec<Orde
                 .at("name")
                 .mistake(format!("this entry makes several clips called {name:?}; {remedy}"));
         } else if !order.entry.is_open || order.file.path != first.file.path {
-            let other = first.entry.node.place();
-            order
-                .entry
-                .at("name")
-                .mistake(format!("clip {name:?} is also made at {other}; rename one"));
+            note_repeat(order.entry, name, first.entry);
         }
     }
+    note_repeats_of_skipped(entries, &all);
     kept.sort_unstable();
     kept.into_iter().map(|index| all[index].clone()).collect()
+}
+
+/// A name is taken even on a machine that lacks its source.
+fn note_repeats_of_skipped(entries: &[Entry], orders: &[Order]) {
+    let outright = orders.iter().filter(|order| !order.entry.is_open);
+    let mut owners: HashMap<&str, &Entry> =
+        outright.map(|order| (order.name.as_str(), order.entry)).collect();
+    for entry in entries.iter().filter(|entry| entry.files.is_err()) {
+        let Some(name) = entry.name.filter(|name| !name.contains('{')) else { continue };
+        if let Some(other) = owners.insert(name, entry) {
+            note_repeat(entry, name, other);
+        }
+    }
+}
+
+fn note_repeat(entry: &Entry, name: &str, other: &Entry) {
+    let other = other.node.place();
+    entry
+        .at("name")
+        .mistake(format!("duplicate name: clip {name:?} is also made at {other}; rename one"));
 }
 
 fn orders_of<'a>(entry: &'a Entry<'a>, library: &Library) -> Vec<Order<'a>> {

@@ -62,8 +62,8 @@ impl Planner<'_> {
     }
 
     /// One job for each order, unless there is a mistake.
-    pub fn jobs(&mut self, orders: &[Order], skipped: &[String]) -> Option<Vec<Job>> {
-        let hashes = self.hashes(orders, skipped);
+    pub fn jobs(&mut self, orders: &[Order]) -> Option<Vec<Job>> {
+        let hashes = self.hashes(orders);
         let is_stale = |index: &usize| hashes[*index].is_some_and(|hash| !self.previous.has(hash));
         let stale: Vec<usize> = (0..orders.len()).filter(is_stale).collect();
         let files = stale
@@ -93,7 +93,7 @@ impl Planner<'_> {
     }
 
     /// For each order, a hash of all that its clip depends on.
-    fn hashes(&mut self, orders: &[Order], skipped: &[String]) -> Vec<Option<u128>> {
+    fn hashes(&mut self, orders: &[Order]) -> Vec<Option<u128>> {
         let rig = xxh3_128(
             format!("{:?}", self.rig.map(|rig| (&rig.skeleton, &rig.humanoid))).as_bytes(),
         );
@@ -111,10 +111,6 @@ impl Planner<'_> {
                     format!("clip {name:?} is additive itself; name a clip of whole poses"),
                 ),
                 Some(&index) => Some(super::previous::with_reference((*hash)?, own[index]?)),
-                None if skipped.iter().any(|pattern| super::paths::fits(pattern, name)) => node
-                    .refuse(format!(
-                        "the source of clip {name:?} is missing, and this clip needs it"
-                    )),
                 None => {
                     let hint = suggestion(name, orders.iter().map(|order| order.name.as_str()));
                     node.refuse(format!("there is no clip {name:?}; {hint}"))

@@ -86,16 +86,20 @@ impl Previous {
     }
 
     /// The output's clips that the pack still asks for, but whose sources are gone.
-    pub fn lost_clips(&self, entries: &[Entry], made: &HashSet<&str>) -> Vec<String> {
-        let skipped = entries.iter().filter(|entry| entry.files.is_err());
-        let patterns: Vec<String> = skipped.flat_map(Entry::name_patterns).collect();
+    /// `skipped` has patterns that fit the names of the clips that are skipped.
+    pub fn lost_clips(
+        &self,
+        entries: &[Entry],
+        skipped: &[String],
+        made: &HashSet<&str>,
+    ) -> Vec<String> {
         // A wildcard that still finds some files says nothing of those that it no longer finds.
         let open = entries.iter().filter(|entry| entry.is_open || entry.files.is_err());
         let tags: HashSet<u128> = open.map(tag_of).collect();
         let held = self.output.iter().flat_map(Archive::clips).map(|clip| &clip.info);
         let lost = held.filter(|info| !made.contains(info.name.as_str())).filter(|info| {
             info.build_hash.is_some_and(|hash| tags.contains(&(hash >> CONTENT_BITS)))
-                || patterns.iter().any(|pattern| fits(pattern, &info.name))
+                || skipped.iter().any(|pattern| fits(pattern, &info.name))
         });
         lost.map(|info| info.name.clone()).collect()
     }

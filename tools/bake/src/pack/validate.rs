@@ -4,13 +4,15 @@ use super::bake::Job;
 use super::borrowed::{Borrower, StoredMirror};
 use super::entries::{Entry, Sources};
 use super::library::Library;
+use super::orders::Order;
 use super::parts::Parts;
-use super::paths::Absent;
+use super::paths::{Absent, fits};
 use super::plan::{self, Planner};
 use super::previous::Previous;
 use super::{Options, keys};
 use crate::Report;
 use crate::json::{Names, Node};
+use std::collections::HashSet;
 use std::path::Path;
 use throng_formats::Rig;
 
@@ -56,15 +58,41 @@ pub(super) fn validate(
 
     let mirror_map = mirrors.first().and_then(|mirror| mirror.file.clone());
     let mut planner = Planner { rig: rig.as_ref(), previous, mirror_map, library, report };
-    let orders = planner.orders(&entries);
-    let jobs = planner.jobs(&orders, &skipped);
+    let orders = without_orphans(planner.orders(&entries), &mut skipped, options);
+    let jobs = planner.jobs(&orders);
     let names = || orders.iter().map(|order| order.name.as_str());
-    lost.extend(previous.lost_clips(&entries, &names().collect()));
+    lost.extend(previous.lost_clips(&entries, &skipped, &names().collect()));
     let parts = Parts::new(rig.as_ref(), Names::new("clip", names()), &skipped).read(&pack);
 
     let Rig { skeleton, skins, humanoid, .. } = rig?;
     let rig = Rig { skeleton, skins, humanoid, bodies, retargets, ..parts };
     Some(Plan { rig, jobs: jobs?, mirrors, lost })
+}
+
+/// Skips the additive clips whose reference clips are skipped.
+fn without_orphans<'a>(
+    orders: Vec<Order<'a>>,
+    skipped: &mut Vec<String>,
+    options: &Options,
+) -> Vec<Order<'a>> {
+    let made: HashSet<String> = orders.iter().map(|order| order.name.clone()).collect();
+    let lacks = |order: &Order<'a>| {
+        let reference = order.entry.settings.additive.as_ref()?.clip.as_deref()?;
+        let is_skipped = skipped.iter().any(|pattern| fits(pattern, reference));
+        (is_skipped && !made.contains(reference))
+            .then(|| Absent(format!("clip {reference:?} is skipped")))
+    };
+    let (mut kept, mut orphans) = (Vec::new(), Vec::new());
+    for order in orders {
+        if let Some(why) = lacks(&order) {
+            skip(order.entry.at("additive"), &format!("clip {:?}", order.name), &why, options);
+            orphans.push(order.name);
+        } else {
+            kept.push(order);
+        }
+    }
+    skipped.extend(orphans);
+    kept
 }
 
 fn skip(source: Node, what: &str, Absent(why): &Absent, options: &Options) {

@@ -5,5 +5,6 @@ mod export;
 mod import;
 #[cfg(target_os = "linux")]
 mod limits;
+mod packs;
 mod support;
 mod viewer;
