@@ -1,7 +1,7 @@
 //! Turns a clip into its differences from a reference.
 
 use crate::Clip;
-use crate::math::{Quat, Transform, Vec3, model_pose};
+use crate::math::{Quat, Transform, Vec3, rest_pose};
 use throng_formats::{Additive, Rig};
 
 /// What an additive clip is the difference from.
@@ -44,56 +44,68 @@ pub fn make_additive(rig: &Rig, clip: &mut Clip, space: Additive, reference: Ref
 /// Replaces an additive clip's differences by the poses that they give on the rest pose.
 pub fn add_to_rest(rig: &Rig, clip: &mut Clip) {
     let Some(space) = clip.info.additive.take() else { return };
-    let rest = crate::math::rest_pose(&rig.skeleton);
-    let base = root_space(rig, &rest);
-    for pose in &mut clip.poses {
-        let mut turned = base.clone();
-        for (bone, (local, rest)) in pose.iter_mut().zip(&rest).enumerate() {
-            let rotation = match rig.skeleton.parent(bone) {
-                Some(parent) if space == Additive::RootSpace => {
-                    turned[bone] = local.rotation * base[bone];
-                    turned[parent].inverse() * turned[bone]
-                }
-                _ => rest.rotation * local.rotation,
-            };
-            if rig.skeleton.parent(bone).is_none() && rig.humanoid.bone("hips") == Some(bone) {
-                turned[bone] = rotation;
-            }
-            let translation = rest.translation + local.translation;
-            *local = Transform { translation, rotation, scale: rest.scale * local.scale };
-        }
-    }
+    let rest = rest_pose(&rig.skeleton);
+    clip.poses.iter_mut().for_each(|pose| *pose = added(rig, &rest, pose, space));
 }
 
-fn difference(
+/// `base` with differences applied at full weight.
+pub(crate) fn added(
+    rig: &Rig,
+    base: &[Transform],
+    change: &[Transform],
+    space: Additive,
+) -> Vec<Transform> {
+    let before = root_space(rig, base);
+    let after = |bone: usize| change[bone].rotation * before[bone];
+    let local = |bone: usize| {
+        let rotation = if space == Additive::Local || is_root(rig, bone) {
+            base[bone].rotation * change[bone].rotation
+        } else {
+            let parent = rig.skeleton.parent(bone).filter(|&parent| !is_root(rig, parent));
+            parent.map_or(Quat::IDENTITY, after).inverse() * after(bone)
+        };
+        let translation = base[bone].translation + change[bone].translation;
+        Transform { translation, rotation, scale: base[bone].scale * change[bone].scale }
+    };
+    (0..base.len()).map(local).collect()
+}
+
+/// The differences that take `base` to `pose`.
+pub(crate) fn difference(
     rig: &Rig,
     pose: &[Transform],
     base: &[Transform],
     space: Additive,
 ) -> Vec<Transform> {
+    let (before, after) = (root_space(rig, base), root_space(rig, pose));
     let ratio = |own: f64, base: f64| if base == 0.0 { 1.0 } else { own / base };
-    let local = |(own, base): (&Transform, &Transform)| Transform {
-        translation: own.translation - base.translation,
-        rotation: (base.rotation.inverse() * own.rotation).normalized(),
-        scale: Vec3::from([0, 1, 2].map(|axis| ratio(own.scale[axis], base.scale[axis]))),
-    };
-    let mut differences: Vec<_> = pose.iter().zip(base).map(local).collect();
-    if space == Additive::RootSpace {
-        let (own, base) = (root_space(rig, pose), root_space(rig, base));
-        for bone in (0..pose.len()).filter(|&bone| rig.skeleton.parent(bone).is_some()) {
-            differences[bone].rotation = (own[bone] * base[bone].inverse()).normalized();
+    let local = |(bone, (own, base)): (usize, (&Transform, &Transform))| {
+        let rotation = if space == Additive::Local || is_root(rig, bone) {
+            base.rotation.inverse() * own.rotation
+        } else {
+            after[bone] * before[bone].inverse()
+        };
+        Transform {
+            translation: own.translation - base.translation,
+            rotation: rotation.normalized(),
+            scale: Vec3::from([0, 1, 2].map(|axis| ratio(own.scale[axis], base.scale[axis]))),
         }
-    }
-    differences
+    };
+    pose.iter().zip(base).enumerate().map(local).collect()
 }
 
-/// Each bone's rotation relative to its top bone, or in model space where that is the hips.
+/// Whether a bone is the origin of root space: the top bone above the hips, or without roles any
+/// top bone. Under other top bones, the hips among them, root space is model space.
+fn is_root(rig: &Rig, bone: usize) -> bool {
+    let is_above = |hips: usize| hips != bone && rig.skeleton.is_under(hips, bone);
+    rig.skeleton.parent(bone).is_none() && rig.humanoid.bone("hips").is_none_or(is_above)
+}
+
 fn root_space(rig: &Rig, pose: &[Transform]) -> Vec<Quat> {
-    let (placed, hips) = (model_pose(&rig.skeleton, pose), rig.humanoid.bone("hips"));
-    let rotation = |bone: usize| {
-        let root =
-            rig.skeleton.lineage(hips.unwrap_or(bone)).last().filter(|&top| Some(top) != hips);
-        root.map_or(Quat::IDENTITY, |root| placed[root].rotation.inverse()) * placed[bone].rotation
-    };
-    (0..pose.len()).map(rotation).collect()
+    let mut rotations: Vec<Quat> = Vec::with_capacity(pose.len());
+    for (bone, local) in pose.iter().enumerate() {
+        let above = rig.skeleton.parent(bone).map_or(Quat::IDENTITY, |parent| rotations[parent]);
+        rotations.push(if is_root(rig, bone) { Quat::IDENTITY } else { above * local.rotation });
+    }
+    rotations
 }

@@ -12,6 +12,7 @@ mod seam;
 mod stance;
 mod trim;
 
+pub(crate) use additive::added;
 pub use additive::{Reference, add_to_rest, make_additive};
 pub use figure::foot_heights;
 pub use gates::{Finding, Gate, InForce, Limit, Limits, judge};

@@ -27,14 +27,9 @@ pub fn seam(rig: &Rig, clip: &Clip) -> Seam {
         let (net, bones) = travel.net();
         move_in_pose(&rig.skeleton, &mut last, bones, net.undone());
     }
-    if clip.info.additive.is_some() {
-        for pose in [&mut first, &mut last] {
-            for (local, rest) in pose.iter_mut().zip(rest_pose(&rig.skeleton)) {
-                local.translation += rest.translation;
-                local.rotation = rest.rotation * local.rotation;
-                local.scale *= rest.scale;
-            }
-        }
+    if let Some(space) = clip.info.additive {
+        let rest = rest_pose(&rig.skeleton);
+        [first, last] = [first, last].map(|pose| super::added(rig, &rest, &pose, space));
     }
     let [first, last] = [first, last].map(|pose| model_pose(&rig.skeleton, &pose));
     let mut seam = Seam::default();

@@ -3,13 +3,20 @@
 use super::borrowed::named;
 use super::entries::texts;
 use super::{keys, paths};
+use crate::Asset;
 use crate::json::{Names, Node, Object};
 use crate::math::{Quat, Transform, Vec3, model_pose, rest_pose};
+use throng::Mask as BoneMask;
 use throng_formats::{Layer, LayerChain, Mask, Profile, ProfileMode, Rig, Socket};
+
+/// Stands for the trunk above the legs, which on some rigs hang under the spine.
+const UPPER_BODY: &str = "upperBody";
 
 /// Reads parts against a rig. Without one, only their keys and values are checked.
 pub(super) struct Parts<'a> {
     rig: Option<(&'a Rig, Names<'a>)>,
+    /// The rig for the runtime's masks, with each bone called by its index, since names may repeat.
+    numbered: Option<throng::Skeleton>,
     clips: Names<'a>,
     /// Patterns that fit the clips whose sources are missing.
     skipped: &'a [String],
@@ -17,7 +24,18 @@ pub(super) struct Parts<'a> {
 
 impl<'a> Parts<'a> {
     pub fn new(rig: Option<&'a Rig>, clips: Names<'a>, skipped: &'a [String]) -> Self {
-        Self { rig: rig.map(|rig| (rig, Names::bones("bone", &rig.skeleton))), clips, skipped }
+        let numbered = rig.and_then(|rig| {
+            let mut rig = rig.clone();
+            rig.skeleton
+                .bones
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, bone)| bone.name = index.to_string());
+            let bytes = Asset { rig, clips: Vec::new() }.to_bytes().ok()?;
+            Some(throng::Archive::from_bytes(&bytes).ok()?.skeleton())
+        });
+        let rig = rig.map(|rig| (rig, Names::bones("bone", &rig.skeleton)));
+        Self { rig, numbered, clips, skipped }
     }
 
     /// A rig that holds nothing but the pack's parts.
@@ -68,17 +86,30 @@ impl<'a> Parts<'a> {
         except: Option<Node>,
         feather: usize,
     ) -> Option<Vec<f32>> {
-        let [tops, cuts] = [bones, except].map(|list| -> Vec<usize> {
-            list.into_iter().flat_map(texts).filter_map(|node| self.bone(node)).collect()
-        });
-        let skeleton = &self.rig.as_ref()?.0.skeleton;
-        let weight = |bone: usize| {
-            let mut above = skeleton.lineage(bone).enumerate();
-            let nearest = above.find(|(_, link)| tops.contains(link) || cuts.contains(link));
-            let depth = nearest.filter(|(_, link)| !cuts.contains(link)).map(|(depth, _)| depth);
-            depth.map_or(0.0, |depth| ((depth + 1) as f32 / (feather + 1) as f32).min(1.0))
+        let subtrees = |list: Option<Node>, feather: usize| -> Vec<BoneMask> {
+            list.into_iter()
+                .flat_map(texts)
+                .filter_map(|node| self.subtree(node, feather))
+                .collect()
         };
-        Some((0..skeleton.bones.len()).map(weight).collect())
+        let (tops, cuts) = (subtrees(bones, feather), subtrees(except, 0));
+        let weight = |bone: usize| {
+            let most = |masks: &[BoneMask]| {
+                masks.iter().map(|mask| mask.weights()[bone]).fold(0.0, f32::max)
+            };
+            most(&tops) * (1.0 - most(&cuts))
+        };
+        Some((0..self.numbered.as_ref()?.bone_count()).map(weight).collect())
+    }
+
+    fn subtree(&self, node: Node, feather: usize) -> Option<BoneMask> {
+        let (text, skeleton) = (node.name()?, self.numbered.as_ref()?);
+        let mask = if text == UPPER_BODY {
+            BoneMask::upper_body(skeleton, feather)
+        } else {
+            BoneMask::subtree(skeleton, &self.bone(node)?.to_string(), feather)
+        };
+        mask.map_or_else(|error| node.refuse(error), Some)
     }
 
     fn profile(&self, name: String, node: Node) -> Option<Profile> {

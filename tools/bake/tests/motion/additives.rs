@@ -1,7 +1,10 @@
 use crate::{bone, clip, rig};
 use throng_bake::math::{Quat, Transform, Vec3, model_pose};
 use throng_bake::motion::{Reference, make_additive};
-use throng_bake::records::Additive;
+use throng_bake::records::{Additive, Rig};
+use throng_bake::{Asset, Clip};
+
+const SPACES: [Additive; 2] = [Additive::Local, Additive::RootSpace];
 
 /// A base with the whole figure turned, so that no two spaces agree by chance.
 fn leaning() -> Vec<Transform> {
@@ -28,8 +31,8 @@ fn a_turn_about_the_roots_up_axis_is_that_turn_in_root_space_however_the_pelvis_
     let above = model_pose(&rig().skeleton, &base)[rig().skeleton.parent(chest).unwrap()].rotation;
     let mut pose = base.clone();
     pose[chest].rotation = above.inverse() * yaw * above * base[chest].rotation;
-    for space in [Additive::RootSpace, Additive::Local] {
-        let mut additive = throng_bake::Clip::new("turn", 0.0, vec![pose.clone()]);
+    for space in SPACES {
+        let mut additive = Clip::new("turn", 0.0, vec![pose.clone()]);
         make_additive(rig(), &mut additive, space, Reference::Pose(&base));
         let is_yaw = |role| additive.poses[0][bone(role)].rotation.angle_to(yaw) < 1e-6;
         assert_eq!([is_yaw("chest"), is_yaw("head")], [space == Additive::RootSpace; 2]);
@@ -44,5 +47,37 @@ fn a_clip_against_itself_frame_by_frame_is_no_difference() {
     assert!(additive.root.is_none());
     for local in additive.poses.iter().flatten() {
         assert!(local.rotation.angle_to(Quat::IDENTITY) < 1e-6 && local.translation.mag() < 1e-6);
+    }
+}
+
+#[test]
+fn the_runtime_gives_the_pose_back_whether_the_top_bone_is_a_root_or_the_hips() {
+    let mut rootless = Rig { skeleton: rig().skeleton.clone(), ..Rig::default() };
+    rootless.humanoid.roles = vec![("hips".to_owned(), 0)];
+    let (mut base, mut pose) = (leaning(), clip("wave").poses[9].clone());
+    base[0].rotation = Quat::about(Vec3::unit_z(), 0.7);
+    pose[0].rotation = Quat::yaw(-1.1);
+    for (rig, space) in
+        [rig(), &rootless].into_iter().flat_map(|rig| SPACES.map(|space| (rig, space)))
+    {
+        let mut clips = [&base, &pose].map(|pose| Clip::new("base", 0.0, vec![pose.clone()]));
+        make_additive(rig, &mut clips[1], space, Reference::Pose(&base));
+        clips[1].info.name = "change".to_owned();
+        let bytes = Asset { rig: rig.clone(), clips: clips.into() }.to_bytes().unwrap();
+        let archive = throng::Archive::from_bytes(&bytes).unwrap();
+        let [mut poses, change] = ["base", "change"].map(|name| {
+            let mut poses = throng::Poses::new(&archive.skeleton(), 1);
+            poses
+                .sample(&throng::ClipSet::new([archive.clip(name).unwrap()]).unwrap(), &[(0, 0.0)])
+                .unwrap();
+            poses
+        });
+        poses.additive(&change, &[1.0], None).unwrap();
+        let mut locals = archive.skeleton().rest_pose();
+        poses.local(0, &mut locals).unwrap();
+        for (local, wanted) in locals.iter().zip(&pose) {
+            let angle = Quat::from_array(local.rotation.map(f64::from)).angle_to(wanted.rotation);
+            assert!(angle < 1e-4, "{space:?}: {angle}");
+        }
     }
 }

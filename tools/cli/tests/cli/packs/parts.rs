@@ -14,7 +14,7 @@ fn a_pack_declares_the_parts_of_its_rig() {
             "roles": {"leftToes": null, "rightToes": null},
             "clips": [gait("idle"), gait("walk")],
             "bodies": {"twin": "clips/run.glb"},
-            "masks": {"upper": {"bones": "spine", "except": ["leftUpperArm"], "feather": 1}},
+            "masks": {"top": "upperBody", "upper": {"bones": "spine", "except": ["leftUpperArm"], "feather": 1}},
             "profiles": {"legsFirst": {"mode": "time", "factors": {"leftUpperLeg": 0.5, "leftFoot": 0.25}}},
             "sockets": {"grip": {"bone": "rightHand", "translation": [0, 0.02, 0.1]}},
             "layers": {"carry": {"base": "idle", "overlay": "walk", "chains": chains}},
@@ -25,8 +25,9 @@ fn a_pack_declares_the_parts_of_its_rig() {
     let bone = |role| rig.humanoid.bone(role).unwrap();
     assert_eq!((rig.humanoid.bone("leftToes"), rig.bodies[0].name.as_str()), (None, "twin"));
     let weights = ["hips", "spine", "head", "leftHand", "rightHand"]
-        .map(|role| rig.masks[0].weights[bone(role)]);
+        .map(|role| rig.masks[1].weights[bone(role)]);
     assert_eq!(weights, [0.0, 0.5, 1.0, 0.0, 1.0]);
+    assert_eq!(["head", "leftFoot"].map(|role| rig.masks[0].weights[bone(role)]), [1.0, 0.0]);
     let factor = |role| {
         rig.profiles[0].factors.iter().find(|(at, _)| *at as usize == bone(role)).map(|f| f.1)
     };
