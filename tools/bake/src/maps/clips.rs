@@ -3,29 +3,29 @@
 use super::retarget::{place, placed};
 use super::{Mirror, Retarget};
 use crate::math::{Quat, Transform, Vec3, model_pose};
-use crate::roles::limbs::Limbs;
+use crate::roles;
 use crate::roles::posture::{Posture, into_frame};
-use crate::{Clip, Error, FloatTrack, Result, RootKey};
+use crate::{Clip, DEFAULT_TOLERANCE, Error, FloatTrack, Result, RootKey};
 use rayon::prelude::*;
 use throng_formats::{
     Additive, ClipInfo, Local, MAX_FRAMES, MirrorMap, RetargetMap, Rig, Skeleton, TranslationMode,
 };
 
-/// How far, in metres, playback between two baked frames may stray from retargeting that moment.
-const BETWEEN_FRAMES: f64 = 0.002;
+/// Frames a second, above which no frames are added.
 const HIGHEST_RATE: f64 = 240.0;
 
 /// A clip of `source` as a clip of `target`, with everything that it carries.
 ///
-/// Each of its frames is kept. More are put between them if playback would otherwise stray.
+/// Each of its frames is kept. More are put between them if playback would otherwise stray from
+/// the exact result by more than the default tolerance.
 pub fn retarget_clip(map: &RetargetMap, source: &Rig, target: &Rig, clip: &Clip) -> Result<Clip> {
     let retarget = Retarget::new(map, &source.skeleton, &target.skeleton)?;
-    let loose = loose_ends(map, target);
+    let loose = loose_bones(map, target);
     let whole = |pose: &[Transform]| {
         let mut pose = retarget.pose(pose);
-        for &(lower, end, offset) in &loose {
-            let position = placed(&target.skeleton, &pose, lower).matrix.transform_point3(offset);
-            place(&target.skeleton, &mut pose, end, position);
+        for &(carrier, bone, offset) in &loose {
+            let position = placed(&target.skeleton, &pose, carrier).matrix.transform_point3(offset);
+            place(&target.skeleton, &mut pose, bone, position);
         }
         pose
     };
@@ -103,27 +103,26 @@ fn finite(clip: Clip) -> Result<Clip> {
     Err(Error::new(problem, "check its references and factors"))
 }
 
-/// Hands and feet that are not under their limbs and that the map only turns: the limb's lower
-/// bone, the hand or foot, and where it stands in that bone's frame.
-fn loose_ends(map: &RetargetMap, target: &Rig) -> Vec<(usize, usize, Vec3)> {
-    let (skeleton, humanoid) = (&target.skeleton, &target.humanoid);
-    let Some((limbs, standing)) = Limbs::of(humanoid).zip(humanoid.standing.as_ref()) else {
-        return Vec::new();
+/// Bones that do not hang from their carriers and that the map leaves in place: the carrier, the
+/// bone, and where it stands in the carrier's frame.
+fn loose_bones(map: &RetargetMap, target: &Rig) -> Vec<(usize, usize, Vec3)> {
+    let Some(standing) = &target.humanoid.standing else { return Vec::new() };
+    let standing = Posture::stored(&target.skeleton, &standing.pose);
+    let mode = |bone: usize| {
+        map.follows
+            .iter()
+            .find(|follow| follow.target as usize == bone)
+            .map(|follow| follow.translation)
     };
-    let standing = Posture::stored(skeleton, &standing.pose);
-    let turned = |end: usize| {
-        map.follows.iter().any(|follow| {
-            follow.target as usize == end && follow.translation == TranslationMode::Own
-        })
-    };
-    let loose = limbs
-        .all()
+    let loose = roles::loose(target)
         .into_iter()
-        .filter(|&[_, lower, end]| !skeleton.is_under(end, lower) && turned(end));
-    let offset = |lower: usize, end: usize| {
-        into_frame(Some(&placed(skeleton, standing.locals(), lower)), standing.at(end))
-    };
-    loose.filter_map(|[_, lower, end]| Some((lower, end, offset(lower, end)?))).collect()
+        .filter(|&(_, bone)| mode(bone) == Some(TranslationMode::Own));
+    let frame = |carrier: usize| placed(&target.skeleton, standing.locals(), carrier);
+    loose
+        .filter_map(|(carrier, bone)| {
+            Some((carrier, bone, into_frame(Some(&frame(carrier)), standing.at(bone))?))
+        })
+        .collect()
 }
 
 /// `convert`, which takes whole poses, made to take this clip's: the differences of an additive
@@ -235,7 +234,7 @@ fn subdivision(skeleton: &Skeleton, baked: &Clip, halves: &[Vec<Transform>]) -> 
         .fold(0.0, f64::max)
     });
     // The stray falls with the square of the step.
-    let wanted = (strays.reduce(|| 0.0, f64::max) / BETWEEN_FRAMES).sqrt().ceil();
+    let wanted = (strays.reduce(|| 0.0, f64::max) / DEFAULT_TOLERANCE).sqrt().ceil();
     let steps = halves.len().max(1);
     let allowed = (HIGHEST_RATE * f64::from(baked.info.duration) / steps as f64 + 0.01).floor();
     (wanted.min(allowed) as usize).min((MAX_FRAMES - 1) / steps).max(1)

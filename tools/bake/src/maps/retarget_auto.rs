@@ -57,7 +57,8 @@ impl RetargetForm {
             ..Self::empty(&source.skeleton, &target.skeleton)
         };
         form.pair_trunk(&from, &onto);
-        form.pair_limbs(&from, &onto, report);
+        form.pair_limbs(&from, &onto);
+        form.pair_loose(target, report);
         form.pair_others(&kin, &from, &onto);
         form.pairs.sort_by_key(|pair| pair.target);
         Ok(form)
@@ -103,7 +104,7 @@ impl RetargetForm {
         self.spread(&neck, &our_neck);
     }
 
-    fn pair_limbs(&mut self, from: &Stander, onto: &Stander, report: &dyn Report) {
+    fn pair_limbs(&mut self, from: &Stander, onto: &Stander) {
         let skeleton = onto.posture.skeleton;
         for (theirs, ours) in from.limbs.all().into_iter().zip(onto.limbs.all()) {
             let [_, lower, end] = ours;
@@ -119,10 +120,6 @@ impl RetargetForm {
             for joint in 0..if split { 2 } else { 3 } {
                 self.pair(Some(theirs[joint]), Some(ours[joint]), Carry::ROTATION);
             }
-            if !skeleton.is_under(end, lower) {
-                let (end, lower) = (&skeleton.bones[end].name, &skeleton.bones[lower].name);
-                report.warn(&format!("{end:?} is not under {lower:?}: baked clips carry it along, live retargeting does not"));
-            }
         }
         for side in Side::BOTH {
             for role in ["Shoulder", "Toes"].map(|part| side.role(part)) {
@@ -135,6 +132,29 @@ impl RetargetForm {
                     self.pair(theirs, ours, Carry::ROTATION);
                 }
             }
+        }
+    }
+
+    /// Bones that do not hang from their carriers are reported, and turn with them if unpaired.
+    fn pair_loose(&mut self, target: &Rig, report: &dyn Report) {
+        let mut problems = Vec::new();
+        for (carrier, bone) in roles::loose(target) {
+            let paired =
+                self.pairs.iter().find(|pair| pair.target == carrier).map(|pair| pair.source);
+            let chained = self.chains.iter().find(|chain| chain.target.last() == Some(&carrier));
+            self.pair(
+                paired.or(chained.and_then(|chain| chain.source.last().copied())),
+                Some(bone),
+                Carry::ROTATION,
+            );
+            let [bone, carrier] = [bone, carrier].map(|bone| &target.skeleton.bones[bone].name);
+            problems.push(format!("{bone:?} is not under {carrier:?}"));
+        }
+        if !problems.is_empty() {
+            report.warn(&format!(
+                "{}; baked clips carry them along, live retargeting does not",
+                problems.join(", ")
+            ));
         }
     }
 
@@ -180,7 +200,10 @@ fn column(rig: &Stander) -> (Vec<usize>, Vec<usize>) {
     };
     let named_top = rig.roles.bone("upperChest").or(rig.roles.bone("chest"));
     let arms_fork = fork(skeleton, rig.limbs.arms[0][0], rig.limbs.arms[1][0]);
-    let top = arms_fork.filter(|&top| Some(top) != neck).or(named_top);
+    let on_spine = |&top: &usize| {
+        Some(top) != neck && spine.is_some_and(|spine| skeleton.is_under(top, spine))
+    };
+    let top = arms_fork.filter(on_spine).or(named_top);
     (from(spine.or(named_top), top), from(neck, head.and_then(|head| skeleton.parent(head))))
 }
 

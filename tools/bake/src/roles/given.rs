@@ -61,17 +61,21 @@ impl Given {
                 "give those too",
             );
         };
+        let spine = humanoid.bone("spine").filter(|&spine| skeleton.is_under(hips, spine));
+        if spine.is_some() {
+            return refuse("the hips are under the spine".to_owned(), "correct one of them");
+        }
         let rest = super::posture::Posture::new(skeleton, crate::math::rest_pose(skeleton));
         let named = |bone: usize| {
             format!("{} ({:?})", humanoid.role(bone).unwrap_or_default(), skeleton.bones[bone].name)
         };
         for [upper, lower, end] in limbs.all() {
             for (above, below) in [(hips, upper), (upper, lower), (lower, end)] {
-                // A hand or foot may hang elsewhere, but not above its own limb.
-                let misplaced = if below == end {
-                    skeleton.is_under(above, end)
+                // A limb or its end may hang elsewhere, as in rigs that were driven by constraints.
+                let misplaced = if below == lower {
+                    !skeleton.is_under(lower, upper)
                 } else {
-                    !skeleton.is_under(below, above)
+                    skeleton.is_under(above, below)
                 };
                 if misplaced {
                     return refuse(

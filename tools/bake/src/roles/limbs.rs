@@ -93,6 +93,17 @@ impl Limbs {
         degrees(self.torso(posture), rise(self.legs[0]) + rise(self.legs[1]))
     }
 
+    /// Whether a body could be like this. Some BVH files lay every bone along one axis, and leave
+    /// even standing to their frames.
+    pub fn is_pose(&self, posture: &Posture) -> bool {
+        let [shoulders, hips] =
+            [self.arms, self.legs].map(|[left, right]| posture.span(right[0], left[0]));
+        let hangs = |&[hip, _, ankle]: &Limb| {
+            degrees(self.torso(posture), posture.span(ankle, hip)) < 135.0
+        };
+        self.legs.iter().all(hangs) && degrees(shoulders, hips) < 80.0
+    }
+
     pub(super) fn find(figure: &Figure, known: &Humanoid, report: &dyn Report) -> Option<Self> {
         if let Some(given) = Self::of(known) {
             return Some(given);
@@ -112,7 +123,9 @@ impl Limbs {
             > figure.motion.len();
         let named = named_arms.is_some() && named_legs.is_some();
         let human = upright(&figure.posture) || named && (mostly || !known.roles.is_empty());
-        human.then(|| limbs.left_first(figure, report))
+        human
+            .then(|| limbs.left_first(figure, report))
+            .filter(|limbs| limbs.is_pose(&figure.posture))
     }
 
     fn left_first(mut self, figure: &Figure, report: &dyn Report) -> Self {
@@ -137,7 +150,7 @@ impl Limbs {
         let first_is_left = if named == 0 {
             toes(false) + self.knees_ahead(figure, forward) + 0.002 * (forward.z + 0.5 * forward.x)
                 > 0.0
-        } else if toes(true) * f64::from(named.signum()) < -0.15 && self.stoop(posture) < 50.0 {
+        } else if toes(true) * f64::from(named.signum()) < -0.15 && self.is_pose(posture) {
             report.warn("the bones named left are on the figure's right, by its toes; roles follow the body");
             named < 0
         } else {
@@ -262,14 +275,15 @@ pub(super) fn best_pair(
     let pairs =
         limbs.iter().enumerate().flat_map(|(at, a)| limbs[at + 1..].iter().map(move |b| (a, b)));
     let scored = pairs.filter_map(|(&(first, a), &(second, b))| {
-        let top = fork(figure.skeleton, a[0], b[0]).filter(|top| ![a[0], b[0]].contains(top))?;
+        let top = fork(figure.skeleton, a[0], b[0]);
+        let apart = top != Some(a[0]) && top != Some(b[0]) && a[2] != b[2];
         let mismatch = (length(&figure.posture, a) / length(&figure.posture, b)).ln().abs();
         let sided = leftness(figure, a) * leftness(figure, b) <= 0;
         // In a file with two figures, a limb's nearest relative is its own figure's.
         let steps = [a[0], b[0]]
-            .map(|bone| figure.skeleton.lineage(bone).take_while(|&up| up != top).count());
+            .map(|bone| figure.skeleton.lineage(bone).take_while(|&up| Some(up) != top).count());
         let score = first + second - 5.0 * mismatch - 0.05 * (steps[0] + steps[1]) as f64;
-        (mismatch < 0.3 && sided && fits([a, b])).then_some((score, [a, b]))
+        (apart && mismatch < 0.3 && sided && fits([a, b])).then_some((score, [a, b]))
     });
     best(scored, |pair| (pair.0 * 1e3).round())
 }

@@ -7,6 +7,7 @@ use super::sides::Sides;
 use super::{sampling, symmetry};
 use crate::math::{Quat, Vec3, narrow, rest_pose};
 use crate::{Asset, Report};
+use std::collections::BTreeMap;
 use std::f64::consts::FRAC_PI_2;
 use throng_formats::{Rig, Standing};
 
@@ -60,7 +61,7 @@ pub(super) fn find(asset: &Asset, report: &dyn Report) -> Option<Standing> {
         toes: toes.map(|_| heights.map(|(_, toe)| toe as f32)),
         hinges: std::array::from_fn(|at| narrow(hinge(&posture, &motion, limbs[at], bends_to[at]))),
     };
-    (standing.hips > 0.0 && standing.hips.is_finite()).then_some(standing)
+    (standing.hips > 0.0 && standing.hips.is_finite() && leg > 0.0).then_some(standing)
 }
 
 impl<'a> Body<'a> {
@@ -69,8 +70,7 @@ impl<'a> Body<'a> {
         let straightest = || {
             best(motion, |frame| -self.limbs.stoop(frame) - degrees(self.limbs.torso(frame), UP))
         };
-        // Some BVH files lay every bone along one axis and leave the pose to the frames.
-        let frame = if self.limbs.stoop(&rest) > 100.0 { straightest() } else { None };
+        let frame = if self.limbs.is_pose(&rest) { None } else { straightest() };
         let mut posture = frame.cloned().unwrap_or(rest);
         let lying = degrees(self.limbs.torso(&posture), UP) > 45.0;
         if lying {
@@ -188,14 +188,11 @@ impl<'a> Body<'a> {
         };
         let lift = (heights[0].0 + heights[1].0 - now[0].0 - now[1].0) / 2.0;
         let shift = UP * (posture.at(self.hips).y + lift) - posture.at(self.hips);
-        let loose = self
-            .limbs
-            .all()
-            .map(|limb| limb[2])
-            .into_iter()
-            .filter(|&end| !self.rig.skeleton.is_under(end, self.hips));
-        for bone in loose.chain([self.hips]) {
-            posture.place(bone, posture.at(bone) + shift);
+        let moved = super::loose(self.rig).into_iter().map(|(_, bone)| bone).chain([self.hips]);
+        for (bone, position) in
+            moved.map(|bone| (bone, posture.at(bone) + shift)).collect::<BTreeMap<_, _>>()
+        {
+            posture.place(bone, position);
         }
         heights
     }

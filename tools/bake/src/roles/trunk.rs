@@ -10,8 +10,7 @@ use throng_formats::Humanoid;
 /// The roles of the limbs and the trunk; `None` if the limbs do not meet.
 pub(super) fn roles(figure: &Figure, limbs: &Limbs) -> Option<Humanoid> {
     let skeleton = figure.skeleton;
-    let arms_fork = fork(skeleton, limbs.arms[0][0], limbs.arms[1][0])?;
-    let waist = fork(skeleton, fork(skeleton, limbs.legs[0][0], limbs.legs[1][0])?, arms_fork)?;
+    let (waist, arms_fork) = forks(figure, limbs).or_else(|| loose_column(figure, limbs))?;
     let mut found = Humanoid::default();
     for (kind, pair) in [(Kind::Arm, limbs.arms), (Kind::Leg, limbs.legs)] {
         for (role, bone) in Side::BOTH.iter().flat_map(|&side| kind.roles(side)).zip(pair.concat())
@@ -36,18 +35,59 @@ pub(super) fn roles(figure: &Figure, limbs: &Limbs) -> Option<Humanoid> {
     give(&mut found, "chest", spine.get(spine.len() / 2).copied());
     give(&mut found, "upperChest", spine.last().copied());
     for (side, arm) in Side::BOTH.into_iter().zip(limbs.arms) {
-        let mut collar = path_below(skeleton, arms_fork, arm[0]);
-        collar.pop();
-        let named = |&&bone: &&usize| {
-            [Part::Clavicle, Part::Shoulder].iter().any(|&part| figure.labels[bone].is(part))
-        };
-        give(
-            &mut found,
-            &side.role("Shoulder"),
-            collar.iter().find(named).or(collar.first()).copied(),
-        );
+        give(&mut found, &side.role("Shoulder"), shoulder(figure, side, arms_fork, arm[0]));
     }
     Some(found)
+}
+
+/// The bone where the legs and the spine meet, and the one where the arms do.
+fn forks(figure: &Figure, limbs: &Limbs) -> Option<(usize, usize)> {
+    let (skeleton, thigh) = (figure.skeleton, limbs.legs[0][0]);
+    let arms_fork = fork(skeleton, limbs.arms[0][0], limbs.arms[1][0])?;
+    let waist = fork(skeleton, fork(skeleton, thigh, limbs.legs[1][0])?, arms_fork)?;
+    let in_body = figure.distance(waist, thigh)
+        < 0.8 * figure.distance(thigh, limbs.legs[0][2])
+            + figure.distance(thigh, limbs.legs[1][0]) / 2.0;
+    // Rigify hangs its deforming limbs from a copy of the spine that moves no skin.
+    let copied = figure.labels[thigh].has_word("def") && !figure.labels[waist].has_word("def");
+    if in_body && !copied {
+        Some((waist, arms_fork))
+    } else {
+        loose_column(figure, limbs).or(Some((waist, arms_fork)).filter(|_| in_body))
+    }
+}
+
+/// The like of [`forks`] on a spine that the limbs do not hang from: its bones at the hip joints
+/// and just under the shoulders.
+fn loose_column(figure: &Figure, limbs: &Limbs) -> Option<(usize, usize)> {
+    let torso = limbs.torso(&figure.posture);
+    let middle = (figure.at(limbs.legs[0][0]) + figure.at(limbs.legs[1][0])) / 2.0;
+    let central = |&bone: &usize| {
+        let label = &figure.labels[bone];
+        label.side.is_none()
+            && [Part::Hip, Part::Pelvis, Part::Spine].iter().any(|&part| label.is(part))
+    };
+    let away = |bone: usize| (figure.at(bone) - middle).mag() / torso.mag();
+    let near = figure.bones().filter(central).filter(|&bone| away(bone) < 0.5);
+    let hips = best(near, |&bone| f64::from(figure.labels[bone].has_word("def")) - away(bone))?;
+    let rise = |&bone: &usize| (figure.at(bone) - middle).dot(torso) / torso.mag_sq();
+    let spine = figure.under(hips).into_iter().filter(central).filter(|bone| rise(bone) < 0.98);
+    Some((hips, best(spine, rise).unwrap_or(hips)))
+}
+
+fn shoulder(figure: &Figure, side: Side, arms_fork: usize, arm: usize) -> Option<usize> {
+    let named = |&bone: &usize| {
+        [Part::Clavicle, Part::Shoulder].iter().any(|&part| figure.labels[bone].is(part))
+    };
+    match &path_below(figure.skeleton, arms_fork, arm)[..] {
+        [collar @ .., _] => collar.iter().copied().find(named).or(collar.first().copied()),
+        [] => {
+            let all = figure
+                .bones()
+                .filter(|&bone| bone != arm && figure.labels[bone].side == Some(side));
+            best(all.filter(named), |&bone| f64::from(figure.labels[bone].has_word("def")))
+        }
+    }
 }
 
 /// The bone that carries both legs and the spine, or one above it that is more plainly the hips.

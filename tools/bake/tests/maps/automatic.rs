@@ -120,7 +120,7 @@ fn a_rig_without_roles_is_refused_until_they_are_given() {
     let rename = |index, name: &str| {
         if name.starts_with("hand") { format!("my mitt{index}") } else { format!("my {name}") }
     };
-    let mut target = identified(renamed(detached(person(2), ["hand.L", "hand.R"]), rename));
+    let mut target = identified(renamed(detached(person(2), &["hand.L", "hand.R"]), rename));
     let refusal = maps::retarget_map(&source.rig, &target.rig, None, &Quiet);
     assert!(!refusal.clone().unwrap_err().problem.contains("Leg"));
     assert_says(refusal, &["target", "leftHand", "rightLowerArm", "--target-roles"]);
@@ -135,7 +135,7 @@ fn a_rig_without_roles_is_refused_until_they_are_given() {
     assert_says(give(r#"{"leftHand": "my mitt9", "head": "my mitt9"}"#), &["one role"]);
     assert_says(give(r#"{"leftHand": "my mitt9"}"#), &["rightHand"]);
     let hands = r#""leftHand": "my mitt9", "rightHand": "my mitt10""#;
-    assert_says(give(&format!(r#"{{{hands}, "hips": "my head"}}"#)), &["is not under hips"]);
+    assert_says(give(&format!(r#"{{{hands}, "hips": "my head"}}"#)), &["hips are under the spine"]);
     let humanoid = give(&format!(r#"{{{hands}, "head": null}}"#)).unwrap();
     assert_eq!(
         ["leftHand", "leftFoot", "head"].map(|role| humanoid.bone(role)),
@@ -194,4 +194,34 @@ fn a_rig_that_rests_in_mid_stride_mirrors_and_stands_like_its_neutral_self() {
         found.hips,
         found.facing
     );
+}
+
+#[test]
+fn a_rig_whose_rest_is_no_pose_takes_its_standing_pose_from_its_clips() {
+    let source = humanoid::asset();
+    let mut laid_out = source.clone();
+    // Each bone's longest child lies along X, one way on the left and the other on the right.
+    let (skeleton, rest) = (&source.rig.skeleton, rest_pose(&source.rig.skeleton));
+    let axes = |bone: usize| {
+        let children = (0..rest.len()).filter(|&child| skeleton.parent(child) == Some(bone));
+        let along = children
+            .map(|child| rest[child].translation)
+            .max_by(|a, b| a.mag().total_cmp(&b.mag()));
+        let sign =
+            if skeleton.bones[bone].name.to_lowercase().contains("right") { -1.0 } else { 1.0 };
+        along.map_or(Quat::IDENTITY, |along| Quat::arc(Vec3::unit_x() * sign, along))
+    };
+    laid_out = with_axes(laid_out, &(0..rest.len()).map(axes).collect::<Vec<_>>());
+    laid_out
+        .rig
+        .skeleton
+        .bones
+        .iter_mut()
+        .for_each(|bone| bone.rest.rotation = [0.0, 0.0, 0.0, 1.0]);
+    let (laid_out, target) = (identified(laid_out), person(1));
+    let [expected, found] = [&source, &laid_out]
+        .map(|asset| turns(&target, &carried(asset, &target, &asset.clips[1].poses[5])));
+    for (found, expected) in found.into_iter().zip(expected) {
+        assert!(found.angle_to(expected).to_degrees() < 20.0, "{found:?} is not {expected:?}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use crate::rigs::*;
 use throng_bake::maps::{self, Retarget, mirror_clip, retarget_clip};
-use throng_bake::math::{Transform, rest_pose};
+use throng_bake::math::{Transform, model_pose, rest_pose};
 use throng_bake::motion::{Reference, make_additive};
 use throng_bake::records::{Additive, Cue};
 use throng_bake::{Asset, Clip, FloatTrack, Quiet, RootKey};
@@ -129,18 +129,18 @@ fn an_additive_clip_becomes_the_additive_of_the_converted_clip() {
 }
 
 #[test]
-fn feet_that_hang_from_the_root_are_carried_by_the_shins() {
+fn feet_and_limbs_that_hang_from_the_root_are_carried_along() {
     let source = person(1);
-    let loose = detached(person(1), ["foot.L", "foot.R"]);
-    let (target, warnings) = (identified(loose), std::sync::Mutex::new(Vec::new()));
-    let map = maps::retarget_map(&source.rig, &target.rig, None, &warnings).unwrap();
-    assert!(warnings.lock().unwrap()[0].contains("\"foot.L\" is not under \"shin.L\""));
     let clip = Clip::new("kick", 0.0, vec![random_pose(&source.rig.skeleton, 2)]);
-    let (angle, stretch) = limb_errors(
-        &source.rig,
-        &clip,
-        &target.rig,
-        &retarget_clip(&map, &source.rig, &target.rig, &clip).unwrap(),
-    );
-    assert!(angle < 0.01 && stretch < 1e-4, "{angle}°, {stretch}");
+    for loose in [&["foot.L", "foot.R"][..], &["arm.L", "arm.R", "thigh.L", "thigh.R"]] {
+        let (target, warnings) =
+            (identified(detached(person(2), loose)), std::sync::Mutex::new(Vec::new()));
+        let map = maps::retarget_map(&source.rig, &target.rig, None, &warnings).unwrap();
+        assert!(warnings.lock().unwrap()[0].contains(&format!("{:?} is not under", loose[0])));
+        let baked = retarget_clip(&map, &source.rig, &target.rig, &clip).unwrap();
+        let theirs = model_pose(&source.rig.skeleton, &clip.poses[0]);
+        for (ours, theirs) in model_pose(&target.rig.skeleton, &baked.poses[0]).iter().zip(theirs) {
+            assert_near(ours.position(), theirs.position());
+        }
+    }
 }

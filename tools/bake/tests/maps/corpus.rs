@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::LazyLock;
 use throng_bake::import::{Options, import};
 use throng_bake::maps::{self, MirrorForm, RetargetForm, mirror_clip, retarget_clip};
-use throng_bake::math::{Quat, Vec3, model_pose};
+use throng_bake::math::{Quat, Transform, Vec3, model_pose};
 use throng_bake::{Asset, Clip, Quiet, motion};
 
 /// The rig of the first file with at most three clips, of at most three seconds.
@@ -294,6 +294,53 @@ fn a_clip_file_that_rests_in_mid_stride_gives_what_its_rig_file_does() {
                 });
                 let off = found.angle_to(expected).to_degrees();
                 assert!(off < limit, "{file}, {what}: {role} is {off:.1}° off");
+            }
+        }
+    }
+}
+
+/// Directions that show twist: across each row of knuckles, along each hand, and along each foot
+/// as it would be if flat when standing; and the head's forward.
+fn extremities(asset: &Asset, pose: &[Transform]) -> Vec<Option<Vec3>> {
+    let (skeleton, humanoid) = (&asset.rig.skeleton, &asset.rig.humanoid);
+    let standing = humanoid.standing.as_ref().unwrap();
+    let stood =
+        model_pose(skeleton, &standing.pose.iter().map(|&local| local.into()).collect::<Vec<_>>());
+    let (placed, facing) = (model_pose(skeleton, pose), Quat::yaw(standing.facing.into()));
+    let turned = |role: &str, axis: Vec3| {
+        humanoid
+            .bone(role)
+            .map(|bone| placed[bone].rotation * stood[bone].rotation.inverse() * facing * axis)
+    };
+    let mut directions = vec![turned("head", Vec3::unit_z()), turned("head", Vec3::unit_y())];
+    for side in ["left", "right"] {
+        let at = |part: &str| {
+            humanoid.bone(&format!("{side}{part}")).map(|bone| placed[bone].position())
+        };
+        let knuckles = at("IndexProximal").zip(at("LittleProximal")).zip(at("Hand"));
+        directions
+            .push(knuckles.map(|((index, little), hand)| (index - hand).cross(little - hand)));
+        directions.push(turned(&format!("{side}Foot"), Vec3::unit_y()));
+    }
+    directions
+        .into_iter()
+        .map(|direction| direction.map(|direction| facing.inverse() * direction))
+        .collect()
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn palms_soles_and_heads_face_as_the_sources_do() {
+    for (from, source) in HUMANOIDS.iter() {
+        for (onto, target) in HUMANOIDS.iter() {
+            let clip = source.clips.last().unwrap();
+            let (theirs, ours) = (
+                extremities(source, &clip.sample(0.5)),
+                extremities(target, &retargeted(source, clip, target).sample(0.5)),
+            );
+            for (part, (theirs, ours)) in theirs.into_iter().zip(ours).enumerate() {
+                let off = theirs.zip(ours).map_or(0.0, |(theirs, ours)| degrees(theirs, ours));
+                assert!(off < 5.0, "part {part} of {from} on {onto} is {off}° off");
             }
         }
     }

@@ -92,8 +92,14 @@ pub fn edited(mut asset: Asset, edit: impl Fn(&mut Vec<Transform>)) -> Asset {
 }
 
 pub fn with_other_axes(asset: Asset, seed: u64) -> Asset {
-    let (skeleton, mut random) = (asset.rig.skeleton.clone(), Random(seed));
-    let axes: Vec<Quat> = skeleton.bones.iter().map(|_| random.turn(180.0)).collect();
+    let mut random = Random(seed);
+    let axes: Vec<Quat> = asset.rig.skeleton.bones.iter().map(|_| random.turn(180.0)).collect();
+    with_axes(asset, &axes)
+}
+
+/// Turns each bone's own axes, which moves nothing.
+pub fn with_axes(asset: Asset, axes: &[Quat]) -> Asset {
+    let skeleton = asset.rig.skeleton.clone();
     edited(asset, |pose| {
         for (bone, local) in pose.iter_mut().enumerate() {
             let back =
@@ -245,11 +251,12 @@ pub fn assert_says<T>(result: Result<T>, words: &[&str]) {
 }
 
 /// Hangs bones from the top bone, where they were, as an IK rig does with hands and feet.
-pub fn detached(mut asset: Asset, names: [&str; 2]) -> Asset {
+pub fn detached(mut asset: Asset, names: &[&str]) -> Asset {
     let skeleton = &mut asset.rig.skeleton;
     let placed = model_pose(skeleton, &rest_pose(skeleton));
     let back = placed[0].rotation.inverse();
-    for bone in names.map(|name| bone(skeleton, name)) {
+    for name in names {
+        let bone = bone(skeleton, name);
         let (translation, rotation) =
             (back * placed[bone].position(), back * placed[bone].rotation);
         skeleton.bones[bone].rest =

@@ -5,6 +5,7 @@ mod export;
 mod import;
 #[cfg(target_os = "linux")]
 mod limits;
+mod maps;
 mod packs;
 mod support;
 mod viewer;
