@@ -6,7 +6,9 @@ import validator from "gltf-validator";
 /** @typedef {{code: string, message: string, pointer?: string, severity: number}} Issue */
 
 for (const file of process.argv.slice(2)) {
-  const report = await validator.validateBytes(new Uint8Array(readFileSync(file)), { maxIssues: 0 });
+  const report = await validator.validateBytes(new Uint8Array(readFileSync(file)), {
+    maxIssues: 0,
+  });
   /** @type {Issue[]} */
   const issues = report.issues.messages;
   process.stdout.write(`${JSON.stringify(issues.filter((issue) => issue.severity === 0))}\n`);

@@ -204,7 +204,8 @@ pub(super) fn rows(words: &mut Words, width: usize, report: &dyn Report) -> Resu
     }
     let claimed = words.labelled(&["Frames"])?;
     let frame_time = words.labelled(&["Frame", "Time"])?;
-    if !(1e-4..=3600.0).contains(&frame_time) && !(frame_time == 0.0 && claimed <= 1.0) {
+    let is_one_pose = frame_time == 0.0 && claimed <= 1.0;
+    if !is_one_pose && !(1e-4..=3600.0).contains(&frame_time) {
         return Err(words.fault(format!("the frame time {frame_time} is not 0.0001 to 3600 s")));
     }
     let (mut numbers, mut count, mut first_line) = (Vec::new(), 0, 0);
