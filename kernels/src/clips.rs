@@ -1,6 +1,7 @@
 //! The clips that a sampler may play, and which of their tracks move.
 
 use crate::Quad;
+use crate::plan::{PADDING, Plan};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
@@ -65,27 +66,6 @@ pub struct ClipSet {
     plans: Mutex<HashMap<Vec<usize>, Arc<Plan>>>,
 }
 
-/// How to read a chosen list of tracks, moving ones first, from every clip of a set.
-pub(crate) struct Plan {
-    pub tracks: usize,
-    pub moving: usize,
-    /// A row of `tracks` values for each clip, and a last one of defaults.
-    pub held: Vec<Quad>,
-    pub clips: Vec<ClipPlan>,
-}
-
-pub(crate) struct ClipPlan {
-    pub words: Arc<dyn AsRef<[u32]> + Send + Sync>,
-    pub stride: usize,
-    pub last_frame: u32,
-    pub frames_per_second: f32,
-    /// Whether a track that moves in the set is held in this clip.
-    pub partly_held: bool,
-    /// A key's offset and its track's place in the plan: for short keys, short stepped ones, full
-    /// ones and full stepped ones.
-    pub keys: [Box<[(u32, u32)]>; 4],
-}
-
 impl ClipSet {
     /// Sorts the tracks, given with their defaults, into fixed, held and moving ones.
     ///
@@ -97,7 +77,8 @@ impl ClipSet {
         let mut classes = vec![Class::Fixed; tracks.len()];
         for clip in &mut clips {
             assert!(
-                clip.frames > 0 && (*clip.words).as_ref().len() >= clip.frames * clip.stride + 3
+                clip.frames > 0
+                    && (*clip.words).as_ref().len() >= clip.frames * clip.stride + PADDING
             );
             for (track, source) in &mut clip.tracks {
                 let class = match source {
@@ -127,39 +108,7 @@ impl ClipSet {
         let mut places = vec![None; self.shapes.len()];
         tracks.iter().enumerate().for_each(|(place, &track)| places[track] = Some(place));
         let defaults: Vec<Quad> = tracks.iter().map(|&track| self.defaults[track]).collect();
-        let mut held = defaults.repeat(self.clips.len() + 1);
-        let plan_clip = |(index, clip): (usize, &ClipKeys)| {
-            let mut keys: [Vec<(u32, u32)>; 4] = Default::default();
-            for &(track, source) in &clip.tracks {
-                match (places[track], source) {
-                    (None, _) => {}
-                    (Some(place), Source::Held(value)) => {
-                        held[index * tracks.len() + place] = value
-                    }
-                    (Some(place), Source::Keys { offset, short, stepped }) => {
-                        keys[2 * usize::from(!short) + usize::from(stepped)]
-                            .push((offset, place as u32));
-                    }
-                }
-            }
-            let mut keyed = vec![false; moving];
-            keys.iter().flatten().for_each(|&(_, place)| keyed[place as usize] = true);
-            let last_frame = if clip.duration > 0.0 { clip.frames as u32 - 1 } else { 0 };
-            ClipPlan {
-                words: clip.words.clone(),
-                stride: clip.stride,
-                last_frame,
-                frames_per_second: if last_frame > 0 {
-                    last_frame as f32 / clip.duration
-                } else {
-                    0.0
-                },
-                partly_held: keyed.contains(&false),
-                keys: keys.map(Vec::into_boxed_slice),
-            }
-        };
-        let clips = self.clips.iter().enumerate().map(plan_clip).collect();
-        Plan { tracks: tracks.len(), moving, held, clips }
+        Plan::new(&self.clips, &places, &defaults, moving)
     }
 }
 

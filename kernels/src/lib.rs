@@ -28,6 +28,7 @@ mod compile;
 mod lanes;
 mod level;
 mod op;
+mod plan;
 mod record;
 mod run;
 

@@ -40,7 +40,7 @@ macro_rules! kernels {
 
             /// Makes a run of calls. A result may overwrite an operand of its own call.
             #[inline(always)]
-            pub fn run<L: Lanes>(self, calls: &[Call], fixed: &[f32], registers: &mut Registers<L>) {
+            pub fn run<L: Lanes, const TRUSTED: bool>(self, calls: &[Call], fixed: &[f32], registers: &mut Registers<L, TRUSTED>) {
                 match self {$(
                     Self::$name => {
                         for call in calls {

@@ -4,7 +4,7 @@ use crate::lanes::Lanes;
 
 /// The rows of a unit quaternion's matrix.
 #[inline(always)]
-fn rotation_rows<L: Lanes>([x, y, z, w]: [L; 4]) -> [L; 9] {
+pub fn rotation_rows<L: Lanes>([x, y, z, w]: [L; 4]) -> [L; 9] {
     let (x2, y2, z2, one) = (x + x, y + y, z + z, L::splat(1.0));
     let (wx, wy, wz) = (w * x2, w * y2, w * z2);
     let (less_xx, less_yy) = (x.neg_mul_add(x2, one), y.neg_mul_add(y2, one));
@@ -21,17 +21,24 @@ fn rotation_rows<L: Lanes>([x, y, z, w]: [L; 4]) -> [L; 9] {
     ]
 }
 
+/// One row of a matrix times the matrix of `linear`, by rows, and `offset`.
+#[inline(always)]
+pub fn row_product<L: Lanes>([x, y, z, origin]: [L; 4], linear: [L; 9], offset: [L; 3]) -> [L; 4] {
+    let [a, b, c] = each!(3, |i| z.mul_add(linear[6 + i], y.mul_add(linear[3 + i], x * linear[i])));
+    [a, b, c, z.mul_add(offset[2], y.mul_add(offset[1], x.mul_add(offset[0], origin)))]
+}
+
+#[inline(always)]
+pub fn row_times_fixed<L: Lanes>(row: [L; 4], fixed: &[f32; 12]) -> [L; 4] {
+    let linear = each!(9, |i| L::splat(fixed[i / 3 * 4 + i % 3]));
+    row_product(row, linear, each!(3, |i| L::splat(fixed[4 * i + 3])))
+}
+
 #[inline(always)]
 fn product<L: Lanes>(parent: [L; 12], linear: [L; 9], offset: [L; 3]) -> [L; 12] {
     let mut result = parent;
-    for row in 0..3 {
-        let [x, y, z, origin] = each!(4, |column| parent[4 * row + column]);
-        for column in 0..3 {
-            let sum = y.mul_add(linear[3 + column], x * linear[column]);
-            result[4 * row + column] = z.mul_add(linear[6 + column], sum);
-        }
-        result[4 * row + 3] =
-            z.mul_add(offset[2], y.mul_add(offset[1], x.mul_add(offset[0], origin)));
+    for row in result.as_chunks_mut().0 {
+        *row = row_product(*row, linear, offset);
     }
     result
 }
@@ -67,8 +74,11 @@ pub fn compose_scaled<L: Lanes>(
 /// `parent` times a fixed matrix, such as an inverse bind matrix.
 #[inline(always)]
 pub fn compose_fixed<L: Lanes>(parent: [L; 12], fixed: &[f32; 12]) -> [L; 12] {
-    let linear = each!(9, |i| L::splat(fixed[i / 3 * 4 + i % 3]));
-    product(parent, linear, each!(3, |row| L::splat(fixed[4 * row + 3])))
+    let mut result = parent;
+    for row in result.as_chunks_mut().0 {
+        *row = row_times_fixed(*row, fixed);
+    }
+    result
 }
 
 /// The same twelve numbers by columns.

@@ -57,10 +57,13 @@ impl Allocation {
                 (registers - room(index)) as u32
             });
         }
+        assert!(u32::try_from(2 * registers).is_ok());
         Self { first, constants, registers }
     }
 
     pub fn register(&self, view: View) -> u32 {
-        self.first[view.node] + view.offset as u32
+        let register = self.first[view.node] as usize + view.offset;
+        assert!(register <= self.registers, "a value was used outside its recording");
+        register as u32
     }
 }

@@ -1,10 +1,14 @@
 //! Turns a recording into a tape: a flat list of steps on registers.
 
 mod allocate;
+mod palette;
 mod schedule;
 
-use crate::clips::{Class, Plan, TrackShape};
+pub(crate) use palette::PaletteStep;
+
+use crate::clips::{Class, TrackShape};
 use crate::op::{Call, Kernel, Operand, Transfer};
+use crate::plan::Plan;
 use crate::record::{Action, Node, Recording, capture};
 use allocate::Allocation;
 use std::ops::Range;
@@ -16,18 +20,27 @@ pub struct Tape {
     /// Tells a scratch whether it still holds this tape's constants.
     pub(crate) id: u64,
     pub(crate) steps: Vec<Step>,
-    pub(crate) calls: Vec<Call>,
     pub(crate) samplers: Vec<Sampler>,
     /// The numbers of the kernels' fixed operands.
     pub(crate) fixed: Vec<f32>,
     /// What the first registers hold.
     pub(crate) constants: Vec<f32>,
+    /// No step names a register over this.
     pub(crate) registers: usize,
+    /// No step touches a quad of the state from this on.
+    pub(crate) state_quads: usize,
+    /// How much of each output's rows is written.
+    pub(crate) row_bytes: Vec<usize>,
+    calls: usize,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
-    Kernel(Kernel, Range<u32>),
+    Kernel(Kernel, Vec<Call>),
+    Palette {
+        output: usize,
+        steps: Vec<PaletteStep>,
+    },
     Transfer(Transfer, Call),
     Sample(usize),
     /// Goes on at a later step unless the register is positive in some lane.
@@ -69,7 +82,7 @@ impl Tape {
 
     /// How many kernel calls a block makes at most, sampling aside.
     pub fn calls(&self) -> usize {
-        self.calls.len()
+        self.calls
     }
 
     fn compile(recording: &Recording) -> Self {
@@ -79,12 +92,15 @@ impl Tape {
         let mut tape = Self {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             steps: Vec::new(),
-            calls: Vec::new(),
+            calls: 0,
+            state_quads: 0,
+            row_bytes: Vec::new(),
             samplers: Vec::new(),
             fixed: Vec::new(),
             constants: allocation.constants.clone(),
             registers: allocation.registers,
         };
+        let next_output = next_outputs(recording, &order);
         // The steps of the regions that are open, and whether a jump may land on the next step.
         let (mut open, mut boundary) = (Vec::new(), false);
         for (position, &index) in order.iter().enumerate() {
@@ -92,18 +108,11 @@ impl Tape {
             match node.action {
                 Action::Kernel(kernel) => {
                     let call = tape.call(recording, &allocation, index);
-                    let next = tape.calls.len() as u32;
-                    tape.calls.push(call);
-                    match tape.steps.last_mut() {
-                        Some(Step::Kernel(last, run)) if *last == kernel && !boundary => {
-                            run.end += 1
-                        }
-                        _ => tape.steps.push(Step::Kernel(kernel, next..next + 1)),
-                    }
+                    tape.push_kernel(kernel, call, next_output[position], !boundary);
                 }
                 Action::Transfer(transfer) => {
                     let call = tape.call(recording, &allocation, index);
-                    tape.steps.push(Step::Transfer(transfer, call));
+                    tape.push_transfer(transfer, call, !boundary);
                 }
                 Action::Sample { .. } => {
                     tape.steps.push(Step::Sample(tape.samplers.len()));
@@ -131,6 +140,43 @@ impl Tape {
         tape
     }
 
+    fn push_kernel(
+        &mut self,
+        kernel: Kernel,
+        call: Call,
+        next_output: Option<usize>,
+        joinable: bool,
+    ) {
+        self.calls += 1;
+        if let Some((step, output)) =
+            PaletteStep::of_kernel(kernel, call, &self.fixed).zip(next_output)
+        {
+            return step.append(output, &mut self.steps, joinable);
+        }
+        match self.steps.last_mut() {
+            Some(Step::Kernel(last, run)) if *last == kernel && joinable => run.push(call),
+            _ => self.steps.push(Step::Kernel(kernel, vec![call])),
+        }
+    }
+
+    fn push_transfer(&mut self, transfer: Transfer, call: Call, joinable: bool) {
+        match transfer {
+            Transfer::Load { quad } | Transfer::Save { quad } => {
+                self.state_quads = self.state_quads.max(quad as usize + 1)
+            }
+            Transfer::Write { output, offset, bytes } => {
+                self.row_bytes.resize(self.row_bytes.len().max(output as usize + 1), 0);
+                let written = &mut self.row_bytes[output as usize];
+                *written = (*written).max(offset as usize + bytes as usize);
+            }
+            _ => {}
+        }
+        match PaletteStep::of_transfer(transfer, call) {
+            Some((step, output)) => step.append(output, &mut self.steps, joinable),
+            None => self.steps.push(Step::Transfer(transfer, call)),
+        }
+    }
+
     fn call(&mut self, recording: &Recording, allocation: &Allocation, index: usize) -> Call {
         let node = &recording.nodes[index];
         let mut call = Call { out: allocation.first[index], ..Call::default() };
@@ -145,6 +191,19 @@ impl Tape {
         }
         call
     }
+}
+
+/// For each place in `order`, the output that is written next, if any.
+fn next_outputs(recording: &Recording, order: &[usize]) -> Vec<Option<usize>> {
+    let look_back = |next: &mut Option<usize>, &index: &usize| {
+        if let Action::Transfer(Transfer::Write { output, .. }) = recording.nodes[index].action {
+            *next = Some(output as usize);
+        }
+        Some(*next)
+    };
+    let mut outputs = Vec::from_iter(order.iter().rev().scan(None, look_back));
+    outputs.reverse();
+    outputs
 }
 
 /// The width of an operand that is passed as numbers, not in registers.
@@ -170,7 +229,7 @@ fn sampler(recording: &Recording, allocation: &Allocation, order: &[usize]) -> S
     let kind = |track: usize| -> (Class, usize) {
         (
             set.classes[track],
-            if let TrackShape::Linear(width) = set.shapes[track] { width } else { 0 },
+            if let TrackShape::Linear(width) = set.shapes[track] { width.max(3) } else { 0 },
         )
     };
     let mut tracks: Vec<(usize, u32)> = order[1..].iter().map_while(track).collect();

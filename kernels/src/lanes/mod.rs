@@ -25,6 +25,8 @@ pub(crate) trait Lanes:
     + Neg<Output = Self>
 {
     const WIDTH: usize;
+    /// How many numbers [`Lanes::pick`] chooses from.
+    const PICKS: usize;
     const GROUPS: usize = Self::WIDTH / 4;
 
     /// Calls `work`, which must be marked `#[inline(always)]`, in a function of its own that is
@@ -47,6 +49,16 @@ pub(crate) trait Lanes:
     fn transpose(rows: [Self; 4]) -> [Self; 4];
     /// The bits of two half-precision floats, `low` in the lower half of each lane.
     fn halves(low: Self, high: Self) -> Self;
+
+    /// For each lane, the number at its index, which is a whole number under [`Lanes::PICKS`].
+    fn pick(numbers: &[f32; crate::MAX_LANES], indices: Self) -> Self;
+
+    /// Reads a 16-bit integer for each lane.
+    ///
+    /// # Safety
+    ///
+    /// `from` must be valid for reading that many.
+    unsafe fn load_shorts(from: *const u32) -> Self;
 
     /// Stores past the cache where the CPU can. Call [`Lanes::fence`] before anything else
     /// touches the memory.

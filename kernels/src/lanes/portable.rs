@@ -9,6 +9,8 @@ pub(crate) type Portable = f32x4;
 
 impl Lanes for f32x4 {
     const WIDTH: usize = 4;
+    // SSE2 has no shuffle by a vector of indices.
+    const PICKS: usize = 1;
 
     #[inline(never)]
     fn enter<R>(work: impl FnOnce() -> R) -> R {
@@ -58,6 +60,26 @@ impl Lanes for f32x4 {
     #[inline(always)]
     fn halves(low: Self, high: Self) -> Self {
         cast(half_bits(low) | half_bits(high) << 16u32)
+    }
+
+    #[inline(always)]
+    fn pick(numbers: &[f32; crate::MAX_LANES], _: Self) -> Self {
+        f32x4::splat(numbers[0])
+    }
+
+    #[inline(always)]
+    unsafe fn load_shorts(from: *const u32) -> Self {
+        // SAFETY: the caller gives eight readable bytes; every x86-64 CPU has SSE2.
+        unsafe {
+            #[cfg(target_arch = "x86_64")]
+            {
+                use std::arch::x86_64::*;
+                let shorts = _mm_loadl_epi64(from.cast());
+                cast(_mm_cvtepi32_ps(_mm_srai_epi32::<16>(_mm_unpacklo_epi16(shorts, shorts))))
+            }
+            #[cfg(not(target_arch = "x86_64"))]
+            f32x4::from_array(from.cast::<[i16; 4]>().read_unaligned().map(f32::from))
+        }
     }
 
     #[inline(always)]

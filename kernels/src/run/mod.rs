@@ -1,16 +1,23 @@
 //! Plays a tape for one block of characters.
 
+mod palette;
+mod registers;
 mod rows;
 mod sample;
 mod transfer;
 
+pub(crate) use registers::{Registers, SLACK};
 pub use rows::{Rows, fill};
 
 use crate::compile::{Step, Tape};
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, prefetch};
 use crate::level::{Level, Task};
 use crate::{MAX_LANES, Quad};
 use bytemuck::{Pod, Zeroable};
+use registers::Trusted;
+
+/// How much of the next block's state is asked for ahead; the CPU follows on from there.
+const PREFETCHED_QUADS: usize = 16;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
@@ -54,8 +61,8 @@ pub struct Scratch {
 impl Scratch {
     /// Grows to fit a tape, so that running it allocates nothing.
     pub fn fit(&mut self, tape: &Tape, level: Level) {
-        let moving = tape.samplers.iter().map(|sampler| sampler.plan.moving).max().unwrap_or(0);
-        self.registers.reserve_bytes(tape.registers * level.lanes() * size_of::<f32>());
+        let moving = tape.samplers.iter().map(|sampler| sampler.plan.staged()).max().unwrap_or(0);
+        self.registers.reserve_bytes((tape.registers + SLACK) * level.lanes() * size_of::<f32>());
         self.staging.reserve_bytes(moving * level.lanes() * size_of::<Quad>());
     }
 }
@@ -84,30 +91,6 @@ pub struct Block<'a, 'b> {
     pub host: Option<Host<'a>>,
 }
 
-/// The vectors that a tape works on.
-pub(crate) struct Registers<'a, L>(&'a mut [L]);
-
-impl<'a, L: Lanes> Registers<'a, L> {
-    pub fn new(vectors: &'a mut [L]) -> Self {
-        Self(vectors)
-    }
-
-    #[inline(always)]
-    pub fn get<const N: usize>(&self, first: u32) -> &[L; N] {
-        let first = first as usize;
-        self.0[first..first + N].try_into().expect("the range has N items")
-    }
-
-    #[inline(always)]
-    pub fn set<const N: usize>(&mut self, first: u32, vectors: [L; N]) {
-        let first = first as usize;
-        let registers = &mut self.0[first..first + N];
-        for i in 0..N {
-            registers[i] = vectors[i];
-        }
-    }
-}
-
 impl Tape {
     /// Runs the tape for the characters in `rows`, a block of [`Level::lanes`] at a time.
     ///
@@ -131,32 +114,59 @@ struct Run<'r, 'a, 'b> {
 struct Members<'a> {
     /// Without repeats.
     rows: &'a [u32],
-    /// For each lane, its row.
-    lanes: [usize; MAX_LANES],
+    /// For each lane, where its state starts. The tape's quads from there are inside the state.
+    starts: [usize; MAX_LANES],
 }
 
 impl Task for Run<'_, '_, '_> {
     fn run<L: Lanes>(self) {
         let Self { tape, rows, block, scratch } = self;
-        let vectors = scratch.registers.as_mut_slice::<L>();
-        if std::mem::replace(&mut scratch.primed, (tape.id, L::WIDTH)) != (tape.id, L::WIDTH) {
-            for (vector, &constant) in vectors.iter_mut().zip(&tape.constants) {
-                bytemuck::cast_slice_mut(std::slice::from_mut(vector)).fill(constant);
+        let _fence = rows::Fence::<L>::default();
+        L::enter(
+            #[inline(always)]
+            || blocks::<L>(tape, rows, block, scratch),
+        );
+    }
+}
+
+#[inline(always)]
+fn blocks<L: Lanes>(tape: &Tape, rows: &[u32], block: &mut Block, scratch: &mut Scratch) {
+    let (vectors, staging) =
+        (scratch.registers.as_mut_slice::<L>(), scratch.staging.as_mut_slice());
+    if std::mem::replace(&mut scratch.primed, (tape.id, L::WIDTH)) != (tape.id, L::WIDTH) {
+        for (vector, &constant) in vectors.iter_mut().zip(&tape.constants) {
+            *vector = L::splat(constant);
+        }
+    }
+    // SAFETY: only this tape's steps are run on the registers.
+    let mut registers = unsafe { Trusted::for_tape(vectors, tape) };
+    let (count, stride) = (block.state.len(), block.stride);
+    for (index, members) in rows.chunks(L::WIDTH).enumerate() {
+        let (mut lanes, mut starts, mut last) = ([0; MAX_LANES], [0; MAX_LANES], 0);
+        for lane in 0..L::WIDTH {
+            lanes[lane] = members[lane.min(members.len() - 1)] as usize;
+            starts[lane] = lanes[lane].wrapping_mul(stride);
+            last = last.max(lanes[lane]);
+        }
+        let end = last.checked_mul(stride).and_then(|start| start.checked_add(tape.state_quads));
+        assert!(
+            tape.state_quads == 0 || end.is_some_and(|end| end <= count),
+            "the state is too short"
+        );
+        for &row in rows.iter().skip((index + 1) * L::WIDTH).take(L::WIDTH) {
+            for quad in (0..tape.state_quads.min(PREFETCHED_QUADS)).step_by(4) {
+                prefetch(block.state.as_ptr().wrapping_add(row as usize * stride + quad));
             }
         }
-        let (mut registers, staging) = (Registers::new(vectors), scratch.staging.as_mut_slice());
-        let _fence = rows::Fence::<L>::default();
-        for rows in rows.chunks(L::WIDTH) {
-            let members = Members {
-                rows,
-                lanes: std::array::from_fn(|lane| rows[lane.min(rows.len() - 1)] as usize),
-            };
-            block.outputs.iter_mut().for_each(|output| output.aim(&members.lanes));
-            L::enter(
-                #[inline(always)]
-                || play(tape, &members, block, &mut registers, staging),
-            );
+        for (output, &bytes) in tape.row_bytes.iter().enumerate().filter(|(_, bytes)| **bytes > 0) {
+            block.outputs[output].aim::<L>(&lanes, last, bytes);
         }
+        let members = Members { rows: members, starts };
+        let (registers, staging, block) = (registers.reborrow(), &mut *staging, &mut *block);
+        L::enter(
+            #[inline(always)]
+            move || play(tape, &members, block, registers, staging),
+        );
     }
 }
 
@@ -165,37 +175,33 @@ fn play<L: Lanes>(
     tape: &Tape,
     members: &Members,
     block: &mut Block,
-    registers: &mut Registers<L>,
+    mut registers: Trusted<L>,
     staging: &mut [Quad],
 ) {
-    // A local copy keeps the pointer and the length out of memory.
-    let registers = &mut Registers::new(&mut *registers.0);
-    let mut next = 0;
-    while let Some(step) = tape.steps.get(next) {
-        next += 1;
+    let mut steps = tape.steps.iter();
+    while let Some(step) = steps.next() {
         match step {
-            Step::Kernel(kernel, calls) => {
-                kernel.run(
-                    &tape.calls[calls.start as usize..calls.end as usize],
-                    &tape.fixed,
-                    registers,
-                );
-            }
+            Step::Kernel(kernel, calls) => kernel.run(calls, &tape.fixed, &mut registers),
             Step::Transfer(transfer, call) => {
-                transfer::run(transfer, call, members, block, registers)
+                transfer::run(transfer, call, members, block, &mut registers)
             }
-            Step::Sample(sampler) => {
-                let (vectors, staging) = (&mut *registers.0, &mut *staging);
+            Step::Palette { output, steps } => {
+                let (mut registers, output) = (registers.reborrow(), &mut block.outputs[*output]);
                 L::enter(
                     #[inline(always)]
-                    move || {
-                        sample::run(&tape.samplers[*sampler], &mut Registers::new(vectors), staging)
-                    },
+                    move || palette::run(steps, output, &mut registers),
+                );
+            }
+            Step::Sample(sampler) => {
+                let (mut registers, staging) = (registers.reborrow(), &mut *staging);
+                L::enter(
+                    #[inline(always)]
+                    move || sample::run(&tape.samplers[*sampler], &mut registers, staging),
                 );
             }
             Step::SkipUnless { test, to } => {
                 if !any_positive(registers.get::<1>(*test)[0]) {
-                    next = *to;
+                    steps = tape.steps[*to..].iter();
                 }
             }
         }

@@ -28,46 +28,37 @@ impl<'a> Rows<'a> {
         Self { bytes, stride, stream: past_cache && aligned, ..Self::default() }
     }
 
-    pub(super) fn aim(&mut self, rows: &[usize; MAX_LANES]) {
-        self.starts = rows.map(|row| row.saturating_mul(self.stride));
-        self.room = self.bytes.len().saturating_sub(self.starts.into_iter().max().unwrap_or(0));
+    /// Points the lanes at their rows, of which `last` is the highest, and checks their length.
+    #[inline(always)]
+    pub(super) fn aim<L: Lanes>(&mut self, rows: &[usize; MAX_LANES], last: usize, bytes: usize) {
+        self.room = self.bytes.len().saturating_sub(last.saturating_mul(self.stride));
+        assert!(bytes <= self.room, "a row is too short");
+        for lane in 0..L::WIDTH {
+            self.starts[lane] = rows[lane].min(last) * self.stride;
+        }
     }
 
-    /// Turns sixteen vectors into up to 64 bytes of each lane's row.
+    /// Turns sixteen vectors into one cache line, counted from 0, of each lane's row.
     #[inline(always)]
-    pub(super) fn write<L: Lanes>(&mut self, quads: [&[L; 4]; 4], offset: usize, count: usize) {
-        assert!(offset + count <= self.room && offset.is_multiple_of(LINE), "a row is too short");
-        if count < LINE {
-            return self.write_tail(quads, offset, count);
-        }
-        let (base, stream) = (self.bytes.as_mut_ptr(), self.stream);
-        for group in 0..L::GROUPS {
-            let parts = lines(quads, group);
-            for row in 0..4 {
-                let line = base.wrapping_add(self.starts[4 * group + row] + offset).cast::<L>();
-                if !stream {
-                    prefetch(line.wrapping_byte_add(4 * LINE));
-                }
-                for part in 0..4 / L::GROUPS {
-                    // SAFETY: `room` covers the 64 bytes at `offset` of every row, and the parts
-                    // fill exactly those. When streaming, the base, the stride and the offset are
-                    // multiples of 64, and `Run` holds a `Fence`.
-                    unsafe {
-                        if stream {
-                            parts[part][row].stream(line.add(part));
-                        } else {
-                            line.add(part).write_unaligned(parts[part][row]);
-                        }
-                    }
-                }
+    pub(super) fn write<L: Lanes>(&mut self, quads: [&[L; 4]; 4], line: usize) {
+        assert!(line < self.room / LINE);
+        let base = self.bytes.as_mut_ptr().wrapping_add(line * LINE);
+        // SAFETY: `room` covers this line of every row. When streaming, the base and the stride are
+        // multiples of 64, and `Run` holds a `Fence`.
+        unsafe {
+            if self.stream {
+                write_lines::<L, true>(quads, base, &self.starts);
+            } else {
+                write_lines::<L, false>(quads, base, &self.starts);
             }
         }
     }
 
+    /// Writes the last, short line of each row.
     #[inline(always)]
-    fn write_tail<L: Lanes>(&mut self, quads: [&[L; 4]; 4], offset: usize, count: usize) {
+    pub(super) fn write_tail<L: Lanes>(&mut self, quads: [&[L; 4]; 4], line: usize, count: usize) {
         for quad in 0..count.div_ceil(16) {
-            let (start, left) = (offset + 16 * quad, count - 16 * quad);
+            let (start, left) = (line * LINE + 16 * quad, count - 16 * quad);
             L::store_quads(*quads[quad], |lane, numbers| {
                 let (row, bytes) =
                     (&mut self.bytes[self.starts[lane] + start..], bytemuck::bytes_of(&numbers));
@@ -77,6 +68,36 @@ impl<'a> Rows<'a> {
                     row[..left].copy_from_slice(&bytes[..left]);
                 }
             });
+        }
+    }
+}
+
+/// # Safety
+///
+/// The 64 bytes at `base` plus each lane's start must be writable, and aligned if they are streamed.
+#[inline(always)]
+unsafe fn write_lines<L: Lanes, const STREAM: bool>(
+    quads: [&[L; 4]; 4],
+    base: *mut u8,
+    starts: &[usize; MAX_LANES],
+) {
+    for group in 0..L::GROUPS {
+        let parts = lines(quads, group);
+        for row in 0..4 {
+            let line = base.wrapping_add(starts[4 * group + row]).cast::<L>();
+            if !STREAM {
+                prefetch(line.wrapping_byte_add(4 * LINE));
+            }
+            for part in 0..4 / L::GROUPS {
+                // SAFETY: the parts fill exactly the 64 bytes that the caller vouches for.
+                unsafe {
+                    if STREAM {
+                        parts[part][row].stream(line.add(part));
+                    } else {
+                        line.add(part).write_unaligned(parts[part][row]);
+                    }
+                }
+            }
         }
     }
 }

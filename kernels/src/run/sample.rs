@@ -1,17 +1,17 @@
 //! Samples and blends clips.
 //!
 //! Each character reads its own clip at its own time, so its two frames are first interpolated
-//! into a staging row, a key to a vector. One transpose for each track then brings the rows into
-//! lanes. Held tracks need no staging: they are transposed straight from their clip's row.
+//! into a staging row, with keys in the lanes. One transpose for each track then brings the rows
+//! into lanes of characters. Held tracks need no staging: they come straight from their clip's row.
 
 use super::transfer::whole_numbers;
-use super::{Registers, any_positive};
+use super::{Trusted, any_positive};
 use crate::arithmetic::{quat::short_arc, vector};
-use crate::clips::{ClipPlan, Plan, TrackShape};
+use crate::clips::TrackShape;
 use crate::compile::Sampler;
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, Portable};
+use crate::plan::{ClipPlan, Plan, SPAN};
 use crate::{MAX_LANES, Quad};
-use wide::{f32x4, i32x4};
 
 /// A stepped key shows this many frames early, so that rounding cannot make it late.
 const STEP_LEAD: f32 = 0.001;
@@ -28,7 +28,7 @@ struct Pass<L> {
 }
 
 #[inline(always)]
-pub(super) fn run<L: Lanes>(sampler: &Sampler, registers: &mut Registers<L>, staging: &mut [Quad]) {
+pub(super) fn run<L: Lanes>(sampler: &Sampler, registers: &mut Trusted<L>, staging: &mut [Quad]) {
     let plan = &*sampler.plan;
     let mut last = sampler.slots.len() - 1;
     while last > 0 && !any_positive(registers.get::<1>(sampler.slots[last][2])[0]) {
@@ -43,116 +43,189 @@ pub(super) fn run<L: Lanes>(sampler: &Sampler, registers: &mut Registers<L>, sta
         }
         // A lane that is switched off reads the defaults, which are finite, so that its weight of
         // zero leaves its sum exactly as if the whole block had skipped the slot.
-        let zero = L::splat(0.0);
-        let clips = whole_numbers(zero.if_less(weight, clip, L::splat(-1.0)));
-        let time = time.abs().if_less(L::splat(f32::INFINITY), time.at_least(zero), zero);
+        let (zero, defaults) = (L::splat(0.0), L::splat((plan.clips.len() - 1) as f32));
+        let clip = zero.if_less(
+            weight,
+            L::splat(-0.5).if_less(clip, clip.at_most(defaults), defaults),
+            defaults,
+        );
+        let clips = whole_numbers(clip);
+        if plan.moving > 0 {
+            stage::<L>(plan, &clips, time, staging);
+        }
         let weight = if sampler.blend { weight.at_least(zero) } else { L::splat(1.0) };
-        let (moving, held) = stage::<L>(plan, &clips, time.lanes(), staging);
         let pass = Pass { weight, add, close: sampler.blend && index == last };
         for (shape, places) in &sampler.groups {
-            let (outputs, moves) = (&sampler.outputs[places.clone()], places.start < plan.moving);
-            let mut rows = if moves { moving } else { held };
-            for lane in 0..L::WIDTH {
-                rows[lane] = &rows[lane][places.start..][..outputs.len()];
-            }
-            match (shape, moves) {
-                (TrackShape::Rotation, true) => {
-                    rotations::<L, true>(&rows, outputs, pass, registers)
-                }
-                (TrackShape::Rotation, false) => {
-                    rotations::<L, false>(&rows, outputs, pass, registers)
-                }
-                (TrackShape::Linear(1), _) => linear::<L, 1>(&rows, outputs, pass, registers),
-                (TrackShape::Linear(3), _) => linear::<L, 3>(&rows, outputs, pass, registers),
-                (TrackShape::Linear(_), _) => linear::<L, 4>(&rows, outputs, pass, registers),
+            let outputs = &sampler.outputs[places.clone()];
+            if places.start < plan.moving {
+                let staged = Staged::new::<L>(staging, plan.staged(), places);
+                tracks::<L, true>(*shape, staged, outputs, pass, registers);
+            } else if plan.clips.len() <= L::PICKS {
+                let picked = Picked { columns: &plan.columns[places.start - plan.moving..], clip };
+                tracks::<L, false>(*shape, picked, outputs, pass, registers);
+            } else {
+                tracks::<L, false>(
+                    *shape,
+                    Staged::held::<L>(plan, &clips, places),
+                    outputs,
+                    pass,
+                    registers,
+                );
             }
         }
         add = true;
     }
 }
 
-type LaneRows<'a> = [&'a [Quad]; MAX_LANES];
-
-/// For each lane, the row of its moving tracks and the row of its held ones.
+/// Fills each lane's row of the staging with its moving tracks.
 #[inline(always)]
-fn stage<'a, L: Lanes>(
-    plan: &'a Plan,
-    clips: &[u32; MAX_LANES],
-    times: &[f32],
-    mut staging: &'a mut [Quad],
-) -> (LaneRows<'a>, LaneRows<'a>) {
-    let (mut moving, mut held): (LaneRows, LaneRows) = ([&[]; MAX_LANES], [&[]; MAX_LANES]);
+fn stage<L: Lanes>(plan: &Plan, clips: &[u32; MAX_LANES], time: L, staging: &mut [Quad]) {
+    let mut plans = [&plan.clips[0]; MAX_LANES];
     for lane in 0..L::WIDTH {
-        let clip = (clips[lane] as usize).min(plan.clips.len());
-        held[lane] = &plan.held[clip * plan.tracks..][..plan.tracks];
-        moving[lane] = held[lane];
-        if let Some(clip) = plan.clips.get(clip).filter(|_| plan.moving > 0) {
-            let row;
-            (row, staging) = staging.split_at_mut(plan.moving);
-            if clip.partly_held {
-                row.copy_from_slice(&held[lane][..plan.moving]);
+        plans[lane] = &plan.clips[clips[lane] as usize];
+    }
+    let [frames_per_second, last_frame, last_step, _] = L::load_quads(|lane| &plans[lane].timing);
+    let zero = L::splat(0.0);
+    let time = time.if_less(L::splat(f32::INFINITY), time, zero);
+    let place = (time * frames_per_second).at_least(zero).at_most(last_frame);
+    let frame = place.floor().at_most(last_step);
+    let (frames, shares) = (whole_numbers(frame), place - frame);
+    for (lane, row) in staging.chunks_exact_mut(plan.staged()).take(L::WIDTH).enumerate() {
+        interpolate::<L>(plans[lane], frames[lane] as usize, shares.lanes()[lane], row);
+    }
+}
+
+#[inline(always)]
+fn interpolate<L: Lanes>(clip: &ClipPlan, frame: usize, share: f32, row: &mut [Quad]) {
+    let (before, after) = clip.frames(frame);
+    assert!(row.len() >= clip.staged);
+    let (before, after, row) = (before.as_ptr(), after.as_ptr(), row.as_mut_ptr());
+    // SAFETY: `ClipPlan::new` has checked that what each entry reads lies inside a frame as
+    // `frames` gives it, and that what it writes lies inside a row of `staged` quads.
+    unsafe {
+        let (keep, take) = (L::splat((1.0 - share) * SHORT_UNIT), L::splat(share * SHORT_UNIT));
+        for &(offset, place) in &clip.spans {
+            for key in (0..SPAN).step_by(L::GROUPS) {
+                let offset = offset as usize + 2 * key;
+                let value = L::load_shorts(after.add(offset))
+                    .mul_add(take, L::load_shorts(before.add(offset)) * keep);
+                row.add(place as usize + key).cast::<L>().write_unaligned(value);
             }
-            interpolate(clip, times[lane], row);
-            moving[lane] = row;
+        }
+        // A span may run over the places that follow it, so all other tracks are written after.
+        let step = f32::from(share + STEP_LEAD >= 1.0);
+        for (kind, share) in [(0, share), (1, step)] {
+            let (keep, take) = (Portable::splat(1.0 - share), Portable::splat(share));
+            for &(offset, place) in &clip.full[kind] {
+                let [a, b] = [before, after]
+                    .map(|frame| frame.add(offset as usize).cast::<Portable>().read_unaligned());
+                row.add(place as usize).write((a * keep + b * take).to_array());
+            }
+            let (keep, take) = (keep * SHORT_UNIT, take * SHORT_UNIT);
+            for &(offset, place) in &clip.short[kind] {
+                let [a, b] =
+                    [before, after].map(|frame| Portable::load_shorts(frame.add(offset as usize)));
+                row.add(place as usize).write((a * keep + b * take).to_array());
+            }
+        }
+        for &(place, value) in &clip.held {
+            row.add(place as usize).write(value);
         }
     }
-    (moving, held)
 }
 
-#[inline(always)]
-fn interpolate(clip: &ClipPlan, time: f32, row: &mut [Quad]) {
-    let place = (time * clip.frames_per_second).min(clip.last_frame as f32);
-    let frame = (place as u32).min(clip.last_frame.saturating_sub(1));
-    let share = place - frame as f32;
-    let (words, length) = ((*clip.words).as_ref(), clip.stride + 3);
-    let before = &words[frame as usize * clip.stride..][..length];
-    let after = &words[(frame + 1).min(clip.last_frame) as usize * clip.stride..][..length];
-    let step = f32::from(share + STEP_LEAD >= 1.0);
-    let [short, short_stepped, full, full_stepped] = &clip.keys;
-    keys::<true>(short, before, after, share, row);
-    keys::<true>(short_stepped, before, after, step, row);
-    keys::<false>(full, before, after, share, row);
-    keys::<false>(full_stepped, before, after, step, row);
+/// Gives the keys of a group's tracks in lanes.
+trait Keys<L> {
+    fn key(&self, track: usize) -> [L; 4];
 }
 
-#[inline(always)]
-fn keys<const SHORT: bool>(
-    keys: &[(u32, u32)],
-    before: &[u32],
-    after: &[u32],
-    share: f32,
-    row: &mut [Quad],
-) {
-    let unit = if SHORT { SHORT_UNIT } else { 1.0 };
-    let (keep, take) = (f32x4::splat((1.0 - share) * unit), f32x4::splat(share * unit));
-    for &(offset, place) in keys {
-        let offset = offset as usize;
-        row[place as usize] =
-            (key::<SHORT>(before, offset) * keep + key::<SHORT>(after, offset) * take).to_array();
+/// A row of keys for each lane.
+struct Staged<'a> {
+    quads: &'a [Quad],
+    /// Where each lane's row starts; `tracks` quads follow each.
+    starts: [*const Quad; MAX_LANES],
+    tracks: usize,
+}
+
+impl<'a> Staged<'a> {
+    #[inline(always)]
+    fn new<L: Lanes>(staging: &'a [Quad], stride: usize, places: &std::ops::Range<usize>) -> Self {
+        Self::of_rows::<L>(staging, places, |lane| lane * stride)
+    }
+
+    #[inline(always)]
+    fn held<L: Lanes>(
+        plan: &'a Plan,
+        clips: &[u32; MAX_LANES],
+        places: &std::ops::Range<usize>,
+    ) -> Self {
+        let places = places.start - plan.moving..places.end - plan.moving;
+        Self::of_rows::<L>(&plan.rows, &places, |lane| clips[lane] as usize * plan.held)
+    }
+
+    #[inline(always)]
+    fn of_rows<L: Lanes>(
+        quads: &'a [Quad],
+        places: &std::ops::Range<usize>,
+        start: impl Fn(usize) -> usize,
+    ) -> Self {
+        let (mut starts, mut last) = ([quads.as_ptr(); MAX_LANES], 0);
+        for lane in 0..L::WIDTH {
+            starts[lane] = quads.as_ptr().wrapping_add(start(lane) + places.start);
+            last = last.max(start(lane));
+        }
+        Self { quads: &quads[..last + places.end], starts, tracks: places.len() }
+    }
+}
+
+impl<L: Lanes> Keys<L> for Staged<'_> {
+    #[inline(always)]
+    fn key(&self, track: usize) -> [L; 4] {
+        assert!(track < self.tracks && !self.quads.is_empty());
+        // SAFETY: `of_rows` has checked that `tracks` quads from each start lie inside `quads`.
+        L::load_quads(|lane| unsafe { &*self.starts[lane].add(track) })
+    }
+}
+
+/// Where a set's clips fit in a vector, one shuffle picks a component for all lanes.
+struct Picked<'a, L> {
+    columns: &'a [[[f32; MAX_LANES]; 4]],
+    clip: L,
+}
+
+impl<L: Lanes> Keys<L> for Picked<'_, L> {
+    #[inline(always)]
+    fn key(&self, track: usize) -> [L; 4] {
+        let columns = &self.columns[track];
+        each!(4, |component| L::pick(&columns[component], self.clip))
     }
 }
 
 #[inline(always)]
-fn key<const SHORT: bool>(frame: &[u32], offset: usize) -> f32x4 {
-    if SHORT {
-        let [x, y, z, w]: [i16; 4] =
-            bytemuck::pod_read_unaligned(bytemuck::cast_slice(&frame[offset..offset + 2]));
-        i32x4::from_array([x.into(), y.into(), z.into(), w.into()]).round_float()
-    } else {
-        bytemuck::pod_read_unaligned(bytemuck::cast_slice(&frame[offset..offset + 4]))
+fn tracks<L: Lanes, const MOVING: bool>(
+    shape: TrackShape,
+    keys: impl Keys<L>,
+    outputs: &[u32],
+    pass: Pass<L>,
+    registers: &mut Trusted<L>,
+) {
+    match shape {
+        TrackShape::Rotation => rotations::<L, MOVING>(keys, outputs, pass, registers),
+        TrackShape::Linear(..=3) => linear::<L, 3>(keys, outputs, pass, registers),
+        TrackShape::Linear(_) => linear::<L, 4>(keys, outputs, pass, registers),
     }
 }
 
 /// Held rotations are stored at unit length; interpolated ones are scaled to it here.
 #[inline(always)]
 fn rotations<L: Lanes, const MOVING: bool>(
-    rows: &LaneRows,
+    keys: impl Keys<L>,
     outputs: &[u32],
     pass: Pass<L>,
-    registers: &mut Registers<L>,
+    registers: &mut Trusted<L>,
 ) {
     for (track, &output) in outputs.iter().enumerate() {
-        let key = L::load_quads(|lane| &rows[lane][track]);
+        let key = keys.key(track);
         let weight =
             if MOVING { pass.weight / vector::dot(key, key)[0].sqrt() } else { pass.weight };
         let sum = if pass.add {
@@ -161,19 +234,23 @@ fn rotations<L: Lanes, const MOVING: bool>(
         } else {
             vector::mul_add(key, [weight], [L::splat(0.0); 4])
         };
-        registers.set(output, if pass.close { vector::unit(sum) } else { sum });
+        registers.set(output, sum);
+    }
+    // In a loop of their own, many square roots are under way at once.
+    for &output in outputs.iter().filter(|_| pass.close) {
+        registers.set::<4>(output, vector::unit(*registers.get(output)));
     }
 }
 
 #[inline(always)]
 fn linear<L: Lanes, const N: usize>(
-    rows: &LaneRows,
+    keys: impl Keys<L>,
     outputs: &[u32],
     pass: Pass<L>,
-    registers: &mut Registers<L>,
+    registers: &mut Trusted<L>,
 ) {
     for (track, &output) in outputs.iter().enumerate() {
-        let key = L::load_quads(|lane| &rows[lane][track]);
+        let key = keys.key(track);
         let sum = if pass.add { *registers.get(output) } else { [L::splat(0.0); N] };
         registers.set(output, vector::mul_add(each!(N, |i| key[i]), [pass.weight], sum));
     }

@@ -1,6 +1,6 @@
 //! Moves data between the registers and a block's surroundings.
 
-use super::{Block, Members, Registers};
+use super::{Block, Members, Trusted};
 use crate::lanes::Lanes;
 use crate::op::{Call, Transfer};
 use crate::{MAX_LANES, Quad};
@@ -11,29 +11,24 @@ pub(super) fn run<L: Lanes>(
     call: &Call,
     members: &Members,
     block: &mut Block,
-    registers: &mut Registers<L>,
+    registers: &mut Trusted<L>,
 ) {
-    let ([first, second, third, fourth], stride) = (call.operands, block.stride);
+    let [first, second, ..] = call.operands;
     match *transfer {
-        Transfer::Write { output, offset, bytes } => {
-            let quads = [
-                registers.get(first),
-                registers.get(second),
-                registers.get(third),
-                registers.get(fourth),
-            ];
-            block.outputs[output as usize].write(quads, offset as usize, bytes as usize);
-        }
+        Transfer::Write { .. } => unreachable!("writes are steps of a palette"),
         Transfer::Load { quad } => {
-            let state = &*block.state;
-            registers.set(
-                call.out,
-                L::load_quads(|lane| &state[members.lanes[lane] * stride + quad as usize]),
-            );
+            let state = block.state.as_ptr().wrapping_add(quad as usize);
+            // SAFETY: `Members::starts` promises that the tape's quads are inside the state.
+            registers
+                .set(call.out, L::load_quads(|lane| unsafe { &*state.add(members.starts[lane]) }));
         }
-        Transfer::Save { quad } => L::store_quads(*registers.get(first), |lane, value| {
-            block.state[members.lanes[lane] * stride + quad as usize] = value;
-        }),
+        Transfer::Save { quad } => {
+            let state = block.state.as_mut_ptr().wrapping_add(quad as usize);
+            // SAFETY: as above.
+            L::store_quads(*registers.get(first), |lane, value| unsafe {
+                state.add(members.starts[lane]).write(value)
+            });
+        }
         Transfer::Uniform { index } => {
             registers.set(call.out, [L::splat(block.uniforms[index as usize])])
         }

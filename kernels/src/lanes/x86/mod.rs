@@ -38,6 +38,7 @@ macro_rules! backend {
 
         impl Lanes for $name {
             const WIDTH: usize = $width;
+            const PICKS: usize = $width;
 
             #[inline(always)]
             fn enter<R>(work: impl FnOnce() -> R) -> R {
@@ -154,6 +155,17 @@ macro_rules! avx512 {
                     }))
                 }
 
+                fn pick(numbers: &[f32; 16], indices: Self) -> Self {
+                    let numbers = bytemuck::cast(*numbers);
+                    Self(detected!(_mm512_permutexvar_ps(_mm512_cvtps_epi32(indices.0), numbers)))
+                }
+
+                unsafe fn load_shorts(from: *const u32) -> Self {
+                    // The caller gives 32 readable bytes.
+                    let shorts = detected!(_mm256_loadu_si256(from.cast()));
+                    Self(detected!(_mm512_cvtepi32_ps(_mm512_cvtepi16_epi32(shorts))))
+                }
+
                 fn halves(low: Self, high: Self) -> Self {
                     Self(detected!({
                         let low = _mm512_cvtepu16_epi32(_mm512_cvtps_ph::<NEAREST>(low.0));
@@ -197,6 +209,16 @@ backend! {
         fn gather<'a>(quad: impl Fn(usize) -> &'a Quad) -> Self {
             let (low, high) = (load(quad(0)), load(quad(1)));
             Self(detected!(_mm256_set_m128(high, low)))
+        }
+
+        fn pick(numbers: &[f32; 16], indices: Self) -> Self {
+            let [numbers, _]: [__m256; 2] = bytemuck::cast(*numbers);
+            Self(detected!(_mm256_permutevar8x32_ps(numbers, _mm256_cvtps_epi32(indices.0))))
+        }
+
+        unsafe fn load_shorts(from: *const u32) -> Self {
+            // The caller gives 16 readable bytes.
+            Self(detected!(_mm256_cvtepi32_ps(_mm256_cvtepi16_epi32(_mm_loadu_si128(from.cast())))))
         }
 
         fn halves(low: Self, high: Self) -> Self {

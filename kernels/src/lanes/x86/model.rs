@@ -93,6 +93,27 @@ fn _mm512_or_si512(a: [u32; 16], b: [u32; 16]) -> [u32; 16] {
     from_fn(|lane| a[lane] | b[lane])
 }
 
+fn _mm512_cvtps_epi32(a: __m512) -> [i32; 16] {
+    a.map(|value| value.round_ties_even() as i32)
+}
+
+fn _mm512_cvtepi32_ps(a: [i32; 16]) -> __m512 {
+    a.map(|value| value as f32)
+}
+
+fn _mm512_cvtepi16_epi32(a: [i16; 16]) -> [i32; 16] {
+    a.map(i32::from)
+}
+
+fn _mm512_permutexvar_ps(indices: [i32; 16], a: __m512) -> __m512 {
+    indices.map(|index| a[index as usize % 16])
+}
+
+unsafe fn _mm256_loadu_si256(from: *const [i16; 16]) -> [i16; 16] {
+    // SAFETY: the caller gives a pointer to 32 readable bytes.
+    unsafe { from.read_unaligned() }
+}
+
 unsafe fn _mm512_stream_ps(to: *mut f32, a: __m512) {
     assert!(to.addr().is_multiple_of(64), "the instruction faults on an unaligned address");
     // SAFETY: the caller gives a pointer to 64 writable bytes.

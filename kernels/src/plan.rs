@@ -1,0 +1,164 @@
+//! How to read a chosen list of tracks from every clip of a set.
+
+use crate::clips::{ClipKeys, Source};
+use crate::{MAX_LANES, Quad};
+use std::sync::Arc;
+
+/// How many neighbouring short keys are decoded in one go.
+pub(crate) const SPAN: usize = 4;
+/// Words after a frame that may be read, since every clip has that much padding.
+pub(crate) const PADDING: usize = 3;
+
+pub(crate) struct Plan {
+    /// The moving tracks come first, and the held ones after them.
+    pub moving: usize,
+    pub held: usize,
+    /// The held tracks' values: a row for each of `clips`.
+    pub rows: Vec<Quad>,
+    /// The same as `[track][component][clip]`, if the clips fit in a vector.
+    pub columns: Vec<[[f32; MAX_LANES]; 4]>,
+    /// The set's clips, and a last one that holds the defaults.
+    pub clips: Vec<ClipPlan>,
+}
+
+impl Plan {
+    /// `places` gives each track of the set its place among `defaults`, if it is wanted.
+    pub fn new(
+        clips: &[ClipKeys],
+        places: &[Option<usize>],
+        defaults: &[Quad],
+        moving: usize,
+    ) -> Self {
+        let blank = ClipKeys {
+            words: Arc::new([0; PADDING]),
+            stride: 0,
+            frames: 1,
+            duration: 0.0,
+            tracks: Vec::new(),
+        };
+        let mut plan = Self {
+            moving,
+            held: defaults.len() - moving,
+            rows: Vec::new(),
+            columns: Vec::new(),
+            clips: Vec::new(),
+        };
+        for clip in clips.iter().chain([&blank]) {
+            let mut sources = Vec::from_iter(defaults.iter().map(|&value| Source::Held(value)));
+            for &(track, source) in &clip.tracks {
+                places[track].into_iter().for_each(|place| sources[place] = source);
+            }
+            plan.rows.extend(sources[moving..].iter().map(|source| match source {
+                Source::Held(value) => *value,
+                Source::Keys { .. } => unreachable!("a track with keys is classed as moving"),
+            }));
+            plan.clips.push(ClipPlan::new(clip, &sources[..moving], plan.staged()));
+        }
+        if plan.clips.len() <= MAX_LANES {
+            let value = |track: usize, component: usize, clip: usize| {
+                plan.rows.get(clip * plan.held + track).map_or(0.0, |quad| quad[component])
+            };
+            let column = |track| {
+                std::array::from_fn(|component| {
+                    std::array::from_fn(|clip| value(track, component, clip))
+                })
+            };
+            plan.columns = (0..plan.held).map(column).collect();
+        }
+        plan
+    }
+
+    /// The quads of one lane's staging row. A span may run over the last track.
+    pub fn staged(&self) -> usize {
+        (self.moving + SPAN - 1).next_multiple_of(SPAN)
+    }
+}
+
+/// A key's offset in its frame, and its place in the staging row.
+type Entry = (u32, u32);
+
+pub(crate) struct ClipPlan {
+    /// Frames per second, the last frame, and the last frame that has one after it.
+    pub timing: Quad,
+    /// The first of [`SPAN`] short keys that go to neighbouring places, in order of place.
+    pub spans: Box<[Entry]>,
+    /// The other keys: those that are interpolated, then the stepped ones.
+    pub short: [Box<[Entry]>; 2],
+    pub full: [Box<[Entry]>; 2],
+    /// The tracks that move in the set but not in this clip.
+    pub held: Box<[(u32, Quad)]>,
+    /// The quads of a row that the entries write into.
+    pub staged: usize,
+    words: Words,
+    stride: usize,
+    /// Words from a frame to the one that it is interpolated with.
+    step: usize,
+}
+
+/// A clip's words, without a dynamic call to find them for every character.
+struct Words {
+    slice: *const [u32],
+    _owner: Arc<dyn AsRef<[u32]> + Send + Sync>,
+}
+
+// SAFETY: the pointer stands for a shared slice, borrowed from an owner that is `Send` and `Sync`.
+unsafe impl Send for Words {}
+// SAFETY: as above.
+unsafe impl Sync for Words {}
+
+impl ClipPlan {
+    fn new(clip: &ClipKeys, sources: &[Source], staged: usize) -> Self {
+        let (mut spans, mut held) = (Vec::new(), Vec::new());
+        let (mut shorts, mut fulls): ([Vec<Entry>; 2], [Vec<Entry>; 2]) = Default::default();
+        let mut place = 0;
+        while let Some(&source) = sources.get(place) {
+            let mut count = 1;
+            match source {
+                Source::Held(value) => held.push((place as u32, value)),
+                Source::Keys { offset, short, stepped } => {
+                    let fits = |words: usize| offset as usize + words <= clip.stride + PADDING;
+                    assert!(fits(4) && place + SPAN <= staged, "a key lies outside its frame");
+                    let next = |key: &usize| Source::Keys {
+                        offset: offset + 2 * *key as u32,
+                        short: true,
+                        stepped: false,
+                    };
+                    let run = (0..SPAN)
+                        .take_while(|key| sources.get(place + key) == Some(&next(key)))
+                        .count();
+                    let list = if short { &mut shorts } else { &mut fulls };
+                    if run > 0 && fits(2 * SPAN) {
+                        spans.push((offset, place as u32));
+                        count = run;
+                    } else {
+                        list[usize::from(stepped)].push((offset, place as u32));
+                    }
+                }
+            }
+            place += count;
+        }
+        let last = if clip.duration > 0.0 { clip.frames - 1 } else { 0 };
+        let rate = if last > 0 { last as f32 / clip.duration } else { 0.0 };
+        Self {
+            timing: [rate, last as f32, last.saturating_sub(1) as f32, 0.0],
+            spans: spans.into(),
+            short: shorts.map(Vec::into_boxed_slice),
+            full: fulls.map(Vec::into_boxed_slice),
+            held: held.into(),
+            staged,
+            words: Words { slice: (*clip.words).as_ref(), _owner: clip.words.clone() },
+            stride: clip.stride,
+            step: last.min(1) * clip.stride,
+        }
+    }
+
+    /// A frame and the next, each with [`PADDING`] words after it.
+    #[inline(always)]
+    pub fn frames(&self, frame: usize) -> (&[u32], &[u32]) {
+        // SAFETY: the slice was borrowed from the owner, which is kept alive and is never moved
+        // or borrowed mutably.
+        let both = &unsafe { &*self.words.slice }[frame * self.stride..]
+            [..self.step + self.stride + PADDING];
+        (&both[..self.stride + PADDING], &both[self.step..])
+    }
+}
