@@ -8,6 +8,18 @@ macro_rules! handles {
         $(#[$doc])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
         pub struct $name(pub(crate) usize);
+
+        impl $name {
+            /// The handle as a number, for hosts that store it in another language.
+            pub fn to_bits(self) -> u32 {
+                self.0 as u32
+            }
+
+            /// The handle that `to_bits` gave. A program that lacks it refuses it.
+            pub fn from_bits(bits: u32) -> Self {
+                Self(bits as usize)
+            }
+        }
     )*};
 }
 
