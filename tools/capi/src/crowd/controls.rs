@@ -1,0 +1,293 @@
+//! The calls that set and read one character's parameters.
+
+use super::{Character, Crowd, control, query};
+use crate::arguments::{Growing, Name, array, need, read};
+use crate::library::parts::Sliders;
+use crate::program::{BoneWeights, LayerSlot, Parameter, Slot, Target};
+use crate::status::{Result, Status};
+use throng::{Clip, Layer, Play};
+
+/// Where a character is in the world.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Placement {
+    /// The origin of its model space, in metres.
+    pub position: [f32; 3],
+    /// A unit quaternion, xyzw.
+    pub rotation: [f32; 4],
+}
+
+impl From<Placement> for throng::Placement {
+    fn from(Placement { position, rotation }: Placement) -> Self {
+        Self { position, rotation }
+    }
+}
+
+impl From<throng::Placement> for Placement {
+    fn from(throng::Placement { position, rotation }: throng::Placement) -> Self {
+        Self { position, rotation }
+    }
+}
+
+/// Where a limb reaches or a chain aims, in world space.
+#[repr(C)]
+pub struct Goal {
+    /// Set by `THRONG_INIT`.
+    pub size: usize,
+    /// In metres.
+    pub position: [f32; 3],
+    /// From the input pose (0) to the solved one (1).
+    pub weight: f32,
+    /// The direction in which the elbow or knee points; zeros keep its animated side.
+    pub pole: [f32; 3],
+    /// The rotation that the end of the limb takes, xyzw; zeros leave it.
+    pub rotation: [f32; 4],
+}
+
+// SAFETY: it starts with its size, and holds only numbers.
+unsafe impl Growing for Goal {}
+
+/// Upright at a point, turned by `yaw` radians from +Z towards +X.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_placement(x: f32, y: f32, z: f32, yaw: f32) -> Placement {
+    throng::Placement::new([x, y, z], yaw).into()
+}
+
+/// Starts a clip of a slot's set, `seconds` in. A negative speed plays backwards.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_play(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    slot: Slot,
+    clip: Option<&Clip>,
+    looped: bool,
+    seconds: f32,
+    speed: f32,
+    weight: f32,
+) -> Status {
+    control(crowd, character, |crowd, character| -> Result<()> {
+        let play = if looped { Play::looped(need(clip)?) } else { Play::once(need(clip)?) };
+        let play = play.time(seconds).speed(speed).weight(weight);
+        Ok(crowd.play(character, throng::Slot::from_bits(slot), play)?)
+    })
+}
+
+/// Gives a slot's time, from 0 to its clip's duration.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_time(
+    crowd: Option<&Crowd>,
+    character: Character,
+    slot: Slot,
+    seconds: Option<&mut f32>,
+) -> Status {
+    let slot = throng::Slot::from_bits(slot);
+    query(crowd, character, seconds, |crowd, character| crowd.time(character, slot))
+}
+
+/// Jumps to a time, with no events and no root motion.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_seek(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    slot: Slot,
+    seconds: f32,
+) -> Status {
+    let slot = throng::Slot::from_bits(slot);
+    control(crowd, character, |crowd, character| crowd.seek(character, slot, seconds))
+}
+
+/// Changes a slot's speed.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_speed(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    slot: Slot,
+    speed: f32,
+) -> Status {
+    let slot = throng::Slot::from_bits(slot);
+    control(crowd, character, |crowd, character| crowd.set_speed(character, slot, speed))
+}
+
+/// Changes a slot's weight.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_weight(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    slot: Slot,
+    weight: f32,
+) -> Status {
+    let slot = throng::Slot::from_bits(slot);
+    control(crowd, character, |crowd, character| crowd.set_weight(character, slot, weight))
+}
+
+/// Changes a parameter.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_parameter(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    parameter: Parameter,
+    value: f32,
+) -> Status {
+    let parameter = throng::Parameter::from_bits(parameter);
+    control(crowd, character, |crowd, character| crowd.set_parameter(character, parameter, value))
+}
+
+/// Changes a list of bone weights, all of them.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_set_bone_weights(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    list: BoneWeights,
+    weights: *const f32,
+    count: usize,
+) -> Status {
+    control(crowd, character, |crowd, character| -> Result<()> {
+        // SAFETY: the crate's contract.
+        let weights = unsafe { array(weights, count) }?;
+        Ok(crowd.set_bone_weights(character, throng::BoneWeights::from_bits(list), weights)?)
+    })
+}
+
+/// Fades a layer, over `seconds`, to a setting or with null to none.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_layer(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    layer: LayerSlot,
+    setting: Option<&Layer>,
+    seconds: f32,
+) -> Status {
+    let layer = throng::LayerSlot::from_bits(layer);
+    control(crowd, character, |crowd, character| {
+        crowd.set_layer(character, layer, setting, seconds)
+    })
+}
+
+/// Changes one chain of the setting that a layer was last given, at once.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_sliders(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    layer: LayerSlot,
+    chain: Name,
+    sliders: Option<&Sliders>,
+) -> Status {
+    let layer = throng::LayerSlot::from_bits(layer);
+    control(crowd, character, |crowd, character| -> Result<()> {
+        Ok(crowd.set_sliders(character, layer, chain.text()?, need(sliders)?.into())?)
+    })
+}
+
+/// Sets where a limb reaches or a chain aims. A weight of 0 leaves the pose as it is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_set_goal(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    target: Target,
+    goal: *const Goal,
+) -> Status {
+    control(crowd, character, |crowd, character| -> Result<()> {
+        // SAFETY: the crate's contract.
+        let given = unsafe { read(goal) }?;
+        let mut goal = throng::Goal::at(given.position).weight(given.weight);
+        if given.pole != [0.0; 3] {
+            goal = goal.pole(given.pole);
+        }
+        if given.rotation != [0.0; 4] {
+            goal = goal.rotation(given.rotation);
+        }
+        Ok(crowd.set_goal(character, throng::Target::from_bits(target), goal)?)
+    })
+}
+
+/// Gives the metres that were left between a limb's end and its goal when it was last posed.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_distance_left(
+    crowd: Option<&Crowd>,
+    character: Character,
+    target: Target,
+    metres: Option<&mut f32>,
+) -> Status {
+    let target = throng::Target::from_bits(target);
+    query(crowd, character, metres, |crowd, character| crowd.distance_left(character, target))
+}
+
+/// Gives where a character is.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_placement(
+    crowd: Option<&Crowd>,
+    character: Character,
+    placement: Option<&mut Placement>,
+) -> Status {
+    query(crowd, character, placement, |crowd, character| Ok(crowd.placement(character)?.into()))
+}
+
+/// Moves a character as if it had walked there: planted feet stay where they are.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_place(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    placement: Placement,
+) -> Status {
+    control(crowd, character, |crowd, character| crowd.place(character, placement.into()))
+}
+
+/// Moves a character in a jump, which frees its feet and shows among the jumped rows.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_teleport(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    placement: Placement,
+) -> Status {
+    control(crowd, character, |crowd, character| crowd.teleport(character, placement.into()))
+}
+
+/// Scales a whole character, and its travel.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_size(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    size: f32,
+) -> Status {
+    control(crowd, character, |crowd, character| crowd.set_size(character, size))
+}
+
+/// Gives a character one of the crowd's bodies, or with 0 the skeleton's own.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_body(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    body: usize,
+) -> Status {
+    control(crowd, character, |crowd, character| crowd.set_body(character, body))
+}
+
+/// Gives a character one of the crowd's levels of detail, or with 0 every bone.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_detail(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    level: usize,
+) -> Status {
+    control(crowd, character, |crowd, character| crowd.set_detail(character, level))
+}
+
+/// Poses a character only once in this many frames. Its time, events and root motion go on.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_interval(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    frames: u8,
+) -> Status {
+    control(crowd, character, |crowd, character| crowd.set_interval(character, frames))
+}
+
+/// Stops or resumes posing a character. Its time, events and root motion go on.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_culled(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    culled: bool,
+) -> Status {
+    control(crowd, character, |crowd, character| crowd.set_culled(character, culled))
+}

@@ -1,0 +1,125 @@
+//! Characters that walk wherever the host puts them.
+
+use super::{Character, Crowd, control, query};
+use crate::arguments::{array, create, free, need};
+use crate::program::add;
+use crate::status::{Result, Status};
+use throng::{Clip, Locomotion, ProgramBuilder};
+
+/// Where a walking character is at the end of the next frame.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Waypoint {
+    /// A point on the ground, in world space.
+    pub position: [f32; 3],
+    /// The yaw to face, in radians from +Z towards +X.
+    pub heading: f32,
+    /// Whether to face `heading`, rather than where it goes.
+    pub has_heading: bool,
+}
+
+impl From<Waypoint> for throng::Waypoint {
+    fn from(Waypoint { position, heading, has_heading }: Waypoint) -> Self {
+        if has_heading { Self::at(position).heading(heading) } else { Self::at(position) }
+    }
+}
+
+/// How a walking character moves.
+#[repr(C)]
+pub struct Course {
+    /// Its smoothed velocity, in world space and m/s.
+    pub velocity: [f32; 3],
+    /// The yaw that it faces, from -pi to pi.
+    pub heading: f32,
+}
+
+/// Which feet are locked to the ground.
+#[repr(C)]
+pub struct FootContacts {
+    /// The left.
+    pub left: bool,
+    /// The right.
+    pub right: bool,
+}
+
+/// Picks an idle, and the walks and runs in every direction, from clips. One forward walk is enough.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_locomotion_new(
+    clips: *const Option<&Clip>,
+    count: usize,
+    locomotion: Option<&mut *mut Locomotion>,
+) -> Status {
+    create(locomotion, || {
+        // SAFETY: the crate's contract.
+        let clips = unsafe { array(clips, count) }?.iter().map(|&clip| need(clip).cloned());
+        Ok(Locomotion::new(clips.collect::<Result<Vec<_>>>()?)?)
+    })
+}
+
+/// Frees a locomotion.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_locomotion_free(locomotion: Option<Box<Locomotion>>) {
+    free(locomotion);
+}
+
+/// Pushes the pose of a character that walks wherever the host puts it. Add it once, and end the
+/// program with planted feet that shuffle.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_program_locomotion(
+    builder: Option<&mut ProgramBuilder>,
+    locomotion: Option<&Locomotion>,
+) -> Status {
+    add(builder, |builder| Ok(builder.locomotion(need(locomotion)?)))
+}
+
+/// Teleports a character and sets it going. `velocity` is three floats, in world space and m/s.
+/// `seed`, such as its id, picks where in its step it is.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_start_walking(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    waypoint: Waypoint,
+    velocity: *const f32,
+    seed: u64,
+) -> Status {
+    control(crowd, character, |crowd, character| -> Result<()> {
+        // SAFETY: the crate's contract.
+        let velocity = unsafe { array(velocity, 3) }?;
+        let velocity = std::array::from_fn(|axis| velocity[axis]);
+        Ok(crowd.start_walking(character, waypoint.into(), velocity, seed)?)
+    })
+}
+
+/// Says where a character is at the end of the next frame. One that is not moved stands still.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_walk_to(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    waypoint: Waypoint,
+) -> Status {
+    control(crowd, character, |crowd, character| crowd.walk_to(character, waypoint.into()))
+}
+
+/// Gives a walking character's velocity and heading.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_course(
+    crowd: Option<&Crowd>,
+    character: Character,
+    course: Option<&mut Course>,
+) -> Status {
+    query(crowd, character, course, |crowd, character| {
+        Ok(Course { velocity: crowd.velocity(character)?, heading: crowd.heading(character)? })
+    })
+}
+
+/// Gives which of a character's planted feet were locked when it was last posed.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_foot_contacts(
+    crowd: Option<&Crowd>,
+    character: Character,
+    feet: Option<&mut FootContacts>,
+) -> Status {
+    query(crowd, character, feet, |crowd, character| {
+        crowd.foot_contacts(character).map(|[left, right]| FootContacts { left, right })
+    })
+}

@@ -1,0 +1,5 @@
+//! Archives and what they hold.
+
+mod archive;
+mod clips;
+pub(crate) mod parts;

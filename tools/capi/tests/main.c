@@ -1,0 +1,14 @@
+// Tests the C API as a host calls it. Usage: api ARCHIVE, where that was built from `person.json`.
+
+#include "support.h"
+
+int main(int argc, char **argv) {
+    CHECK(argc == 2);
+    Person person = open_person(argv[1]);
+    test_refusals(&person);
+    test_frames(&person);
+    test_operations(&person);
+    close_person(&person);
+    printf("the C API of throng %s passed\n", throng_version());
+    return 0;
+}
