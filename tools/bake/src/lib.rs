@@ -21,6 +21,8 @@ pub mod math;
 pub mod motion;
 pub mod output;
 pub mod pack;
+pub mod playback;
+pub mod recording;
 mod report;
 pub mod roles;
 pub mod scenarios;

@@ -87,11 +87,31 @@ impl Page {
 
     /// Writes the page to a stream.
     pub fn write_to(&self, out: &mut impl Write) -> io::Result<()> {
+        self.write_with(&[], out)
+    }
+
+    /// The text before, between and after the actors of panels that have none yet, for writers
+    /// that stream them in with [`Page::write_actor`] and commas.
+    pub(crate) fn around_actors(&self, figures: &[Figure]) -> io::Result<Vec<String>> {
+        let mut text = Vec::new();
+        self.write_with(figures, &mut text)?;
+        // Quotes inside a JSON string are escaped, so no label can hold this.
+        let pieces = String::from_utf8_lossy(&text);
+        Ok(pieces.split_inclusive(r#""actors":["#).map(str::to_owned).collect())
+    }
+
+    /// Writes an actor whose figure is at this index of those given to [`Page::around_actors`].
+    pub(crate) fn write_actor(out: &mut dyn Write, actor: &Actor, figure: usize) -> io::Result<()> {
+        Ok(serde_json::to_writer(InScript(out), &ActorData { actor, figure })?)
+    }
+
+    /// Writes the page with these figures first, whether or not an actor has them.
+    fn write_with(&self, figures: &[Figure], out: &mut impl Write) -> io::Result<()> {
         // The template's slots are the odd pieces.
         for (index, piece) in TEMPLATE.split("@@").enumerate() {
             match (index % 2, piece) {
                 (1, "style") => out.write_all(STYLE.as_bytes())?,
-                (1, "data") => serde_json::to_writer(InScript(&mut *out), &self.data())?,
+                (1, "data") => serde_json::to_writer(InScript(&mut *out), &self.data(figures))?,
                 (1, "script") => write_script(out)?,
                 _ => out.write_all(piece.as_bytes())?,
             }
@@ -99,8 +119,8 @@ impl Page {
         Ok(())
     }
 
-    fn data(&self) -> PageData<'_> {
-        let mut figures = Vec::new();
+    fn data<'a>(&'a self, figures: &'a [Figure]) -> PageData<'a> {
+        let mut figures = Vec::from_iter(figures.iter().map(Figure::shape));
         let mut scenes = Vec::new();
         for (name, panels) in &self.scenes {
             let panels = panels.iter().map(|panel| PanelData::new(panel, &mut figures)).collect();

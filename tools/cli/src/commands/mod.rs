@@ -6,9 +6,11 @@ mod board;
 mod build;
 mod completions;
 mod export;
+mod filming;
 mod import;
 mod inspect;
 mod mirror;
+mod pair;
 mod pose;
 mod probe;
 mod retarget;
@@ -24,6 +26,7 @@ pub enum Command {
     Pose(pose::Args),
     Retarget(retarget::Args),
     Mirror(mirror::Args),
+    Pair(pair::Args),
     Build(build::Args),
     Probe(probe::Args),
     Board(board::Args),
@@ -41,6 +44,7 @@ impl Command {
             Self::Pose(args) => pose::run(args, console),
             Self::Retarget(args) => retarget::run(args, console),
             Self::Mirror(args) => mirror::run(args, console),
+            Self::Pair(args) => pair::run(args, console),
             Self::Build(args) => build::run(args, console),
             Self::Probe(args) => probe::run(args, console),
             Self::Board(args) => board::run(args, console),

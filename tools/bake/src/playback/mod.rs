@@ -1,0 +1,27 @@
+//! Plays people through the runtime into a [`crate::recording::Recording`].
+
+pub mod pair;
+
+use crate::{Asset, Error, Result};
+use throng::{Archive, Layout};
+use throng_formats::Affine;
+
+/// An asset as the runtime takes it.
+fn load(asset: &Asset) -> Result<Archive> {
+    Ok(Archive::from_bytes(&asset.to_bytes()?)?)
+}
+
+/// The output that a recording is made from.
+fn world_bones() -> Layout {
+    Layout::bones().in_world_space()
+}
+
+/// The matrices in a row of [`world_bones`].
+fn matrices(row: &[f32]) -> &[Affine] {
+    bytemuck::cast_slice(row)
+}
+
+/// Lets a failure of the runtime end the writing of an output.
+fn abandon(error: impl Into<Error>) -> std::io::Error {
+    std::io::Error::other(error.into())
+}

@@ -1,0 +1,108 @@
+//! Both performers in the runtime, each a crowd of one.
+
+use super::{Performer, rule::Rule};
+use crate::Result;
+use crate::math::Vec3;
+use crate::playback::{matrices, world_bones};
+use crate::recording::{Moment, position};
+use throng::{
+    AlignedBuffer, Buffer, Character, ClipSet, Contact, Crowd, Frame, Matching, Placement, Play,
+    Program, Slot,
+};
+use throng_formats::Rig;
+
+/// A way to play the two clips.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Version {
+    Authored,
+    Unmatched,
+    Matched,
+}
+
+impl Version {
+    pub const ALL: [Self; 3] = [Self::Authored, Self::Unmatched, Self::Matched];
+
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Authored => "Authored",
+            Self::Unmatched => "Retargeted, unmatched",
+            Self::Matched => "Retargeted and matched",
+        }
+    }
+
+    pub fn rig(self, performer: &Performer) -> &Rig {
+        if self == Self::Authored { &performer.source } else { &performer.target }
+    }
+}
+
+struct Dancer {
+    crowd: Crowd,
+    character: Character,
+    slot: Slot,
+    bones: AlignedBuffer,
+}
+
+impl Dancer {
+    fn new(performer: &Performer, version: Version, matching: Option<Matching>) -> Result<Self> {
+        let archive = &performer.archives[usize::from(version != Version::Authored)];
+        let mut program = Program::builder(&archive.skeleton());
+        let slot = program.slot(&ClipSet::new([performer.clip.clone()])?);
+        program.sample(slot);
+        let mut placement = Placement::ORIGIN;
+        if let Some(map) = archive.retarget_maps().next().filter(|_| version != Version::Authored) {
+            program.retarget(&map);
+            // The map turns the clip to the rig's facing, which this undoes in the world.
+            placement = Placement::new([0.0; 3], -performer.source_yaw);
+        }
+        if let Some(matching) = &matching {
+            program.match_contacts(matching);
+        }
+        let mut crowd = Crowd::builder(&program.build()?, 1).output(world_bones()).build()?;
+        let character = crowd.spawn()?;
+        crowd.teleport(character, placement)?;
+        crowd.play(character, slot, Play::once(&performer.clip))?;
+        Ok(Self { bones: crowd.new_buffer(0)?, crowd, character, slot })
+    }
+
+    fn frame(&mut self, seconds: f64) -> throng::Result<Frame<'_>> {
+        self.crowd.seek(self.character, self.slot, seconds as f32)?;
+        self.crowd.frame(0.0, [Buffer::new(&mut self.bones)])
+    }
+}
+
+pub(super) struct Couple([Dancer; 2]);
+
+impl Couple {
+    pub fn new([first, second]: &[Performer; 2], version: Version, rules: &[Rule]) -> Result<Self> {
+        let rules = if version == Version::Matched { rules } else { &[] };
+        let matching = |add: fn(Matching, &Rule) -> Matching| {
+            (!rules.is_empty()).then(|| rules.iter().fold(Matching::default(), add))
+        };
+        let limbs = matching(|matching, rule| matching.limb(rule.limb, Some(&rule.names[0])));
+        let anchors = matching(|matching, rule| matching.anchor(&rule.names[1]));
+        let (mut first, second) =
+            (Dancer::new(first, version, limbs)?, Dancer::new(second, version, anchors)?);
+        for rule in rules {
+            let partner = second.crowd.partner(second.character)?;
+            let contact = Contact::new(&partner, &rule.names[1]).blend_time(0.0);
+            first.crowd.set_contact(first.character, rule.limb, Some(contact))?;
+        }
+        Ok(Self([first, second]))
+    }
+
+    pub fn pose(&mut self, seconds: f64) -> throng::Result<()> {
+        let [first, second] = &mut self.0;
+        Frame::run_together([first.frame(seconds)?, second.frame(seconds)?]);
+        Ok(())
+    }
+
+    /// Where a bone of the first (0) or second (1) performer is.
+    pub fn place(&self, who: usize, bone: usize) -> Vec3 {
+        position(&matrices(&self.0[who].bones)[bone])
+    }
+
+    pub fn moments(&self, frame: i64) -> [Moment<'_>; 2] {
+        let moment = |bones| Moment { frame, bones, origin: Vec3::zero(), heading: 0.0 };
+        self.0.each_ref().map(|dancer| moment(matrices(&dancer.bones)))
+    }
+}

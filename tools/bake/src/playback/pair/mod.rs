@@ -1,0 +1,174 @@
+//! Plays two clips that were authored in one space on two other rigs, with their contacts matched.
+
+mod couple;
+mod rule;
+
+pub use rule::{Match, Miss};
+
+use super::abandon;
+use crate::maps::retarget_map;
+use crate::math::Vec3;
+use crate::recording::{Count, Format, Id, Person, Recording, Table};
+use crate::viewer::{Colouring, Page, Panel};
+use crate::{Asset, Clip, Error, Report, Result, motion};
+use couple::{Couple, Version};
+use rule::Rule;
+use std::path::{Path, PathBuf};
+use throng::Archive;
+use throng_formats::{RetargetMap, Rig};
+
+/// One of the two: a clip, and the rig that plays it.
+pub struct Performer {
+    source: Rig,
+    target: Rig,
+    /// The files of the two rigs, for messages.
+    files: [PathBuf; 2],
+    /// The source with its one clip, and the target with its one map.
+    archives: [Archive; 2],
+    clip: throng::Clip,
+    /// The yaw by which the map turns the source.
+    source_yaw: f32,
+}
+
+impl Performer {
+    /// Reads an archive's first clip, and the archive of the rig to play it on. Without a JSON
+    /// `map` between them, one is found.
+    pub fn read(
+        source: &Path,
+        target: &Path,
+        map: Option<&Path>,
+        report: &dyn Report,
+    ) -> Result<Self> {
+        let files = [source, target].map(Path::to_owned);
+        let source = first_clip(source).map_err(|error| error.in_file(source))?;
+        let target = Asset::open_archive(target)?.rig().clone();
+        let at_fault = &files[usize::from(source.rig.humanoid.standing.is_some())];
+        let mut map = retarget_map(&source.rig, &target, map, report)
+            .map_err(|error| error.in_file(at_fault))?;
+        keep_ground_position(&mut map);
+        let source_yaw = map.source_yaw;
+        let target = Asset { rig: Rig { retargets: vec![map], ..bare(target) }, clips: Vec::new() };
+        let archives = [super::load(&source)?, super::load(&target)?];
+        let clip = archives[0].clip(&source.clips[0].info.name)?;
+        Ok(Self { source: source.rig, target: target.rig, files, archives, clip, source_yaw })
+    }
+}
+
+/// A rig without the parts that name its clips.
+fn bare(rig: Rig) -> Rig {
+    Rig { graphs: Vec::new(), layers: Vec::new(), ..rig }
+}
+
+/// A rig with its first clip as whole poses, travel included.
+fn first_clip(path: &Path) -> Result<Asset> {
+    let archive = Asset::open_archive(path)?;
+    if archive.clips().is_empty() {
+        return Err(Error::new(
+            "it has no clip",
+            "give the archives of the two clips first, and the rigs after --onto",
+        ));
+    }
+    let (rig, mut clip) = (bare(archive.rig().clone()), Clip::decode(&archive, 0)?);
+    motion::add_to_rest(&rig, &mut clip);
+    motion::restore_root(&rig, &mut clip);
+    Ok(Asset { rig, clips: vec![clip] })
+}
+
+/// A map scales travel by the length of the legs, which would pull partners of two sizes apart.
+fn keep_ground_position(map: &mut RetargetMap) {
+    if let Some(pelvis) = &mut map.pelvis {
+        pelvis.to_source = pelvis.up.map(|up| 1.0 - up * up);
+    }
+}
+
+/// Two performers, and what is matched between them.
+pub struct Pair {
+    /// Ids 0 and 1.
+    pub performers: [Performer; 2],
+    /// Each keeps a bone of the first true to one of the second.
+    pub matches: Vec<Match>,
+    /// Frames a second.
+    pub rate: f64,
+    /// The roles or names of the bones in a table; all if empty.
+    pub bones: Vec<String>,
+    /// The name of the page or the animation.
+    pub title: String,
+}
+
+impl Pair {
+    /// Writes the matched pair, and on a page the authored and the unmatched one beside it. Gives
+    /// how far each match is from its authored offset.
+    pub fn write(&self, path: &Path, report: &dyn Report) -> Result<Vec<Miss>> {
+        let mut rules = Rule::resolve(&self.matches, &self.performers)?;
+        let couples = Version::ALL.map(|version| Couple::new(&self.performers, version, &rules));
+        let mut couples = couples.into_iter().collect::<Result<Vec<_>>>()?;
+        let shown =
+            if Format::of(path)? == Format::Page { &Version::ALL[..] } else { &[Version::Matched] };
+        let (recording, people) = self.recording(shown, report)?;
+        recording.write(path, report, |recorder| {
+            let mut tracks = Vec::from_iter(people.iter().map(|person| recorder.track(person)));
+            for frame in recording.frames.clone() {
+                report.progress(
+                    "playing frames",
+                    frame as usize + 1,
+                    recording.frames.end as usize,
+                );
+                for couple in &mut couples {
+                    couple.pose(frame as f64 / self.rate).map_err(abandon)?;
+                }
+                rules.iter_mut().for_each(|rule| rule.measure(&couples));
+                let moments =
+                    shown.iter().flat_map(|&version| couples[version as usize].moments(frame));
+                tracks
+                    .iter_mut()
+                    .zip(moments)
+                    .try_for_each(|(track, moment)| track.push(moment))?;
+            }
+            recorder.append(tracks)
+        })?;
+        Ok(rules.into_iter().map(|rule| rule.miss).collect())
+    }
+
+    fn recording(
+        &self,
+        shown: &[Version],
+        report: &dyn Report,
+    ) -> Result<(Recording, Vec<Person>)> {
+        let [first, second] =
+            self.performers.each_ref().map(|performer| f64::from(performer.clip.duration()));
+        if (first - second).abs() > 0.1 {
+            report.warn(&format!(
+                "the clips last {first:.2} s and {second:.2} s; the shorter holds its end"
+            ));
+        }
+        let frames = (first.max(second) * self.rate + 0.01) as i64 + 1;
+        let (mut looks, mut people) = (Vec::new(), Vec::new());
+        for (panel, &version) in shown.iter().enumerate() {
+            for (tint, performer) in (0..).zip(&self.performers) {
+                let id = Id::Number(tint.into());
+                people.push(Person { id, look: looks.len(), size: 1.0, tint, panel });
+                looks.push(version.rig(performer).clone());
+            }
+        }
+        let mut table = Table::default();
+        table.choose_bones(&looks, &self.bones, report)?;
+        let mut page = Page::new(&self.title);
+        page.colouring = Colouring::Actor;
+        page.note = Vec::from_iter(self.matches.iter().map(Match::to_string)).join(", ");
+        let recording = Recording {
+            census: vec![Count { people: 1, frames: frames as u64 }; looks.len()],
+            looks,
+            rate: self.rate,
+            frames: 0..frames,
+            origin: Vec3::zero(),
+            page,
+            panels: shown
+                .iter()
+                .map(|version| Panel::new(version.label(), self.rate, Vec::new()))
+                .collect(),
+            table,
+            thinning: "--rate",
+        };
+        Ok((recording, people))
+    }
+}

@@ -1,0 +1,326 @@
+//! Binary glTF as an output: a skinned mannequin for each person, all in one animation.
+//!
+//! A person is a node with their bones under it. Its scale is their size while they are there, and
+//! zero while they are not, which is how glTF hides things.
+
+use super::document::{Document, bounds};
+use super::spill::Queue;
+use super::{Moment, Person, Recording};
+use crate::Report;
+use crate::humanoid::Mannequin;
+use crate::math::{Mat4, Quat, Transform, Vec3, from_affine};
+use serde_json::{Value, json};
+use std::io::{self, Write};
+use std::path::Path;
+use throng_formats::{Local, Rig, Skeleton};
+
+/// The format holds 4 GiB, but common readers count its bytes in signed numbers.
+pub(super) const MAX_BYTES: f64 = 2e9;
+/// Single precision tells milliseconds apart up to about this many seconds.
+const LATEST_START: f64 = 10_000.0;
+/// Keys that differ by less than this share of their size are the same but for rounding.
+const ROUNDING: f32 = 2e-4;
+const VERTICES: Option<u32> = Some(34962);
+const INDICES: Option<u32> = Some(34963);
+/// Linear RGB, picked by a person's tint.
+const COLOURS: [[f32; 3]; 6] = [
+    [0.08, 0.25, 0.65],
+    [0.85, 0.3, 0.05],
+    [0.1, 0.45, 0.2],
+    [0.6, 0.08, 0.12],
+    [0.3, 0.15, 0.55],
+    [0.75, 0.55, 0.08],
+];
+
+pub(super) fn estimate(recording: &Recording, look: usize) -> f64 {
+    let (count, bones) =
+        (recording.census[look], recording.looks[look].skeleton.bones.len() as f64);
+    count.people as f64 * (1500.0 + 600.0 * bones) + count.frames as f64 * (40.0 + 16.0 * bones)
+}
+
+/// One person's local transforms.
+pub(super) struct Keys<'a> {
+    recording: &'a Recording,
+    person: Person,
+    /// The first and last frame of each stay.
+    stays: Vec<[i64; 2]>,
+    /// For each frame and bone, the ten numbers of a local.
+    queue: Queue<'a>,
+}
+
+impl<'a> Keys<'a> {
+    pub fn new(recording: &'a Recording, person: &Person, queue: Queue<'a>) -> Self {
+        Self { recording, person: person.clone(), stays: Vec::new(), queue }
+    }
+
+    pub fn push(&mut self, Moment { frame, bones, origin, .. }: Moment) -> io::Result<()> {
+        match self.stays.last_mut() {
+            Some([_, last]) if *last + 1 == frame => *last = frame,
+            _ => self.stays.push([frame; 2]),
+        }
+        let skeleton = &self.recording.looks[self.person.look].skeleton;
+        let into_person = Mat4::from_scale(1.0 / self.person.size)
+            * Mat4::from_translation(origin - self.recording.origin);
+        self.queue.add(|bytes| {
+            for (index, bone) in skeleton.bones.iter().enumerate() {
+                let above =
+                    skeleton.parent(index).map(|parent| from_affine(&bones[parent]).inversed());
+                let local = above.unwrap_or(into_person) * from_affine(&bones[index]);
+                // Under a bone that is scaled to nothing, any local is right.
+                let is_finite = local.as_slice().iter().all(|number| number.is_finite());
+                let Local { translation, rotation, scale } = if is_finite {
+                    Transform::decompose(local, Vec3::one()).into()
+                } else {
+                    bone.rest
+                };
+                for part in [&translation[..], &rotation, &scale] {
+                    bytes.extend_from_slice(bytemuck::cast_slice(part));
+                }
+            }
+        })
+    }
+}
+
+/// What the people of one look share.
+#[derive(Clone)]
+struct Shared {
+    /// A primitive that lacks only its material.
+    primitive: Value,
+    inverse_binds: usize,
+    /// For each colour, the mesh once it is needed.
+    meshes: [Option<usize>; COLOURS.len()],
+}
+
+pub(super) struct Writer {
+    document: Document,
+    title: String,
+    origin: Vec3,
+    rate: f64,
+    /// The frame that is at 0 s in the file.
+    zero: i64,
+    /// The last frame that anyone is in.
+    last: i64,
+    looks: Vec<Option<Shared>>,
+    /// Each person's node, and that of their mesh.
+    people: Vec<[usize; 2]>,
+}
+
+impl Writer {
+    pub fn new(recording: &Recording, folder: &Path, report: &dyn Report) -> Self {
+        let (first, rate, origin) = (recording.frames.start, recording.rate, recording.origin);
+        let start = first as f64 / rate;
+        let zero = if (0.0..=LATEST_START).contains(&start) { 0 } else { first };
+        if zero != 0 {
+            report.warn(&format!(
+                "glTF cannot hold a clock that starts at {start} s, so it starts at 0"
+            ));
+        }
+        if origin != Vec3::zero() {
+            let Vec3 { x, z, .. } = origin;
+            report.note(&format!(
+                "the node \"origin\" is at ({x}, 0, {z}); move it to 0 if people jitter"
+            ));
+        }
+        Self {
+            document: Document::new(folder),
+            title: recording.page.title.clone(),
+            origin,
+            rate,
+            zero,
+            last: recording.frames.end - 1,
+            looks: vec![None; recording.looks.len()],
+            people: Vec::new(),
+        }
+    }
+
+    pub fn append(&mut self, Keys { recording, person, stays, queue }: Keys) -> io::Result<()> {
+        let (rig, name) = (&recording.looks[person.look], format!("person {}", person.id));
+        let first_bone = self.document.next("nodes");
+        let tops = self.add_bones(&rig.skeleton)?;
+        let node = json!({"name": name, "scale": vec![person.size; 3], "children": tops});
+        let node = self.document.add("nodes", &node)?;
+        let (mesh, inverse_binds) = self.mesh(rig, &person)?;
+        let joints = Vec::from_iter(first_bone..node);
+        let skin = json!({"name": name, "joints": joints, "inverseBindMatrices": inverse_binds});
+        let skin = self.document.add("skins", &skin)?;
+        let body = json!({"name": format!("{name} body"), "mesh": mesh, "skin": skin});
+        self.people.push([node, self.document.add("nodes", &body)?]);
+
+        self.add_presence(node, &stays, person.size as f32)?;
+        let mut bytes = Vec::new();
+        queue.write_to(&mut bytes)?;
+        let frames = stays.iter().flat_map(|&[first, last]| first..=last);
+        let timelines = [self.add_times(frames.clone())?, self.add_times(frames.take(1))?];
+        let stride = 40 * rig.skeleton.bones.len();
+        for (index, bone) in rig.skeleton.bones.iter().enumerate() {
+            let (node, rest) = (first_bone + index, bone.rest);
+            let locals = bytes.chunks(stride).map(|frame| &frame[40 * index..]);
+            self.add_keys(
+                node,
+                "translation",
+                timelines,
+                part(locals.clone(), 0),
+                rest.translation,
+            )?;
+            let rotations = on_one_side(part(locals.clone(), 3), rest.rotation);
+            self.add_keys(node, "rotation", timelines, rotations, rest.rotation)?;
+            self.add_keys(node, "scale", timelines, part(locals, 7), rest.scale)?;
+        }
+        Ok(())
+    }
+
+    /// Adds a node for each bone, and gives those of the top ones.
+    fn add_bones(&mut self, skeleton: &Skeleton) -> io::Result<Vec<usize>> {
+        let first = self.document.next("nodes");
+        let under = |parent: Option<usize>| {
+            let bones = (0..skeleton.bones.len()).filter(|&bone| skeleton.parent(bone) == parent);
+            Vec::from_iter(bones.map(|bone| first + bone))
+        };
+        for (index, bone) in skeleton.bones.iter().enumerate() {
+            let Local { translation, rotation, scale } = bone.rest;
+            let mut node = json!({
+                "name": bone.name, "translation": translation, "rotation": rotation, "scale": scale
+            });
+            let children = under(Some(index));
+            if !children.is_empty() {
+                node["children"] = children.into();
+            }
+            self.document.add("nodes", &node)?;
+        }
+        Ok(under(None))
+    }
+
+    /// A person's mesh, and the accessor of its inverse bind matrices.
+    fn mesh(&mut self, rig: &Rig, person: &Person) -> io::Result<(usize, usize)> {
+        let shared = match &mut self.looks[person.look] {
+            Some(shared) => shared,
+            empty => empty.insert(add_mannequin(&mut self.document, &Mannequin::new(rig))?),
+        };
+        let colour = person.tint as usize % COLOURS.len();
+        let mesh = match shared.meshes[colour] {
+            Some(mesh) => mesh,
+            None => {
+                shared.primitive["material"] = colour.into();
+                let mesh = json!({"name": "mannequin", "primitives": [shared.primitive]});
+                *shared.meshes[colour].insert(self.document.add("meshes", &mesh)?)
+            }
+        };
+        Ok((mesh, shared.inverse_binds))
+    }
+
+    fn add_presence(&mut self, node: usize, stays: &[[i64; 2]], size: f32) -> io::Result<()> {
+        let mut keys = vec![(self.zero, 0.0)];
+        for &[first, last] in stays {
+            keys.pop_if(|(frame, _)| *frame == first);
+            keys.push((first, size));
+            keys.extend((last < self.last).then_some((last + 1, 0.0)));
+        }
+        let times = self.add_times(keys.iter().map(|&(frame, _)| frame))?;
+        let scales = Vec::from_iter(keys.iter().map(|&(_, scale)| [scale; 3]));
+        self.add_channel(node, "scale", times, &scales, "STEP")
+    }
+
+    /// Times that rise strictly, even where single precision cannot tell two frames apart.
+    fn add_times(&mut self, frames: impl Iterator<Item = i64>) -> io::Result<usize> {
+        let mut last = f32::NEG_INFINITY;
+        let times = Vec::from_iter(frames.map(|frame| {
+            last = (((frame - self.zero) as f64 / self.rate) as f32).max(last.next_up());
+            [last]
+        }));
+        self.document.add_accessor(&times, bounds(&times), None)
+    }
+
+    /// Animates a part of a bone by a key for each frame, by one if it is still, or by none if it rests.
+    fn add_keys<const WIDTH: usize>(
+        &mut self,
+        node: usize,
+        path: &str,
+        [all, first]: [usize; 2],
+        keys: Vec<[f32; WIDTH]>,
+        rest: [f32; WIDTH],
+    ) -> io::Result<()> {
+        let size = rest.iter().fold(0.0_f32, |most, number| most.max(number.abs()));
+        let stays_at = |value: [f32; WIDTH]| {
+            let is_near = |(a, b): (&f32, f32)| (a - b).abs() <= ROUNDING * size + 1e-7;
+            keys.iter().all(|key| key.iter().zip(value).all(is_near))
+        };
+        match (stays_at(rest), stays_at(keys[0])) {
+            (true, _) => Ok(()),
+            (_, true) => self.add_channel(node, path, first, &keys[..1], "LINEAR"),
+            _ => self.add_channel(node, path, all, &keys, "LINEAR"),
+        }
+    }
+
+    fn add_channel<const WIDTH: usize>(
+        &mut self,
+        node: usize,
+        path: &str,
+        times: usize,
+        keys: &[[f32; WIDTH]],
+        interpolation: &str,
+    ) -> io::Result<()> {
+        let output = self.document.add_accessor(keys, json!({}), None)?;
+        let sampler = json!({"input": times, "output": output, "interpolation": interpolation});
+        let sampler = self.document.add("samplers", &sampler)?;
+        let channel = json!({"sampler": sampler, "target": {"node": node, "path": path}});
+        self.document.add("channels", &channel).map(drop)
+    }
+
+    pub fn finish(mut self, out: &mut dyn Write) -> io::Result<()> {
+        for [red, green, blue] in COLOURS {
+            let surface = json!({
+                "baseColorFactor": [red, green, blue, 1], "metallicFactor": 0, "roughnessFactor": 0.7
+            });
+            self.document.add("materials", &json!({"pbrMetallicRoughness": surface}))?;
+        }
+        let (people, mut tops): (Vec<_>, Vec<_>) =
+            self.people.iter().map(|&[person, body]| (person, body)).unzip();
+        let translation: [f64; 3] = self.origin.into();
+        let origin = json!({"name": "origin", "translation": translation, "children": people});
+        tops.insert(0, self.document.add("nodes", &origin)?);
+        let extras = json!({"secondsAtZero": self.zero as f64 / self.rate});
+        self.document
+            .add("scenes", &json!({"name": self.title, "nodes": tops, "extras": extras}))?;
+        self.document.write_to(out, &self.title)
+    }
+}
+
+fn add_mannequin(document: &mut Document, mesh: &Mannequin) -> io::Result<Shared> {
+    let joints = Vec::from_iter(mesh.joints.iter().map(|&joint| [joint, 0, 0, 0]));
+    let weights = vec![[1.0_f32, 0.0, 0.0, 0.0]; joints.len()];
+    let attributes = json!({
+        "POSITION": document.add_accessor(&mesh.positions, bounds(&mesh.positions), VERTICES)?,
+        "NORMAL": document.add_accessor(&mesh.normals, json!({}), VERTICES)?,
+        "JOINTS_0": document.add_accessor(&joints, json!({}), VERTICES)?,
+        "WEIGHTS_0": document.add_accessor(&weights, json!({}), VERTICES)?,
+    });
+    let corners = Vec::from_iter(mesh.triangles.as_flattened().iter().map(|&corner| [corner]));
+    let indices = document.add_accessor(&corners, json!({}), INDICES)?;
+    let by_columns = |rows| from_affine(rows).as_array().map(|number| number as f32);
+    let matrices = Vec::from_iter(mesh.skin.inverse_binds.iter().map(by_columns));
+    Ok(Shared {
+        primitive: json!({"attributes": attributes, "indices": indices}),
+        inverse_binds: document.add_accessor(&matrices, json!({}), None)?,
+        meshes: Default::default(),
+    })
+}
+
+/// The numbers of each local from the one at `start` on.
+fn part<'a, const WIDTH: usize>(
+    locals: impl Iterator<Item = &'a [u8]>,
+    start: usize,
+) -> Vec<[f32; WIDTH]> {
+    locals.map(|local| bytemuck::pod_read_unaligned(&local[4 * start..][..4 * WIDTH])).collect()
+}
+
+/// Some players do not take the short arc, so each rotation takes the sign nearer to the last.
+fn on_one_side(mut rotations: Vec<[f32; 4]>, mut last: [f32; 4]) -> Vec<[f32; 4]> {
+    let widened = |rotation: [f32; 4]| Quat::from_array(rotation.map(f64::from));
+    for rotation in &mut rotations {
+        if widened(*rotation).dot(widened(last)) < 0.0 {
+            *rotation = rotation.map(|number| -number);
+        }
+        last = *rotation;
+    }
+    rotations
+}

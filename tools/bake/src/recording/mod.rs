@@ -1,0 +1,252 @@
+//! Writes animated people as a viewer page, a GLB file or a CSV table, by the output's extension.
+//!
+//! Each person's frames go into a [`Track`] of their own, so that many can be animated together.
+//! The output holds people one after the other, in the order that their tracks are handed in, and
+//! whatever does not fit a small buffer waits on disk.
+
+mod document;
+mod glb;
+mod page;
+mod spill;
+mod table;
+
+pub(crate) use table::position;
+pub use table::{Axes, Column, Table};
+
+use crate::math::Vec3;
+use crate::output::write_atomically;
+use crate::viewer::{Page, Panel};
+use crate::{Error, Report, Result};
+use spill::Spill;
+use std::io::{self, Write};
+use std::ops::Range;
+use std::path::Path;
+use throng_formats::{Affine, Rig};
+
+/// What an output file is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// The viewer.
+    Page,
+    /// Skinned mannequins as binary glTF.
+    Glb,
+    /// A CSV row for each bone in each frame.
+    Table,
+}
+
+impl Format {
+    /// The format that a path's extension stands for.
+    pub fn of(path: &Path) -> Result<Self> {
+        match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
+            "html" | "htm" => Ok(Self::Page),
+            "glb" => Ok(Self::Glb),
+            "csv" => Ok(Self::Table),
+            _ => Err(Error::new("its extension names no format", "end it in .html, .glb or .csv")
+                .in_file(path)),
+        }
+    }
+}
+
+/// Everything about an output that is known before its first frame.
+#[derive(Clone, Debug)]
+pub struct Recording {
+    /// The rigs that people may have, each with the bone lengths of one body.
+    pub looks: Vec<Rig>,
+    /// Frames a second. Frame `n` is at `n / rate` seconds.
+    pub rate: f64,
+    /// The frames that anyone is in.
+    pub frames: Range<i64>,
+    /// How many tracks there will be of each look, and how many frames they will have in all.
+    pub census: Vec<Count>,
+    /// A place near everyone, which formats of single precision measure from.
+    pub origin: Vec3,
+    /// The title and colours of a page. It has no scene.
+    pub page: Page,
+    /// The views of a page, without actors. Their clocks are set when it is written.
+    pub panels: Vec<Panel>,
+    /// The rows and columns of a table.
+    pub table: Table,
+    /// The flags that make the output smaller, for the message that refuses a large one.
+    pub thinning: &'static str,
+}
+
+/// How much there is to write of one look.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Count {
+    /// Tracks.
+    pub people: u64,
+    /// Frames, over all those tracks.
+    pub frames: u64,
+}
+
+/// What a person is called.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Id {
+    /// A whole number.
+    Number(i64),
+    /// Any text.
+    Label(String),
+}
+
+impl std::fmt::Display for Id {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(out),
+            Self::Label(label) => label.fmt(out),
+        }
+    }
+}
+
+/// Who a track is of.
+#[derive(Clone, Debug)]
+pub struct Person {
+    /// Their name in the output.
+    pub id: Id,
+    /// An index into [`Recording::looks`].
+    pub look: usize,
+    /// The factor by which their matrices scale that look.
+    pub size: f64,
+    /// Picks their colour on a page.
+    pub tint: u32,
+    /// The view that they are in on a page. Tracks are handed in view by view.
+    pub panel: usize,
+}
+
+/// One person in one frame.
+#[derive(Clone, Copy, Debug)]
+pub struct Moment<'a> {
+    /// Later than the person's last. They are absent in frames that are left out.
+    pub frame: i64,
+    /// Every bone's matrix in world space, less `origin`.
+    pub bones: &'a [Affine],
+    /// What positions are measured from, which keeps map coordinates exact.
+    pub origin: Vec3,
+    /// The yaw from +Z that they face, in radians.
+    pub heading: f64,
+}
+
+/// One person's frames, on their way into the output.
+pub struct Track<'a> {
+    panel: usize,
+    encoder: Encoder<'a>,
+}
+
+enum Encoder<'a> {
+    Page(page::Motion),
+    Glb(glb::Keys<'a>),
+    Table(table::Rows<'a>),
+}
+
+impl Track<'_> {
+    /// Adds a frame.
+    pub fn push(&mut self, moment: Moment) -> io::Result<()> {
+        match &mut self.encoder {
+            Encoder::Page(motion) => {
+                motion.push(moment);
+                Ok(())
+            }
+            Encoder::Glb(keys) => keys.push(moment),
+            Encoder::Table(rows) => rows.push(moment),
+        }
+    }
+}
+
+/// An output that is being written.
+pub struct Recorder<'a> {
+    recording: &'a Recording,
+    spill: &'a Spill,
+    out: &'a mut dyn Write,
+    writer: Writer,
+}
+
+enum Writer {
+    Page(page::Writer),
+    Glb(Box<glb::Writer>),
+    Table,
+}
+
+impl<'a> Recorder<'a> {
+    /// Starts a person's track.
+    pub fn track(&self, person: &Person) -> Track<'a> {
+        let (recording, queue) = (self.recording, self.spill.queue());
+        let encoder = match &self.writer {
+            Writer::Page(writer) => Encoder::Page(writer.motion(person)),
+            Writer::Glb(_) => Encoder::Glb(glb::Keys::new(recording, person, queue)),
+            Writer::Table => Encoder::Table(table::Rows::new(recording, person, queue)),
+        };
+        Track { panel: person.panel, encoder }
+    }
+
+    /// Writes finished tracks, which must be all that have been started.
+    pub fn append(&mut self, tracks: impl IntoIterator<Item = Track<'a>>) -> io::Result<()> {
+        for Track { panel, encoder } in tracks {
+            match (encoder, &mut self.writer) {
+                (Encoder::Page(motion), Writer::Page(writer)) => {
+                    writer.append(self.out, panel, &motion)?;
+                }
+                (Encoder::Glb(keys), Writer::Glb(writer)) => writer.append(keys)?,
+                (Encoder::Table(rows), Writer::Table) => rows.write_to(self.out)?,
+                _ => unreachable!("a track has its recorder's format"),
+            }
+        }
+        self.spill.clear();
+        Ok(())
+    }
+}
+
+impl Recording {
+    /// Writes the tracks that `fill` makes, whole or not at all. An output that would be too large
+    /// for its format is refused before `fill` is called.
+    pub fn write(
+        &self,
+        path: &Path,
+        report: &dyn Report,
+        fill: impl FnOnce(&mut Recorder) -> io::Result<()>,
+    ) -> Result<()> {
+        let format = Format::of(path)?;
+        self.check_size(format).map_err(|error| error.in_file(path))?;
+        // The system's temporary folder may be memory.
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        let folder = folder.unwrap_or(Path::new("."));
+        write_atomically(path, |out| {
+            let writer = match format {
+                Format::Page => Writer::Page(page::Writer::new(self)?),
+                Format::Glb => Writer::Glb(Box::new(glb::Writer::new(self, folder, report))),
+                Format::Table => self.table.write_header(out).map(|()| Writer::Table)?,
+            };
+            let spill = Spill::new(folder);
+            let mut recorder = Recorder { recording: self, spill: &spill, out, writer };
+            fill(&mut recorder)?;
+            match recorder.writer {
+                Writer::Page(writer) => writer.finish(recorder.out),
+                Writer::Glb(writer) => writer.finish(recorder.out),
+                Writer::Table => Ok(()),
+            }
+        })
+    }
+
+    fn check_size(&self, format: Format) -> Result<()> {
+        let (what, limit, estimate, other): (_, _, fn(&Self, usize) -> f64, _) = match format {
+            Format::Page => ("a page", page::MAX_BYTES, page::estimate, "write .csv"),
+            Format::Glb => ("a GLB file", glb::MAX_BYTES, glb::estimate, "write .csv"),
+            Format::Table => ("a table", table::MAX_BYTES, table::estimate, "pass --bones"),
+        };
+        let bytes: f64 = (0..self.looks.len()).map(|look| estimate(self, look)).sum();
+        if bytes <= limit {
+            return Ok(());
+        }
+        let [bytes, limit] = [bytes, limit].map(in_words);
+        Err(Error::new(
+            format!("it would be too large: about {bytes}, where {what} can take {limit}"),
+            format!("thin it with {}, or {other}", self.thinning),
+        ))
+    }
+}
+
+fn in_words(bytes: f64) -> String {
+    match bytes {
+        ..1e9 => format!("{:.0} MB", bytes / 1e6),
+        ..1e12 => format!("{:.1} GB", bytes / 1e9),
+        _ => format!("{:.1} TB", bytes / 1e12),
+    }
+}

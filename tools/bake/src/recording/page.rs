@@ -1,0 +1,77 @@
+//! The viewer as an output.
+
+use super::{Moment, Person, Recording};
+use crate::viewer::{Actor, Detail, Figure, MAX_PAGE_BYTES, Page, Panel, estimate_bytes};
+use std::io::{self, Write};
+
+pub(super) const MAX_BYTES: f64 = MAX_PAGE_BYTES as f64;
+/// More people than this are drawn without fingers.
+const FEW: u64 = 8;
+
+fn figure(recording: &Recording, look: usize) -> Figure {
+    let people: u64 = recording.census.iter().map(|count| count.people).sum();
+    Figure::new(&recording.looks[look], if people > FEW { Detail::Crowd } else { Detail::Full })
+}
+
+pub(super) fn estimate(recording: &Recording, look: usize) -> f64 {
+    let count = recording.census[look];
+    estimate_bytes(&figure(recording, look), count.people, count.frames) as f64
+}
+
+/// One person's packed frames.
+pub(super) struct Motion {
+    actor: Actor,
+    look: usize,
+    first_frame: i64,
+}
+
+impl Motion {
+    pub fn push(&mut self, Moment { frame, bones, origin, .. }: Moment) {
+        self.actor.push_affines((frame - self.first_frame) as usize, bones, origin);
+    }
+}
+
+pub(super) struct Writer {
+    figures: Vec<Figure>,
+    first_frame: i64,
+    /// The text before, between and after the panels' actors.
+    pieces: Vec<String>,
+    written: usize,
+}
+
+impl Writer {
+    pub fn new(recording: &Recording) -> io::Result<Self> {
+        let (frame_rate, first_frame) = (recording.rate, recording.frames.start);
+        let start = first_frame as f64 / frame_rate;
+        let panels =
+            recording.panels.iter().map(|panel| Panel { start, frame_rate, ..panel.clone() });
+        let mut page = recording.page.clone();
+        page.add_scene("", panels.collect());
+        let figures =
+            Vec::from_iter((0..recording.looks.len()).map(|look| figure(recording, look)));
+        Ok(Self { pieces: page.around_actors(&figures)?, figures, first_frame, written: 0 })
+    }
+
+    pub fn motion(&self, person: &Person) -> Motion {
+        let mut actor = Actor::new(&person.id, &self.figures[person.look]);
+        (actor.tint, actor.girth) = (Some(person.tint), person.size as f32);
+        Motion { actor, look: person.look, first_frame: self.first_frame }
+    }
+
+    pub fn append(&mut self, out: &mut dyn Write, panel: usize, motion: &Motion) -> io::Result<()> {
+        if self.written > panel {
+            out.write_all(b",")?;
+        }
+        self.write_pieces(out, panel + 1)?;
+        Page::write_actor(out, &motion.actor, motion.look)
+    }
+
+    pub fn finish(mut self, out: &mut dyn Write) -> io::Result<()> {
+        self.write_pieces(out, self.pieces.len())
+    }
+
+    fn write_pieces(&mut self, out: &mut dyn Write, end: usize) -> io::Result<()> {
+        let start = std::mem::replace(&mut self.written, end);
+        self.pieces[start..end].iter().try_for_each(|piece| out.write_all(piece.as_bytes()))
+    }
+}

@@ -1,0 +1,263 @@
+//! CSV as an output: a row for each bone of each person in each frame.
+
+use super::spill::Queue;
+use super::{Id, Moment, Person, Recording};
+use crate::json::Names;
+use crate::math::{Transform, Vec3, model_pose, widen};
+use crate::{Report, Result};
+use std::f64::consts::{FRAC_PI_2, PI, TAU};
+use std::io::{self, Write};
+use throng_formats::{Affine, Rig};
+
+/// The format has no limit; a table beyond this one comes from a wrong clock or rate.
+pub(super) const MAX_BYTES: f64 = 1e12;
+/// A foot is in contact while its ankle or toe is within this many metres of its standing height.
+const CONTACT_HEIGHT: f64 = 0.005;
+
+/// Which way a table's x, y and z point.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Axes {
+    /// Y is up, and a heading goes from +Z towards +X.
+    #[default]
+    YUp,
+    /// As in trajectory files: Z is up, and a heading goes from +X towards +Y.
+    ZUp,
+}
+
+/// A column after `time,id,bone,x,y,z`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Column {
+    /// The time in frames of this rate.
+    Frame(f64),
+    /// Radians.
+    Heading,
+    /// Two columns of 1 or 0, for the left and the right foot.
+    Contacts,
+}
+
+/// The rows and columns of a table.
+#[derive(Clone, Debug, Default)]
+pub struct Table {
+    /// For each look, the bones to write. Without any lists, all bones are.
+    bones: Vec<Vec<usize>>,
+    /// The axes of positions and headings.
+    pub axes: Axes,
+    /// Further columns.
+    pub columns: Vec<Column>,
+}
+
+impl Table {
+    /// Keeps only the bones of these roles or names, in this order. An empty list keeps all.
+    pub fn choose_bones(
+        &mut self,
+        looks: &[Rig],
+        names: &[String],
+        report: &dyn Report,
+    ) -> Result<()> {
+        self.bones.clear();
+        for rig in looks.iter().filter(|_| !names.is_empty()) {
+            let labels = labels(rig);
+            let by_label = Names::new("bone", labels.iter().map(String::as_str));
+            let by_name = Names::bones("bone", &rig.skeleton);
+            let mut bones = Vec::new();
+            for name in names {
+                let bone = match (by_label.exactly(name), by_name.exactly(name)) {
+                    ([], &[bone]) => bone,
+                    _ => by_label.find(name, report)?,
+                };
+                if !bones.contains(&bone) {
+                    bones.push(bone);
+                }
+            }
+            self.bones.push(bones);
+        }
+        Ok(())
+    }
+
+    pub(super) fn write_header(&self, out: &mut impl Write) -> io::Result<()> {
+        let further = self.columns.iter().map(|column| match column {
+            Column::Frame(_) => ",frame",
+            Column::Heading => ",heading",
+            Column::Contacts => ",left_contact,right_contact",
+        });
+        writeln!(out, "time,id,bone,x,y,z{}", String::from_iter(further))
+    }
+}
+
+/// Each bone's role or else its name, with `#2` after one that is taken.
+fn labels(rig: &Rig) -> Vec<String> {
+    let mut uses = std::collections::HashMap::new();
+    uses.extend(rig.humanoid.roles.iter().map(|(role, _)| (role.as_str(), 1)));
+    let mut labels = Vec::new();
+    for (index, bone) in rig.skeleton.bones.iter().enumerate() {
+        labels.push(rig.humanoid.role(index).map(str::to_owned).unwrap_or_else(|| {
+            match *uses.entry(&bone.name).and_modify(|count| *count += 1).or_insert(1) {
+                1 => bone.name.clone(),
+                count => format!("{}#{count}", bone.name),
+            }
+        }));
+    }
+    labels
+}
+
+pub(super) fn estimate(recording: &Recording, look: usize) -> f64 {
+    let all = recording.looks[look].skeleton.bones.len();
+    let bones = recording.table.bones.get(look).map_or(all, Vec::len);
+    50.0 * bones as f64 * recording.census[look].frames as f64
+}
+
+/// One person's rows.
+pub(super) struct Rows<'a> {
+    recording: &'a Recording,
+    /// Each bone to write, with the cells `,id,bone` of its rows.
+    bones: Vec<(usize, String)>,
+    /// For each foot, its ankle and toe, with the heights under which they touch the ground.
+    soles: [Vec<(usize, f64)>; 2],
+    /// The cells that all rows of a frame share, before and after the others.
+    shared: [Vec<u8>; 2],
+    queue: Queue<'a>,
+}
+
+impl<'a> Rows<'a> {
+    pub fn new(recording: &'a Recording, person: &Person, queue: Queue<'a>) -> Self {
+        let rig = &recording.looks[person.look];
+        let (labels, chosen) = (labels(rig), recording.table.bones.get(person.look));
+        let id = match &person.id {
+            Id::Number(number) => number.to_string(),
+            Id::Label(label) => text_cell(label),
+        };
+        let bones = chosen.cloned().unwrap_or_else(|| (0..labels.len()).collect()).into_iter();
+        let bones = bones.map(|bone| (bone, format!(",{id},{}", text_cell(&labels[bone]))));
+        let soles = soles(rig, person.size);
+        Self { recording, bones: bones.collect(), soles, shared: Default::default(), queue }
+    }
+
+    pub fn push(&mut self, moment: Moment) -> io::Result<()> {
+        self.fill_shared(moment);
+        let [before, after] = &self.shared;
+        self.queue.add(|text| {
+            for (bone, names) in &self.bones {
+                let Vec3 { x, y, z } = moment.origin + position(&moment.bones[*bone]);
+                text.extend_from_slice(before);
+                text.extend_from_slice(names.as_bytes());
+                let is_y_up = self.recording.table.axes == Axes::YUp;
+                for number in if is_y_up { [x, y, z] } else { [x, -z, y] } {
+                    text.push(b',');
+                    write_number::<5>(text, number);
+                }
+                text.extend_from_slice(after);
+            }
+        })
+    }
+
+    fn fill_shared(&mut self, Moment { frame, bones, heading, .. }: Moment) {
+        let (table, time) = (&self.recording.table, frame as f64 / self.recording.rate);
+        self.shared.iter_mut().for_each(Vec::clear);
+        let [before, after] = &mut self.shared;
+        write_number::<6>(before, time);
+        for column in &table.columns {
+            after.push(b',');
+            match *column {
+                Column::Frame(fps) => write_number::<4>(after, time * fps),
+                Column::Heading => {
+                    let angle = heading - if table.axes == Axes::ZUp { FRAC_PI_2 } else { 0.0 };
+                    write_number::<4>(after, PI - (PI - angle).rem_euclid(TAU));
+                }
+                Column::Contacts => {
+                    let is_down = |&(bone, limit): &(usize, f64)| position(&bones[bone]).y <= limit;
+                    let [left, right] =
+                        self.soles.each_ref().map(|sole| b'0' + u8::from(sole.iter().any(is_down)));
+                    after.extend([left, b',', right]);
+                }
+            }
+        }
+        after.push(b'\n');
+    }
+
+    pub fn write_to(self, out: &mut dyn Write) -> io::Result<()> {
+        self.queue.write_to(out)
+    }
+}
+
+/// The translation of a matrix.
+pub(crate) fn position(matrix: &Affine) -> Vec3 {
+    widen(matrix.map(|row| row[3]))
+}
+
+fn soles(rig: &Rig, size: f64) -> [Vec<(usize, f64)>; 2] {
+    let Some(standing) = &rig.humanoid.standing else { return Default::default() };
+    let pose = Vec::from_iter(standing.pose.iter().copied().map(Transform::from));
+    let pose = model_pose(&rig.skeleton, &pose);
+    [["leftFoot", "leftToes"], ["rightFoot", "rightToes"]].map(|roles| {
+        let bones = roles.into_iter().filter_map(|role| rig.humanoid.bone(role));
+        bones.map(|bone| (bone, pose[bone].position().y * size + CONTACT_HEIGHT)).collect()
+    })
+}
+
+/// A cell that a spreadsheet shows, and never runs as a formula.
+fn text_cell(text: &str) -> String {
+    let is_number = text.parse::<f64>().is_ok_and(f64::is_finite);
+    let is_formula = !is_number && text.trim_start().starts_with(['=', '+', '-', '@']);
+    let text = if is_formula { format!("'{text}") } else { text.to_owned() };
+    match text.contains([',', ';', '"', '\t', '\r', '\n']) {
+        true => format!("\"{}\"", text.replace('"', "\"\"")),
+        false => text,
+    }
+}
+
+/// At most `DECIMALS` decimals, without zeros at the end. Formatting is most of a table's cost, and
+/// this is several times as fast as `write!`.
+fn write_number<const DECIMALS: u32>(text: &mut Vec<u8>, number: f64) {
+    if !number.is_finite() {
+        return text.extend_from_slice(b"NaN");
+    }
+    let (size, scale) = (number.abs(), 10_u64.pow(DECIMALS));
+    let rounded = ((size - size as u64 as f64) * scale as f64 + 0.5) as u64;
+    let (mut whole, mut fraction) =
+        ((size as u64).saturating_add(rounded / scale), rounded % scale);
+    if number < 0.0 && (whole, fraction) != (0, 0) {
+        text.push(b'-');
+    }
+    let (mut digits, point) = ([b'.'; 32], 31 - DECIMALS as usize);
+    for digit in digits[point + 1..].iter_mut().rev() {
+        (*digit, fraction) = (b'0' + (fraction % 10) as u8, fraction / 10);
+    }
+    let mut start = point;
+    while start == point || whole > 0 {
+        start -= 1;
+        (digits[start], whole) = (b'0' + (whole % 10) as u8, whole / 10);
+    }
+    let last = digits[point + 1..].iter().rposition(|&digit| digit != b'0');
+    text.extend_from_slice(&digits[start..last.map_or(point, |last| point + last + 2)]);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn numbers_are_rounded_and_lose_their_trailing_zeros() {
+        let cases = [
+            (0.0, "0"),
+            (-0.000_004, "0"),
+            (-0.999_996, "-1"),
+            (12.5, "12.5"),
+            (100.0, "100"),
+            (5_432_109.876_543, "5432109.87654"),
+            (0.000_01, "0.00001"),
+        ];
+        for (number, expected) in cases {
+            let mut text = Vec::new();
+            write_number::<5>(&mut text, number);
+            assert_eq!(String::from_utf8(text).unwrap(), expected);
+        }
+    }
+
+    #[test]
+    fn text_is_never_a_formula_or_two_cells() {
+        assert_eq!(text_cell("=1+1"), "'=1+1");
+        assert_eq!(text_cell("\t@SUM(A1,\"x\")"), "\"'\t@SUM(A1,\"\"x\"\")\"");
+        assert_eq!(text_cell("-7"), "-7");
+        assert_eq!(text_cell("Bip01 L Hand"), "Bip01 L Hand");
+    }
+}

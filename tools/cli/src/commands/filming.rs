@@ -1,0 +1,30 @@
+//! What `pair` and `animate` share.
+
+use crate::console::Console;
+use throng_bake::Report;
+use throng_bake::recording::Format;
+
+/// The bones of a table.
+#[derive(clap::Args)]
+pub struct Bones {
+    /// Write only these bones to a .csv, by role or name. By default all are written.
+    #[arg(long, value_name = "ROLE,…", value_delimiter = ',')]
+    bones: Vec<String>,
+}
+
+impl Bones {
+    /// The names, or none where they do not apply.
+    pub fn for_format(&self, format: Format, console: &Console) -> Vec<String> {
+        if format != Format::Table && !self.bones.is_empty() {
+            console.warn("--bones applies to .csv only, so whole bodies are written");
+            return Vec::new();
+        }
+        let names = self.bones.iter().map(|name| name.trim().to_owned());
+        names.filter(|name| !name.is_empty()).collect()
+    }
+}
+
+pub fn parse_rate(text: &str) -> Result<f64, &'static str> {
+    let rate = text.parse().ok().filter(|rate| (0.01..=1000.0).contains(rate));
+    rate.ok_or("expected frames a second, from 0.01 to 1000")
+}
