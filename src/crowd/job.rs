@@ -4,9 +4,9 @@ use super::builder::MAX_OUTPUTS;
 use super::contacts::{self, Link};
 use super::events::{Log, Tally};
 use super::roster::{Row, flag};
-use super::tapes::Tapes;
+use super::tapes::{Kind, Tapes};
 use super::{Event, Ground, GroundPoint, Shared, Stage};
-use crate::Buffer;
+use crate::{Buffer, Parameter};
 use std::cell::Cell;
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 use throng_kernels::{Block, Host, Lines, MAX_LANES, Quad, Rows, Scratch, Tape};
@@ -301,13 +301,14 @@ impl<'a> Job<'a> {
 
     fn finish(&mut self, Bench { scratch, groups, .. }: &mut Bench) {
         let (shared, inputs, first_row) = (self.shared, self.inputs, self.part.first_row);
-        let (tapes, details, forms) = (
+        let (tapes, kinds, plan, state) = (
             &shared.tapes.finish,
-            shared.settings.details.len(),
-            1 + usize::from(shared.board.is_some()),
+            shared.tapes.kinds,
+            shared.plan(),
+            self.part.state.as_flattened(),
         );
         let hidden = if inputs.listed { flag::CULLED | flag::UNLISTED } else { flag::CULLED };
-        groups.sort(self.part.rows, tapes.len(), |_, row| {
+        groups.sort(self.part.rows, tapes.len(), |index, row| {
             let jumps = row.flags & flag::WILL_JUMP != 0;
             let on_turn = row.interval <= 1
                 || inputs.number as u32 % u32::from(row.interval) == u32::from(row.turn);
@@ -316,16 +317,28 @@ impl<'a> Job<'a> {
             row.set(flag::JUMPED, due && jumps);
             // A row that is hidden goes stale, so it is written as soon as it shows again.
             row.set(flag::WILL_JUMP, row.flags & hidden != 0);
-            let matched = usize::from(forms > 1 && row.flags & flag::MATCHED != 0);
-            due.then_some(
-                (usize::from(row.body) * details + usize::from(row.detail)) * forms + matched,
-            )
+            let is_on = |switch: &Parameter| {
+                let value = state[4 * index * plan.state.quads.len() + plan.parameters[switch.0]];
+                usize::from(value > 0.5 && value.is_finite())
+            };
+            let switches =
+                plan.switches.iter().rev().fold(0, |bits, switch| bits << 1 | is_on(switch));
+            let matched = row.flags & flag::MATCHED != 0;
+            due.then_some(kinds.index(Kind {
+                body: row.body.into(),
+                detail: row.detail.into(),
+                switches,
+                matched,
+            }))
         });
         let mut outputs = std::mem::take(&mut self.part.buffers).map(Buffer::into_rows);
         let mut host =
             |rows: &[u32], feet: &mut [[Quad; 2]]| ask_ground(inputs.ground, first_row, rows, feet);
         for (kind, tape) in tapes.iter().enumerate() {
-            if kind % forms == 1 {
+            if groups.rows(kind..kind + 1).is_empty() {
+                continue;
+            }
+            if kinds.kind(kind).matched {
                 self.gather(groups.rows(kind..kind + 1), false);
             }
             self.play(

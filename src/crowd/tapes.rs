@@ -4,7 +4,7 @@ use super::events::Catalogue;
 use super::{CrowdBuilder, RootMotion};
 use crate::pose::{Joint, World};
 use crate::program::{Evaluation, Pass, state};
-use crate::{Body, Mask, Result, output};
+use crate::{Result, output};
 use throng_kernels::io::{self, RowWriter};
 use throng_kernels::{Level, Quat, Tape, Vector};
 
@@ -12,14 +12,47 @@ use throng_kernels::{Level, Quat, Tape, Vector};
 const EVENT_REPORTS: usize = 0;
 const MOTION: usize = 1;
 
+/// What the characters of one block have in common, so that their tape takes it as constant.
+#[derive(Clone, Copy)]
+pub(super) struct Kind {
+    pub body: usize,
+    pub detail: usize,
+    /// A bit for each of the program's switches.
+    pub switches: usize,
+    pub matched: bool,
+}
+
+/// How many values each field of a [`Kind`] but the body has.
+#[derive(Clone, Copy)]
+pub(super) struct Kinds {
+    details: usize,
+    switches: usize,
+    forms: usize,
+}
+
+impl Kinds {
+    pub fn index(&self, kind: Kind) -> usize {
+        let form = usize::from(kind.matched && self.forms > 1);
+        ((kind.body * self.details + kind.detail) * self.switches + kind.switches) * self.forms
+            + form
+    }
+
+    pub fn kind(&self, index: usize) -> Kind {
+        let (rest, matched) = (index / self.forms, index % self.forms == 1);
+        let (rest, switches) = (rest / self.switches, rest % self.switches);
+        Kind { body: rest / self.details, detail: rest % self.details, switches, matched }
+    }
+}
+
 pub(super) struct Tapes {
     pub level: Level,
     pub advance: Tape,
     /// For each body, if the program matches contacts.
     pub publish: Vec<Tape>,
     pub pelvis: Option<Tape>,
-    /// For each body, for each level of detail, without and perhaps with contacts.
+    /// For each kind of character.
     pub finish: Vec<Tape>,
+    pub kinds: Kinds,
     pub row_bytes: Vec<usize>,
     pub events: Catalogue,
     /// How many blends each character reports for events.
@@ -48,16 +81,17 @@ impl Tapes {
         let matching = plan.matching.as_deref();
         let publish =
             |body| Tape::try_record(|| Evaluation::run(plan, Pass::Publish, body).map(drop));
-        let mut finish = Vec::new();
-        for body in bodies {
-            for detail in &settings.details {
-                for matched in [false, true].into_iter().take(1 + usize::from(matching.is_some())) {
-                    finish.push(Tape::try_record(|| {
-                        record_finish(settings, body, detail.as_ref(), matched, &row_bytes)
-                    })?);
-                }
-            }
-        }
+        let kinds = Kinds {
+            details: settings.details.len(),
+            switches: 1 << plan.switches.len(),
+            forms: 1 + usize::from(matching.is_some()),
+        };
+        let count = bodies.len() * kinds.details * kinds.switches * kinds.forms;
+        let finish = (0..count)
+            .map(|index| {
+                Tape::try_record(|| record_finish(settings, kinds.kind(index), &row_bytes))
+            })
+            .collect::<Result<_>>()?;
         Ok(Self {
             level: settings.simd.level()?,
             advance,
@@ -68,6 +102,7 @@ impl Tapes {
                 .collect::<Result<_>>()?,
             pelvis: matching.map(|matching| Tape::record(|| matching.record_pelvis_phase())),
             finish,
+            kinds,
             row_bytes,
             events,
             blends,
@@ -105,16 +140,16 @@ fn record_motion(motion: Vector, use_it: RootMotion, host_moves: bool) {
     }
 }
 
-fn record_finish(
-    settings: &CrowdBuilder,
-    body: &Body,
-    kept: Option<&Mask>,
-    matched: bool,
-    row_bytes: &[usize],
-) -> Result<()> {
-    let mut pose = Evaluation::run(&settings.program.0, Pass::Finish { matched }, body)?.pose;
+fn record_finish(settings: &CrowdBuilder, kind: Kind, row_bytes: &[usize]) -> Result<()> {
+    let (body, kept, pass) = (
+        &settings.bodies[kind.body],
+        &settings.details[kind.detail],
+        Pass::Finish { matched: kind.matched },
+    );
+    let mut pose =
+        Evaluation::run_switched(&settings.program.0, pass, body, Some(kind.switches))?.pose;
     let dropped = kept
-        .into_iter()
+        .iter()
         .flat_map(|kept| kept.weights().iter().enumerate())
         .filter(|(_, weight)| **weight <= 0.0);
     dropped.for_each(|(bone, _)| pose.joints[bone] = Joint::from(body.rest()[bone]));

@@ -25,6 +25,7 @@ impl ProgramBuilder {
             mirrors: Vec::new(),
             slots: Vec::new(),
             parameters: Vec::new(),
+            switches: Vec::new(),
             bone_weights: Vec::new(),
             targets: Vec::new(),
             layers: Vec::new(),

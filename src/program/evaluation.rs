@@ -78,6 +78,8 @@ pub(crate) struct Evaluation<'a> {
     pub pass: Pass,
     pub body: &'a Body,
     pub world: World,
+    /// A bit for each of the plan's switches, if every character of a block has the same.
+    switches: Option<usize>,
     playheads: Vec<Playhead>,
     stack: Vec<Entry>,
 }
@@ -85,9 +87,25 @@ pub(crate) struct Evaluation<'a> {
 impl<'a> Evaluation<'a> {
     /// The pose that the program leaves, on the body.
     pub fn run(plan: &'a Plan, pass: Pass, body: &'a Body) -> Result<Entry> {
+        Self::run_switched(plan, pass, body, None)
+    }
+
+    pub fn run_switched(
+        plan: &'a Plan,
+        pass: Pass,
+        body: &'a Body,
+        switches: Option<usize>,
+    ) -> Result<Entry> {
         let playheads = plan.slots.iter().map(|slot| slot.playhead(pass)).collect();
-        let mut evaluation =
-            Self { plan, pass, body, world: state::world(), playheads, stack: Vec::new() };
+        let mut evaluation = Self {
+            plan,
+            pass,
+            body,
+            world: state::world(),
+            switches,
+            playheads,
+            stack: Vec::new(),
+        };
         for (index, &(operation, ref apply)) in plan.operations.iter().enumerate() {
             apply(&mut evaluation).map_err(|cause| Error::Program {
                 index,
@@ -175,6 +193,17 @@ impl<'a> Evaluation<'a> {
             WeightSource::Slot(slot) => self.voice(slot)?.playhead.weight,
         };
         Ok(weight.finite_or_zero())
+    }
+
+    /// 1 where a weight is over 0.5, else 0.
+    pub fn switch(&self, weight: Weight) -> Result<Scalar> {
+        let (place, varying) = (
+            self.plan.switches.iter().position(|&switch| weight == switch.into()),
+            self.weight(weight)?.greater(0.5),
+        );
+        Ok(place
+            .zip(self.switches)
+            .map_or(varying, |(place, bits)| ((bits >> place & 1) as f32).into()))
     }
 
     /// A weight from 0 to 1.

@@ -42,6 +42,8 @@ pub(crate) struct Plan {
     pub slots: Vec<slot::SlotPlan>,
     /// Indices of numbers in the state.
     pub parameters: Vec<usize>,
+    /// The parameters that switch mirrors. Each doubles the kinds of block, so that no block selects.
+    pub switches: Vec<Parameter>,
     pub bone_weights: Vec<Range<usize>>,
     /// The first quad of each.
     pub targets: Vec<usize>,

@@ -45,24 +45,9 @@ impl Clock {
 
     /// The clock after a step of either sign, and the playhead that describes the step.
     pub fn advance(self, step: Scalar, clip: Scalar, weight: Scalar) -> (Self, Playhead) {
-        let (zero, duration) = (Scalar::from(0.0), self.duration);
-        let moves = step.finite_or_zero().abs().greater(0.0) * duration.greater(0.0);
-        let step = moves.if_positive(step + self.remainder, zero);
-        let unwrapped = self.time + step;
-        let dropped = (step - (unwrapped - self.time)).clamp(-1e-3, 1e-3);
-
-        let loops = (unwrapped / duration).floor();
-        let wrapped = (-loops).mul_add(duration, unwrapped).at_least(0.0);
-        let over = 1.0 - wrapped.less(duration);
-        let (looped, clamped) = (moves * self.looping, moves * (1.0 - self.looping));
-        let time = looped.if_positive(wrapped * (1.0 - over), unwrapped.clamp(0.0, duration));
-        let loops = looped.if_positive(loops + over, zero);
-
-        let at_end = step.if_positive(1.0 - time.less(duration), 1.0 - time.greater(0.0));
-        let arrived = clamped * at_end * (time - self.time).abs().greater(0.0);
-        let rested =
-            moves.if_positive(clamped * at_end * arrived.at_least(self.rested), self.rested);
-        let remainder = moves.if_positive(dropped * (1.0 - clamped * at_end), self.remainder);
+        let clock = Value::join([self.time, self.remainder, self.rested]);
+        let [time, remainder, rested, loops, arrived] =
+            clock.advance_clock(Value::join([self.duration, self.looping]), step).split();
         let playhead = Playhead {
             clip,
             weight,

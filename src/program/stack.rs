@@ -1,11 +1,15 @@
 //! The operations that combine and convert poses on the stack.
 
 use super::evaluation::Entry;
+use super::handles::WeightSource;
 use super::{BoneWeights, ProgramBuilder, Weight, state};
 use crate::error::{check_size, pick};
 use crate::pose::{Input, Pose, usable};
 use crate::{Error, Mask, MirrorMap, Profile, Result, RetargetMap, Skeleton};
 use throng_kernels::Scalar;
+
+/// Mirrors past this many select for each bone, rather than sort characters into blocks.
+const MAX_SWITCHES: usize = 2;
 
 impl ProgramBuilder {
     /// Pushes the rest pose of the character's body.
@@ -195,9 +199,14 @@ impl ProgramBuilder {
     pub fn mirror(&mut self, map: &MirrorMap, switch: impl Into<Weight>) -> &mut Self {
         let (map, switch) = (map.clone(), switch.into());
         self.plan.mirrors.push(map.clone());
+        if let WeightSource::Parameter(parameter) = switch.0
+            && self.plan.switches.len() < MAX_SWITCHES
+            && !self.plan.switches.contains(&parameter)
+        {
+            self.plan.switches.push(parameter);
+        }
         self.push("mirror", move |evaluation| {
-            let entry =
-                evaluation.pop()?.mirrored(&map, evaluation.weight(switch)?.greater(0.5))?;
+            let entry = evaluation.pop()?.mirrored(&map, evaluation.switch(switch)?)?;
             evaluation.push(entry);
             Ok(())
         })

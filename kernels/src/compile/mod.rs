@@ -4,7 +4,7 @@ mod allocate;
 mod palette;
 mod schedule;
 
-pub(crate) use palette::PaletteStep;
+pub(crate) use palette::{Bone, PaletteStep, Translation};
 
 use crate::clips::{Class, TrackShape};
 use crate::op::{Call, Kernel, Operand, Transfer};

@@ -5,14 +5,13 @@ use crate::op::{Call, Kernel, Transfer};
 
 #[derive(Clone, Debug)]
 pub(crate) enum PaletteStep {
-    /// [`Kernel::ComposeTurn`], then [`Kernel::ComposeFixed`] on its result.
-    Bone(Bone),
-    Turn {
+    /// A bone's model matrix, and then that times a fixed matrix.
+    Entry {
+        bone: Bone,
         out: u32,
-        parent: u32,
-        rotation: u32,
-        translation: [f32; 3],
+        fixed: [f32; 12],
     },
+    Bone(Bone),
     Fixed {
         out: u32,
         parent: u32,
@@ -25,30 +24,31 @@ pub(crate) enum PaletteStep {
     },
 }
 
-#[derive(Clone, Debug)]
+/// A call of [`Kernel::ComposeTurn`] or [`Kernel::Compose`].
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Bone {
+    pub out: u32,
     pub parent: u32,
     pub rotation: u32,
-    pub model: u32,
-    pub entry: u32,
-    /// Whether anything else reads the model matrix.
-    pub kept: bool,
-    pub translation: [f32; 3],
-    pub fixed: [f32; 12],
+    pub translation: Translation,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Translation {
+    Fixed([f32; 3]),
+    Register(u32),
 }
 
 impl PaletteStep {
     /// The step for a call, if a palette's loop has one.
-    pub fn of_kernel(
-        kernel: Kernel,
-        Call { out, operands: [parent, numbers, rotation, _] }: Call,
-        fixed: &[f32],
-    ) -> Option<Self> {
-        let numbers = fixed.get(numbers as usize..);
+    pub fn of_kernel(kernel: Kernel, call: Call, fixed: &[f32]) -> Option<Self> {
+        let Call { out, operands: [parent, second, rotation, _] } = call;
+        let (numbers, bone) = (fixed.get(second as usize..), |translation| {
+            Self::Bone(Bone { out, parent, rotation, translation })
+        });
         match kernel {
-            Kernel::ComposeTurn => {
-                Some(Self::Turn { out, parent, rotation, translation: *numbers?.first_chunk()? })
-            }
+            Kernel::Compose => Some(bone(Translation::Register(second))),
+            Kernel::ComposeTurn => Some(bone(Translation::Fixed(*numbers?.first_chunk()?))),
             Kernel::ComposeFixed => {
                 Some(Self::Fixed { out, parent, fixed: *numbers?.first_chunk()? })
             }
@@ -69,20 +69,9 @@ impl PaletteStep {
             _ => return steps.push(Step::Palette { output, steps: vec![self] }),
         };
         match (run.last(), self) {
-            (
-                Some(&Self::Turn { out: model, parent, rotation, translation }),
-                Self::Fixed { out: entry, parent: from, fixed },
-            ) if from == model => {
+            (Some(&Self::Bone(bone)), Self::Fixed { out, parent, fixed }) if parent == bone.out => {
                 run.pop();
-                run.push(Self::Bone(Bone {
-                    parent,
-                    rotation,
-                    model,
-                    entry,
-                    kept: entry != model,
-                    translation,
-                    fixed,
-                }));
+                run.push(Self::Entry { bone, out, fixed });
             }
             (_, step) => run.push(step),
         }

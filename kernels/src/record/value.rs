@@ -217,6 +217,12 @@ impl Scalar {
 }
 
 impl Vector {
+    /// Steps this clock of (time, remainder, rested) in a clip of (duration, looping). Gives the new
+    /// clock, how often it wrapped, and whether it has just reached a clamped end.
+    pub fn advance_clock(self, clip: Value<2>, step: Scalar) -> Value<5> {
+        call(Kernel::Clock, &[self.0, clip.0, step.0])
+    }
+
     /// The dot product.
     pub fn dot(self, other: Self) -> Scalar {
         call(Kernel::Dot3, &[self.0, other.0])

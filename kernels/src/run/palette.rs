@@ -1,33 +1,33 @@
 //! The tight loop in which most of a frame goes: the hierarchy, the palette, and writing it.
 
 use super::{Rows, Trusted};
-use crate::arithmetic::matrix::{self, compose_fixed, compose_turn};
-use crate::compile::PaletteStep;
+use crate::arithmetic::matrix::{self, compose_fixed};
+use crate::compile::{Bone, PaletteStep, Translation};
 use crate::lanes::Lanes;
 
 #[inline(always)]
 pub(super) fn run<L: Lanes>(steps: &[PaletteStep], output: &mut Rows, registers: &mut Trusted<L>) {
     for step in steps {
         match step {
-            PaletteStep::Bone(bone) => {
-                let linear = matrix::rotation_rows(*registers.get(bone.rotation));
+            PaletteStep::Entry { bone, out, fixed } => {
+                let (linear, offset) = local(bone, registers);
                 // Row by row, so that a narrow back end has registers enough. No row depends on
                 // another, so a result may overwrite the parent.
                 for row in [0, 4, 8] {
-                    let offset = each!(3, |axis| L::splat(bone.translation[axis]));
                     let model =
                         matrix::row_product(*registers.get(bone.parent + row), linear, offset);
-                    if bone.kept {
-                        registers.set(bone.model + row, model);
-                    }
-                    registers.set(bone.entry + row, matrix::row_times_fixed(model, &bone.fixed));
+                    registers.set(bone.out + row, model);
+                    registers.set(out + row, matrix::row_times_fixed(model, fixed));
                 }
             }
-            PaletteStep::Turn { out, parent, rotation, translation } => {
-                registers.set(
-                    *out,
-                    compose_turn(*registers.get(*parent), translation, *registers.get(*rotation)),
-                );
+            PaletteStep::Bone(bone) => {
+                let (linear, offset) = local(bone, registers);
+                for row in [0, 4, 8] {
+                    registers.set(
+                        bone.out + row,
+                        matrix::row_product(*registers.get(bone.parent + row), linear, offset),
+                    );
+                }
             }
             PaletteStep::Fixed { out, parent, fixed } => {
                 registers.set(*out, compose_fixed(*registers.get(*parent), fixed))
@@ -42,4 +42,13 @@ pub(super) fn run<L: Lanes>(steps: &[PaletteStep], output: &mut Rows, registers:
             }
         }
     }
+}
+
+#[inline(always)]
+fn local<L: Lanes>(bone: &Bone, registers: &Trusted<L>) -> ([L; 9], [L; 3]) {
+    let offset = match &bone.translation {
+        Translation::Fixed(numbers) => each!(3, |axis| L::splat(numbers[axis])),
+        Translation::Register(first) => *registers.get(*first),
+    };
+    (matrix::rotation_rows(*registers.get(bone.rotation)), offset)
 }
