@@ -1,0 +1,78 @@
+//! What each fuzz target does with its input. Any error is a right answer; a panic, a hang or
+//! running out of memory is a finding.
+
+pub mod archive;
+pub mod json;
+pub mod rigs;
+
+use std::path::Path;
+use throng_bake::import::{Imported, Options, Source};
+use throng_bake::{Asset, Quiet};
+
+/// A few bytes may rightly ask for hours of motion, which would only slow the search down.
+const MAX_SECONDS: f64 = 2.0;
+
+/// Imports a file. Whatever the importer accepts must make an archive that opens.
+fn import(name: &str, bytes: &[u8]) -> Option<Asset> {
+    let trim = throng_bake::import::Trim { from: 0.0, to: Some(MAX_SECONDS) };
+    let options = Options { trim: Some(trim), ..Options::default() };
+    let source = Source::from_bytes(Path::new(name), bytes, &options, &Quiet).ok()?;
+    let asset = Imported::new(&[source], &options, &Quiet).ok()?.asset;
+    let archive = throng::Archive::from_bytes(&asset.to_bytes().ok()?);
+    archive.and_then(|archive| archive.verify()).expect("an import made a bad archive");
+    Some(asset)
+}
+
+/// BVH text.
+pub mod bvh {
+    pub fn run(bytes: &[u8]) {
+        super::import("input.bvh", bytes);
+    }
+}
+
+/// A glTF document, then a zero byte, then its buffer. They are put into a GLB here, so that a
+/// mutation which changes a length still reaches the accessors.
+pub mod gltf {
+    pub fn run(bytes: &[u8]) {
+        let whole = match bytes.iter().position(|&byte| byte == 0) {
+            Some(end) if !bytes.starts_with(b"glTF") => glb(&bytes[..end], &bytes[end + 1..]),
+            _ => bytes.to_vec(),
+        };
+        if !whole.starts_with(b"Kaydara") {
+            super::import("input.gltf", &whole);
+        }
+    }
+
+    fn glb(document: &[u8], buffer: &[u8]) -> Vec<u8> {
+        let mut file = b"glTF\x02\0\0\0\0\0\0\0".to_vec();
+        for (tag, bytes, padding) in [(b"JSON", document, b' '), (b"BIN\0", buffer, 0)] {
+            file.extend((bytes.len().next_multiple_of(4) as u32).to_le_bytes());
+            file.extend([tag, bytes].concat());
+            file.resize(file.len().next_multiple_of(4), padding);
+        }
+        let length = file.len() as u32;
+        file[8..12].copy_from_slice(&length.to_le_bytes());
+        file
+    }
+}
+
+/// Trajectories in any format, and walls.
+pub mod trajectory {
+    use throng_bake::Quiet;
+    use throng_bake::trajectory::{Options, parse, parse_walls};
+
+    pub fn run(bytes: &[u8]) {
+        let _ = parse_walls(bytes, 1.0);
+        let told = Options { fps: Some(25.0), unit: Some(1.0) };
+        let read = parse(bytes, &Options::default(), &Quiet);
+        let Ok(read) = read.or_else(|_| parse(bytes, &told, &Quiet)) else { return };
+        assert!(!read.agents.is_empty() && read.agents.is_sorted_by(|a, b| a.id < b.id));
+        for samples in read.agents.iter().map(|agent| &agent.samples) {
+            assert!(!samples.is_empty() && samples.is_sorted_by(|a, b| a.time < b.time));
+            for sample in samples {
+                let ([x, y], [dx, dy]) = (sample.position, sample.orientation.unwrap_or_default());
+                assert!([sample.time, x, y, dx, dy].iter().all(|number| number.is_finite()));
+            }
+        }
+    }
+}
