@@ -85,6 +85,7 @@ kernels! {
     Accumulate1(Lanes 1, Lanes 1, Lanes 1) -> 1 = vector::accumulate;
     Accumulate3(Lanes 3, Lanes 3, Lanes 1) -> 3 = vector::accumulate;
     Accumulate4(Lanes 4, Lanes 4, Lanes 1) -> 4 = vector::accumulate;
+    Copy(Lanes 4) -> 4 = std::convert::identity;
     Mul3(Lanes 3, Lanes 3) -> 3 = vector::mul;
     Div1(Lanes 1, Lanes 1) -> 1 = vector::div;
     AtLeast1(Lanes 1, Lanes 1) -> 1 = vector::at_least;

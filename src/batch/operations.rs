@@ -206,8 +206,7 @@ impl Poses {
             |poses| {
                 let owners = chain_of_each_bone(&poses[0].skeleton, chains)?;
                 poses[0].layer(
-                    &poses[1],
-                    &poses[2],
+                    &|| [poses[1].clone(), poses[2].clone()],
                     &owners,
                     &Vec::from_iter((0..chains.len()).map(io::load)),
                 )

@@ -7,14 +7,16 @@ use crate::{Error, Result};
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use throng_formats::Local;
-use throng_formats::frames::{Channel, Keys};
+use throng_formats::frames::{Channel, Frames, Keys, Track};
 use throng_kernels::{ClipKeys, Quad, Scalar, Slot, Source, TrackShape, Value, Vector, io};
 
 /// The tracks that follow the bones' three each, before the float tracks.
 const ROOT: usize = 0;
 const ROOT_AT_END: usize = 1;
-const STANCE: usize = 2;
-const EXTRAS: usize = 3;
+/// A root track that is a straight line is kept as its slope instead, and so needs no sampling.
+const ROOT_SLOPE: usize = 2;
+const STANCE: usize = 3;
+const EXTRAS: usize = 4;
 
 /// Clips of one skeleton, from any number of archives, among which characters choose.
 ///
@@ -197,10 +199,26 @@ impl ClipSet {
         let extras = 3 * self.skeleton().bone_count();
         let before = io::sample(&self.0.keys, Slot { time: playhead.previous, ..playhead.slot() });
         let after = io::sample(&self.0.keys, playhead.slot());
-        let [from, to, cycle] =
-            [before[extras + ROOT], after[extras + ROOT], after[extras + ROOT_AT_END]];
-        crate::pose::root_step(from.slice(0), to.slice(0), cycle.slice(0), playhead.loops)
+        let (slope, cycle) =
+            (after[extras + ROOT_SLOPE].slice::<3>(0), after[extras + ROOT_AT_END].slice(0));
+        let from = slope.mul_add(playhead.previous, before[extras + ROOT].slice(0));
+        let to = slope.mul_add(playhead.time, after[extras + ROOT].slice(0));
+        crate::pose::root_step(from, to, cycle, playhead.loops)
     }
+}
+
+/// The change per second of a track that goes straight from zero, as a walk's travel does.
+fn slope(frames: &Frames, track: &Track, clip: &Clip) -> Option<Quad> {
+    let last = Some(clip.frame_count() - 1)
+        .filter(|&last| last > 0 && clip.duration() > 0.0 && !track.stepped)?;
+    let end = frames.key(track, last);
+    let on_line = |frame: usize| {
+        let mut parts = frames.key(track, frame).into_iter().zip(end);
+        parts.all(|(part, end)| {
+            (part - end * (frame as f32 / last as f32)).abs() <= 1e-6 * end.abs()
+        })
+    };
+    (0..last).all(on_line).then(|| end.map(|part| part / clip.duration()))
 }
 
 fn tracks(defaults: &[Local], floats: usize) -> Vec<(TrackShape, Quad)> {
@@ -208,7 +226,7 @@ fn tracks(defaults: &[Local], floats: usize) -> Vec<(TrackShape, Quad)> {
     let bones = defaults.iter().flat_map(|local| {
         [vector(local.translation), (TrackShape::Rotation, local.rotation), vector(local.scale)]
     });
-    let widths = [3, 3, 4].into_iter().chain(std::iter::repeat_n(1, floats));
+    let widths = [3, 3, 3, 4].into_iter().chain(std::iter::repeat_n(1, floats));
     bones.chain(widths.map(|width| (TrackShape::Linear(width), [0.0; 4]))).collect()
 }
 
@@ -233,6 +251,10 @@ fn describe(clip: &Clip, floats: &[String]) -> Result<ClipKeys> {
                     extras + ROOT_AT_END,
                     Source::Held(frames.key(track, clip.frame_count() - 1)),
                 ));
+                if let Some(slope) = slope(&frames, track, clip) {
+                    tracks.push((extras + ROOT_SLOPE, Source::Held(slope)));
+                    continue;
+                }
                 extras + ROOT
             }
         };

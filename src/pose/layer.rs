@@ -3,28 +3,30 @@
 use super::Pose;
 use crate::Result;
 use std::collections::BTreeMap;
-use throng_kernels::{Quat, Scalar, Value, when};
+use throng_kernels::{Quat, Scalar, Value, revise};
 
 /// The poses of one setting.
 struct Sources<'a> {
     locomotion: &'a Pose,
-    base: &'a Pose,
-    overlay: &'a Pose,
+    setting: &'a dyn Fn() -> [Pose; 2],
 }
 
 impl Pose {
-    /// Lays `overlay` on this pose. `chains` gives each bone's index into `sliders`, which are
+    /// Lays an overlay on this pose. `chains` gives each bone's index into `sliders`, which are
     /// base, additive, local and global, each from 0 to 1.
+    ///
+    /// `setting` gives the base pose and the overlay. Each chain asks anew, so that only the few
+    /// bones that it needs are held at a time.
     pub fn layer(
         &self,
-        base: &Self,
-        overlay: &Self,
+        setting: &dyn Fn() -> [Self; 2],
         chains: &[Option<usize>],
         sliders: &[Value<4>],
     ) -> Result<Self> {
-        self.accept(base)?;
-        self.accept(overlay)?;
-        let (sources, mut result) = (Sources { locomotion: self, base, overlay }, self.clone());
+        let (sources, mut result) = (Sources { locomotion: self, setting }, self.clone());
+        let [base, overlay] = setting();
+        self.accept(&base)?;
+        self.accept(&overlay)?;
         for ((_, chain), bones) in self.stretches(chains) {
             let [blend, additive, local, global] = sliders[chain].split();
             let (zero, one) = (Scalar::from(0.0), Scalar::from(1.0));
@@ -35,14 +37,16 @@ impl Pose {
                 (whole * (1.0 - local.greater(0.0)), whole * (1.0 - local.less(1.0)));
             let mixed = global.greater(0.0) - in_root - in_local;
             let forms = [(in_root, [zero, one]), (in_local, [one, one]), (mixed, [local, global])];
-            let rotations = forms.map(|(taken, [local, global])| {
-                when(taken, || sources.rotations(&result, &bones, [blend, additive, local, global]))
-            });
-            for (place, &bone) in bones.iter().enumerate() {
+            let mut rotations =
+                Vec::from_iter(bones.iter().map(|&bone| result.joints[bone].rotation));
+            for (taken, [local, global]) in forms {
+                rotations = revise(taken, &rotations, |_| {
+                    sources.rotations(&result, &bones, [blend, additive, local, global])
+                })?;
+            }
+            for (&bone, rotation) in bones.iter().zip(rotations) {
                 let joint = &mut result.joints[bone];
-                for ((taken, _), rotations) in forms.iter().zip(&rotations) {
-                    joint.rotation = taken.if_positive(rotations[place], joint.rotation);
-                }
+                joint.rotation = rotation;
                 let moved = (joint.translation - base.joints[bone].translation)
                     .mul_add(additive, overlay.joints[bone].translation);
                 joint.translation = joint.translation.lerp(moved, blend * global);
@@ -74,8 +78,9 @@ impl Sources<'_> {
         so_far: &Pose,
         bones: &[usize],
         [blend, additive, local, global]: [Scalar; 4],
-    ) -> Vec<Quat> {
-        let poses = [self.locomotion, self.base, self.overlay];
+    ) -> Result<Vec<Quat>> {
+        let [base, overlay] = (self.setting)();
+        let poses = [self.locomotion, &base, &overlay];
         let [moving, base, overlay] = poses.map(Pose::root_space);
         let (mut output, mut rotations) = (so_far.root_space(), Vec::new());
         // Bones between those of the chain keep their locals, but move with the chain.
@@ -102,6 +107,6 @@ impl Sources<'_> {
                 output[bone] = above.map_or(rotation, |above| above * rotation);
             }
         }
-        rotations
+        Ok(rotations)
     }
 }

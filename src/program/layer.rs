@@ -6,7 +6,7 @@ use super::{LayerSlot, Pass, ProgramBuilder};
 use crate::library::{Playhead, chain_of_each_bone};
 use crate::pose::{Joint, Pose};
 use crate::{Chain, ClipSet, Error, Layer, Result, Sliders};
-use throng_kernels::{Quad, Scalar, Value, io, when};
+use throng_kernels::{Quad, Quat, Scalar, Value, io, revise, when};
 
 /// A layer's settings are voices of a fader: the newest, the older ones, then the one that waits.
 /// Each has a quad of overlay clip, base clip, time and duration, then one for each chain.
@@ -160,30 +160,39 @@ impl LayerPlan {
             let sliders = Vec::from_iter(
                 (1..=self.chains.len()).map(|part| io::load(self.quad(voice) + part)),
             );
-            locomotion.layer(&sample(base, 0.0.into()), &sample(overlay, time), &chains, &sliders)
+            locomotion.layer(
+                &|| [sample(base, 0.0.into()), sample(overlay, time)],
+                &chains,
+                &sliders,
+            )
         };
         let (mut pose, fade) = (setting(0, 1.0.into())?, self.fader.load());
-        let faded = when(fade.fading(), || {
-            let older =
-                fade.weights.iter().enumerate().map(|(place, &weight)| {
-                    Ok((when(weight, || setting(place + 1, weight))?, weight))
-                });
-            let voices = [Ok((pose.clone(), fade.newest()))]
-                .into_iter()
-                .chain(older)
-                .collect::<Result<Vec<_>>>()?;
-            let mix = |bone: usize| {
-                let parts = Vec::from_iter(
-                    voices.iter().map(|(pose, weight)| (pose.joints[bone], *weight)),
-                );
-                Joint::mix(&parts, locomotion.joints[bone])
+        let chained = Vec::from_iter((0..chains.len()).filter(|&bone| chains[bone].is_some()));
+        let (newest, mut faded) =
+            (Vec::from_iter(chained.iter().map(|&bone| pose.joints[bone].rotation)), Vec::new());
+        let rotations = revise(fade.fading(), &newest, |newest| {
+            let older = |(place, &weight): (usize, &Scalar)| {
+                Ok((when(weight, || setting(place + 1, weight))?, weight))
             };
-            Ok::<_, Error>(Vec::from_iter((0..pose.joints.len()).map(mix)))
+            let older = fade.weights.iter().enumerate().map(older).collect::<Result<Vec<_>>>()?;
+            for (&bone, &rotation) in chained.iter().zip(newest) {
+                let parts = older.iter().map(|(pose, weight)| (pose.joints[bone], *weight));
+                let parts = Vec::from_iter(
+                    [(Joint { rotation, ..pose.joints[bone] }, fade.newest())]
+                        .into_iter()
+                        .chain(parts),
+                );
+                faded.push(Joint::mix(
+                    &parts,
+                    Joint { rotation: Quat::identity(), ..locomotion.joints[bone] },
+                ));
+            }
+            Ok::<_, Error>(faded.iter().map(|joint| joint.rotation).collect())
         })?;
-        pose.joints
-            .iter_mut()
-            .zip(faded)
-            .for_each(|(joint, faded)| *joint = joint.switched(fade.fading(), faded));
+        for ((&bone, faded), rotation) in chained.iter().zip(faded).zip(rotations) {
+            pose.joints[bone] =
+                Joint { rotation, ..pose.joints[bone].switched(fade.fading(), faded) };
+        }
         Ok(pose)
     }
 }

@@ -52,6 +52,7 @@ impl Allocation {
                     }
                 }
             }
+            // Inputs are freed in order, so a merge gets the registers of its last one, as it must.
             first[index] = free.get_mut(&room(index)).and_then(Vec::pop).unwrap_or_else(|| {
                 registers += room(index);
                 (registers - room(index)) as u32

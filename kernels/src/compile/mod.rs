@@ -110,6 +110,14 @@ impl Tape {
                     let call = tape.call(recording, &allocation, index);
                     tape.push_kernel(kernel, call, next_output[position], !boundary);
                 }
+                Action::Keep | Action::Merge => {
+                    let call = tape.call(recording, &allocation, index);
+                    match node.action {
+                        Action::Merge => tape.push_kernel(Kernel::Select4, call, None, !boundary),
+                        _ if call.out == call.operands[0] => continue,
+                        _ => tape.push_kernel(Kernel::Copy, call, None, !boundary),
+                    }
+                }
                 Action::Transfer(transfer) => {
                     let call = tape.call(recording, &allocation, index);
                     tape.push_transfer(transfer, call, !boundary);

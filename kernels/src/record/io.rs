@@ -123,11 +123,9 @@ fn tracks(set: &Arc<ClipSet>, slots: &[Slot], blend: bool) -> Vec<Value<4>> {
             });
         let inputs =
             slots.iter().flat_map(|slot| [slot.clip.0, slot.time.0, slot.weight.0]).collect();
-        let sample = recording.intern(Node {
-            action: Action::Sample { set: index, blend },
-            inputs,
-            width: 0,
-        });
+        // Never shared with an earlier sample, whose tracks would then be held from there on.
+        let sample =
+            recording.push(Node { action: Action::Sample { set: index, blend }, inputs, width: 0 });
         let track = |track: usize| match set.classes[track] {
             Class::Fixed => recording.constant(&set.defaults[track]),
             _ => recording.intern(Node {

@@ -35,6 +35,10 @@ pub(crate) enum Action {
     },
     /// One track of the sample that is its input.
     Track(usize),
+    /// A copy of its input, which costs nothing if that is the input's last use.
+    Keep,
+    /// A select whose last input is a [`Action::Keep`], made in that one's registers.
+    Merge,
     /// Starts a region that is skipped unless its input is positive in some lane.
     Begin,
     End,
@@ -152,4 +156,37 @@ pub fn when<T>(weight: Scalar, describe: impl FnOnce() -> T) -> T {
         }
     });
     result
+}
+
+/// As [`when`], for a region that replaces `rotations` where `weight` is positive. A block that
+/// skips it pays nothing, not even a select. `describe` is given the present rotations.
+pub fn revise<E>(
+    weight: Scalar,
+    rotations: &[Quat],
+    describe: impl FnOnce(&[Quat]) -> Result<Vec<Quat>, E>,
+) -> Result<Vec<Quat>, E> {
+    if let Some([weight]) = weight.known() {
+        return if weight > 0.0 { describe(rotations) } else { Ok(rotations.to_vec()) };
+    }
+    let push = |action, inputs: &[View]| {
+        Value(with(|recording| recording.push(Node { action, inputs: inputs.to_vec(), width: 4 })))
+    };
+    let kept: Vec<Quat> =
+        rotations.iter().map(|rotation| push(Action::Keep, &[rotation.0])).collect();
+    let given = Vec::from_iter(
+        rotations
+            .iter()
+            .zip(&kept)
+            .map(|(&rotation, &kept)| if rotation.known().is_some() { rotation } else { kept }),
+    );
+    when(weight, || {
+        let zero = Scalar::from(0.0);
+        let merge = |(index, new): (usize, Quat)| match new == given[index] {
+            true => new,
+            // A value that is merged in place cannot also be another's new one.
+            false if kept.contains(&new) => panic!("a revision may not swap rotations"),
+            false => push(Action::Merge, &[zero.0, weight.0, new.0, kept[index].0]),
+        };
+        Ok(describe(&given)?.into_iter().enumerate().map(merge).collect())
+    })
 }

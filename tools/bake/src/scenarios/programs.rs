@@ -5,8 +5,8 @@ use super::cast::{BODIES, Cast};
 use super::derived::{self, Overlays, open, ordinary_clips};
 use crate::{Asset, Quiet, Result, humanoid, maps};
 use throng::{
-    ClipSet, Contact, Feet, Limb, Mask, Matching, Placement, Program, ProgramBuilder, RootMotion,
-    Skeleton, Slot,
+    ClipSet, Contact, Feet, Limb, Mask, Matching, Placement, Program, ProgramBuilder, Skeleton,
+    Slot,
 };
 
 /// A program that starts by blending two clips.
@@ -103,15 +103,11 @@ pub(super) fn retarget(cast: &mut Cast) -> Result<Scenario> {
     playing(cast, program, &slots, &clips)
 }
 
-/// The characters travel by their root motion, so that their feet lock and let go as in a game.
 pub(super) fn feet(cast: &mut Cast) -> Result<Scenario> {
     let clips = ordinary_clips(&open(&derived::in_place(cast.asset()?))?)?;
     let (mut program, slots) = two_clips(clips.skeleton(), &clips);
     program.plant_feet(Feet::default());
-    let builder = cast.builder(&program.build()?).root_motion(RootMotion::Apply);
-    Scenario::of(
-        cast.fill(builder, |cast, crowd, character| cast.play(crowd, character, &slots, &clips))?,
-    )
+    playing(cast, program, &slots, &clips)
 }
 
 pub(super) fn contacts(cast: &mut Cast) -> Result<Scenario> {
