@@ -1,6 +1,8 @@
 //! Plays people through the runtime into a [`crate::recording::Recording`].
 
+pub mod demo;
 pub mod pair;
+pub mod walkers;
 
 use crate::{Asset, Error, Result};
 use throng::{Archive, Layout};

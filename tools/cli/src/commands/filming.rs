@@ -1,7 +1,10 @@
-//! What `pair` and `animate` share.
+//! What `pair`, `animate` and `demo` share.
 
 use crate::console::Console;
+use std::io::{self, Write};
+use std::path::Path;
 use throng_bake::Report;
+use throng_bake::playback::walkers::Summary;
 use throng_bake::recording::Format;
 
 /// The bones of a table.
@@ -27,4 +30,16 @@ impl Bones {
 pub fn parse_rate(text: &str) -> Result<f64, &'static str> {
     let rate = text.parse().ok().filter(|rate| (0.01..=1000.0).contains(rate));
     rate.ok_or("expected frames a second, from 0.01 to 1000")
+}
+
+/// Says what an output of walking people holds.
+pub fn describe(out: &mut dyn Write, path: &Path, summary: &Summary) -> io::Result<()> {
+    let [start, end] = summary.seconds;
+    let (path, rate) = (path.display(), (summary.rate * 100.0).round() / 100.0);
+    let people = match summary.people {
+        0 => return writeln!(out, "{path}: nobody"),
+        1 => "1 person".to_owned(),
+        count => format!("{count} people"),
+    };
+    writeln!(out, "{path}: {people}, from {start:.2} s to {end:.2} s at {rate} frames a second")
 }

@@ -1,10 +1,12 @@
 //! One module for each command.
 
+mod animate;
 mod baking;
 mod bench;
 mod board;
 mod build;
 mod completions;
+mod demo;
 mod export;
 mod filming;
 mod import;
@@ -21,6 +23,8 @@ use throng_bake::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {
+    Demo(demo::Args),
+    Animate(animate::Args),
     Import(import::Args),
     Inspect(inspect::Args),
     Pose(pose::Args),
@@ -39,6 +43,8 @@ pub enum Command {
 impl Command {
     pub fn run(self, console: &Console) -> Result<()> {
         match self {
+            Self::Demo(args) => demo::run(args, console),
+            Self::Animate(args) => animate::run(args, console),
             Self::Import(args) => import::run(args, console),
             Self::Inspect(args) => inspect::run(args, console),
             Self::Pose(args) => pose::run(args, console),

@@ -1,0 +1,166 @@
+//! The demonstration: a small simulation of two streams of people that cross on rolling ground.
+//!
+//! It stands in for a user's simulator, and gives nothing but positions.
+
+use super::walkers::{self, Cast, Settings, Summary};
+use crate::math::narrow;
+use crate::trajectory::{Agent, Format, Sample, Trajectories};
+use crate::viewer::{Colouring, Ground, Page};
+use crate::{Report, Result};
+use std::path::Path;
+use std::time::{Duration, Instant};
+use throng::Waypoint;
+use ultraviolet::{DVec2, DVec3};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+const RATE: f64 = 25.0;
+/// The simulation starts this many seconds early, so that the page opens on a full crossing.
+const WARM_UP: f64 = 16.0;
+const SECONDS: f64 = 30.0;
+/// The metres from the middle to where a stream starts and ends, and to its sides.
+const HALF_LENGTH: f64 = 9.0;
+const HALF_WIDTH: f64 = 2.4;
+/// People who enter each stream in a second.
+const FLOW: f64 = 1.7;
+/// People steer to pass this many metres apart, and never come nearer than the second.
+const COMFORT: f64 = 0.75;
+const CONTACT: f64 = 0.55;
+/// The seconds that people look ahead.
+const HORIZON: f64 = 3.0;
+/// Cool colours for one stream and warm ones for the other.
+const TINTS: [[u32; 3]; 2] = [[0, 5, 9], [1, 6, 3]];
+
+/// Gentle hills, of slopes up to about one in five.
+pub fn terrain(x: f64, z: f64) -> f64 {
+    0.3 * (0.42 * x + 0.6).sin() * (0.36 * z).cos() + 0.08 * (0.8 * x - 0.9 * z).sin()
+}
+
+/// Someone in the simulation.
+struct Pedestrian {
+    /// An index into the agents.
+    agent: usize,
+    position: DVec2,
+    velocity: DVec2,
+    /// The velocity that they would have alone.
+    wish: DVec2,
+}
+
+impl Pedestrian {
+    /// Even ids go one way, and odd ones across it.
+    fn entering(id: i64, attempt: u64, agent: usize) -> Self {
+        let bits = xxh3_64_with_seed(&id.to_le_bytes(), attempt);
+        let [side, pace, haste] =
+            [0, 16, 32].map(|shift| f64::from((bits >> shift) as u16) / 65_536.0);
+        let way = DVec2::new(if id % 2 == 0 { 1.0 } else { -1.0 }, -1.0).normalized();
+        let wish = way * if haste < 0.06 { 2.5 + 0.6 * pace } else { 0.95 + 0.55 * pace };
+        let position =
+            DVec2::new(-way.y, way.x) * ((2.0 * side - 1.0) * HALF_WIDTH) - way * HALF_LENGTH;
+        Self { agent, position, velocity: wish, wish }
+    }
+
+    /// Towards their wish, and away from where each other person would come too near.
+    fn acceleration(&self, all: &[Self]) -> DVec2 {
+        let mut sum = (self.wish - self.velocity) / 0.6;
+        for other in all.iter().filter(|other| other.agent != self.agent) {
+            let (apart, closing) = (self.position - other.position, self.velocity - other.velocity);
+            let soon = (-apart.dot(closing) / closing.mag_sq().max(1e-9)).clamp(0.0, HORIZON);
+            let nearest = apart + closing * soon;
+            let lack = (COMFORT - nearest.mag()).max(0.0);
+            sum += nearest / nearest.mag().max(1e-6) * (lack * 3.0 / (0.3 + soon));
+        }
+        sum / (sum.mag() / 4.0).max(1.0)
+    }
+}
+
+/// Every person's positions.
+pub fn streams() -> Trajectories {
+    let (mut agents, mut walking, mut entered) =
+        (Vec::<Agent>::new(), Vec::<Pedestrian>::new(), [0_i64; 2]);
+    for frame in 0..((WARM_UP + SECONDS) * RATE) as u64 {
+        let elapsed = frame as f64 / RATE;
+        for (stream, entered) in
+            (0..).zip(&mut entered).filter(|(_, entered)| **entered as f64 <= elapsed * FLOW)
+        {
+            let id = 2 * *entered + stream;
+            let new = Pedestrian::entering(id, frame, agents.len());
+            if walking.iter().all(|other| (other.position - new.position).mag() > 1.0) {
+                agents.push(Agent { id, label: None, height: None, samples: Vec::new() });
+                walking.push(new);
+                *entered += 1;
+            }
+        }
+        advance(&mut walking);
+        walking.retain(|one| one.position.dot(one.wish.normalized()) < HALF_LENGTH);
+        for one in &walking {
+            let sample = Sample {
+                time: elapsed - WARM_UP,
+                position: one.position.into(),
+                orientation: None,
+            };
+            agents[one.agent].samples.push(sample);
+        }
+    }
+    agents.sort_by_key(|agent| agent.id);
+    Trajectories { format: Format::Csv, fps: Some(RATE), agents, walls: Vec::new() }
+}
+
+fn advance(walking: &mut [Pedestrian]) {
+    let accelerations = Vec::from_iter(walking.iter().map(|one| one.acceleration(walking)));
+    for (one, acceleration) in walking.iter_mut().zip(accelerations) {
+        one.velocity += acceleration / RATE;
+        one.position += one.velocity / RATE;
+    }
+    for second in 0..walking.len() {
+        for first in 0..second {
+            let apart = walking[first].position - walking[second].position;
+            let push = apart * ((CONTACT / apart.mag().max(1e-6) - 1.0).max(0.0) / 2.0);
+            walking[first].position += push;
+            walking[second].position -= push;
+        }
+    }
+}
+
+/// Simulates and animates the two streams.
+pub fn write(cast: &Cast, path: &Path, report: &dyn Report) -> Result<Summary> {
+    let mut settings = Settings {
+        time: 0.0..SECONDS,
+        page: Page::new("Two streams"),
+        terrain: Some(terrain),
+        tint: |id| TINTS[id as usize % 2][id as usize / 2 % 3],
+        ..Settings::default()
+    };
+    settings.page.note =
+        "A simulation gives positions; throng picks the gaits and plants the feet".to_owned();
+    settings.page.colouring = Colouring::Actor;
+    settings.panel.ground =
+        Some(Ground::sample([-HALF_LENGTH - 2.0; 2], [HALF_LENGTH + 2.0; 2], terrain));
+    walkers::animate(&streams(), cast, &settings, path, report)
+}
+
+/// The median time of a frame in which this many of the cast walk on level ground, each at its own
+/// speed and to its own skinning palette.
+pub fn frame_cost(cast: &Cast, characters: usize) -> Result<Duration> {
+    const STEP: f64 = 1.0 / 60.0;
+    let mut crowd = cast.crowd(characters).build()?;
+    let mut palettes = crowd.new_buffer(0)?;
+    let mut velocities = Vec::with_capacity(characters);
+    for id in 0..characters as u64 {
+        let (character, wish) = (crowd.spawn()?, Pedestrian::entering(id as i64, 0, 0).wish);
+        let (look, size) = cast.build(xxh3_64_with_seed(&id.to_le_bytes(), 1), None);
+        crowd.set_body(character, look)?;
+        crowd.set_size(character, size as f32)?;
+        let velocity = DVec3::new(wish.x, 0.0, -wish.y);
+        crowd.start_walking(character, Waypoint::at([0.0; 3]), narrow(velocity), id)?;
+        velocities.push(velocity);
+    }
+    let mut times = Vec::new();
+    for frame in 0..41 {
+        let place = |velocity: &DVec3| Waypoint::at(narrow(*velocity * (f64::from(frame) * STEP)));
+        let (waypoints, start) = (Vec::from_iter(velocities.iter().map(place)), Instant::now());
+        crowd.walk_all(&waypoints)?;
+        crowd.update(STEP as f32, &mut palettes)?;
+        times.push(start.elapsed());
+    }
+    times.sort();
+    Ok(times[times.len() / 2])
+}

@@ -1,0 +1,168 @@
+//! Runs some agents through one crowd. Each starts at its own first tick, so that the work follows
+//! the agents' own frames, however far apart in time they are.
+
+use super::path::{Place, Stretch};
+use super::{Cast, Terrain, Walker, clock::Clock};
+use crate::math::{Vec3, narrow};
+use crate::playback::{abandon, matrices, world_bones};
+use crate::recording::{Moment, Recorder, Track};
+use rayon::prelude::*;
+use std::io;
+use throng::{AlignedBuffer, Buffer, Character, Crowd, GroundPoint, Waypoint};
+use throng_formats::Affine;
+
+/// The ticks whose poses are gathered before all cores encode them.
+const WINDOW: usize = 16;
+
+pub(super) struct Batch<'a> {
+    crowd: Crowd,
+    bones: AlignedBuffer,
+    /// For each row, what its positions are measured from.
+    origins: Vec<Vec3>,
+    clock: &'a Clock,
+    terrain: Option<Terrain>,
+}
+
+/// One agent on its way.
+struct Run<'a, 'b> {
+    walker: &'a Walker<'a>,
+    /// The present stretch, and those after it.
+    stretches: &'a [Stretch<'a>],
+    /// Its character and tick, once the present stretch has begun.
+    present: Option<(Character, i64)>,
+    /// The frame, origin and heading of each pose in the window.
+    moments: Vec<(i64, Vec3, f64)>,
+    poses: Vec<Affine>,
+    track: Track<'b>,
+}
+
+impl Run<'_, '_> {
+    fn encode_window(&mut self) -> io::Result<()> {
+        let bones = (self.poses.len() / self.moments.len().max(1)).max(1);
+        for ((frame, origin, heading), bones) in
+            self.moments.drain(..).zip(self.poses.chunks(bones))
+        {
+            self.track.push(Moment { frame, bones, origin, heading })?;
+        }
+        self.poses.clear();
+        Ok(())
+    }
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(
+        cast: &Cast,
+        capacity: usize,
+        clock: &'a Clock,
+        terrain: Option<Terrain>,
+    ) -> throng::Result<Self> {
+        let crowd = cast.crowd(capacity).output(world_bones()).build()?;
+        let origins = vec![Vec3::zero(); capacity];
+        Ok(Self { bones: crowd.new_buffer(0)?, crowd, origins, clock, terrain })
+    }
+
+    /// Animates and writes some agents. `progress` hears how many more poses are done.
+    pub fn record(
+        &mut self,
+        walkers: &[Walker],
+        recorder: &mut Recorder,
+        progress: &mut dyn FnMut(usize),
+    ) -> io::Result<()> {
+        let mut all = Vec::from_iter(walkers.iter().map(|walker| Run {
+            walker,
+            stretches: &walker.stretches,
+            present: None,
+            moments: Vec::new(),
+            poses: Vec::new(),
+            track: recorder.track(&walker.person),
+        }));
+        let mut runs = Vec::from_iter(&mut all);
+        while !runs.is_empty() {
+            let poses = (0..WINDOW).map(|_| self.tick(&mut runs)).sum::<throng::Result<usize>>();
+            progress(poses.map_err(abandon)?);
+            runs.par_iter_mut().with_min_len(8).try_for_each(|run| run.encode_window())?;
+            runs.retain(|run| !run.stretches.is_empty());
+        }
+        recorder.append(all.into_iter().map(|run| run.track))
+    }
+
+    /// Poses everyone who is still on their way, and counts them.
+    fn tick(&mut self, runs: &mut [&mut Run]) -> throng::Result<usize> {
+        runs.iter_mut().try_for_each(|run| self.steer(run))?;
+        let (count, origins, terrain) = (self.crowd.len(), &self.origins, self.terrain);
+        let ground = |points: &mut [GroundPoint]| {
+            terrain.into_iter().for_each(|terrain| probe(terrain, |row| origins[row], points));
+        };
+        let seconds = self.clock.seconds(1) as f32;
+        self.crowd.frame(seconds, [Buffer::new(&mut self.bones)])?.ground(&ground).run();
+        runs.iter_mut().try_for_each(|run| self.collect(run))?;
+        Ok(count)
+    }
+
+    fn steer(&mut self, run: &mut Run) -> throng::Result<()> {
+        let Some(stretch) = run.stretches.first() else { return Ok(()) };
+        let tick = run.present.map_or(stretch.ticks.start, |(_, tick)| tick + 1);
+        let Place { mut position, heading } = stretch.place(self.clock.seconds(tick));
+        if let Some(terrain) = self.terrain {
+            let Vec3 { x, z, .. } = position + stretch.origin();
+            position.y = terrain(x, z);
+        }
+        let waypoint = Waypoint::at(narrow(position));
+        let character = match run.present {
+            Some((character, _)) => {
+                let waypoint = heading.map_or(waypoint, |yaw| waypoint.heading(yaw as f32));
+                self.crowd.walk_to(character, waypoint).map(|()| character)?
+            }
+            None => self.enter(run.walker, stretch, waypoint)?,
+        };
+        run.present = Some((character, tick));
+        Ok(())
+    }
+
+    fn enter(
+        &mut self,
+        walker: &Walker,
+        stretch: &Stretch,
+        waypoint: Waypoint,
+    ) -> throng::Result<Character> {
+        let (character, (velocity, heading)) = (self.crowd.spawn()?, stretch.entry());
+        self.origins[self.crowd.row(character)?] = stretch.origin();
+        self.crowd.set_body(character, walker.person.look)?;
+        self.crowd.set_size(character, walker.person.size as f32)?;
+        self.crowd.start_walking(
+            character,
+            waypoint.heading(heading as f32),
+            narrow(velocity),
+            walker.seed,
+        )?;
+        Ok(character)
+    }
+
+    /// Keeps an agent's pose if it is of a wanted frame, and lets it leave at the end of its stretch.
+    fn collect(&mut self, run: &mut Run) -> throng::Result<()> {
+        let Some((character, tick)) = run.present else { return Ok(()) };
+        if let Some(frame) = self.clock.frame(tick) {
+            let (row, floats) = (self.crowd.row(character)?, self.crowd.row_bytes(0)? / 4);
+            run.moments.push((frame, self.origins[row], self.crowd.heading(character)?.into()));
+            run.poses.extend_from_slice(matrices(&self.bones[row * floats..][..floats]));
+        }
+        if tick + 1 == run.stretches[0].ticks.end {
+            (run.present, run.stretches) = (None, &run.stretches[1..]);
+            self.crowd.remove(character)?;
+        }
+        Ok(())
+    }
+}
+
+/// Sets the height and slope under points that are measured from their row's `origin`.
+fn probe(terrain: Terrain, origin: impl Fn(usize) -> Vec3, points: &mut [GroundPoint]) {
+    const STEP: f64 = 0.01;
+    for point in points {
+        let Vec3 { x, z, .. } = origin(point.row as usize) + crate::math::widen(point.position);
+        let height = terrain(x, z);
+        point.position[1] = height as f32;
+        point.normal = narrow(
+            Vec3::new(height - terrain(x + STEP, z), STEP, height - terrain(x, z + STEP)) / STEP,
+        );
+    }
+}

@@ -1,0 +1,81 @@
+//! The people that agents become: a rig with its bodies and gaits.
+
+use super::gaits;
+use crate::playback::load;
+use crate::viewer::figure::with_body;
+use crate::viewer::{Detail, Figure};
+use crate::{Asset, Report, Result, humanoid, roles};
+use std::path::Path;
+use throng::{Archive, Crowd, CrowdBuilder, Feet, Locomotion, Program};
+use throng_formats::Rig;
+
+/// Where a file has no heights, sizes vary by up to this share either way.
+const SIZE_SPREAD: f64 = 0.04;
+/// The metres that a rig may be tall to be taken at its own size.
+const HUMAN_HEIGHTS: std::ops::RangeInclusive<f64> = 0.8..=2.4;
+
+/// A rig that can walk.
+pub struct Cast {
+    archive: Archive,
+    program: Program,
+    /// The rig with its own bone lengths, then with each body's.
+    looks: Vec<Rig>,
+    /// How tall each look is, in metres.
+    heights: Vec<f64>,
+}
+
+impl Cast {
+    /// The built-in humanoid.
+    pub fn built_in() -> Result<Self> {
+        Self::new(humanoid::asset())
+    }
+
+    /// The rig of an archive, with the idle and gaits of these names, or else those that it seems
+    /// to have.
+    pub fn read(path: &Path, clips: &[String], report: &dyn Report) -> Result<Self> {
+        let read = || {
+            let archive = Asset::open_archive(path)?;
+            roles::require(archive.rig(), "`import --roles FILE.json`")?;
+            let rig = Rig { graphs: Vec::new(), layers: Vec::new(), ..archive.rig().clone() };
+            Self::new(Asset { rig, clips: gaits::prepared(&archive, clips, report)? })
+        };
+        let cast = read().map_err(|error| error.in_file(path))?;
+        if let Some(height) = cast.heights.iter().find(|height| !HUMAN_HEIGHTS.contains(height)) {
+            let path = path.display();
+            report.warn(&format!(
+                "{path}: a figure is {height:.2} m tall; if that is wrong, import it with --unit"
+            ));
+        }
+        Ok(cast)
+    }
+
+    fn new(asset: Asset) -> Result<Self> {
+        let (archive, rig) = (load(&asset)?, asset.rig);
+        let mut program = Program::builder(&archive.skeleton());
+        program
+            .locomotion(&Locomotion::new(archive.clips())?)
+            .plant_feet(Feet::default().shuffle());
+        let mut looks = Vec::from_iter(rig.bodies.iter().map(|body| with_body(&rig, body)));
+        looks.insert(0, rig);
+        let heights =
+            looks.iter().map(|look| Figure::new(look, Detail::Crowd).shape().size).collect();
+        Ok(Self { program: program.build()?, archive, looks, heights })
+    }
+
+    /// The rig with each of its bodies, in the crowd's order.
+    pub fn looks(&self) -> &[Rig] {
+        &self.looks
+    }
+
+    /// Starts a crowd that has every body.
+    pub(in crate::playback) fn crowd(&self, capacity: usize) -> CrowdBuilder {
+        Crowd::builder(&self.program, capacity).bodies(self.archive.bodies())
+    }
+
+    /// The look and size that a random number picks, for someone of a height if that is known.
+    pub(in crate::playback) fn build(&self, random: u64, height: Option<f64>) -> (usize, f64) {
+        let look = (random >> 32) as usize % self.looks.len();
+        let spread = f64::from(random as u16) / 32_768.0 - 1.0;
+        (look, height.map_or(1.0 + SIZE_SPREAD * spread, |height| height / self.heights[look]))
+    }
+}

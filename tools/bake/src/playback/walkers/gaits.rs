@@ -1,0 +1,171 @@
+//! Finds the idle and the gaits of any archive, and makes each a loop on the spot.
+//!
+//! A pack says what kind each clip is. A plain import does not, so there they are told by their
+//! measured figures, and among those that fit by their names.
+
+use crate::json::Names;
+use crate::motion::{self, RootMode};
+use crate::{Clip, Error, Report, Result};
+use throng_formats::{Archive, ClipInfo, ClipKind, Rig};
+
+/// These four are in standing hip heights: the slowest gait's travel in a second, the deepest dip
+/// of its hips, how far its feet may miss the ground, and the widest seam of a cycle.
+const SLOWEST: f32 = 0.15;
+const DEEPEST: f32 = 0.3;
+const FLOATING: f32 = 0.15;
+const WIDEST_SEAM: f32 = 0.1;
+/// Of two gaits that go one way, the second is kept if their speeds differ by this factor.
+const DISTINCT: f32 = 1.25;
+const GAIT_WORDS: [&str; 6] = ["walk", "jog", "run", "sprint", "strafe", "step"];
+const IDLE_WORDS: [&str; 2] = ["idle", "stand"];
+/// Words that make a gait or an idle no less ordinary.
+const PLAIN_WORDS: [&str; 12] = [
+    "loop", "cycle", "fwd", "forward", "back", "bwd", "left", "right", "side", "slow", "fast",
+    "armature",
+];
+
+/// The clips of these names, or without any the idle and gaits that are found.
+pub(super) fn prepared(
+    archive: &Archive,
+    names: &[String],
+    report: &dyn Report,
+) -> Result<Vec<Clip>> {
+    let (rig, infos) =
+        (archive.rig(), Vec::from_iter(archive.clips().iter().map(|entry| &entry.info)));
+    let hips = rig.humanoid.standing.as_ref().map_or(1.0, |standing| standing.hips);
+    let known = Names::new("clip", infos.iter().map(|info| info.name.as_str()));
+    let mut chosen =
+        names.iter().map(|name| known.find(name, report)).collect::<Result<Vec<_>>>()?;
+    if chosen.is_empty() {
+        chosen = found(&infos, hips);
+    }
+    chosen.sort_unstable();
+    chosen.dedup();
+    let clips =
+        chosen.into_iter().map(|index| Ok(as_loop(rig, Clip::decode(archive, index)?, hips)));
+    let clips = clips.collect::<Result<Vec<_>>>()?;
+    if clips.iter().all(|clip| clip.info.kind == ClipKind::Idle) {
+        return Err(Error::new(
+            "no clip is a walk or a run whose ground speed can be measured",
+            "import one with the rig, name it with --clip, or leave out --archive; `throng probe` shows the speeds",
+        ));
+    }
+    let described = |clip: &Clip| format!("{} ({:.2} m/s)", clip.info.name, speed(&clip.info));
+    report.note(&format!("gaits: {}", Vec::from_iter(clips.iter().map(described)).join(", ")));
+    Ok(clips)
+}
+
+fn velocity(info: &ClipInfo) -> [f32; 2] {
+    info.probe.and_then(|probe| probe.ground_velocity).unwrap_or([0.0; 2])
+}
+
+fn speed(info: &ClipInfo) -> f32 {
+    let [x, z] = velocity(info);
+    x.hypot(z)
+}
+
+fn found(infos: &[&ClipInfo], hips: f32) -> Vec<usize> {
+    let all = |test: &dyn Fn(&ClipInfo) -> bool| {
+        Vec::from_iter(
+            (0..infos.len()).filter(|&at| infos[at].additive.is_none() && test(infos[at])),
+        )
+    };
+    let is_upright = |info: &ClipInfo| {
+        info.probe.is_some_and(|probe| {
+            probe.hips[0] > -DEEPEST * hips && probe.lowest_foot.abs() < FLOATING * hips
+        })
+    };
+    let moves = |info: &ClipInfo| speed(info) >= SLOWEST * hips;
+    let mut gaits = all(&|info| matches!(info.kind, ClipKind::Walk | ClipKind::Run));
+    if gaits.is_empty() {
+        let steps = |info: &ClipInfo| {
+            motion::FOOT_DOWN.iter().all(|name| info.markers.iter().any(|cue| cue.name == *name))
+        };
+        gaits = distinct(
+            infos,
+            plainest(
+                infos,
+                all(&|info| is_upright(info) && moves(info) && steps(info)),
+                &GAIT_WORDS,
+            ),
+        );
+    }
+    let idle = all(&|info| info.kind == ClipKind::Idle).first().copied().or_else(|| {
+        let idles = all(&|info| {
+            is_upright(info) && !moves(info) && oddness(info, &IDLE_WORDS) < usize::MAX
+        });
+        plainest(infos, idles, &IDLE_WORDS).first().copied()
+    });
+    gaits.into_iter().chain(idle).collect()
+}
+
+/// How many words of a name say something unusual, or the most if none is one of `wanted`.
+fn oddness(info: &ClipInfo, wanted: &[&str]) -> usize {
+    let mut spaced = String::new();
+    for (before, letter) in " ".chars().chain(info.name.chars()).zip(info.name.chars()) {
+        spaced.extend((before.is_lowercase() && letter.is_uppercase()).then_some(' '));
+        spaced.extend(letter.to_lowercase());
+    }
+    let words = spaced.split(|letter: char| !letter.is_alphabetic()).filter(|word| word.len() > 2);
+    let is_among = |word: &str, stems: &[&str]| stems.iter().any(|stem| word.starts_with(stem));
+    if !words.clone().any(|word| is_among(word, wanted)) {
+        return usize::MAX;
+    }
+    words.filter(|word| !is_among(word, wanted) && !is_among(word, &PLAIN_WORDS)).count()
+}
+
+/// The clips whose names are the least odd: `Walk_Loop` rather than `Walk_Formal_Loop`.
+fn plainest(infos: &[&ClipInfo], mut clips: Vec<usize>, wanted: &[&str]) -> Vec<usize> {
+    let least = clips.iter().map(|&at| oddness(infos[at], wanted)).min();
+    clips.retain(|&at| Some(oddness(infos[at], wanted)) == least);
+    clips
+}
+
+/// The gaits that are not much like an earlier one.
+fn distinct(infos: &[&ClipInfo], gaits: Vec<usize>) -> Vec<usize> {
+    let mut kept: Vec<usize> = Vec::new();
+    for gait in gaits {
+        let is_like = |&other: &usize| {
+            let ([a, b], [u, v]) = (
+                [gait, other].map(|at| velocity(infos[at])),
+                [gait, other].map(|at| speed(infos[at])),
+            );
+            a[0] * b[0] + a[1] * b[1] > 0.9 * u * v && u.max(v) < DISTINCT * u.min(v)
+        };
+        if !kept.iter().any(is_like) {
+            kept.push(gait);
+        }
+    }
+    kept
+}
+
+/// A clip as an idle or a gait: one cycle, over the origin, with its travel in a root track.
+fn as_loop(rig: &Rig, mut clip: Clip, hips: f32) -> Clip {
+    let is_gait = speed(&clip.info) >= SLOWEST * hips
+        || matches!(clip.info.kind, ClipKind::Walk | ClipKind::Run);
+    if clip.info.kind == ClipKind::Other || !clip.info.looping {
+        motion::add_to_rest(rig, &mut clip);
+        motion::restore_root(rig, &mut clip);
+        if motion::starts_with_added_pose(&clip) {
+            clip = motion::trim(&clip, clip.frame_time(1), f64::INFINITY);
+        }
+        let is_take = motion::seam(rig, &clip).distance > f64::from(WIDEST_SEAM * hips);
+        if let Some((start, end)) =
+            (is_gait && is_take).then(|| motion::best_cycle(rig, &clip)).flatten()
+        {
+            clip = motion::trim(&clip, start, end);
+        }
+        motion::close_seam(rig, &mut clip, None);
+        motion::extract_root(rig, &mut clip, RootMode::Linear);
+        // A capture goes whichever way the actor did.
+        if is_take {
+            motion::remove_mean_yaw(rig, &mut clip);
+        }
+        (clip.info.looping, clip.info.markers) = (true, Vec::new());
+        motion::annotate_clip(rig, &mut clip);
+    }
+    motion::extract_root(rig, &mut clip, RootMode::Linear);
+    motion::center(rig, &mut clip);
+    clip.info.kind = if is_gait { ClipKind::Walk } else { ClipKind::Idle };
+    clip
+}

@@ -1,0 +1,215 @@
+//! Makes people walk along trajectories.
+//!
+//! Nothing about an agent depends on the others: its body and step come from its id and the seed,
+//! and its frames from the file's clock. So runs over ranges of ids add up to one run over all.
+
+mod batch;
+mod cast;
+mod clock;
+mod gaits;
+mod path;
+
+pub use cast::Cast;
+pub use clock::input_rate;
+
+use crate::math::Vec3;
+use crate::recording::{Count, Format, Id, Person, Recording, Table};
+use crate::trajectory::{self, Agent, Trajectories};
+use crate::viewer::{Page, Panel};
+use crate::{Error, Report, Result};
+use batch::Batch;
+use clock::Clock;
+use path::Stretch;
+use std::ops::Range;
+use std::path::Path;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
+
+/// Agents that are animated together: enough to fill the lanes for several bodies.
+const BATCH: usize = 256;
+/// Further from zero than this many metres, single precision starts to show.
+const NEAR: f64 = 2000.0;
+
+/// The height of the ground at (x, z).
+pub type Terrain = fn(f64, f64) -> f64;
+
+/// What to animate of some trajectories, and how to show it.
+#[derive(Clone, Debug)]
+pub struct Settings {
+    /// The agents' ids.
+    pub ids: Range<i64>,
+    /// The seconds to write. People are animated from their entry even so, which keeps their steps
+    /// the same in every range.
+    pub time: Range<f64>,
+    /// Frames a second, in place of 25 to 60 that fit the input's frames.
+    pub rate: Option<f64>,
+    /// Picks each agent's body and step.
+    pub seed: u64,
+    /// The longest gap in an agent's samples to walk across, in seconds, in place of the usual rule.
+    pub max_gap: Option<f64>,
+    /// The rows and columns of a table.
+    pub table: Table,
+    /// The title and colours of a page.
+    pub page: Page,
+    /// The walls and ground of a page.
+    pub panel: Panel,
+    /// Uneven ground to walk on.
+    pub terrain: Option<Terrain>,
+    /// An agent's colour, from its id.
+    pub tint: fn(i64) -> u32,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            ids: i64::MIN..i64::MAX,
+            time: f64::NEG_INFINITY..f64::INFINITY,
+            rate: None,
+            seed: 0,
+            max_gap: None,
+            table: Table::default(),
+            page: Page::default(),
+            panel: Panel::new("", 1.0, Vec::new()),
+            terrain: None,
+            tint: |id| id as u32,
+        }
+    }
+}
+
+/// What was written.
+#[derive(Clone, Debug)]
+pub struct Summary {
+    /// How many agents.
+    pub people: usize,
+    /// The times of the first and the last frame.
+    pub seconds: [f64; 2],
+    /// Frames a second.
+    pub rate: f64,
+}
+
+/// An agent, ready to be animated.
+struct Walker<'a> {
+    person: Person,
+    seed: u64,
+    /// In order, and each with at least one frame to write.
+    stretches: Vec<Stretch<'a>>,
+}
+
+/// Writes every chosen agent as a walking person, in the order of their ids.
+pub fn animate(
+    trajectories: &Trajectories,
+    cast: &Cast,
+    settings: &Settings,
+    path: &Path,
+    report: &dyn Report,
+) -> Result<Summary> {
+    let clock = Clock::new(input_rate(trajectories), settings.rate, &settings.time);
+    let walkers = walkers(trajectories, cast, settings, &clock, report);
+    if walkers.is_empty() {
+        let nobody = nobody(trajectories);
+        // One part of a split run may well be empty, and a table can say so.
+        if Format::of(path)? != Format::Table {
+            return Err(nobody);
+        }
+        report.warn(&nobody.to_string());
+    }
+    let recording = recording(trajectories, cast, settings, &clock, &walkers);
+    recording.write(path, report, |recorder| {
+        let stretches = walkers.iter().flat_map(|walker| &walker.stretches);
+        let (total, mut done) =
+            (stretches.map(|stretch| stretch.ticks.end - stretch.ticks.start).sum::<i64>(), 0);
+        let mut progress = |ticks: usize| {
+            done += ticks;
+            report.progress("animating poses", done, total as usize);
+        };
+        let capacity = walkers.len().clamp(1, BATCH);
+        let mut batch =
+            Batch::new(cast, capacity, &clock, settings.terrain).map_err(super::abandon)?;
+        walkers.chunks(BATCH).try_for_each(|walkers| batch.record(walkers, recorder, &mut progress))
+    })?;
+    let seconds =
+        [recording.frames.start, recording.frames.end - 1].map(|frame| frame as f64 / clock.rate);
+    Ok(Summary { people: walkers.len(), seconds, rate: clock.rate })
+}
+
+fn walkers<'a>(
+    trajectories: &'a Trajectories,
+    cast: &Cast,
+    settings: &Settings,
+    clock: &Clock,
+    report: &dyn Report,
+) -> Vec<Walker<'a>> {
+    // A file of steps has no rows for someone who waits.
+    let of_steps = (trajectories.format == trajectory::Format::Vadere).then_some(f64::INFINITY);
+    let (mut walkers, mut broken) = (Vec::new(), Vec::new());
+    for agent in trajectories.agents.iter().filter(|agent| settings.ids.contains(&agent.id)) {
+        let mut stretches = Stretch::all(&agent.samples, settings.max_gap.or(of_steps), clock);
+        broken.extend((stretches.len() > 1).then(|| id_of(agent)));
+        stretches.retain_mut(|stretch| clock.cut(&mut stretch.ticks));
+        if !stretches.is_empty() {
+            let id = id_of(agent);
+            let seed = xxh3_64_with_seed(id.to_string().as_bytes(), settings.seed);
+            let (look, size) = cast.build(seed, agent.height);
+            let person = Person { id, look, size, tint: (settings.tint)(agent.id), panel: 0 };
+            walkers.push(Walker { person, seed, stretches });
+        }
+    }
+    if let Some(example) = broken.first() {
+        report.warn(&format!(
+            "{} of the agents, such as {}, jump or have long gaps, and are absent in between; --max-gap SECONDS bridges gaps",
+            broken.len(),
+            example.to_string().escape_debug()
+        ));
+    }
+    walkers
+}
+
+fn id_of(agent: &Agent) -> Id {
+    agent.label.clone().map_or(Id::Number(agent.id), Id::Label)
+}
+
+fn nobody(trajectories: &Trajectories) -> Error {
+    let ids = [trajectories.agents.first(), trajectories.agents.last()];
+    let ([first, last], [start, end]) =
+        (ids.map(|agent| agent.map_or(0, |agent| agent.id)), trajectories.span());
+    Error::new(
+        "nobody is in the chosen frames",
+        format!(
+            "widen --ids or --time: the file has ids {first} to {last}, from {start} s to {end} s"
+        ),
+    )
+}
+
+fn recording(
+    trajectories: &Trajectories,
+    cast: &Cast,
+    settings: &Settings,
+    clock: &Clock,
+    walkers: &[Walker],
+) -> Recording {
+    let (mut census, mut span) = (vec![Count::default(); cast.looks().len()], None::<Range<i64>>);
+    for Walker { person, stretches, .. } in walkers {
+        census[person.look].people += 1;
+        for Range { start, end } in stretches.iter().map(|stretch| clock.frames(&stretch.ticks)) {
+            let frames = &mut census[person.look].frames;
+            *frames = frames.saturating_add((end - start) as u64);
+            span = Some(span.map_or(start..end, |span| span.start.min(start)..span.end.max(end)));
+        }
+    }
+    let anyone = trajectories.agents.first().and_then(|agent| agent.samples.first());
+    let place = anyone.map_or(Vec3::zero(), |sample| path::on_ground(sample.position));
+    Recording {
+        looks: cast.looks().to_vec(),
+        rate: clock.rate,
+        frames: span.unwrap_or(0..1),
+        census,
+        origin: if place.mag() > NEAR {
+            (place / 100.0).map(f64::round) * 100.0
+        } else {
+            Vec3::zero()
+        },
+        page: settings.page.clone(),
+        panels: vec![settings.panel.clone()],
+        table: settings.table.clone(),
+        thinning: "--time FROM..TO, --ids FROM..TO or a lower --rate",
+    }
+}

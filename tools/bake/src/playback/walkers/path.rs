@@ -1,0 +1,139 @@
+//! Where an agent is between its samples.
+
+use super::clock::Clock;
+use crate::math::Vec3;
+use crate::trajectory::Sample;
+use std::ops::Range;
+
+/// A gap is long if it exceeds these seconds, and this many of the agent's usual steps.
+const LONG_GAP: (f64, f64) = (2.0, 4.0);
+/// A move is a jump if it exceeds these metres and this speed, as at a periodic boundary.
+const JUMP: (f64, f64) = (2.0, 12.0);
+/// Tracked heads jitter and simulated steps have corners, so the path is averaged over times this
+/// many seconds apart, with these weights. It looks as far ahead as back, and so does not lag.
+const SMOOTHING_STEP: f64 = 0.07;
+const SMOOTHING_WEIGHTS: [f64; 9] = [0.04, 0.08, 0.12, 0.16, 0.2, 0.16, 0.12, 0.08, 0.04];
+/// The most that averaging moves anyone, in metres.
+const MOST_SMOOTHING: f64 = 0.05;
+/// Someone who enters slower than this, in m/s, faces the first place that is this many metres off.
+const STANDING: (f64, f64) = (0.3, 0.5);
+
+/// A ground point of a trajectory in throng's space.
+pub(super) fn on_ground([x, y]: [f64; 2]) -> Vec3 {
+    Vec3::new(x, 0.0, -y)
+}
+
+/// Samples that an agent walks through without leaving.
+pub(super) struct Stretch<'a> {
+    samples: &'a [Sample],
+    /// The ticks to animate.
+    pub ticks: Range<i64>,
+}
+
+/// Where someone is, and the yaw that the file says they face.
+pub(super) struct Place {
+    pub position: Vec3,
+    pub heading: Option<f64>,
+}
+
+impl<'a> Stretch<'a> {
+    /// Splits samples at jumps, and at gaps of more than `max_gap` seconds or else long ones.
+    pub fn all(samples: &'a [Sample], max_gap: Option<f64>, clock: &Clock) -> Vec<Self> {
+        let max_gap = max_gap.unwrap_or_else(|| LONG_GAP.0.max(LONG_GAP.1 * usual_step(samples)));
+        let goes_on = |from: &Sample, to: &Sample| {
+            let metres = (on_ground(to.position) - on_ground(from.position)).mag();
+            let seconds = to.time - from.time;
+            seconds <= max_gap + 1e-6 && metres <= JUMP.0.max(JUMP.1 * seconds)
+        };
+        let mut free = i64::MIN;
+        let stretch = |samples: &'a [Sample]| {
+            let ticks = clock.ticks(samples[0].time, samples[samples.len() - 1].time);
+            let start = ticks.start.max(free);
+            free = ticks.end.max(free);
+            Self { samples, ticks: start..free }
+        };
+        samples.chunk_by(goes_on).map(stretch).collect()
+    }
+
+    /// A whole number of metres near the start, from which single precision is exact enough.
+    pub fn origin(&self) -> Vec3 {
+        on_ground(self.samples[0].position).map(f64::round)
+    }
+
+    /// The place at a time, measured from [`Self::origin`].
+    pub fn place(&self, time: f64) -> Place {
+        let (mut mean, mut facing) = (Vec3::zero(), Vec3::zero());
+        let middle = (SMOOTHING_WEIGHTS.len() / 2) as f64;
+        for (index, weight) in SMOOTHING_WEIGHTS.into_iter().enumerate() {
+            let (position, direction) =
+                self.extended(time + (index as f64 - middle) * SMOOTHING_STEP);
+            mean += position * weight;
+            facing += direction * weight;
+        }
+        let exact = self.between(time).0;
+        let shift = (mean - exact) / MOST_SMOOTHING;
+        Place {
+            position: exact + shift * (MOST_SMOOTHING / (1.0 + shift.mag_sq()).sqrt()),
+            // Directions that cancel out say nothing.
+            heading: (facing.mag() > 0.25).then(|| facing.x.atan2(facing.z)),
+        }
+    }
+
+    /// The velocity with which the agent enters, and the yaw that it faces then.
+    pub fn entry(&self) -> (Vec3, f64) {
+        let [start, end] = self.span();
+        let seconds = (end - start).min(0.3);
+        let (first, later) = (self.place(start), self.place(start + seconds));
+        let velocity = (later.position - first.position) / seconds.max(1e-3);
+        let home = on_ground(self.samples[0].position);
+        let mut ways = self.samples.iter().map(|sample| on_ground(sample.position) - home);
+        let way = match velocity.mag() < STANDING.0 {
+            true => ways.find(|way| way.mag() > STANDING.1).unwrap_or(Vec3::unit_z()),
+            false => velocity,
+        };
+        (velocity, first.heading.unwrap_or(way.x.atan2(way.z)))
+    }
+
+    fn span(&self) -> [f64; 2] {
+        [self.samples[0].time, self.samples[self.samples.len() - 1].time]
+    }
+
+    /// As [`Self::between`], but past either end the path goes on as its own reflection, so that
+    /// averaging does not slow anyone down there.
+    fn extended(&self, time: f64) -> (Vec3, Vec3) {
+        let [start, end] = self.span();
+        let inside = time.clamp(start, end);
+        let (position, direction) = self.between(inside);
+        if inside == time {
+            return (position, direction);
+        }
+        (position * 2.0 - self.between(2.0 * inside - time).0, direction)
+    }
+
+    /// The position and the orientation, or zero, on the line between two samples.
+    fn between(&self, time: f64) -> (Vec3, Vec3) {
+        let next = self.samples.partition_point(|sample| sample.time <= time);
+        let [from, to] =
+            [next.max(1) - 1, next.min(self.samples.len() - 1)].map(|at| &self.samples[at]);
+        let share =
+            if to.time > from.time { (time - from.time) / (to.time - from.time) } else { 0.0 };
+        let blend = |from: Vec3, to: Vec3| from + (to - from) * share;
+        let facing = |own: &Sample, other: &Sample| {
+            on_ground(own.orientation.or(other.orientation).unwrap_or([0.0; 2]))
+        };
+        let origin = self.origin();
+        (
+            blend(on_ground(from.position) - origin, on_ground(to.position) - origin),
+            blend(facing(from, to), facing(to, from)),
+        )
+    }
+}
+
+/// The median of the seconds between samples.
+fn usual_step(samples: &[Sample]) -> f64 {
+    let mut steps = Vec::from_iter(samples.windows(2).map(|pair| pair[1].time - pair[0].time));
+    match steps.len() {
+        0 => 0.0,
+        count => *steps.select_nth_unstable_by(count / 2, f64::total_cmp).1,
+    }
+}

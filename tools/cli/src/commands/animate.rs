@@ -1,0 +1,201 @@
+//! `throng animate`.
+
+use super::baking::name_of;
+use super::filming::{Bones, describe, parse_rate};
+use crate::console::Console;
+use crate::destination::Destination;
+use std::ops::Range;
+use std::path::PathBuf;
+use std::str::FromStr;
+use throng_bake::import::parse_unit;
+use throng_bake::playback::walkers::{Cast, Settings, animate, input_rate};
+use throng_bake::recording::{self, Format, Table};
+use throng_bake::trajectory::{self, Trajectories};
+use throng_bake::viewer::{Colouring, Page, Panel};
+use throng_bake::{Error, Report, Result};
+
+/// Turns pedestrian trajectories into walking people.
+///
+/// It reads PeTrack and PedPy text, JuPedSim SQLite, Vadere steps and CSV. OUT is a page to watch
+/// (.html), skinned mannequins (.glb), or a table of bone positions (.csv). The poses are
+/// synthesised from the positions; they are not measured.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  throng animate bottleneck.txt -o bottleneck.html --walls geometry.wkt
+  throng animate corridor.txt --fps 16 --unit cm --time 10..30 -o corridor.glb
+  throng animate run.sqlite --ids 0..500 --bones hips,leftFoot,rightFoot \\
+      --axes input --columns frame,heading,contacts -o part-0.csv")]
+pub struct Args {
+    /// The trajectory file, which may be compressed with gzip.
+    #[arg(value_name = "TRAJECTORIES")]
+    file: PathBuf,
+    #[command(flatten)]
+    destination: Destination,
+    /// The input's frames a second, where it does not say.
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    fps: Option<f64>,
+    /// The input's unit, where it does not say: m, cm, mm, in, or a number of metres.
+    #[arg(long, value_name = "U", value_parser = parse_unit)]
+    unit: Option<f64>,
+    /// Use the rig, bodies and gaits of this archive, in place of the built-in humanoid.
+    #[arg(long, value_name = "A")]
+    archive: Option<PathBuf>,
+    /// Use this clip of the archive as a gait or the idle, in place of those that are found. It may
+    /// be given several times.
+    #[arg(long = "clip", value_name = "NAME", requires = "archive")]
+    clips: Vec<String>,
+    /// Only the agents with ids from FROM up to, but without, TO. Either may be left out.
+    #[arg(long, value_name = "FROM..TO", allow_hyphen_values = true, value_parser = parse_ids)]
+    ids: Option<Range<i64>>,
+    /// Only the seconds from FROM up to, but without, TO, on the input's clock.
+    #[arg(long, value_name = "FROM..TO", allow_hyphen_values = true, value_parser = parse_time)]
+    time: Option<Range<f64>>,
+    /// Frames a second in the output. By default it is 25 to 60, and fits the input's frames.
+    #[arg(long, value_name = "N", value_parser = parse_rate)]
+    rate: Option<f64>,
+    /// Picks each agent's body and where in its step it starts.
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Walk across gaps in an agent's samples of up to this long, and hide it in longer ones. By
+    /// default it is 2 s, or four of its usual steps if that is more.
+    #[arg(long, value_name = "SECONDS", value_parser = parse_gap)]
+    max_gap: Option<f64>,
+    /// Draw these walls on a page, in place of the file's own: WKT in metres.
+    #[arg(long, value_name = "FILE.wkt")]
+    walls: Option<PathBuf>,
+    #[command(flatten)]
+    bones: Bones,
+    /// The axes of a .csv.
+    #[arg(long, value_enum, default_value_t = Axes::YUp)]
+    axes: Axes,
+    /// Further columns of a .csv.
+    #[arg(long, value_enum, value_name = "COLUMN,…", value_delimiter = ',')]
+    columns: Vec<Column>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Axes {
+    /// The ground point (x, y) is at (x, 0, −y).
+    YUp,
+    /// The ground point (x, y) is at (x, y, 0), in metres.
+    Input,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+enum Column {
+    /// The input's frame number, which is fractional between its frames.
+    Frame,
+    /// The way that the person faces, in radians.
+    Heading,
+    /// `left_contact` and `right_contact`: 1 while that foot touches the ground.
+    Contacts,
+}
+
+/// Reads `FROM..TO`, where an end that is left out is that of `all`.
+fn parse_range<T: FromStr + PartialOrd>(text: &str, all: Range<T>) -> Option<Range<T>> {
+    let end = |text: &str, open: T| {
+        if text.trim().is_empty() { Some(open) } else { text.trim().parse().ok() }
+    };
+    let (from, to) = text.split_once("..")?;
+    Some(end(from, all.start)?..end(to, all.end)?).filter(|range| range.start <= range.end)
+}
+
+fn parse_ids(text: &str) -> std::result::Result<Range<i64>, &'static str> {
+    parse_range(text, Settings::default().ids)
+        .ok_or("expected whole numbers in rising order, such as 0..500 or 500..")
+}
+
+fn parse_time(text: &str) -> std::result::Result<Range<f64>, &'static str> {
+    parse_range(text, Settings::default().time)
+        .ok_or("expected seconds in rising order, such as 10..30.5 or ..60")
+}
+
+fn parse_gap(text: &str) -> std::result::Result<f64, &'static str> {
+    text.parse().ok().filter(|&seconds| seconds > 0.0).ok_or("expected seconds above 0")
+}
+
+pub fn run(args: Args, console: &Console) -> Result<()> {
+    let output = args
+        .destination
+        .apart_from([&args.file].into_iter().chain(&args.archive).chain(&args.walls))?;
+    let format = Format::of(output)?;
+    let options = trajectory::Options { fps: args.fps, unit: args.unit };
+    let trajectories = trajectory::read(&args.file, &options, console)?;
+    let cast = match &args.archive {
+        Some(archive) => Cast::read(archive, &args.clips, console)?,
+        None => Cast::built_in()?,
+    };
+    let all = Settings::default();
+    let mut page = Page::new(name_of(&args.file));
+    page.note = "Positions are the file's; poses are synthesised".to_owned();
+    page.colouring = Colouring::Speed;
+    let settings = Settings {
+        ids: args.ids.clone().unwrap_or(all.ids),
+        time: args.time.clone().unwrap_or(all.time),
+        rate: args.rate,
+        seed: args.seed,
+        max_gap: args.max_gap,
+        table: args.table(&trajectories, &cast, format, console)?,
+        page,
+        panel: Panel { walls: args.walls(&trajectories, format, console)?, ..all.panel },
+        ..all
+    };
+    let summary = animate(&trajectories, &cast, &settings, output, console)
+        .map_err(|error| error.in_file(&args.file))?;
+    console.result(|out| describe(out, output, &summary))
+}
+
+impl Args {
+    fn table(
+        &self,
+        trajectories: &Trajectories,
+        cast: &Cast,
+        format: Format,
+        console: &Console,
+    ) -> Result<Table> {
+        let mut table = Table::default();
+        table.choose_bones(cast.looks(), &self.bones.for_format(format, console), console)?;
+        if format != Format::Table && (self.axes != Axes::YUp || !self.columns.is_empty()) {
+            console.warn("--axes and --columns apply to .csv only");
+            return Ok(table);
+        }
+        table.axes =
+            if self.axes == Axes::Input { recording::Axes::ZUp } else { recording::Axes::YUp };
+        let no_frames = || {
+            Error::new(
+                "its times are uneven, so it has no frame numbers",
+                "join on time, and leave frame out of --columns",
+            )
+            .in_file(&self.file)
+        };
+        for column in &self.columns {
+            let column = match column {
+                Column::Frame => {
+                    recording::Column::Frame(input_rate(trajectories).ok_or_else(no_frames)?)
+                }
+                Column::Heading => recording::Column::Heading,
+                Column::Contacts => recording::Column::Contacts,
+            };
+            if !table.columns.contains(&column) {
+                table.columns.push(column);
+            }
+        }
+        Ok(table)
+    }
+
+    /// The walls as (x, z) points.
+    fn walls(
+        &self,
+        trajectories: &Trajectories,
+        format: Format,
+        console: &Console,
+    ) -> Result<Vec<Vec<[f64; 2]>>> {
+        if self.walls.is_some() && format != Format::Page {
+            console.warn("--walls applies to .html only");
+        }
+        let given =
+            self.walls.as_ref().map(|path| trajectory::read_walls(path, 1.0)).transpose()?;
+        let walls = given.as_ref().unwrap_or(&trajectories.walls).iter();
+        Ok(walls.map(|wall| wall.iter().map(|&[x, y]| [x, -y]).collect()).collect())
+    }
+}
