@@ -41,9 +41,18 @@ pub(super) fn run<L: Lanes>(
         }
         Transfer::Fetch { input, vector } => {
             let numbers = &block.inputs[input as usize][vector as usize * MAX_LANES..];
-            let read = each!(4, |i| bytemuck::pod_read_unaligned(bytemuck::cast_slice(
+            let mut read = each!(4, |i| bytemuck::pod_read_unaligned(bytemuck::cast_slice(
                 &numbers[i * MAX_LANES..][..L::WIDTH]
             )));
+            // Spare lanes write to the last character's row too, so they must hold its numbers.
+            let count = members.rows.len();
+            if count < L::WIDTH {
+                for i in 0..4 {
+                    let lanes: &mut [f32] = bytemuck::cast_slice_mut(&mut read[i..=i]);
+                    let last = lanes[count - 1];
+                    lanes[count..].fill(last);
+                }
+            }
             registers.set(call.out, read);
         }
         Transfer::Put { vector, width } => {
