@@ -2,7 +2,7 @@
 
 use super::{Evaluation, Limb, Pass, ProgramBuilder, Target, Weight, state};
 use crate::pose::feet::{self, Planting};
-use crate::pose::ik::{Bones, EndRotation, Reach};
+use crate::pose::ik::{Bones, EndRotation, Reach, if_finite};
 use crate::pose::{Model, Pose, World};
 use crate::{Error, Result, Skeleton};
 use throng_kernels::{Quad, Quat, Scalar, Value, Vector, io};
@@ -109,8 +109,10 @@ impl TwoBoneIk {
     pub(crate) fn solve(&self, pose: &mut Pose, world: &World, quad: usize) -> Result<Value<4>> {
         let (bones, model) = (self.bones(&pose.skeleton)?, Model::of(pose));
         let ((target, weight), pole) = (load_goal(world, quad), io::load(quad + 1).slice::<3>(0));
+        let (given, own) =
+            (world.rotation.inverse() * io::load(quad + 2), model.rotation(bones.end));
         let given =
-            (world.rotation.inverse() * io::load(quad + 2)).unit_or(model.rotation(bones.end));
+            if_finite(given.slice(0), if_finite(given.slice(1), given.unit_or(own), own), own);
         let end = if self.keep_local { EndRotation::KeepLocal } else { EndRotation::Take(given) };
         pose.reach(
             &model,
