@@ -202,7 +202,8 @@ impl MatchPlan {
         let authored = evaluation.pop()?;
         evaluation.push(authored.clone());
         let (mut entry, world) = (evaluation.pop_fitted()?, evaluation.world);
-        let rig = VirtualRig::new(&authored)?;
+        let rig =
+            VirtualRig::new(&Entry { pose: authored.pose.unfit(evaluation.body), ..authored })?;
         match evaluation.pass {
             Pass::Advance => self.rules.iter().for_each(Rule::advance),
             Pass::Publish => self.publish(&entry.pose, &rig, &world),
