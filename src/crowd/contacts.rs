@@ -100,6 +100,14 @@ pub struct Partner {
     character: Character,
 }
 
+impl Partner {
+    /// Whether it is still in its crowd.
+    #[inline]
+    fn is_seated(&self) -> bool {
+        self.board.seats[self.character.seat as usize][0].load(Relaxed) == self.character.serial
+    }
+}
+
 impl std::fmt::Debug for Partner {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         out.debug_tuple("Partner").field(&self.character).finish()
@@ -180,9 +188,20 @@ pub(super) fn is_matched(plan: &MatchPlan, state: &[Quad]) -> bool {
 
 impl Link {
     pub fn hear(&self, event: u32, state: &mut [Quad]) {
-        if let Some([on, _]) = self.events.filter(|events| events.contains(&event)) {
+        let heard =
+            self.events.filter(|events| events.contains(&event) && self.partner.is_seated());
+        if let Some([on, _]) = heard {
             switch(&mut state[self.quad + RAMP], event == on, self.blend_seconds);
         }
+    }
+
+    /// The same contact with a partner who has moved to another board, unless it has no seat there.
+    fn moved_to(mut self, board: &Arc<Board>) -> Option<Self> {
+        let seat = self.partner.character.seat as usize;
+        board.seats.get(seat)?[1].fetch_add(1, Relaxed);
+        std::mem::replace(&mut self.partner.board, board.clone()).seats[seat][1]
+            .fetch_sub(1, Relaxed);
+        Some(self)
     }
 
     /// Copies the partner's anchor into the state, if this rule is of the given phase.
@@ -197,7 +216,7 @@ impl Link {
             |index: usize| words[index].load(Relaxed),
             |index: usize| f32::from_bits(words[index].load(Relaxed)),
         );
-        let seated = board.seats[character.seat as usize][0].load(Relaxed) == character.serial;
+        let seated = self.partner.is_seated();
         state[RAMP][3] = f32::from(seated && word(POSED) == character.serial);
         if !seated {
             return switch(&mut state[RAMP], false, self.blend_seconds.max(LET_GO_SECONDS));
@@ -336,31 +355,33 @@ impl Crowd {
             return;
         };
         let parts = |board: &Board| {
-            let anchors = Vec::from_iter(
-                board.plan.anchors.iter().map(|anchor| (anchor.name.clone(), anchor.movers)),
-            );
-            (
-                anchors,
-                Vec::from_iter(board.plan.rules.iter().map(|rule| (rule.limb, rule.quad))),
-                board.seats.len(),
-            )
+            let anchors =
+                board.plan.anchors.iter().map(|anchor| (anchor.name.clone(), anchor.movers));
+            let rules = board.plan.rules.iter().map(|rule| (rule.limb, rule.quad));
+            (Vec::from_iter(anchors), Vec::from_iter(rules))
         };
-        if parts(new_board) == parts(old_board) {
+        if parts(new_board) != parts(old_board) {
+            return;
+        }
+        // Other crowds' contacts name the old board, so it stays in use if it has the right size.
+        if new_board.seats.len() == old_board.seats.len() {
             std::mem::swap(new_board, old_board);
-            std::mem::swap(&mut self.links, &mut old.links);
-            let renumber = |event: u32| {
-                self.shared
-                    .tapes
-                    .events
-                    .names
-                    .binary_search(&old.event_names()[event as usize])
-                    .map_or(u32::MAX, |index| index as u32)
-            };
-            for link in self.links.iter_mut().flatten() {
-                link.events = link.events.map(|events| {
-                    events.map(|event| if event == u32::MAX { event } else { renumber(event) })
-                });
-            }
+        }
+        let (names, old_names) = (&self.shared.tapes.events.names, &old.shared.tapes.events.names);
+        let renumber = |event: u32| {
+            let index =
+                old_names.get(event as usize).and_then(|name| names.binary_search(name).ok());
+            index.map_or(u32::MAX, |index| index as u32)
+        };
+        for (place, link) in self.links.iter_mut().zip(&mut old.links) {
+            *place = link.take().and_then(|mut link| {
+                link.events = link.events.map(|events| events.map(renumber));
+                if Arc::ptr_eq(&link.partner.board, old_board) {
+                    link.moved_to(new_board)
+                } else {
+                    Some(link)
+                }
+            });
         }
     }
 }

@@ -79,7 +79,8 @@ impl Crowd {
     }
 
     /// Moves the crowd onto a new program, built by the same calls from a rebuilt archive. Every
-    /// character keeps its handle, row, phases and contacts.
+    /// character keeps its handle, row, phases and contacts. If the capacity changes, characters of
+    /// other crowds let go of these, and need a new [`Crowd::partner`].
     ///
     /// # Errors
     ///
