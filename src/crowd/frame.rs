@@ -116,6 +116,10 @@ impl<'a> Frame<'a> {
     }
 
     /// Runs the whole frame, on rayon's threads if that feature is on.
+    ///
+    /// throng allocates nothing here, but rayon does now and then to queue work that comes from
+    /// outside its pool. To rule that out, call this from inside the pool, as with
+    /// `ThreadPool::install` around the whole loop, or run [`Frame::jobs`] yourself.
     pub fn run(self) {
         Self::run_together([self]);
     }

@@ -201,7 +201,7 @@ impl Crowd {
     }
 
     /// The written rows whose earlier contents are no guide to motion, because their character
-    /// was spawned, teleported, moved to the row or given another body.
+    /// was spawned, teleported, moved to the row, given another body, or hidden until now.
     pub fn jumped_rows(&self) -> impl Iterator<Item = usize> + '_ {
         self.roster.flagged(flag::JUMPED)
     }

@@ -116,7 +116,8 @@ pub struct Socket {
 }
 
 impl Socket {
-    /// A socket at `offset` in the frame of a bone, as that bone's child would be.
+    /// A socket at `offset` in the frame of a bone, as that bone's child would be. On a limb that
+    /// was authored at a negative scale, what it holds is not reflected.
     ///
     /// # Errors
     ///
