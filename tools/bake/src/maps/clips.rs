@@ -1,14 +1,14 @@
 //! Bakes whole clips through a map.
 
-use super::retarget::{place, placed};
 use super::{Mirror, Retarget};
-use crate::math::{Quat, Transform, Vec3, model_pose};
+use crate::math::{Transform, Vec3, model_pose};
+use crate::motion::{added, difference, place, put};
 use crate::roles;
 use crate::roles::posture::{Posture, into_frame};
 use crate::{Clip, DEFAULT_TOLERANCE, Error, FloatTrack, Result, RootKey};
 use rayon::prelude::*;
 use throng_formats::{
-    Additive, ClipInfo, Local, MAX_FRAMES, MirrorMap, RetargetMap, Rig, Skeleton, TranslationMode,
+    ClipInfo, Local, MAX_FRAMES, MirrorMap, RetargetMap, Rig, Skeleton, TranslationMode,
 };
 
 /// Frames a second, above which no frames are added.
@@ -24,8 +24,9 @@ pub fn retarget_clip(map: &RetargetMap, source: &Rig, target: &Rig, clip: &Clip)
     let whole = |pose: &[Transform]| {
         let mut pose = retarget.pose(pose);
         for &(carrier, bone, offset) in &loose {
-            let position = placed(&target.skeleton, &pose, carrier).matrix.transform_point3(offset);
-            place(&target.skeleton, &mut pose, bone, position);
+            let position =
+                place(&target.skeleton, &pose, Some(carrier)).matrix.transform_point3(offset);
+            put(&target.skeleton, &mut pose, bone, position);
         }
         pose
     };
@@ -117,7 +118,7 @@ fn loose_bones(map: &RetargetMap, target: &Rig) -> Vec<(usize, usize, Vec3)> {
     let loose = roles::loose(target)
         .into_iter()
         .filter(|&(_, bone)| mode(bone) == Some(TranslationMode::Own));
-    let frame = |carrier: usize| placed(&target.skeleton, standing.locals(), carrier);
+    let frame = |carrier: usize| place(&target.skeleton, standing.locals(), Some(carrier));
     loose
         .filter_map(|(carrier, bone)| {
             Some((carrier, bone, into_frame(Some(&frame(carrier)), standing.at(bone))?))
@@ -141,70 +142,9 @@ fn through_base<'a>(
     move |pose| match &bases {
         None => convert(pose),
         Some((space, base, converted)) => {
-            difference(target, *space, converted, &convert(&added(source, *space, base, pose)))
+            difference(target, &convert(&added(source, base, pose, *space)), converted, *space)
         }
     }
-}
-
-/// The bone whose frame is root space: the top one, unless that is the hips.
-fn root_of(rig: &Rig, bone: usize) -> Option<usize> {
-    rig.skeleton.lineage(bone).last().filter(|&top| rig.humanoid.bone("hips") != Some(top))
-}
-
-/// Each bone's rotation in root space; a root's own is its local one.
-fn root_space(rig: &Rig, pose: &[Transform]) -> Vec<Quat> {
-    let model = model_pose(&rig.skeleton, pose);
-    let rotation = |bone: usize| match root_of(rig, bone) {
-        Some(root) if root != bone => model[root].rotation.inverse() * model[bone].rotation,
-        _ => model[bone].rotation,
-    };
-    (0..pose.len()).map(rotation).collect()
-}
-
-fn added(rig: &Rig, space: Additive, base: &[Transform], change: &[Transform]) -> Vec<Transform> {
-    let before = root_space(rig, base);
-    let after = |bone: usize| change[bone].rotation * before[bone];
-    let local = |bone: usize| {
-        let (root, parent) = (root_of(rig, bone), rig.skeleton.parent(bone));
-        let rotation = if space == Additive::Local || root == Some(bone) {
-            base[bone].rotation * change[bone].rotation
-        } else {
-            parent.filter(|_| parent != root).map_or(Quat::IDENTITY, after).inverse() * after(bone)
-        };
-        let translation = base[bone].translation + change[bone].translation;
-        Transform { translation, rotation, scale: base[bone].scale * change[bone].scale }
-    };
-    (0..base.len()).map(local).collect()
-}
-
-fn difference(
-    rig: &Rig,
-    space: Additive,
-    base: &[Transform],
-    pose: &[Transform],
-) -> Vec<Transform> {
-    let (before, after) = (root_space(rig, base), root_space(rig, pose));
-    let local = |bone: usize| {
-        let rotation = if space == Additive::Local || root_of(rig, bone) == Some(bone) {
-            base[bone].rotation.inverse() * pose[bone].rotation
-        } else {
-            after[bone] * before[bone].inverse()
-        };
-        let ratio = |axis: usize| {
-            if base[bone].scale[axis] == 0.0 {
-                1.0
-            } else {
-                pose[bone].scale[axis] / base[bone].scale[axis]
-            }
-        };
-        let translation = pose[bone].translation - base[bone].translation;
-        Transform {
-            translation,
-            rotation: rotation.normalized(),
-            scale: [0, 1, 2].map(ratio).into(),
-        }
-    };
-    (0..base.len()).map(local).collect()
 }
 
 /// The channels that change from frame to frame but never before a frame is reached.

@@ -1,7 +1,8 @@
 //! Carries one pose through a retarget map, by the model-space formulas.
 
-use crate::math::{Placed, Quat, Transform, Vec3, model_pose, widen};
-use crate::roles::posture::{Posture, into_frame, turn_pose};
+use crate::math::{Quat, Transform, Vec3, model_pose, widen};
+use crate::motion::put;
+use crate::roles::posture::{Posture, turn_pose};
 use crate::{Error, Result, RootKey};
 use throng_formats::{Follow, Pelvis, RetargetMap, Skeleton, TranslationMode};
 
@@ -70,7 +71,7 @@ impl<'a> Retarget<'a> {
         }
         if let Some(pelvis) = self.pelvis {
             let position = self.pelvis_position(pelvis, placed[pelvis.source as usize].position());
-            place(target, &mut locals, pelvis.target as usize, position);
+            put(target, &mut locals, pelvis.target as usize, position);
         }
         locals
     }
@@ -114,22 +115,5 @@ impl<'a> Retarget<'a> {
             (self.onto.at(pelvis.target as usize), current - self.from.at(pelvis.source as usize));
         let carried = home + lerp(self.scaled(change), change, pelvis.absolute);
         lerp(home, lerp(carried, current, pelvis.to_source), [pelvis.translation_weight; 3])
-    }
-}
-
-/// A bone's model matrix and rotation, without posing the whole skeleton.
-pub(super) fn placed(skeleton: &Skeleton, locals: &[Transform], bone: usize) -> Placed {
-    let own = Placed { matrix: locals[bone].to_matrix(), rotation: locals[bone].rotation };
-    skeleton.lineage(bone).skip(1).fold(own, |below, up| Placed {
-        matrix: locals[up].to_matrix() * below.matrix,
-        rotation: locals[up].rotation * below.rotation,
-    })
-}
-
-/// Sets a bone's translation so that it is at a model-space position.
-pub(super) fn place(skeleton: &Skeleton, locals: &mut [Transform], bone: usize, position: Vec3) {
-    let parent = skeleton.parent(bone).map(|parent| placed(skeleton, locals, parent));
-    if let Some(translation) = into_frame(parent.as_ref(), position) {
-        locals[bone].translation = translation;
     }
 }

@@ -84,7 +84,7 @@ fn frame(direction: Vec3, hinge: Vec3) -> Quat {
 }
 
 /// Sets a bone's translation so that it is at a model-space position.
-pub(super) fn put(skeleton: &Skeleton, pose: &mut [Transform], bone: usize, position: Vec3) {
+pub(crate) fn put(skeleton: &Skeleton, pose: &mut [Transform], bone: usize, position: Vec3) {
     let parent = place(skeleton, pose, skeleton.parent(bone)).matrix;
     if parent.determinant().is_normal() {
         pose[bone].translation = parent.inversed().transform_point3(position);

@@ -12,12 +12,14 @@ mod seam;
 mod stance;
 mod trim;
 
-pub(crate) use additive::added;
 pub use additive::{Reference, add_to_rest, make_additive};
+pub(crate) use additive::{added, difference};
 pub use figure::foot_heights;
 pub use gates::{Finding, Gate, InForce, Limit, Limits, judge};
+pub(crate) use leg::put;
 pub use plant::plant_feet;
 pub use probe::{Figures, measure, probe};
+pub(crate) use root::place;
 pub use root::{
     RootMode, center, extract_root, in_place, mean_yaw, offset_from_origin, remove_mean_yaw,
     restore_root,

@@ -186,7 +186,7 @@ fn highest(skeleton: &Skeleton, test: impl Fn(usize) -> bool) -> Vec<usize> {
 }
 
 /// One bone in model space, without the cost of the whole pose.
-pub(super) fn place(skeleton: &Skeleton, pose: &[Transform], bone: Option<usize>) -> Placed {
+pub(crate) fn place(skeleton: &Skeleton, pose: &[Transform], bone: Option<usize>) -> Placed {
     let start = Placed { matrix: Transform::IDENTITY.to_matrix(), rotation: Quat::IDENTITY };
     let lineage = bone.into_iter().flat_map(|bone| skeleton.lineage(bone));
     lineage.fold(start, |below, link| Placed {

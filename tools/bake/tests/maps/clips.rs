@@ -7,6 +7,8 @@ use throng_bake::motion::{Reference, make_additive};
 use throng_bake::records::{Additive, Cue};
 use throng_bake::{Asset, Clip, FloatTrack, Quiet, RootKey};
 
+type Conversion<'a> = &'a dyn Fn(&Clip) -> Clip;
+
 /// Two frames, 1/30 s apart, with one of everything that a clip can carry.
 fn laden(asset: &Asset, seeds: [u64; 2]) -> Clip {
     let mut clip = Clip::new(
@@ -100,7 +102,7 @@ fn an_additive_clip_becomes_the_additive_of_the_converted_clip() {
     let (source, target) = (person(1), identified(scaled(person(2), 1.5)));
     let onto = maps::retarget_map(&source.rig, &target.rig, None, &Quiet).unwrap();
     let sides = maps::mirror_map(&source, None, &Quiet).unwrap();
-    let conversions: [(&Asset, &dyn Fn(&Clip) -> Clip); 2] = [
+    let conversions: [(&Asset, Conversion); 2] = [
         (&target, &|clip| retarget_clip(&onto, &source.rig, &target.rig, clip).unwrap()),
         (&source, &|clip| mirror_clip(&sides, &source.rig, clip).unwrap()),
     ];
