@@ -25,6 +25,7 @@ const SCENARIOS: &[(&str, Build)] = &[
     ("feet", programs::feet),
     ("contacts", programs::contacts),
     ("lod", programs::level_of_detail),
+    ("scale", programs::animated_scale),
 ];
 
 /// The name of every scenario.

@@ -3,6 +3,7 @@
 use super::Scenario;
 use super::cast::{BODIES, Cast};
 use super::derived::{self, Overlays, open, ordinary_clips};
+use crate::math::Vec3;
 use crate::{Asset, Quiet, Result, humanoid, maps};
 use throng::{
     ClipSet, Contact, Feet, Limb, Mask, Matching, Placement, Program, ProgramBuilder, Skeleton,
@@ -44,6 +45,18 @@ pub(super) fn level_of_detail(cast: &mut Cast) -> Result<Scenario> {
             .map_or(Ok(()), |character| scenario.crowd.set_interval(character, 4))?;
     }
     Ok(scenario)
+}
+
+/// `blend2` with every bone swelling and shrinking, differently on each axis.
+pub(super) fn animated_scale(cast: &mut Cast) -> Result<Scenario> {
+    let mut asset = cast.asset()?;
+    for (frame, pose) in asset.clips.iter_mut().flat_map(|clip| clip.poses.iter_mut().enumerate()) {
+        let swell = [0.0, 1.0, 2.0].map(|axis| 1.0 + 0.05 * (0.1 * frame as f64 + axis).sin());
+        pose.iter_mut().for_each(|local| local.scale *= Vec3::from(swell));
+    }
+    let clips = ordinary_clips(&open(&asset)?)?;
+    let (program, slots) = two_clips(clips.skeleton(), &clips);
+    playing(cast, program, &slots, &clips)
 }
 
 pub(super) fn per_bone(cast: &mut Cast) -> Result<Scenario> {

@@ -3,10 +3,10 @@
 use crate::console::Console;
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use throng_bake::records::frames::Keys;
-use throng_bake::records::{Archive, ClipEntry, Cue, Rig, Skin};
-use throng_bake::{Asset, Result};
+use throng_bake::records::{Archive, ClipEntry, Cue, Rig, Skin, Storage};
+use throng_bake::{Error, Result};
 
 /// Lists the bones, clips, skins and roles of an archive.
 #[derive(clap::Args)]
@@ -20,11 +20,20 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
-    let archive = Asset::open_archive(&args.archive)?;
+    let archive = map(&args.archive)?;
     console.result(|out| match args.json {
         true => writeln!(out, "{:#}", describe(&archive)),
         false => write_rig(out, archive.rig()).and_then(|()| write_clips(out, archive.clips())),
     })
+}
+
+/// Maps the archive, so that a large one is listed at once. Only `verify` reads the keys.
+#[allow(unsafe_code)]
+fn map(path: &Path) -> Result<Archive> {
+    // SAFETY: throng replaces an archive by renaming and never changes one in place, and the map
+    // lasts only for this command.
+    let storage = unsafe { Storage::map(path) }.map_err(|cause| Error::reading(path, cause))?;
+    Archive::open(storage).map_err(|fault| Error::from(fault).in_file(path))
 }
 
 /// The shortest decimal that is this `f32`, where widening would print its rounding error.
