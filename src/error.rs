@@ -110,6 +110,11 @@ impl Error {
         Self::Invalid { problem: problem.into() }
     }
 
+    /// Says in which named part of a graph the fault is.
+    pub(crate) fn within(self, kind: &str, name: &str) -> Self {
+        if name.is_empty() { self } else { Self::invalid(format!("{kind} {name:?}: {self}")) }
+    }
+
     pub(crate) fn unknown<'a>(
         kind: &'static str,
         name: &str,

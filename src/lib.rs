@@ -29,6 +29,7 @@ pub use crowd::{
     RootMotion, Stage,
 };
 pub use error::{Error, Result};
+pub use graph::{Control, Graph, GraphClip, Machine, Motion, Transition};
 pub use library::{
     AdditiveSpace, Archive, Body, Chain, Clip, ClipSet, Layer, Mask, MirrorMap, Profile,
     RetargetMap, Skeleton, Sliders, Socket,

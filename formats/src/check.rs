@@ -20,6 +20,7 @@ pub(crate) fn check(rig: &Rig, clips: &[ClipEntry], bulk_bytes: u64) -> Checked 
     }
     check_parts(rig, bones)?;
     check_maps(rig, bones)?;
+    rig.graphs.iter().try_for_each(|graph| require(graph.is_sound(), "graph", &graph.name))?;
     clips.iter().try_for_each(|clip| require(clip_fits(clip, bulk_bytes), "clip", &clip.info.name))
 }
 

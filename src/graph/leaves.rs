@@ -12,8 +12,8 @@ const HEADER: usize = 6;
 
 /// One clip, as a table is built from.
 pub(crate) struct Row {
-    /// An index into its clip set.
-    pub clip: usize,
+    /// An index into its clip set; `None` for the rest pose.
+    pub clip: Option<usize>,
     pub duration: f32,
     /// Which of its user's clip sets that is.
     pub source: usize,
@@ -42,6 +42,13 @@ pub(crate) struct Leaf {
     pub weight: Scalar,
 }
 
+impl Row {
+    pub fn rest() -> Self {
+        let timing = Timing { start: 0.0, lengths: vec![0.0], repeats: 1 };
+        Self { clip: None, duration: 0.0, source: 0, timing: Some(timing) }
+    }
+}
+
 impl Leaves {
     pub fn new(table: &mut Vec<Quad>, rows: &[Row]) -> Self {
         let timings = rows.iter().filter_map(|row| row.timing.as_ref());
@@ -53,7 +60,8 @@ impl Leaves {
         for Row { clip, duration, source, timing } in rows {
             let (start, repeats) = timing.as_ref().map_or((0.0, 1), |own| (own.start, own.repeats));
             let repeats = if *duration > 0.0 { repeats as f32 } else { 0.0 };
-            let mut numbers = vec![*clip as f32, start, *duration, repeats];
+            let mut numbers =
+                vec![clip.map_or(-1.0, |clip| clip as f32), start, *duration, repeats];
             numbers.extend([*source as f32, timing.is_none().into()]);
             numbers.extend(timing.iter().flat_map(|timing| &timing.lengths));
             numbers.resize(4 * leaves.stride(), 0.0);

@@ -10,6 +10,7 @@ mod mask;
 mod skeleton;
 
 pub use archive::Archive;
+pub(crate) use archive::named;
 pub use body::{Body, Socket};
 pub use clip::{AdditiveSpace, Clip};
 pub use clip_set::ClipSet;

@@ -83,7 +83,7 @@ impl Locomotion {
     fn rows(&self) -> Vec<Row> {
         let gaits = &self.clips()[..self.clips().len() - usize::from(self.has_idle)];
         let row = |(place, clip): (usize, &Clip)| Row {
-            clip: place,
+            clip: Some(place),
             duration: clip.duration(),
             source: 0,
             timing: Some(self.cycle.timing(&Markers::of(clip, None))),

@@ -111,6 +111,19 @@ impl Pose {
         Self { additive: self.additive, ..Self::constant(&self.skeleton, &self.defaults()) }
     }
 
+    /// `on`, which has the same float tracks, where the switch is positive, else this pose.
+    pub fn switched(mut self, switch: Scalar, on: &Self) -> Self {
+        for (joint, &on) in self.joints.iter_mut().zip(&on.joints) {
+            *joint = joint.switched(switch, on);
+        }
+        for (name, float) in &mut self.floats {
+            *float = switch.if_positive(on.float(name), *float);
+        }
+        self.stance = switch.if_positive(on.stance, self.stance);
+        self.motion = switch.if_positive(on.motion, self.motion);
+        self
+    }
+
     /// The two-way blend whose weights sum to one. Stance and root motion follow `extras`.
     pub fn towards(
         mut self,

@@ -26,6 +26,8 @@ impl ProgramBuilder {
             slots: Vec::new(),
             parameters: Vec::new(),
             switches: Vec::new(),
+            names: Vec::new(),
+            machines: Vec::new(),
             bone_weights: Vec::new(),
             targets: Vec::new(),
             layers: Vec::new(),
@@ -54,7 +56,7 @@ impl ProgramBuilder {
 
     /// Sets how many fades may be under way at once in each layer or graph that is added after
     /// this call: from 1 to 4, and 3 by default. A further fade waits, for at most 0.1 s, while
-    /// the lightest is hurried to its end.
+    /// a layer's lightest, or a state machine's oldest, is hurried to its end.
     pub fn live_fades(&mut self, count: usize) -> &mut Self {
         self.live_fades = count.clamp(1, 4);
         self

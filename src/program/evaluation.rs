@@ -9,7 +9,7 @@ use crate::error::pick;
 use crate::library::Playhead;
 use crate::pose::{Pose, World};
 use crate::{Body, Error, Result, RetargetMap};
-use throng_kernels::Scalar;
+use throng_kernels::{Scalar, Value, io};
 
 /// Which tape is being recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -82,6 +82,8 @@ pub(crate) struct Evaluation<'a> {
     switches: Option<usize>,
     playheads: Vec<Playhead>,
     stack: Vec<Entry>,
+    /// The numbers of the state that this pass clears, each with where it does.
+    cleared: Vec<(usize, Scalar)>,
 }
 
 impl<'a> Evaluation<'a> {
@@ -105,6 +107,7 @@ impl<'a> Evaluation<'a> {
             switches,
             playheads,
             stack: Vec::new(),
+            cleared: Vec::new(),
         };
         for (index, &(operation, ref apply)) in plan.operations.iter().enumerate() {
             apply(&mut evaluation).map_err(|cause| Error::Program {
@@ -176,6 +179,17 @@ impl<'a> Evaluation<'a> {
         let entry = self.pop()?;
         self.push(Entry { pose: change(entry.pose)?, source: None, ..entry });
         Ok(())
+    }
+
+    /// Sets a number that the host writes to zero where `switch` is positive.
+    pub fn clear_number(&mut self, index: usize, switch: Scalar) {
+        self.cleared.push((index, switch));
+        // The last save of a quad is the one that stays, so it must hold the earlier ones too.
+        let mut quad = io::load(index / 4).split();
+        for &(other, switch) in self.cleared.iter().filter(|(other, _)| other / 4 == index / 4) {
+            quad[other % 4] = switch.if_positive(0.0.into(), quad[other % 4]);
+        }
+        io::save(index / 4, Value::join(quad));
     }
 
     pub fn voice(&self, slot: Slot) -> Result<Voice> {

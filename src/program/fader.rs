@@ -9,9 +9,9 @@ use crate::pose::feet::smooth;
 use throng_kernels::{Quad, Scalar, Value, io};
 
 /// The lightest voice is faded out within this time when a new fade needs its place.
-const HURRY_SECONDS: f32 = 0.1;
+pub(crate) const HURRY_SECONDS: f32 = 0.1;
 /// The rate of a fade that takes no time.
-const AT_ONCE: f32 = 1e9;
+pub(crate) const AT_ONCE: f32 = 1e9;
 
 /// Two quads of state: the older voices' weights, then the fields of [`Fade`].
 #[derive(Clone, Copy, Debug)]

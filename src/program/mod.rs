@@ -2,7 +2,7 @@
 
 mod builder;
 mod evaluation;
-mod fader;
+pub(crate) mod fader;
 mod handles;
 mod ik;
 pub(crate) mod layer;
@@ -44,6 +44,9 @@ pub(crate) struct Plan {
     pub parameters: Vec<usize>,
     /// The parameters that switch mirrors. Each doubles the kinds of block, so that no block selects.
     pub switches: Vec<Parameter>,
+    /// The parameters that graphs know by name.
+    pub names: Vec<(String, Parameter)>,
+    pub machines: Vec<Arc<crate::graph::MachinePlan>>,
     pub bone_weights: Vec<Range<usize>>,
     /// The first quad of each.
     pub targets: Vec<usize>,

@@ -18,6 +18,7 @@ pub(super) const PACK: &[&str] = &[
     "sockets",
     "layers",
     "maps",
+    "graphs",
 ];
 /// What an entry may say, and a named source may say for all its entries.
 pub(super) const SHARED: &[&str] = &[
@@ -56,6 +57,24 @@ pub(super) const SLIDERS: [&str; 4] = ["base", "additive", "local", "global"];
 pub(super) const PROFILE: &[&str] = &["mode", "factors"];
 pub(super) const SOCKET: &[&str] = &["bone", "translation", "rotation"];
 pub(super) const LAYER: &[&str] = &["base", "overlay", "chains"];
+pub(super) const GRAPH: &[&str] = &["parameters", "nodes"];
+pub(super) const NODE: &[&str] =
+    &["play", "machine", "layer", "mirror", "states", "transitions", "as", "weight", "mask"];
+pub(super) const MOTION: &[&str] =
+    &["clip", "blend", "gaits", "by", "retarget", "mirror", "loop", "speed"];
+pub(super) const MEMBER: &[&str] = &["clip", "at", "retarget", "mirror"];
+pub(super) const TRANSITION: &[&str] = &[
+    "from",
+    "to",
+    "seconds",
+    "above",
+    "below",
+    "trigger",
+    "exit",
+    "profile",
+    "interruptible",
+    "restart",
+];
 
 /// The kinds of clip, by the words that packs and reports use.
 pub const KINDS: &[(&str, ClipKind)] = &[
@@ -68,6 +87,8 @@ pub(super) const ROOT_MODES: &[(&str, RootMode)] =
     &[("none", RootMode::None), ("linear", RootMode::Linear), ("full", RootMode::Full)];
 pub(super) const SPACES: &[(&str, Additive)] =
     &[("local", Additive::Local), ("rootSpace", Additive::RootSpace)];
+/// Whether a graph's node is additive.
+pub(super) const LAYINGS: &[(&str, bool)] = &[("additive", true), ("overlay", false)];
 pub(super) const PROFILE_MODES: &[(&str, ProfileMode)] =
     &[("weight", ProfileMode::Weight), ("time", ProfileMode::Time)];
 
@@ -98,6 +119,11 @@ mod tests {
             ("/definitions/profile", PROFILE.to_vec()),
             ("/definitions/socket", SOCKET.to_vec()),
             ("/definitions/layer", LAYER.to_vec()),
+            ("/definitions/graph", GRAPH.to_vec()),
+            ("/definitions/node", NODE.to_vec()),
+            ("/definitions/motionObject", MOTION.to_vec()),
+            ("/definitions/member", MEMBER.to_vec()),
+            ("/definitions/transition", TRANSITION.to_vec()),
         ];
         for (place, keys) in objects {
             let object = schema.pointer(place).unwrap();
@@ -116,6 +142,7 @@ mod tests {
         assert_eq!(definitions["kind"]["enum"], words(KINDS));
         assert_eq!(definitions["root"]["enum"], words(ROOT_MODES));
         assert_eq!(definitions["space"]["enum"], words(SPACES));
+        assert_eq!(definitions["node"]["properties"]["as"]["enum"], words(LAYINGS));
         assert_eq!(definitions["profile"]["properties"]["mode"]["enum"], words(PROFILE_MODES));
         assert_eq!(definitions["roles"]["propertyNames"]["enum"], Value::from(crate::roles::all()));
     }

@@ -7,6 +7,7 @@ mod bake;
 mod board;
 mod borrowed;
 mod entries;
+mod graphs;
 mod keys;
 mod library;
 mod orders;
@@ -92,6 +93,7 @@ pub fn build(pack: &Path, output: &Path, options: &Options, report: &dyn Report)
         report.warn(&format!("clip {clip:?}: {}; {}", finding.text, finding.gate.remedy()));
     }
     rig.mirrors = mirrors.iter().map(|mirror| mirror.build(&rig, &clips, report)).collect();
+    graphs::try_out(&rig, &clips).map_err(|error| error.in_file(pack))?;
     Ok(Built {
         made: jobs.iter().filter(|job| job.making.is_some()).count(),
         is_current: previous.equals(&rig, &clips),

@@ -3,6 +3,7 @@
 use super::bake::Job;
 use super::borrowed::{Borrower, StoredMirror};
 use super::entries::{Entry, Sources};
+use super::graphs::Graphs;
 use super::library::Library;
 use super::orders::Order;
 use super::parts::Parts;
@@ -63,9 +64,11 @@ pub(super) fn validate(
     let names = || orders.iter().map(|order| order.name.as_str());
     lost.extend(previous.lost_clips(&entries, &skipped, &names().collect()));
     let parts = Parts::new(rig.as_ref(), Names::new("clip", names()), &skipped).read(&pack);
+    let (parts, clips) = (Rig { retargets, ..parts }, Names::new("clip", names()));
+    let graphs = Graphs { pack: &pack, clips, skipped: &skipped, stored: &parts }.read();
 
     let Rig { skeleton, skins, humanoid, .. } = rig?;
-    let rig = Rig { skeleton, skins, humanoid, bodies, retargets, ..parts };
+    let rig = Rig { skeleton, skins, humanoid, bodies, graphs, ..parts };
     Some(Plan { rig, jobs: jobs?, mirrors, lost })
 }
 

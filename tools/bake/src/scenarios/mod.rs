@@ -4,6 +4,7 @@
 
 mod cast;
 mod derived;
+mod graphs;
 mod programs;
 
 use crate::{Error, Result};
@@ -24,6 +25,8 @@ const SCENARIOS: &[(&str, Build)] = &[
     ("retarget", programs::retarget),
     ("feet", programs::feet),
     ("contacts", programs::contacts),
+    ("graph", graphs::graph),
+    ("full", graphs::full),
     ("lod", programs::level_of_detail),
     ("scale", programs::animated_scale),
 ];

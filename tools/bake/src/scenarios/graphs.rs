@@ -1,0 +1,116 @@
+//! The scenarios in which a graph chooses the clips.
+
+use super::Scenario;
+use super::cast::{BODIES, Cast};
+use super::derived::{self, Overlays, open};
+use crate::{Asset, Clip, Error, Result};
+use throng::{Archive, Feet, Graph, Machine, Motion, Parameter, Program, RootMotion, Transition};
+use throng_formats::{ClipInfo, ClipKind, Cue};
+
+const IDLE: &str = "derived idle";
+/// Each character is given another speed once in this many frames.
+const FRAMES_PER_CHANGE: usize = 180;
+const FADE_SECONDS: f32 = 0.25;
+/// The share of the speeds that are zero.
+const STANDING: f32 = 0.25;
+
+/// The clips as gaits with an event at each footfall, and an idle that moves as many bones.
+fn with_idle(mut asset: Asset) -> Asset {
+    for clip in asset.clips.iter_mut().filter(|clip| clip.info.kind == ClipKind::Other) {
+        clip.info.kind = ClipKind::Walk;
+    }
+    let mut asset = derived::in_place(asset);
+    for ClipInfo { events, markers, .. } in asset.clips.iter_mut().map(|clip| &mut clip.info) {
+        let start = Cue { name: "step".to_owned(), time: 0.0 };
+        *events = if markers.is_empty() { vec![start] } else { markers.clone() };
+    }
+    let idle = asset.clips.first().map(|gait| {
+        let mut idle = Clip::new(IDLE, 4.0, gait.poses.clone());
+        (idle.info.kind, idle.info.looping) = (ClipKind::Idle, true);
+        Clip { stance: Some(vec![[1.0; 4]; idle.poses.len()]), ..idle }
+    });
+    asset.clips.extend(idle);
+    asset
+}
+
+/// Stands, or walks and runs by speed. Gives the fastest gait's speed too.
+fn by_speed(archive: &Archive) -> Result<(Graph, f32)> {
+    let speed = |clip: &throng::Clip| clip.ground_velocity().map_or(0.0, |[x, z]| x.hypot(z));
+    let mut gaits = Vec::from_iter(archive.clips().filter(|clip| speed(clip) > 0.1));
+    gaits.sort_by(|a, b| speed(a).total_cmp(&speed(b)));
+    gaits.dedup_by(|a, b| speed(a) == speed(b));
+    let fastest = gaits.last().map(speed).ok_or_else(|| {
+        Error::new("the archive has no gait with a ground speed", "import a humanoid's walk or run")
+    })?;
+    let machine = Machine::new("legs")
+        .state("stand", Motion::clip(&archive.clip(IDLE)?))
+        .state("move", Motion::gaits("speed", gaits.iter().take(64)))
+        .transition(Transition::new("stand", "move", FADE_SECONDS).above("speed", 0.1))
+        .transition(Transition::new("move", "stand", FADE_SECONDS).below("speed", 0.05));
+    Ok((Graph::machine(machine), fastest))
+}
+
+/// Sets every character's speed before the first frame, and a few before each later one.
+fn driven(cast: &mut Cast, scenario: Scenario, speed: Parameter, fastest: f32) -> Scenario {
+    let rows = scenario.crowd.row_count();
+    let mut draw = |_| match cast.between(0.0, 1.0) < STANDING {
+        true => 0.0,
+        false => fastest * cast.between(0.2, 1.0),
+    };
+    // With a prime number of them, a row meets another speed each time.
+    let (speeds, mut next) = (Vec::from_iter((0..1009).map(&mut draw)), 0);
+    let mut turns = vec![Vec::new(); FRAMES_PER_CHANGE];
+    (0..rows).for_each(|row| turns[cast.below(FRAMES_PER_CHANGE)].push(row));
+    scenario.driven_by(move |crowd, frame| {
+        let due = if frame == 0 { &turns[..] } else { &turns[frame % FRAMES_PER_CHANGE..][..1] };
+        for &row in due.iter().flatten() {
+            next = (next + 1) % speeds.len();
+            crowd
+                .character(row)
+                .map_or(Ok(()), |own| crowd.set_parameter(own, speed, speeds[next]))?;
+        }
+        Ok(())
+    })
+}
+
+/// Starts a character in its stride, so that the first frames are like all others.
+fn start(
+    cast: &mut Cast,
+    crowd: &mut throng::Crowd,
+    character: throng::Character,
+) -> throng::Result<()> {
+    crowd.set_state(character, "legs", "move")?;
+    crowd.set_phase(character, cast.between(0.0, 1.0))
+}
+
+pub(super) fn graph(cast: &mut Cast) -> Result<Scenario> {
+    let archive = open(&with_idle(cast.asset()?))?;
+    let ((graph, fastest), mut program) =
+        (by_speed(&archive)?, Program::builder(&archive.skeleton()));
+    program.graph(&graph);
+    let program = program.build()?;
+    let scenario =
+        Scenario::of(cast.fill(cast.builder(&program).root_motion(RootMotion::Apply), start)?)?;
+    Ok(driven(cast, scenario, program.parameter("speed")?, fastest))
+}
+
+pub(super) fn full(cast: &mut Cast) -> Result<Scenario> {
+    let asset = derived::with_mirror_map(with_idle(cast.asset()?))?;
+    let (archive, overlays) = (open(&asset)?, Overlays::new(asset)?);
+    let ((graph, fastest), mut program) =
+        (by_speed(&archive)?, Program::builder(&archive.skeleton()));
+    let layer = program.graph(&graph).layer(&overlays.clips, &overlays.chains);
+    let mirrored = program.parameter(0.0);
+    program.mirror(&archive.mirror_map("")?, mirrored).plant_feet(Feet::default());
+    let (program, bodies) = (program.build()?, cast.bodies(&archive.skeleton())?);
+    let builder = cast.builder(&program).root_motion(RootMotion::Apply).bodies(bodies);
+    let scenario = Scenario::of(cast.fill(builder, |cast, crowd, character| {
+        let overlay = cast.below(overlays.count());
+        let setting = overlays.setting(overlay, cast.between(0.5, 0.95), cast.between(0.1, 0.9));
+        crowd.set_layer(character, layer, Some(&setting), 0.0)?;
+        crowd.set_parameter(character, mirrored, cast.below(2) as f32)?;
+        crowd.set_body(character, 1 + cast.below(BODIES))?;
+        start(cast, crowd, character)
+    })?)?;
+    Ok(driven(cast, scenario, program.parameter("speed")?, fastest))
+}
