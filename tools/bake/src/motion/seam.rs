@@ -8,6 +8,8 @@ use throng_formats::Rig;
 
 /// The widest seam of a usual adult that still makes a clip a cycle, in metres.
 const CLOSED: f64 = 0.03;
+/// Seconds between the frames of a coarsely keyed clip.
+const USUAL_STEP: f64 = 1.0 / 24.0;
 
 /// The jump from a clip's last frame to its first, travel apart.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -45,13 +47,12 @@ pub fn seam(rig: &Rig, clip: &Clip) -> Seam {
 
 /// Whether the last frame is the first again, or nearly, whatever the clip's loop flag says.
 pub(super) fn is_closed(rig: &Rig, clip: &Clip) -> bool {
-    let last = clip.poses.len() - 1;
-    let step = |frame: usize| {
-        let poses = clip.poses[frame..=(frame + 1).min(last)].to_vec();
-        seam(rig, &Clip::new("", clip.frame_time(1) as f32, poses)).distance
+    let step = |time: f64| {
+        let poses = vec![clip.sample(time), clip.sample(time + USUAL_STEP)];
+        seam(rig, &Clip::new("", USUAL_STEP as f32, poses)).distance
     };
     // Many exporters leave out the repeated frame, which opens the seam by one step.
-    let one_step = 1.25 * step(0).min(step(last.saturating_sub(1)));
+    let one_step = step(0.0).min(step(f64::from(clip.info.duration) - USUAL_STEP));
     seam(rig, clip).distance <= one_step.max(CLOSED * size_of(rig))
 }
 

@@ -26,7 +26,7 @@ const PACE_SLIP: f64 = 0.5;
 const SHORTEST_BREAK: f64 = 0.06;
 const SHORTEST_STANCE: f64 = 0.02;
 /// A move under this share of the same foot's move before or after it is a slip, not a step.
-const SHORTEST_STEP: f64 = 0.25;
+const SHORTEST_STEP: f64 = 0.35;
 /// Seconds of slipping through which a foot stays planted.
 const LONGEST_SLIP: f64 = 0.25;
 

@@ -1,7 +1,7 @@
 //! Cuts a part out of a clip, and finds the parts worth cutting.
 
 use super::root::root_at;
-use super::seam::seam;
+use super::seam::{is_closed, seam};
 use super::stance::Stances;
 use crate::math::Transform;
 use crate::{Clip, FloatTrack};
@@ -84,7 +84,8 @@ pub fn leading_hold(clip: &Clip) -> f64 {
     moved.map_or(0.0, |frame| clip.frame_time(frame - 1))
 }
 
-/// The start and end, in seconds, of the one stride of a longer take that loops best.
+/// The start and end, in seconds, of the one stride of a longer take that loops best. A
+/// clip that is one cycle already is kept whole.
 pub fn best_cycle(rig: &Rig, clip: &Clip) -> Option<(f64, f64)> {
     let (stances, frame_time) = (Stances::find(rig, clip)?, clip.frame_time(1));
     // Footfalls give a stride's length only roughly, so frames this near to its end are tried too.
@@ -104,5 +105,6 @@ pub fn best_cycle(rig: &Rig, clip: &Clip) -> Option<(f64, f64)> {
         seam(rig, &Clip::new("", clip.frame_time(to - from) as f32, ends)).distance
     };
     let best = candidates.iter().map(|span| (gap(span), span)).min_by(|a, b| a.0.total_cmp(&b.0));
-    best.map(|(_, &(from, to))| (clip.frame_time(from), clip.frame_time(to)))
+    let best = best.map(|(_, &(from, to))| (clip.frame_time(from), clip.frame_time(to)));
+    best.or_else(|| is_closed(rig, clip).then_some((0.0, clip.info.duration.into())))
 }

@@ -37,8 +37,8 @@ pub(super) struct Entry<'a> {
     pub except: Vec<&'a str>,
     /// Whether wildcards choose its files or takes.
     pub is_open: bool,
-    /// The text that chooses and names its clips.
-    pub choice: String,
+    /// The text that chooses and names its clips, if wildcards do.
+    pub choice: Option<String>,
     pub route: Route<'a>,
     pub mirror_map: Option<PathBuf>,
     pub settings: Settings,
@@ -132,7 +132,7 @@ impl<'a> Sources<'a> {
         };
         Some(Entry {
             node,
-            choice: format!("{:?}", (name, mirrored_copy, written, take, &except)),
+            choice: is_open.then(|| format!("{:?}", (name, mirrored_copy, written, take, &except))),
             name,
             mirrored_copy,
             files: files.map(|paths| paths.into_iter().map(|path| File::new(path, unit)).collect()),
@@ -155,7 +155,7 @@ impl<'a> Sources<'a> {
         let (base, inner) =
             (paths::expand(path)?, file.map_or(Some(None), |file| paths::expand(file).map(Some))?);
         let written = [Some(path), file].into_iter().flatten().filter_map(Node::string);
-        let written = written.collect::<Vec<_>>().join("/");
+        let written = written.collect::<Vec<_>>().join("/").replace('\\', "/");
         let found = base.and_then(|base| match inner {
             Some(inner) => paths::matching(self.folder, &format!("{base}/{}", inner?)),
             None => paths::matching(self.folder, &base),

@@ -38,12 +38,7 @@ impl Entry<'_> {
 
     /// Patterns that fit the names of all clips that it could make.
     pub fn name_patterns(&self) -> Vec<String> {
-        let name = match (self.name, self.take) {
-            (Some(name), _) => name,
-            (None, Take::Named(take)) => take,
-            (None, _) => "*",
-        };
-        let name = name.replace("{take}", "*").replace("{file}", "*");
+        let name = fill(self.name.unwrap_or("*"), "*", "*");
         let copy = self.mirrored_copy.map(|copy| fill(copy, "*", "*").replace("{name}", &name));
         copy.into_iter().chain([name]).collect()
     }

@@ -10,7 +10,7 @@ use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 /// Raised whenever the same pack would build to other clips within one version of the program.
 const RECIPE: u32 = 1;
-/// The top bits of a clip's hash say which entry chose it, and the rest what it was made from.
+/// The top bits of a clip's hash say which wildcard chose it, and the rest what it was made from.
 const CONTENT_BITS: u32 = 96;
 
 /// The hash of a clip that `entry` made from all that `ingredients` describes.
@@ -25,7 +25,7 @@ pub(super) fn with_reference(hash: u128, reference: u128) -> u128 {
 }
 
 fn tag_of(entry: &Entry) -> u128 {
-    (xxh3_64(entry.choice.as_bytes()) >> 32).into()
+    entry.choice.as_ref().map_or(0, |choice| (xxh3_64(choice.as_bytes()) >> 32).into())
 }
 
 fn content_of(hash: u128) -> u128 {
@@ -94,7 +94,7 @@ impl Previous {
         made: &HashSet<&str>,
     ) -> Vec<String> {
         // A wildcard that still finds some files says nothing of those that it no longer finds.
-        let open = entries.iter().filter(|entry| entry.is_open || entry.files.is_err());
+        let open = entries.iter().filter(|entry| entry.is_open);
         let tags: HashSet<u128> = open.map(tag_of).collect();
         let held = self.output.iter().flat_map(Archive::clips).map(|clip| &clip.info);
         let lost = held.filter(|info| !made.contains(info.name.as_str())).filter(|info| {

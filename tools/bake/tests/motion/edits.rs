@@ -1,7 +1,7 @@
 use crate::{bone, clip, rig, speed_of, travelling, world};
 use throng_bake::math::rest_pose;
-use throng_bake::motion;
 use throng_bake::records::Cue;
+use throng_bake::{Clip, motion};
 
 #[test]
 fn a_trim_on_frames_keeps_them_exactly_and_moves_cues_and_root() {
@@ -42,6 +42,17 @@ fn an_added_first_pose_and_a_hold_are_noticed() {
     assert_eq!(motion::leading_hold(&walk), walk.frame_time(1));
     walk.poses[0] = rest_pose(&rig().skeleton);
     assert!(motion::starts_with_added_pose(&walk));
+}
+
+#[test]
+fn one_stride_is_found_in_several_and_a_cycle_stays_whole() {
+    let cycle = Clip { root: None, ..clip("walk") };
+    let (stride, steps) = (f64::from(cycle.info.duration), cycle.poses.len() - 1);
+    assert_eq!(motion::best_cycle(rig(), &cycle), Some((0.0, stride)));
+    let poses: Vec<_> = (7..3 * steps).map(|frame| cycle.poses[frame % steps].clone()).collect();
+    let take = Clip::new("take", cycle.frame_time(poses.len() - 1) as f32, poses);
+    let (start, end) = motion::best_cycle(rig(), &take).unwrap();
+    assert!((end - start - stride).abs() < 1e-4, "{start} to {end}");
 }
 
 #[test]

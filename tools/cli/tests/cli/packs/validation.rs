@@ -51,15 +51,10 @@ fn a_pack_saved_in_any_ordinary_way_builds_the_same_from_any_folder() {
     let typed = "\u{feff}// Her clips.\r\n{\"clips\": [\r\n  {\"kind\": \"walk\", /* ! */ \"name\": \"walk\", \
                  \"source\": \"..\\\\clips\\\\walk.glb\",},\r\n], \"skeleton\": \"../hero.glb\",}\r\n";
     let wide: Vec<u8> = typed.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let clip = |file: &str| {
-        let mut asset = throng_bake::Asset::read(&scratch.path(file)).unwrap();
-        asset.clips[0].info.build_hash = None;
-        asset
-    };
     for (index, bytes) in [typed.as_bytes(), &wide].into_iter().enumerate() {
         scratch.write("packs/typed.json", bytes);
         scratch.ok(&["build", "packs/typed.json", "-o", &format!("{index}.throng")]);
-        assert!(clip(&format!("{index}.throng")) == clip("out.throng"));
+        assert!(scratch.read(&format!("{index}.throng")) == scratch.read("out.throng"));
     }
 }
 
