@@ -81,7 +81,8 @@ impl ProgramBuilder {
                 Value::join([base, additive, local, global * share])
             }));
             let chains = chain_of_each_bone(&under.pose.skeleton, &chains)?;
-            under.pose = under.pose.layer(&base, &top.pose, &chains, &sliders)?;
+            let setting = || [base.clone(), top.pose.clone()];
+            under.pose = under.pose.layer(&setting, &chains, &sliders)?;
             under.cover(top.weighted(share));
             evaluation.push(under);
             Ok(())
