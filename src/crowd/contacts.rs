@@ -5,7 +5,9 @@
 
 use super::{Character, Crowd};
 use crate::error::find;
-use crate::program::matching::{ANCHOR_QUADS, CORRECTION, MASTER, MatchPlan, RAMP, WEIGHT_QUADS};
+use crate::program::matching::{
+    ANCHOR_QUADS, CORRECTION, MASTER, MatchPlan, POLE, RAMP, WEIGHT_QUADS,
+};
 use crate::{Error, Limb, Result};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -284,7 +286,7 @@ impl Crowd {
         let old = std::mem::replace(&mut self.links[row * plan.rules.len() + rule], link);
         let state = &mut self.quads_mut(character)?.0[quad..];
         if state[RAMP][0] == 0.0 {
-            state[CORRECTION] = [0.0; 4];
+            (state[CORRECTION], state[POLE]) = ([0.0; 4], [0.0; 4]);
         }
         state[RAMP][3] = 0.0;
         match contact {

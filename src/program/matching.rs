@@ -27,6 +27,10 @@ pub(crate) const CORRECTION: usize = 1;
 pub(crate) const MASTER: usize = 2;
 /// The pelvis rule alone: its reference with its weight, then its virtual reference.
 const REFERENCE: usize = 5;
+/// A limb's rule alone: its last pole, in the frame of the virtual upper bone, or zero.
+pub(crate) const POLE: usize = 5;
+/// The radians a second by which a pole may turn against the virtual limb.
+const POLE_RATE: f32 = 6.0;
 /// An anchor is its position, its virtual position, and its turn from the virtual one.
 pub(crate) const ANCHOR_QUADS: usize = 3;
 /// A character publishes the weights of its rules before its anchors.
@@ -159,7 +163,7 @@ impl MatchPlan {
                     "bone {name:?} is not moved by {limb:?}; give a reference at or under its end"
                 )));
             }
-            let quads = if *limb == Limb::Pelvis { REFERENCE + 2 } else { REFERENCE };
+            let quads = if *limb == Limb::Pelvis { REFERENCE + 2 } else { POLE + 1 };
             Ok(Rule { limb: *limb, reference, quad: state.add_quads(vec![[0.0; 4]; quads]) })
         };
         let anchor = |name: &str, bone: usize, offset| {
@@ -280,6 +284,8 @@ impl MatchPlan {
                 bones.measure(&Model::from_joints(&pose.skeleton, rig.joints.clone())),
             );
             let pole = real.pole(target).lerp(authored.pole_carried_to(target - real.top), weight);
+            let frame = rig.joints[bones.upper].rotation;
+            let pole = rule.steadied(pole, target - real.top, frame);
             pose.reach(
                 &model,
                 &bones,
@@ -311,6 +317,21 @@ impl Rule {
     fn weight(&self, pose: &Pose) -> Scalar {
         let [ramp, _, curve, _] = io::load(self.quad + RAMP).split();
         curve.if_positive(ramp * pose.float(CURVE).clamp(0.0, 1.0), ramp)
+    }
+
+    /// Follows a pole across `line` at a limited rate. No pole suits every direction: where a
+    /// target passes close by the shoulder, or opposite the virtual hand, any would swing right round.
+    fn steadied(&self, wanted: Vector, line: Vector, frame: Quat) -> Vector {
+        let (line, last) =
+            (line.unit_or([0.0; 3]), frame.rotate(io::load(self.quad + POLE).slice::<3>(0)));
+        let wanted = wanted.unit_or([0.0; 3]);
+        let last = line.mul_add(-last.dot(line), last).unit_or(wanted);
+        // A frame without time, as after a seek, has no motion to keep smooth.
+        let most = state::seconds().abs() * POLE_RATE;
+        let gap = most.if_positive((wanted - last).length(), 0.0.into());
+        let pole = most.if_less(gap, last.lerp(wanted, most / gap), wanted);
+        io::save(self.quad + POLE, frame.inverse().rotate(pole).extend(0.0));
+        pole
     }
 
     /// Works out and stores the correction, from the references in world space.
