@@ -21,7 +21,7 @@ const SECONDS: f64 = 30.0;
 const HALF_LENGTH: f64 = 9.0;
 const HALF_WIDTH: f64 = 2.4;
 /// People who enter each stream in a second.
-const FLOW: f64 = 1.7;
+const FLOW: f64 = 2.0;
 /// People steer to pass this many metres apart, and never come nearer than the second.
 const COMFORT: f64 = 0.75;
 const CONTACT: f64 = 0.55;
@@ -30,9 +30,9 @@ const HORIZON: f64 = 3.0;
 /// Cool colours for one stream and warm ones for the other.
 const TINTS: [[u32; 3]; 2] = [[0, 5, 9], [1, 6, 3]];
 
-/// Gentle hills, of slopes up to about one in five.
+/// Gentle hills, of slopes up to about one in six.
 pub fn terrain(x: f64, z: f64) -> f64 {
-    0.3 * (0.42 * x + 0.6).sin() * (0.36 * z).cos() + 0.08 * (0.8 * x - 0.9 * z).sin()
+    0.26 * (0.42 * x + 0.6).sin() * (0.36 * z).cos() + 0.05 * (0.8 * x - 0.9 * z).sin()
 }
 
 /// Someone in the simulation.

@@ -60,13 +60,14 @@ impl Dancer {
         let mut crowd = Crowd::builder(&program.build()?, 1).output(world_bones()).build()?;
         let character = crowd.spawn()?;
         crowd.teleport(character, placement)?;
-        crowd.play(character, slot, Play::once(&performer.clip))?;
+        crowd.play(character, slot, Play::once(&performer.clip).speed(0.0))?;
         Ok(Self { bones: crowd.new_buffer(0)?, crowd, character, slot })
     }
 
-    fn frame(&mut self, seconds: f64) -> throng::Result<Frame<'_>> {
-        self.crowd.seek(self.character, self.slot, seconds as f32)?;
-        self.crowd.frame(0.0, [Buffer::new(&mut self.bones)])
+    /// The clip is sought rather than played, so that no rounding adds up over a long one.
+    fn frame(&mut self, time: f64, step: f64) -> throng::Result<Frame<'_>> {
+        self.crowd.seek(self.character, self.slot, time as f32)?;
+        self.crowd.frame(step as f32, [Buffer::new(&mut self.bones)])
     }
 }
 
@@ -90,9 +91,10 @@ impl Couple {
         Ok(Self([first, second]))
     }
 
-    pub fn pose(&mut self, seconds: f64) -> throng::Result<()> {
+    /// Poses both at a time that is `step` seconds after the last.
+    pub fn pose(&mut self, time: f64, step: f64) -> throng::Result<()> {
         let [first, second] = &mut self.0;
-        Frame::run_together([first.frame(seconds)?, second.frame(seconds)?]);
+        Frame::run_together([first.frame(time, step)?, second.frame(time, step)?]);
         Ok(())
     }
 

@@ -9,7 +9,7 @@ use super::abandon;
 use crate::maps::retarget_map;
 use crate::math::Vec3;
 use crate::recording::{Count, Format, Id, Person, Recording, Table};
-use crate::viewer::{Colouring, Page, Panel};
+use crate::viewer::{Colouring, Detail, Figure, Page, Panel};
 use crate::{Asset, Clip, Error, Report, Result, motion};
 use couple::{Couple, Version};
 use rule::Rule;
@@ -100,6 +100,7 @@ impl Pair {
     /// how far each match is from its authored offset.
     pub fn write(&self, path: &Path, report: &dyn Report) -> Result<Vec<Miss>> {
         let mut rules = Rule::resolve(&self.matches, &self.performers)?;
+        self.remark_on_sizes(report);
         let couples = Version::ALL.map(|version| Couple::new(&self.performers, version, &rules));
         let mut couples = couples.into_iter().collect::<Result<Vec<_>>>()?;
         let shown =
@@ -114,7 +115,7 @@ impl Pair {
                     recording.frames.end as usize,
                 );
                 for couple in &mut couples {
-                    couple.pose(frame as f64 / self.rate).map_err(abandon)?;
+                    couple.pose(frame as f64 / self.rate, 1.0 / self.rate).map_err(abandon)?;
                 }
                 rules.iter_mut().for_each(|rule| rule.measure(&couples));
                 let moments =
