@@ -7,8 +7,8 @@ use criterion::{BenchmarkId, Criterion, Throughput};
 use std::sync::Arc;
 use throng_kernels::io::{self, RowWriter};
 use throng_kernels::{
-    Block, ClipKeys, ClipSet, Level, Lines, MAX_LANES, Matrix, Quat, Rows, Scalar, Scratch, Slot,
-    Source, Tape, TrackShape, Value, Vector,
+    Block, ClipKeys, ClipSet, Dual, Level, Lines, MAX_LANES, Matrix, Quat, Rows, Scalar, Scratch,
+    Slot, Source, Tape, TrackShape, Value, Vector,
 };
 
 const BONES: usize = 64;
@@ -31,7 +31,7 @@ const KERNELS: &[(&str, Kernel)] = &[
     ("rotate", |a, b, weight| a.rotate(b.slice::<3>(0)).extend(weight)),
     ("align", |a, b, _| Quat::align([a.slice(0), a.slice(1)], [b.slice(0), b.slice(1)])),
     ("halves", |a, b, _| a.halves(b)),
-    ("dual quaternion", |a, b, _| a.dual(b.slice(0))),
+    ("dual quaternion", |a, b, _| Dual::splat(0.5).compose(b.slice(0), a).slice(4)),
 ];
 
 fn rotation(bone: usize) -> Quat {

@@ -13,7 +13,7 @@ pub enum Simd {
     Portable,
     /// Eight characters at once, with AVX2, FMA and F16C.
     Avx2,
-    /// Sixteen characters at once, with AVX-512 F and DQ.
+    /// Sixteen characters at once, with AVX-512 F, BW and DQ.
     Avx512,
 }
 

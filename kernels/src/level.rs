@@ -38,10 +38,13 @@ impl Level {
         None
     }
 
-    /// Sixteen lanes, if the CPU has AVX-512 F and DQ.
+    /// Sixteen lanes, if the CPU has AVX-512 F, BW and DQ.
     pub fn avx512() -> Option<Self> {
         #[cfg(target_arch = "x86_64")]
-        if is_x86_feature_detected!("avx512f") && is_x86_feature_detected!("avx512dq") {
+        if is_x86_feature_detected!("avx512f")
+            && is_x86_feature_detected!("avx512bw")
+            && is_x86_feature_detected!("avx512dq")
+        {
             return Self::avx2().and(Some(Self(Kind::Avx512)));
         }
         None

@@ -36,7 +36,7 @@ pub use clips::{ClipKeys, ClipSet, Source, TrackShape};
 pub use compile::Tape;
 pub use level::Level;
 pub use record::io::{self, Slot};
-pub use record::{Matrix, Quat, Scalar, Value, Vector, revise, when};
+pub use record::{Dual, Matrix, Quat, Scalar, Value, Vector, revise, when};
 pub use run::{Block, Host, Lines, Rows, Scratch, fill};
 
 /// Four numbers: the unit in which per-character data is stored and moved into lanes.

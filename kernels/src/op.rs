@@ -1,6 +1,6 @@
 //! The instruction set: which kernels a tape can call, and on operands of which widths.
 
-use crate::arithmetic::{clock, matrix, quat, trig, vector};
+use crate::arithmetic::{clock, dual, matrix, quat, trig, vector};
 use crate::lanes::Lanes;
 use crate::run::Registers;
 
@@ -114,7 +114,9 @@ kernels! {
     Nlerp(Lanes 4, Lanes 4, Lanes 1) -> 4 = quat::nlerp;
     Part(Lanes 4, Lanes 1) -> 4 = quat::part;
     Align(Lanes 3, Lanes 3, Lanes 3, Lanes 3) -> 4 = quat::align;
-    Dual(Lanes 4, Lanes 3) -> 4 = quat::dual;
+    DualCompose(Lanes 8, Lanes 3, Lanes 4) -> 8 = dual::compose;
+    DualTurn(Lanes 8, Fixed 3, Lanes 4) -> 8 = dual::compose_turn;
+    DualFixed(Lanes 8, Fixed 3, Fixed 4) -> 8 = dual::compose_fixed;
     Power(Lanes 4, Lanes 1) -> 4 = quat::power;
     Compose(Lanes 12, Lanes 3, Lanes 4) -> 12 = matrix::compose;
     ComposeTurn(Lanes 12, Fixed 3, Lanes 4) -> 12 = matrix::compose_turn;

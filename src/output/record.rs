@@ -6,10 +6,7 @@ use crate::constant::Affine;
 use crate::pose::{Joint, Model, Pose, World};
 use crate::{Body, Error, Result};
 use throng_kernels::io::RowWriter;
-use throng_kernels::{Matrix, Quat, Value, Vector};
-
-/// A dual quaternion may drop a scale that is this near to 1.
-const UNSCALED: f32 = 1e-3;
+use throng_kernels::{Dual, Matrix, Quat, Value, Vector};
 
 /// Fills `row`, which is long enough, with what `layout` holds for `pose`.
 pub(crate) fn record(
@@ -19,88 +16,71 @@ pub(crate) fn record(
     world: &World,
     row: RowWriter,
 ) -> Result<()> {
-    let (position, rotation) = if layout.world {
-        (world.position, world.rotation)
-    } else {
-        (Vector::splat(0.0), Quat::identity())
+    let (translation, rotation) = match layout.world {
+        true => (world.position, world.rotation),
+        false => (Vector::splat(0.0), Quat::identity()),
     };
     let size = if layout.content == Content::Placement || layout.refuses_scale() {
         1.0.into()
     } else {
         world.size
     };
-    let origin = Joint { translation: position, rotation, scale: Vector::join([size; 3]) };
-    let top = Matrix::from(layout.axes.to_f32()).compose(
-        origin.translation,
-        origin.rotation,
-        origin.scale,
-    );
-    let (mut hierarchy, entries) = (Hierarchy::new(pose, top), layout.entries(body)?);
-    let mut writer = Writer { layout, row, half: None };
-    match &layout.content {
-        Content::Floats(names) => {
+    let origin = Joint { translation, rotation, scale: Vector::join([size; 3]) };
+    let top = Matrix::from(layout.axes.to_f32()).compose(translation, rotation, origin.scale);
+    let dual_top =
+        Dual::from([0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0]).compose(translation, rotation);
+    let (mut matrices, mut duals) = (Hierarchy::new(pose, top), Hierarchy::new(pose, dual_top));
+    let mut matrix = |bone, factor| matrices.product(bone, factor).unwrap_or(top);
+    let (entries, mut writer) = (layout.entries(body)?, Writer { layout, row, half: None });
+    match (&layout.content, layout.format) {
+        (Content::Floats(names), _) => {
             for four in names.chunks(4) {
-                writer.row.push(Value::join(std::array::from_fn(|index| {
-                    four.get(index).map_or(0.0.into(), |name| pose.float(name))
-                })));
+                let float =
+                    |index: usize| four.get(index).map_or(0.0.into(), |name| pose.float(name));
+                writer.row.push(Value::join(std::array::from_fn(float)));
             }
         }
-        Content::Bounds(margin) => {
-            let places =
-                entries.iter().map(|&(bone, _)| hierarchy.matrix(bone, Affine::IDENTITY).origin());
+        (Content::Bounds(margin), _) => {
+            let places = entries.iter().map(|&(bone, _)| matrix(bone, Affine::IDENTITY).origin());
             let corners = places
                 .map(|place| (place, place))
                 .reduce(|(low, high), (place, _)| (low.at_most(place), high.at_least(place)));
             let (low, high) = corners.unwrap_or((top.origin(), top.origin()));
-            let margin =
-                Vector::splat(margin * layout.axes.determinant().abs().cbrt() as f32).scaled(size);
+            let margin = Vector::splat(margin * writer.unit().abs() as f32).scaled(size);
             [low - margin, high + margin]
                 .into_iter()
                 .for_each(|corner| writer.row.push(corner.extend(0.0)));
         }
-        Content::Placement if writer.is_rigid() => {
-            writer.rigid(origin.translation, origin.rotation)
-        }
-        Content::Placement => writer.matrix(top.times(layout.axes.inverse().to_f32())),
-        _ if layout.format == Format::DualQuaternion => {
-            let model = Model::under(origin, pose);
+        (Content::Placement, Format::DualQuaternion) => writer.dual(dual_top),
+        (Content::Placement, Format::PositionRotation) => writer.position_rotation(top, rotation),
+        (Content::Placement, _) => writer.matrix(top.times(layout.axes.inverse().to_f32())),
+        (_, Format::DualQuaternion) => {
             for (bone, factor) in entries {
-                let joint = model.joint(bone).then(&factor.similarity().into());
-                refuse_scale(pose, bone, joint, factor)?;
-                writer.rigid(joint.translation, joint.rotation);
+                writer.dual(duals.product(bone, factor).ok_or_else(|| scaled(pose, bone))?);
             }
         }
-        _ if layout.format == Format::PositionRotation => {
+        (_, Format::PositionRotation) => {
             let model = Model::under(origin, pose);
             for (bone, factor) in entries {
-                writer.row.push(hierarchy.matrix(bone, factor).origin().extend(1.0));
-                writer
-                    .row
-                    .push(writer.turn(model.rotation(bone) * factor.similarity().rotation.into()));
+                writer.position_rotation(
+                    matrix(bone, factor),
+                    model.rotation(bone) * factor.similarity().rotation.into(),
+                );
             }
         }
-        _ => entries.into_iter().for_each(|(bone, factor)| {
-            writer.matrix(hierarchy.matrix(bone, factor * layout.axes.inverse()))
-        }),
+        _ => entries
+            .into_iter()
+            .for_each(|(bone, factor)| writer.matrix(matrix(bone, factor * layout.axes.inverse()))),
     }
     writer.finish();
     Ok(())
 }
 
-fn refuse_scale(pose: &Pose, bone: usize, joint: Joint, factor: Affine) -> Result<()> {
-    let similar = Affine::from(factor.similarity()).is_near(&factor, UNSCALED.into());
-    if similar
-        && joint
-            .scale
-            .known()
-            .is_some_and(|scale| scale.iter().all(|axis| (axis - 1.0).abs() <= UNSCALED))
-    {
-        return Ok(());
-    }
+fn scaled(pose: &Pose, bone: usize) -> Error {
     let name = &pose.skeleton.tree().bones[bone].name;
-    Err(Error::invalid(format!(
+    Error::invalid(format!(
         "bone {name:?} is or may be scaled, which a dual quaternion cannot hold; use a matrix format"
-    )))
+    ))
 }
 
 struct Writer<'a> {
@@ -111,10 +91,6 @@ struct Writer<'a> {
 }
 
 impl Writer<'_> {
-    fn is_rigid(&self) -> bool {
-        matches!(self.layout.format, Format::DualQuaternion | Format::PositionRotation)
-    }
-
     fn matrix(&mut self, matrix: Matrix) {
         match self.layout.format {
             Format::Columns3x4 => self.quads(matrix.columns()),
@@ -136,29 +112,30 @@ impl Writer<'_> {
         }
     }
 
-    /// A vector in the layout's axes, times a factor. The axes only permute and scale.
-    fn convert(&self, vector: Vector, factor: f64) -> Vector {
-        let rows = self.layout.axes.0;
-        let sources = rows.map(|row| (0..3).find(|&column| row[column] != 0.0).unwrap_or(0));
-        Vector::join(sources.map(|axis| vector.slice(axis)))
-            * std::array::from_fn(|axis| (rows[axis][sources[axis]] * factor) as f32)
+    /// The layout's units in a metre; negative if its axes are left-handed.
+    fn unit(&self) -> f64 {
+        self.layout.axes.determinant().cbrt()
     }
 
-    /// A rotation in the layout's axes: its own axis is turned with them, and flipped by a reflection.
-    fn turn(&self, rotation: Quat) -> Quat {
-        self.convert(rotation.slice(0), self.layout.axes.determinant().cbrt().recip())
-            .extend(rotation.slice::<1>(3))
+    /// A quaternion in the layout's axes, times a factor. Its vector part turns with them, and is
+    /// flipped by a reflection.
+    fn convert(&self, quat: Quat, factor: f64) -> Quat {
+        let (rows, mut matrix) = (self.layout.axes.0, [0.0; 16]);
+        (0..9).for_each(|i| {
+            matrix[i / 3 * 4 + i % 3] = (rows[i / 3][i % 3] * factor / self.unit()) as f32
+        });
+        matrix[15] = factor as f32;
+        quat.linear(matrix)
     }
 
-    fn rigid(&mut self, translation: Vector, rotation: Quat) {
-        let rotation = self.turn(rotation);
-        if self.layout.format == Format::DualQuaternion {
-            self.row.push(rotation);
-            self.row.push(rotation.dual(self.convert(translation, 1.0)));
-        } else {
-            self.row.push(self.convert(translation, 1.0).extend(1.0));
-            self.row.push(rotation);
-        }
+    fn dual(&mut self, dual: Dual) {
+        self.row.push(self.convert(dual.slice(0), 1.0));
+        self.row.push(self.convert(dual.slice(4), self.unit()));
+    }
+
+    fn position_rotation(&mut self, matrix: Matrix, rotation: Quat) {
+        self.row.push(matrix.origin().extend(1.0));
+        self.row.push(self.convert(rotation, 1.0));
     }
 
     fn finish(mut self) {

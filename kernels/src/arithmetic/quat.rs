@@ -98,11 +98,3 @@ pub fn align<L: Lanes>(from: [L; 3], from_side: [L; 3], to: [L; 3], to_side: [L;
     let twist = [to[0] * along, to[1] * along, to[2] * along, w];
     mul(vector::unit_or(twist, [zero, zero, zero, one]), swing)
 }
-
-/// The dual part of the dual quaternion that rotates and then translates.
-#[inline(always)]
-pub fn dual<L: Lanes>([x, y, z, w]: [L; 4], translation: [L; 3]) -> [L; 4] {
-    let half = scale(translation, [L::splat(0.5)]);
-    let [a, b, c] = mul_add(half, [w], cross(half, [x, y, z]));
-    [a, b, c, -dot(half, [x, y, z])[0]]
-}

@@ -17,6 +17,8 @@ pub(crate) enum PaletteStep {
         parent: u32,
         fixed: [f32; 12],
     },
+    /// One of [`PaletteStep::OTHERS`].
+    Other(Kernel, Call),
     Write {
         quads: [u32; 4],
         line: u32,
@@ -40,6 +42,17 @@ pub(crate) enum Translation {
 }
 
 impl PaletteStep {
+    /// The other kernels that an output may call for every bone.
+    pub const OTHERS: [Kernel; 7] = [
+        Kernel::ComposeScaled,
+        Kernel::Columns,
+        Kernel::SquareColumns,
+        Kernel::Halves,
+        Kernel::DualCompose,
+        Kernel::DualTurn,
+        Kernel::DualFixed,
+    ];
+
     /// The step for a call, if a palette's loop has one.
     pub fn of_kernel(kernel: Kernel, call: Call, fixed: &[f32]) -> Option<Self> {
         let Call { out, operands: [parent, second, rotation, _] } = call;
@@ -52,7 +65,7 @@ impl PaletteStep {
             Kernel::ComposeFixed => {
                 Some(Self::Fixed { out, parent, fixed: *numbers?.first_chunk()? })
             }
-            _ => None,
+            _ => Self::OTHERS.contains(&kernel).then_some(Self::Other(kernel, call)),
         }
     }
 

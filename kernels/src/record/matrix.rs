@@ -1,6 +1,6 @@
-//! Symbolic matrices.
+//! Symbolic matrices and dual quaternions.
 
-use super::value::{Matrix, Quat, Value, Vector, call};
+use super::value::{Dual, Matrix, Quat, Value, Vector, call};
 use crate::op::Kernel;
 
 impl Matrix {
@@ -35,5 +35,18 @@ impl Matrix {
     /// The whole 4×4 matrix by columns.
     pub fn square_columns(self) -> Value<16> {
         call(Kernel::SquareColumns, &[self.0])
+    }
+}
+
+impl Dual {
+    /// `self · T · R`, by the cheapest kernel that what is constant allows.
+    pub fn compose(self, translation: Vector, rotation: Quat) -> Self {
+        let kernel = match (translation.known(), rotation.known()) {
+            (Some([0.0, 0.0, 0.0]), Some([0.0, 0.0, 0.0, 1.0])) => return self,
+            (Some(_), Some(_)) => Kernel::DualFixed,
+            (Some(_), None) => Kernel::DualTurn,
+            (None, _) => Kernel::DualCompose,
+        };
+        call(kernel, &[self.0, translation.0, rotation.0])
     }
 }

@@ -5,7 +5,7 @@ mod matrix;
 mod quat;
 mod value;
 
-pub use value::{Matrix, Quat, Scalar, Value, Vector};
+pub use value::{Dual, Matrix, Quat, Scalar, Value, Vector};
 
 use crate::ClipSet;
 use crate::lanes::{Lanes, Portable};

@@ -40,7 +40,7 @@ impl Quat {
     }
 
     /// A constant matrix, by rows, times this.
-    fn linear(self, outer: [f32; 16]) -> Self {
+    pub fn linear(self, outer: [f32; 16]) -> Self {
         let inner = match (self.made_by(Kernel::QuatLinear), self.inverted()) {
             (Some(inputs), _) => {
                 Value::<16>(inputs[1]).known().map(|inner| (Self(inputs[0]), inner))
@@ -124,11 +124,6 @@ impl Quat {
     /// exactly, and the second as nearly as that allows.
     pub fn align(from: [Vector; 2], to: [Vector; 2]) -> Self {
         call(Kernel::Align, &[from[0].0, from[1].0, to[0].0, to[1].0])
-    }
-
-    /// The dual part of the dual quaternion that rotates by this and then translates.
-    pub fn dual(self, translation: Vector) -> Self {
-        call(Kernel::Dual, &[self.0, translation.0])
     }
 
     /// Two quads as eight half-precision floats, two to a word.

@@ -16,6 +16,8 @@ pub type Scalar = Value<1>;
 pub type Vector = Value<3>;
 /// Four numbers. `*` is the product of `xyzw` quaternions.
 pub type Quat = Value<4>;
+/// A dual quaternion: the real part `xyzw`, then the dual part.
+pub type Dual = Value<8>;
 /// A 3×4 matrix by rows.
 pub type Matrix = Value<12>;
 

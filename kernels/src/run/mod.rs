@@ -189,7 +189,7 @@ fn play<L: Lanes>(
                 let (mut registers, output) = (registers.reborrow(), &mut block.outputs[*output]);
                 L::enter(
                     #[inline(always)]
-                    move || palette::run(steps, output, &mut registers),
+                    move || palette::run(steps, &tape.fixed, output, &mut registers),
                 );
             }
             Step::Sample(sampler) => {

@@ -4,9 +4,15 @@ use super::{Rows, Trusted};
 use crate::arithmetic::matrix::{self, compose_fixed};
 use crate::compile::{Bone, PaletteStep, Translation};
 use crate::lanes::Lanes;
+use crate::op::Kernel;
 
 #[inline(always)]
-pub(super) fn run<L: Lanes>(steps: &[PaletteStep], output: &mut Rows, registers: &mut Trusted<L>) {
+pub(super) fn run<L: Lanes>(
+    steps: &[PaletteStep],
+    fixed: &[f32],
+    output: &mut Rows,
+    registers: &mut Trusted<L>,
+) {
     for step in steps {
         match step {
             PaletteStep::Entry { bone, out, fixed } => {
@@ -31,6 +37,18 @@ pub(super) fn run<L: Lanes>(steps: &[PaletteStep], output: &mut Rows, registers:
             }
             PaletteStep::Fixed { out, parent, fixed } => {
                 registers.set(*out, compose_fixed(*registers.get(*parent), fixed))
+            }
+            PaletteStep::Other(kernel, call) => {
+                // Naming each kernel keeps all the rest out of this loop's code.
+                macro_rules! among {
+                    ($($name:ident)*) => {
+                        match kernel {
+                            $(Kernel::$name => Kernel::$name.run(std::slice::from_ref(call), fixed, registers),)*
+                            _ => unreachable!("a palette has no such step"),
+                        }
+                    };
+                }
+                among!(ComposeScaled Columns SquareColumns Halves DualCompose DualTurn DualFixed);
             }
             PaletteStep::Write { quads: [a, b, c, d], line, bytes } => {
                 let quads =

@@ -168,9 +168,9 @@ macro_rules! avx512 {
 
                 fn halves(low: Self, high: Self) -> Self {
                     Self(detected!({
-                        let low = _mm512_cvtepu16_epi32(_mm512_cvtps_ph::<NEAREST>(low.0));
-                        let high = _mm512_cvtepu16_epi32(_mm512_cvtps_ph::<NEAREST>(high.0));
-                        bytemuck::cast(_mm512_or_si512(low, _mm512_slli_epi32::<16>(high)))
+                        let low = _mm512_castsi256_si512(_mm512_cvtps_ph::<NEAREST>(low.0));
+                        let high = _mm512_castsi256_si512(_mm512_cvtps_ph::<NEAREST>(high.0));
+                        bytemuck::cast(_mm512_permutex2var_epi16(low, bytemuck::cast(INTERLEAVE), high))
                     }))
                 }
             }
@@ -180,6 +180,11 @@ macro_rules! avx512 {
 #[cfg(test)]
 use {avx512, backend, detected};
 
+/// Picks 16-bit words from two vectors in turn.
+const INTERLEAVE: [u16; 32] = [
+    0, 32, 1, 33, 2, 34, 3, 35, 4, 36, 5, 37, 6, 38, 7, 39, 8, 40, 9, 41, 10, 42, 11, 43, 12, 44,
+    13, 45, 14, 46, 15, 47,
+];
 const DOWN: i32 = _MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC;
 const NEAREST: i32 = _MM_FROUND_TO_NEAREST_INT;
 
@@ -189,7 +194,7 @@ fn load(quad: &Quad) -> __m128 {
     unsafe { _mm_loadu_ps(quad.as_ptr()) }
 }
 
-avx512!(#[target_feature(enable = "avx512f,avx512dq,avx2,fma,f16c")]);
+avx512!(#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx2,fma,f16c")]);
 
 backend! {
     Avx2(__m256), 8, #[target_feature(enable = "avx2,fma,f16c")]

@@ -3,7 +3,7 @@
 
 #![allow(non_camel_case_types, unused_unsafe)]
 
-use super::{DOWN, NEAREST, avx512, backend, detected, load};
+use super::{DOWN, INTERLEAVE, NEAREST, avx512, backend, detected, load};
 use crate::{Quad, lanes::Lanes};
 use bytemuck::cast;
 use std::arch::x86_64::{__m128, _CMP_LT_OQ, _mm_sfence};
@@ -81,16 +81,12 @@ fn _mm512_cvtps_ph<const MODE: i32>(a: __m512) -> [u16; 16] {
     a.map(|value| half::f16::from_f32(value).to_bits())
 }
 
-fn _mm512_cvtepu16_epi32(a: [u16; 16]) -> [u32; 16] {
-    a.map(u32::from)
+fn _mm512_castsi256_si512(a: [u16; 16]) -> [u16; 32] {
+    from_fn(|word| a.get(word).copied().unwrap_or(u16::MAX))
 }
 
-fn _mm512_slli_epi32<const BITS: u32>(a: [u32; 16]) -> [u32; 16] {
-    a.map(|word| word << BITS)
-}
-
-fn _mm512_or_si512(a: [u32; 16], b: [u32; 16]) -> [u32; 16] {
-    from_fn(|lane| a[lane] | b[lane])
+fn _mm512_permutex2var_epi16(a: [u16; 32], indices: [u16; 32], b: [u16; 32]) -> [u16; 32] {
+    indices.map(|index| [a, b][usize::from(index >> 5 & 1)][usize::from(index & 31)])
 }
 
 fn _mm512_cvtps_epi32(a: __m512) -> [i32; 16] {
