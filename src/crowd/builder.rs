@@ -114,7 +114,7 @@ impl CrowdBuilder {
         // longer jobs; but every thread should have a few.
         let kinds = tapes.finish.len();
         let rows_per_job =
-            (256 * kinds).min(capacity / (2 * threads)).clamp(128, 8192).next_multiple_of(64);
+            (512 * kinds).min(capacity / (2 * threads)).clamp(128, 8192).next_multiple_of(64);
         let events = if tapes.events.names.is_empty() { 0 } else { self.events_per_character };
         let rules = plan.matching.as_ref().map_or(0, |matching| matching.rules.len());
         Ok(Crowd {

@@ -159,7 +159,7 @@ fn blocks<L: Lanes>(tape: &Tape, rows: &[u32], block: &mut Block, scratch: &mut 
             }
         }
         for (output, &bytes) in tape.row_bytes.iter().enumerate().filter(|(_, bytes)| **bytes > 0) {
-            block.outputs[output].aim::<L>(&lanes, last, bytes);
+            block.outputs[output].aim::<L>(&lanes, (members.len(), last), bytes);
         }
         let members = Members { rows: members, starts };
         let (registers, staging, block) = (registers.reborrow(), &mut *staging, &mut *block);

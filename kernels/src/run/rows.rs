@@ -16,6 +16,8 @@ pub struct Rows<'a> {
     stream: bool,
     /// Where the row of each lane of the present block starts.
     starts: [usize; MAX_LANES],
+    /// How many lanes have a character of their own. Streaming a line twice is very slow.
+    lanes: usize,
     /// How many bytes there are from the last of `starts` on.
     room: usize,
 }
@@ -30,7 +32,13 @@ impl<'a> Rows<'a> {
 
     /// Points the lanes at their rows, of which `last` is the highest, and checks their length.
     #[inline(always)]
-    pub(super) fn aim<L: Lanes>(&mut self, rows: &[usize; MAX_LANES], last: usize, bytes: usize) {
+    pub(super) fn aim<L: Lanes>(
+        &mut self,
+        rows: &[usize; MAX_LANES],
+        (lanes, last): (usize, usize),
+        bytes: usize,
+    ) {
+        self.lanes = lanes;
         self.room = self.bytes.len().saturating_sub(last.saturating_mul(self.stride));
         assert!(bytes <= self.room, "a row is too short");
         for lane in 0..L::WIDTH {
@@ -46,10 +54,12 @@ impl<'a> Rows<'a> {
         // SAFETY: `room` covers this line of every row. When streaming, the base and the stride are
         // multiples of 64, and `Run` holds a `Fence`.
         unsafe {
-            if self.stream {
-                write_lines::<L, true>(quads, base, &self.starts);
-            } else {
-                write_lines::<L, false>(quads, base, &self.starts);
+            match (self.stream, self.lanes) {
+                (true, lanes) if lanes == L::WIDTH => {
+                    write_lines::<L, true>(quads, base, &self.starts, L::WIDTH)
+                }
+                (true, lanes) => write_lines::<L, true>(quads, base, &self.starts, lanes),
+                (false, lanes) => write_lines::<L, false>(quads, base, &self.starts, lanes),
             }
         }
     }
@@ -80,10 +90,14 @@ unsafe fn write_lines<L: Lanes, const STREAM: bool>(
     quads: [&[L; 4]; 4],
     base: *mut u8,
     starts: &[usize; MAX_LANES],
+    lanes: usize,
 ) {
     for group in 0..L::GROUPS {
         let parts = lines(quads, group);
         for row in 0..4 {
+            if 4 * group + row >= lanes {
+                return;
+            }
             let line = base.wrapping_add(starts[4 * group + row]).cast::<L>();
             if !STREAM {
                 prefetch(line.wrapping_byte_add(4 * LINE));
