@@ -130,6 +130,19 @@ impl Pair {
         Ok(rules.into_iter().map(|rule| rule.miss).collect())
     }
 
+    /// Large rigs in a space that was authored for small ones walk into each other.
+    fn remark_on_sizes(&self, report: &dyn Report) {
+        let height = |rig: &Rig| Figure::new(rig, Detail::Crowd).shape().size;
+        let growths = self.performers.iter().map(|one| height(&one.target) / height(&one.source));
+        let growth = growths.sum::<f64>() / 2.0;
+        if !(0.8..=1.25).contains(&growth) {
+            report.note(&format!(
+                "the rigs are {growth:.2} times as large as the clips' own, but keep the authored positions; \
+                 to scale that space, import both clips with {growth:.2} times their --unit"
+            ));
+        }
+    }
+
     fn recording(
         &self,
         shown: &[Version],

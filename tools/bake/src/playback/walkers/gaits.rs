@@ -14,6 +14,8 @@ const SLOWEST: f32 = 0.15;
 const DEEPEST: f32 = 0.3;
 const FLOATING: f32 = 0.15;
 const WIDEST_SEAM: f32 = 0.1;
+/// People run above this speed, in m/s, times the root of their hips' height in metres.
+const FASTEST_WALK: f32 = 2.2;
 /// Of two gaits that go one way, the second is kept if their speeds differ by this factor.
 const DISTINCT: f32 = 1.25;
 const GAIT_WORDS: [&str; 6] = ["walk", "jog", "run", "sprint", "strafe", "step"];
@@ -166,6 +168,11 @@ fn as_loop(rig: &Rig, mut clip: Clip, hips: f32) -> Clip {
     }
     motion::extract_root(rig, &mut clip, RootMode::Linear);
     motion::center(rig, &mut clip);
-    clip.info.kind = if is_gait { ClipKind::Walk } else { ClipKind::Idle };
+    clip.info.kind = match clip.info.kind {
+        ClipKind::Walk | ClipKind::Run => clip.info.kind,
+        _ if !is_gait => ClipKind::Idle,
+        _ if speed(&clip.info) > FASTEST_WALK * hips.sqrt() => ClipKind::Run,
+        _ => ClipKind::Walk,
+    };
     clip
 }
