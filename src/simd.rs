@@ -5,7 +5,8 @@ use throng_kernels::Level;
 
 /// A set of vector instructions. The widest that the CPU has is used unless another is asked for.
 ///
-/// The two AVX sets give the same bits; the portable one agrees with them to about 1e-5.
+/// The two AVX sets give the same bits; the portable one agrees with them to about 1e-5, and to
+/// 1e-4 in limbs that IK holds nearly straight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Simd {
