@@ -173,6 +173,33 @@ pub struct Rig {
     pub graphs: Vec<Graph>,
 }
 
+impl Rig {
+    /// The bones that do not hang from the part of the body that carries them, as in rigs that were
+    /// driven by constraints: each as its carrier and itself, carriers first.
+    pub fn loose_bones(&self) -> Vec<(usize, usize)> {
+        const CENTRAL: [&str; 7] = ["hips", "spine", "chest", "upperChest", "neck", "head", "jaw"];
+        const LEG: [&str; 4] = ["UpperLeg", "LowerLeg", "Foot", "Toes"];
+        const ARM: [&str; 4] = ["Shoulder", "UpperArm", "LowerArm", "Hand"];
+        let line = |trunk: usize, side: &str, limb: &[&str]| {
+            let trunk = CENTRAL[..trunk].iter().map(|role| self.humanoid.bone(role));
+            let limb = limb.iter().map(|part| self.humanoid.bone(&format!("{side}{part}")));
+            Vec::from_iter(trunk.chain(limb).flatten())
+        };
+        let limbs = ["left", "right"].map(|side| [line(1, side, &LEG), line(4, side, &ARM)]);
+        let mut found = Vec::new();
+        for bones in [&line(CENTRAL.len(), "", &[])].into_iter().chain(limbs.as_flattened()) {
+            for link @ (carrier, bone) in bones.windows(2).map(|link| (link[0], link[1])) {
+                let joined =
+                    self.skeleton.is_under(bone, carrier) || self.skeleton.is_under(carrier, bone);
+                if !joined && !found.contains(&link) {
+                    found.push(link);
+                }
+            }
+        }
+        found
+    }
+}
+
 impl Local {
     /// The transform that changes nothing.
     pub const IDENTITY: Self =

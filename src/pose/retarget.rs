@@ -72,8 +72,34 @@ impl Pose {
                 above.undo(spaces.pelvis(pelvis) - above.translation);
             travel = stretch(pelvis, travel);
         }
+        result.carry_loose_bones(map);
         let motion = Vector::join([travel.slice(0), travel.slice(2), yaw]);
         Ok(Self { floats: self.floats.clone(), stance: self.stance, motion, ..result })
+    }
+
+    /// Keeps bones that do not hang from their carriers, and that the map only turns, where they
+    /// stand against those carriers.
+    fn carry_loose_bones(&mut self, map: &RetargetMap) {
+        let skeleton = self.skeleton.clone();
+        let Ok(standing) = skeleton.standing() else { return };
+        let standing = Model::of(&Self::constant(&skeleton, &standing.pose));
+        for (carrier, bone) in skeleton.archive().rig().loose_bones() {
+            let only_turns = |follow: &Follow| {
+                follow.target as usize == bone && follow.translation == TranslationMode::Own
+            };
+            if map.record().follows.iter().any(only_turns) {
+                let offset = standing.position(bone) - standing.position(carrier);
+                let offset = Joint {
+                    translation: standing.joint(carrier).undo(offset),
+                    ..Local::IDENTITY.into()
+                };
+                let model = Model::of(self);
+                self.shift(
+                    bone,
+                    model.joint(carrier).then(&offset).translation - model.position(bone),
+                );
+            }
+        }
     }
 
     /// `above⁻¹ · turn`. Where both follow bones on one path it is a product of the source's

@@ -3,7 +3,6 @@
 use super::{Mirror, Retarget};
 use crate::math::{Transform, Vec3, model_pose};
 use crate::motion::{added, difference, place, put};
-use crate::roles;
 use crate::roles::posture::{Posture, into_frame};
 use crate::{Clip, DEFAULT_TOLERANCE, Error, FloatTrack, Result, RootKey};
 use rayon::prelude::*;
@@ -115,7 +114,8 @@ fn loose_bones(map: &RetargetMap, target: &Rig) -> Vec<(usize, usize, Vec3)> {
             .find(|follow| follow.target as usize == bone)
             .map(|follow| follow.translation)
     };
-    let loose = roles::loose(target)
+    let loose = target
+        .loose_bones()
         .into_iter()
         .filter(|&(_, bone)| mode(bone) == Some(TranslationMode::Own));
     let frame = |carrier: usize| place(&target.skeleton, standing.locals(), Some(carrier));

@@ -138,7 +138,7 @@ impl RetargetForm {
     /// Bones that do not hang from their carriers are reported, and turn with them if unpaired.
     fn pair_loose(&mut self, target: &Rig, report: &dyn Report) {
         let mut problems = Vec::new();
-        for (carrier, bone) in roles::loose(target) {
+        for (carrier, bone) in target.loose_bones() {
             let paired =
                 self.pairs.iter().find(|pair| pair.target == carrier).map(|pair| pair.source);
             let chained = self.chains.iter().find(|chain| chain.target.last() == Some(&carrier));
@@ -151,10 +151,7 @@ impl RetargetForm {
             problems.push(format!("{bone:?} is not under {carrier:?}"));
         }
         if !problems.is_empty() {
-            report.warn(&format!(
-                "{}; baked clips carry them along, live retargeting does not",
-                problems.join(", ")
-            ));
+            report.warn(&format!("{}; they are carried along", problems.join(", ")));
         }
     }
 

@@ -48,31 +48,6 @@ pub(crate) fn finger_roles(side: Side, finger: &str) -> [String; 3] {
     joints.map(|joint| side.role(&format!("{finger}{joint}")))
 }
 
-/// The bones that do not hang from the part of the body that carries them, as in rigs that were
-/// driven by constraints: each as its carrier and itself, carriers first.
-pub(crate) fn loose(rig: &Rig) -> Vec<(usize, usize)> {
-    let trunk = || CENTRAL[..4].iter().map(|&role| role.to_owned());
-    let mut lines: Vec<Vec<String>> = vec![CENTRAL.map(str::to_owned).into()];
-    for side in Side::BOTH {
-        lines.push(
-            trunk().take(1).chain(Kind::Leg.roles(side)).chain([side.role("Toes")]).collect(),
-        );
-        lines.push(trunk().chain([side.role("Shoulder")]).chain(Kind::Arm.roles(side)).collect());
-    }
-    let mut found = Vec::new();
-    for line in lines {
-        let bones: Vec<usize> = line.iter().filter_map(|role| rig.humanoid.bone(role)).collect();
-        for link in bones.windows(2).map(|link| (link[0], link[1])) {
-            let joined =
-                rig.skeleton.is_under(link.1, link.0) || rig.skeleton.is_under(link.0, link.1);
-            if !joined && !found.contains(&link) {
-                found.push(link);
-            }
-        }
-    }
-    found
-}
-
 /// The roles without which a rig is no humanoid, less those that it has.
 fn missing(humanoid: &Humanoid) -> Vec<String> {
     let limbs = Kind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| kind.roles(side)));

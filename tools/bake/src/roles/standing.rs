@@ -188,7 +188,7 @@ impl<'a> Body<'a> {
         };
         let lift = (heights[0].0 + heights[1].0 - now[0].0 - now[1].0) / 2.0;
         let shift = UP * (posture.at(self.hips).y + lift) - posture.at(self.hips);
-        let moved = super::loose(self.rig).into_iter().map(|(_, bone)| bone).chain([self.hips]);
+        let moved = self.rig.loose_bones().into_iter().map(|(_, bone)| bone).chain([self.hips]);
         for (bone, position) in
             moved.map(|bone| (bone, posture.at(bone) + shift)).collect::<BTreeMap<_, _>>()
         {
