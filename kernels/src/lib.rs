@@ -31,6 +31,8 @@ mod op;
 mod plan;
 mod record;
 mod run;
+#[cfg(test)]
+mod tests;
 
 pub use clips::{ClipKeys, ClipSet, Source, TrackShape};
 pub use compile::Tape;

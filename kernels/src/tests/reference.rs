@@ -1,0 +1,165 @@
+//! What each kernel computes, in `f64` and by other means than the kernels use.
+
+use crate::op::Kernel;
+use ultraviolet::{DMat3, DMat4, DVec3, DVec4};
+
+pub type Numbers = Vec<f64>;
+
+pub fn zip(a: &[f64], b: &[f64], combine: impl Fn(f64, f64) -> f64) -> Numbers {
+    a.iter().zip(b).map(|(&a, &b)| combine(a, b)).collect()
+}
+
+pub fn dot(a: &[f64], b: &[f64]) -> f64 {
+    zip(a, b, |a, b| a * b).iter().sum()
+}
+
+pub fn unit(a: &[f64]) -> Numbers {
+    a.iter().map(|part| part / dot(a, a).sqrt()).collect()
+}
+
+fn vector(a: &[f64]) -> DVec3 {
+    DVec3::new(a[0], a[1], a[2])
+}
+
+fn quat(xyz: DVec3, w: f64) -> Numbers {
+    vec![xyz.x, xyz.y, xyz.z, w]
+}
+
+pub fn product(a: &[f64], b: &[f64]) -> Numbers {
+    let (u, v) = (vector(a), vector(b));
+    quat(v * a[3] + u * b[3] + u.cross(v), a[3] * b[3] - u.dot(v))
+}
+
+pub fn inverse(q: &[f64]) -> Numbers {
+    quat(-vector(q), q[3])
+}
+
+fn rotate(q: &[f64], point: DVec3) -> DVec3 {
+    vector(&product(&product(q, &quat(point, 0.0)), &inverse(q)))
+}
+
+fn nlerp(from: &[f64], to: &[f64], share: f64) -> Numbers {
+    unit(&zip(from, to, |a, b| a * (1.0 - share) + b * share * dot(from, to).signum()))
+}
+
+fn matrix(rows: &[f64]) -> DMat4 {
+    let row = |at: usize| DVec4::new(rows[at], rows[at + 1], rows[at + 2], rows[at + 3]);
+    DMat4::new(row(0), row(4), row(8), DVec4::unit_w()).transposed()
+}
+
+fn rows(matrix: DMat4) -> Numbers {
+    matrix.transposed().as_slice()[..12].to_vec()
+}
+
+fn compose(parent: &[f64], translation: &[f64], rotation: &[f64], scale: &[f64]) -> Numbers {
+    let turn = DMat3::identity().cols.map(|axis| rotate(rotation, axis));
+    let turn = DMat3::new(turn[0], turn[1], turn[2]).into_homogeneous();
+    let (shift, stretch) =
+        (DMat4::from_translation(vector(translation)), DMat4::from_nonuniform_scale(vector(scale)));
+    rows(matrix(parent) * shift * turn * stretch)
+}
+
+/// Where a rotation takes the axes, which is the same for `q` and `−q`.
+pub fn axes(q: &[f64]) -> Numbers {
+    DMat3::identity().cols.iter().flat_map(|&axis| *rotate(q, axis).as_array()).collect()
+}
+
+/// The [`axes`] of the rotation from one frame to another.
+fn align(operands: [&[f64]; 4]) -> Numbers {
+    let [from, to] = [0, 2].map(|at| {
+        let (x, side) = (vector(operands[at]), vector(operands[at + 1]));
+        let z = x.cross(side).normalized();
+        DMat3::new(x, z.cross(x), z)
+    });
+    (to * from.transposed()).as_slice().to_vec()
+}
+
+/// Nothing is rounded here, so a clock that moves has no remainder.
+fn clock(clock: &[f64], clip: &[f64], step: f64) -> Numbers {
+    let (time, duration) = (clock[0] + clock[1] + step, clip[0]);
+    if duration <= 0.0 {
+        return [clock, &[0.0; 2]].concat();
+    }
+    if clip[1] > 0.0 {
+        return vec![time.rem_euclid(duration), 0.0, 0.0, time.div_euclid(duration), 0.0];
+    }
+    let time = time.clamp(0.0, duration);
+    let at_end = f64::from(time == if step > 0.0 { duration } else { 0.0 });
+    let arrived = at_end * f64::from(time != clock[0]);
+    vec![time, 0.0, at_end * arrived.max(clock[2]), 0.0, arrived]
+}
+
+/// The places of the operands that must be of unit length.
+pub fn unit_operands(kernel: Kernel) -> &'static [usize] {
+    use Kernel::*;
+    match kernel {
+        Rotate | Part | Power | Dual => &[0],
+        Nlerp => &[0, 1],
+        Align => &[0, 2],
+        Compose | ComposeTurn | ComposeScaled => &[2],
+        _ => &[],
+    }
+}
+
+/// A kernel's result. That of `Align` is given as its [`axes`], and that of `Halves` unpacked.
+pub fn result(kernel: Kernel, operands: &[Numbers]) -> Numbers {
+    use Kernel::*;
+    let all = [0, 1, 2, 3].map(|place| operands.get(place).map_or(&[][..], Vec::as_slice));
+    let [a, b, c, d] = all;
+    match kernel {
+        Add1 | Add3 | Add4 => zip(a, b, |a, b| a + b),
+        Sub1 | Sub3 | Sub4 => zip(a, b, |a, b| a - b),
+        Scale1 | Scale3 | Scale4 => a.iter().map(|a| a * b[0]).collect(),
+        MulAdd1 | MulAdd3 | MulAdd4 => zip(a, c, |a, c| a * b[0] + c),
+        Lerp1 | Lerp3 | Lerp4 => zip(a, b, |a, b| a * (1.0 - c[0]) + b * c[0]),
+        Select1 | Select3 | Select4 => (if a[0] < b[0] { c } else { d }).to_vec(),
+        Accumulate1 | Accumulate3 | Accumulate4 => zip(a, b, |a, b| a + b * c[0]),
+        Mul3 => zip(a, b, |a, b| a * b),
+        Div1 => zip(a, b, |a, b| a / b),
+        AtLeast1 | AtLeast3 => zip(a, b, f64::max),
+        AtMost1 | AtMost3 => zip(a, b, f64::min),
+        Sqrt => vec![a[0].sqrt()],
+        Abs => vec![a[0].abs()],
+        Floor => vec![a[0].floor()],
+        Dot3 => vec![dot(a, b)],
+        Cross => vector(a).cross(vector(b)).as_slice().to_vec(),
+        UnitOr3 | UnitOr4 => {
+            if dot(a, a) > 1e-16 {
+                unit(a)
+            } else {
+                b.to_vec()
+            }
+        }
+        Copy => a.to_vec(),
+        Clock => clock(a, b, c[0]),
+        Pack => all.concat(),
+        Halves => {
+            all.concat().iter().map(|&part| half::f16::from_f32(part as f32).to_f64()).collect()
+        }
+        SinCos => vec![a[0].sin(), a[0].cos()],
+        Atan2 => vec![a[0].atan2(b[0])],
+        QuatInverse => inverse(a),
+        QuatMul => product(a, b),
+        QuatInverseMul => product(&inverse(a), b),
+        QuatMulInverse => product(a, &inverse(b)),
+        QuatLinear => b.chunks(4).map(|row| dot(row, a)).collect(),
+        QuatAccumulate => zip(a, b, |sum, q| sum + q * c[0] * dot(a, b).signum()),
+        Rotate => rotate(a, vector(b)).as_slice().to_vec(),
+        Nlerp => nlerp(a, b, c[0]),
+        Part => {
+            let part = nlerp(&[0.0, 0.0, 0.0, 1.0], a, b[0].abs());
+            if b[0] < 0.0 { inverse(&part) } else { part }
+        }
+        Align => align(all),
+        Dual => product(&quat(vector(b) / 2.0, 0.0), a),
+        Power => {
+            let (sin, cos) = (vector(a).mag().atan2(a[3].abs()) * b[0]).sin_cos();
+            quat(vector(a).normalized() * a[3].signum() * sin, cos)
+        }
+        Compose | ComposeTurn => compose(a, b, c, &[1.0; 3]),
+        ComposeScaled => compose(a, b, c, d),
+        ComposeFixed => rows(matrix(a) * matrix(b)),
+        Columns => matrix(a).cols.iter().flat_map(|column| *column.xyz().as_array()).collect(),
+        SquareColumns => matrix(a).as_slice().to_vec(),
+    }
+}
