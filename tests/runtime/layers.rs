@@ -1,0 +1,189 @@
+//! The root-space layer and its cross-fades.
+
+use crate::reference::{blend, layer, root_space};
+use crate::support::*;
+use throng::{Chain, Layer, LayerSlot, Mask, Simd, Sliders};
+
+/// Chains that leave gaps and interleave, with each bone's chain.
+fn random_chains(dice: &mut Dice, cast: &Cast) -> (Vec<Chain>, Vec<usize>) {
+    let owners = dice.list(cast.bones(), |dice| dice.below(4));
+    let chain = |chain: usize| {
+        let weights = Vec::from_iter(owners.iter().map(|&owner| f32::from(owner == chain)));
+        Chain::new(&chain.to_string(), &Mask::from_weights(&cast.skeleton, &weights).unwrap())
+    };
+    ((0..3).map(chain).collect(), owners)
+}
+
+/// One character's locomotion, base clip, overlay clip and sliders for each chain.
+type Case = ((usize, f32), usize, usize, Vec<[f32; 4]>);
+
+/// The results of a crowd and of a batch, with the overlays a fifth of a second in.
+fn layered(cast: &Cast, simd: Simd, chains: &[Chain], cases: &[Case]) -> [Vec<Vec<Mat4>>; 2] {
+    let (mut program, [slot]) = sampling(cast);
+    let layer = program.layer(&cast.set(), chains);
+    let mut scene = Scene::new(program, simd, cases.len());
+    let moments = Vec::from_iter(cases.iter().map(|case| case.0));
+    scene.hold(cast, slot, &moments);
+    for (&person, (_, base, overlay, sliders)) in scene.people.iter().zip(cases) {
+        let setting = Layer::new(&cast.clip(*overlay)).base(&cast.clip(*base));
+        scene.crowd.set_layer(person, layer, Some(&setting), 0.0).unwrap();
+        for (chain, &sliders) in chains.iter().zip(sliders) {
+            scene.crowd.set_sliders(person, layer, chain.name(), sliders.into()).unwrap();
+        }
+    }
+    let batch = |moment: fn(&Case) -> (usize, f32)| {
+        sampled(&cast.set(), simd, &Vec::from_iter(cases.iter().map(moment)))
+    };
+    let sliders = Vec::from_iter(cases.iter().flat_map(|case| &case.3).map(|&four| four.into()));
+    let mut poses = batch(|case| case.0);
+    poses
+        .layer(&batch(|case| (case.1, 0.0)), &batch(|case| (case.2, 0.2)), chains, &sliders)
+        .unwrap();
+    [scene.step(0.2).all(), posed(&mut poses)]
+}
+
+#[test]
+fn any_chains_and_sliders_follow_the_formula() {
+    property(|dice, top, simd| {
+        let cast = Cast::random(dice, top, Scales::NonUniform);
+        let (chains, owners) = random_chains(dice, &cast);
+        let cases: Vec<Case> = dice.list(COUNT, |dice| {
+            let sliders = dice.list(3, |dice| [(); 4].map(|()| dice.share()));
+            (cast.moments(dice, 1)[0], dice.below(4), dice.below(4), sliders)
+        });
+        for actual in layered(&cast, simd, &chains, &cases) {
+            cast.check(&actual, |row| {
+                let (moment, base, overlay, sliders) = &cases[row];
+                let poses = [*moment, (*base, 0.0), (*overlay, 0.2)].map(|at| cast.pose_at(at));
+                layer(&cast.rig, poses.each_ref(), |bone| sliders.get(owners[bone]).copied())
+            });
+        }
+    });
+}
+
+#[test]
+fn an_overlay_that_is_the_base_returns_the_locomotion() {
+    property(|dice, top, simd| {
+        let Cast { rig, mut clips, .. } = Cast::random(dice, top, Scales::Fixed);
+        clips[0].poses.truncate(1);
+        clips[0].floats.clear();
+        let cast = Cast::new(rig, clips);
+        let cases: Vec<Case> = dice.list(COUNT, |dice| {
+            let sliders = dice.list(3, |dice| [dice.share(), 1.0, dice.share(), dice.share()]);
+            (cast.moments(dice, 1)[0], 0, 0, sliders)
+        });
+        for actual in layered(&cast, simd, &random_chains(dice, &cast).0, &cases) {
+            cast.check(&actual, |row| cast.pose_at(cases[row].0));
+        }
+    });
+}
+
+#[test]
+fn an_overlay_holds_still_in_root_space_or_takes_on_the_yaw_of_the_pelvis() {
+    property(|dice, top, simd| {
+        let Cast { rig, mut clips, skeleton, .. } = Cast::random(dice, top, Scales::Fixed);
+        let hips = skeleton.bone("hips").unwrap();
+        let mut yawed = clips[0].poses[0].clone();
+        yawed[hips].rotation = yaw(30.0) * yawed[hips].rotation;
+        clips[3] = throng_bake::Clip::new("yawed", 1.0, vec![yawed]);
+        let cast = Cast::new(rig, clips);
+        let upper = Mask::upper_body(&skeleton, 0).unwrap();
+        let cases = [
+            ((2, 0.3), 0, 1, vec![[1.0, 0.0, 0.0, 1.0]]),
+            ((3, 0.0), 0, 1, vec![[1.0, 1.0, 0.0, 1.0]]),
+        ];
+        let overlay = root_space(&cast.rig, &cast.pose_at((1, 0.2)));
+        for actual in layered(&cast, simd, &[Chain::new("upper", &upper)], &cases) {
+            for (actual, turn) in actual.iter().zip([yaw(0.0), yaw(30.0)]) {
+                let root = if top == Top::Hips { Quat::IDENTITY } else { rotation(actual[0]) };
+                for bone in (0..cast.bones()).filter(|&bone| upper.weights()[bone] > 0.0) {
+                    assert_turned(root.inverse() * rotation(actual[bone]), turn * overlay[bone]);
+                }
+            }
+        }
+    });
+}
+
+/// One character in a still pose, and settings that each hold a still overlay on its upper body.
+struct Fading {
+    cast: Cast,
+    scene: Scene,
+    layer: LayerSlot,
+    settings: Vec<Layer>,
+    /// What each setting gives by itself.
+    results: Vec<Pose>,
+}
+
+impl Fading {
+    fn new(dice: &mut Dice, top: Top, simd: Simd, live_fades: usize) -> Self {
+        let Cast { rig, mut clips, skeleton, .. } = Cast::random(dice, top, Scales::Fixed);
+        clips.iter_mut().for_each(|clip| _ = (clip.poses.truncate(1), clip.floats.clear()));
+        let (cast, upper) = (Cast::new(rig, clips), Mask::upper_body(&skeleton, 0).unwrap());
+        let (chain, (mut program, [slot])) = (Chain::new("upper", &upper), sampling(&cast));
+        let slot_of_layer =
+            program.live_fades(live_fades).layer(&cast.set(), std::slice::from_ref(&chain));
+        let mut scene = Scene::new(program, simd, 1);
+        scene.hold(&cast, slot, &[(0, 0.0)]);
+        let setting = |clip| Layer::new(&cast.clip(clip)).chain(&chain, Sliders::HOLD);
+        let result = |clip| {
+            let poses = [cast.pose_at((0, 0.0)), cast.rest(), cast.pose_at((clip, 0.0))];
+            let held = |bone: usize| (upper.weights()[bone] > 0.0).then_some([1.0, 0.0, 0.0, 1.0]);
+            layer(&cast.rig, poses.each_ref(), held)
+        };
+        let (settings, results) = (1..4).map(|clip| (setting(clip), result(clip))).unzip();
+        Self { cast, scene, layer: slot_of_layer, settings, results }
+    }
+
+    /// Fades to a setting, or past the last to none.
+    fn fade(&mut self, setting: usize, seconds: f32) {
+        let (person, setting) = (self.scene.people[0], self.settings.get(setting));
+        self.scene.crowd.set_layer(person, self.layer, setting, seconds).unwrap();
+    }
+}
+
+#[test]
+fn a_fade_that_begins_during_another_scales_the_earlier_weights() {
+    property(|dice, top, simd| {
+        let mut fading = Fading::new(dice, top, simd, 3);
+        let poses = [&[fading.cast.pose_at((0, 0.0))], &fading.results[..2]].concat();
+        let check = |fading: &mut Fading, seconds: f32, weights: [f32; 3]| {
+            let expected = blend(&fading.cast.rest(), &poses, |input, _| weights[input]);
+            fading.cast.check(&fading.scene.step(seconds).all(), |_| expected.clone());
+        };
+        let smooth = |u: f32| 3.0 * u * u - 2.0 * u * u * u;
+        let (a, b) = (smooth(0.3), smooth(0.6));
+        check(&mut fading, 0.1, [1.0, 0.0, 0.0]);
+        fading.fade(0, 1.0);
+        check(&mut fading, 0.1, [1.0 - smooth(0.1), smooth(0.1), 0.0]);
+        check(&mut fading, 0.2, [1.0 - a, a, 0.0]);
+        fading.fade(1, 0.5);
+        check(&mut fading, 0.0, [1.0 - a, a, 0.0]);
+        check(&mut fading, 0.3, [(1.0 - a) * (1.0 - b), a * (1.0 - b), b]);
+        check(&mut fading, 0.3, [0.0, 0.0, 1.0]);
+        fading.fade(3, 0.0);
+        check(&mut fading, 0.0, [1.0, 0.0, 0.0]);
+    });
+}
+
+#[test]
+fn more_interruptions_than_live_fades_cause_no_jump_and_the_last_one_wins() {
+    property(|dice, top, simd| {
+        let live_fades = 1 + dice.below(4);
+        let mut fading = Fading::new(dice, top, simd, live_fades);
+        let mut before = fading.scene.step(0.0).matrices(0);
+        for frame in 0..1500 {
+            if frame % 70 == 0 && frame <= 980 {
+                fading.fade(if frame == 980 { 2 } else { dice.below(4) }, 0.3);
+            }
+            let after = fading.scene.step(0.001).matrices(0);
+            // A hurried fade moves 1% of the way in a millisecond, between poses at most 1.5 m apart.
+            assert!(
+                furthest(&before, &after) < 0.02,
+                "frame {frame}: {} m",
+                furthest(&before, &after)
+            );
+            before = after;
+        }
+        fading.cast.check(&[before], |_| fading.results[2].clone());
+    });
+}
