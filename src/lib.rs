@@ -23,6 +23,11 @@ mod program;
 mod simd;
 mod transform;
 
+/// Runs the examples of the manual as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/library.md")]
+struct LibraryManual;
+
 pub use batch::Poses;
 pub use crowd::{
     Character, Contact, Crowd, CrowdBuilder, Event, Frame, Ground, GroundPoint, Job, Partner, Play,
