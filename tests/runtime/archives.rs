@@ -2,7 +2,8 @@
 
 use crate::support::*;
 use throng::{
-    Archive, ClipSet, Crowd, Error, Feet, Layout, Limb, Play, Program, RootMotion, Simd, TwoBoneIk,
+    Archive, Chain, ClipSet, Crowd, Error, Feet, Layer, Layout, Limb, Mask, Play, Profile, Program,
+    RootMotion, Simd, Socket, TwoBoneIk,
 };
 use throng_bake::records::{self, Cue};
 use throng_bake::{Asset, RootKey};
@@ -85,6 +86,52 @@ fn any_bits_as_keys_are_safe_to_evaluate() {
         let archive = Archive::from_bytes(&bytes).unwrap();
         Simd::supported().for_each(|simd| evaluate(&archive, simd, true).unwrap());
     }
+}
+
+#[test]
+fn stored_masks_profiles_sockets_and_layers_act_as_those_made_in_code() {
+    let Cast { mut rig, clips, skeleton, .. } =
+        Cast::random(&mut Dice::new(1), Top::Root, Scales::Fixed);
+    let (arm, hand) =
+        (Mask::subtree(&skeleton, "leftLowerArm", 0).unwrap(), skeleton.bone("leftHand").unwrap());
+    let (name, sliders) = (|| "arm".to_owned(), [0.9, 0.5, 0.2, 0.8]);
+    let bones = Vec::from_iter(
+        (0..).zip(arm.weights()).filter(|(_, weight)| **weight > 0.0).map(|(bone, _)| bone),
+    );
+    let factors = bones.iter().map(|&bone| (bone, 0.5)).collect();
+    rig.masks.push(records::Mask { name: name(), weights: arm.weights().to_vec() });
+    rig.profiles.push(records::Profile { name: name(), mode: records::ProfileMode::Time, factors });
+    rig.sockets.push(records::Socket {
+        name: name(),
+        bone: hand as u32,
+        offset: records::Local::IDENTITY,
+    });
+    let chains = vec![records::LayerChain { name: name(), bones, sliders }];
+    rig.layers.push(records::Layer {
+        name: name(),
+        base: Some("b".into()),
+        overlay: "c".into(),
+        chains,
+    });
+    let cast = Cast::new(rig, clips);
+
+    assert_eq!(cast.archive.mask("arm").unwrap(), arm);
+    assert_eq!(
+        cast.archive.profile("arm").unwrap(),
+        Profile::by_time(&skeleton).with(&arm, 0.5).unwrap()
+    );
+    let socket = Socket::new("arm", &skeleton, "leftHand", throng::Transform::IDENTITY);
+    assert_eq!(cast.archive.socket("arm").unwrap(), socket.unwrap());
+    let ((mut program, [slot]), chain) = (sampling(&cast), Chain::new("arm", &arm));
+    let layer = program.layer(&cast.set(), std::slice::from_ref(&chain));
+    let mut scene = Scene::new(program, Simd::best(), 3);
+    scene.hold(&cast, slot, &[(0, 0.3); 3]);
+    let made = Layer::new(&cast.clip(2)).base(&cast.clip(1)).chain(&chain, sliders.into());
+    for (&person, setting) in scene.people.iter().zip([cast.archive.layer("arm").unwrap(), made]) {
+        scene.crowd.set_layer(person, layer, Some(&setting), 0.0).unwrap();
+    }
+    scene.step(0.1);
+    assert!(scene.bits(0) == scene.bits(1) && scene.bits(0) != scene.bits(2));
 }
 
 #[test]

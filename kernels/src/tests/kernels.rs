@@ -24,7 +24,10 @@ impl Task for Once<'_> {
         let (mut call, mut vectors, mut fixed) = (Call::default(), Vec::<L>::new(), Vec::new());
         for (place, operand) in kernel.signature().0.iter().enumerate() {
             match *operand {
-                Operand::Fixed(_) => fixed.extend(&lanes[0][place]),
+                Operand::Fixed(_) => {
+                    call.operands[place] = fixed.len() as u32;
+                    fixed.extend(&lanes[0][place]);
+                }
                 Operand::Lanes(width) => {
                     call.operands[place] = vectors.len() as u32;
                     vectors.extend((0..width).map(|part| {

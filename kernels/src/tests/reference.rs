@@ -93,7 +93,7 @@ fn clock(clock: &[f64], clip: &[f64], step: f64) -> Numbers {
 pub fn unit_operands(kernel: Kernel) -> &'static [usize] {
     use Kernel::*;
     match kernel {
-        Rotate | Part | Power | Dual => &[0],
+        Rotate | Part | Power => &[0],
         Nlerp => &[0, 1],
         Align => &[0, 2],
         Compose | ComposeTurn | ComposeScaled => &[2],
@@ -151,7 +151,10 @@ pub fn result(kernel: Kernel, operands: &[Numbers]) -> Numbers {
             if b[0] < 0.0 { inverse(&part) } else { part }
         }
         Align => align(all),
-        Dual => product(&quat(vector(b) / 2.0, 0.0), a),
+        DualCompose | DualTurn | DualFixed => {
+            let ((real, dual), own) = (a.split_at(4), product(&quat(vector(b) / 2.0, 0.0), c));
+            [product(real, c), zip(&product(real, &own), &product(dual, c), |a, b| a + b)].concat()
+        }
         Power => {
             let (sin, cos) = (vector(a).mag().atan2(a[3].abs()) * b[0]).sin_cos();
             quat(vector(a).normalized() * a[3].signum() * sin, cos)
