@@ -10,10 +10,9 @@ use std::f64::consts::{PI, TAU};
 use std::ops::{Add, Mul};
 use throng_formats::{ClipKind, Cue};
 
-/// The heel is a ball of this radius, which the foot rolls on while its toes are up.
-const HEEL_RADIUS: f64 = 0.035;
-/// From the ankle to the centre of that ball.
-const HEEL: Vec3 = Vec3::new(0.0, HEEL_RADIUS - ANKLE_HEIGHT, -0.025);
+/// The share of a walker's peel that comes before the other foot lands. The heel rises slowly
+/// while the foot bears all the weight, and is thrown up afterwards.
+const EARLY_PEEL: f64 = 0.26;
 
 #[derive(Clone, Copy)]
 pub(super) struct Gait {
@@ -49,9 +48,9 @@ const WALK: Gait = Gait {
     kind: ClipKind::Walk,
     velocity: Vec3::new(0.0, 0.0, 1.35),
     frames: (64, 60.0),
-    contact: [0.09, 0.33, 0.6],
-    pitch: [-18.0, 58.0],
-    footing: [0.075, -0.115],
+    contact: [0.09, 0.32, 0.61],
+    pitch: [-16.0, 46.0],
+    footing: [0.075, -0.09],
     lift: [0.05, 0.41],
     softness: 1.15,
     bob: [0.021, 0.03],
@@ -84,7 +83,7 @@ const WALK_SLOW: Gait = Gait {
     name: "walk_slow",
     velocity: Vec3::new(0.0, 0.0, 0.5),
     frames: (78, 60.0),
-    contact: [0.07, 0.45, 0.64],
+    contact: [0.07, 0.5, 0.64],
     pitch: [-8.0, 28.0],
     footing: [0.088, -0.06],
     lift: [0.04, 0.48],
@@ -190,13 +189,19 @@ impl Gait {
     fn in_contact(&self, sign: f64, phase: f64) -> Foot {
         let [flat, peels, leaves] = self.contact;
         let landing = (1.0 - phase / flat).max(0.0);
-        let leaving = ((phase - peels) / (leaves - peels)).max(0.0);
-        let pitch = self.pitch[0] * landing.powi(2) + self.pitch[1] * leaving.powf(2.2);
-        let (pivot, rolled) =
-            if pitch < 0.0 { (HEEL, HEEL_RADIUS * pitch.to_radians()) } else { (BALL, 0.0) };
-        let centre = foot_turn(sign, 0.0) * (pivot + Vec3::new(0.0, ANKLE_HEIGHT, rolled));
+        let since = |start: f64| ((phase - start) / (leaves - start)).max(0.0);
+        let leaving = match peels < 0.5 && leaves > 0.5 {
+            true => {
+                let (early, late) = (EARLY_PEEL * (leaves - peels) / (0.5 - peels), since(0.5));
+                early * since(peels) + (1.0 - early) * late.powi(2)
+            }
+            false => since(peels).powf(2.2),
+        };
+        let pitch = self.pitch[0] * landing.powi(2) + self.pitch[1] * leaving;
+        let pivot = if pitch < 0.0 { Vec3::zero() } else { BALL };
+        let centre = foot_turn(sign, 0.0) * (pivot + Vec3::new(0.0, ANKLE_HEIGHT, 0.0));
         let ankle = centre - foot_turn(sign, pitch) * pivot;
-        Foot { ankle, pitch, toes: pitch.max(0.0), planted: [pitch == 0.0, pitch >= 0.0] }
+        Foot { ankle, pitch, toes: pitch.max(0.0), planted: [pitch <= 0.0, pitch >= 0.0] }
     }
 
     /// A foot on its way from the footprint at the origin to the next.

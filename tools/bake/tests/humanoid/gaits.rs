@@ -187,7 +187,8 @@ fn a_walk_lands_on_the_heel_and_leaves_from_the_toes() {
             let mut states: Vec<_> =
                 stance.iter().map(|flags| [flags[0] > 0.5, flags[1] > 0.5]).collect();
             states.dedup();
-            assert_eq!(states, [[false, false], [true, true], [false, true], [false, false]]);
+            let (heel, flat, toes) = ([true, false], [true, true], [false, true]);
+            assert_eq!(states, [heel, flat, toes, [false, false], heel]);
             assert!(played.path("leftToes")[0].y > 0.06, "the toes are up as the heel lands");
         },
     );
