@@ -45,7 +45,8 @@ impl Crowd {
         for MachinePlan { stack, entrances, .. } in plan.machines.iter().map(|own| &**own) {
             let row = quads.as_flattened()[stack.newest()][ENTRANCE] as usize;
             if let Some(entrance) = entrances.get(row).filter(|entrance| entrance.looping > 0.0) {
-                stack.cut_to(quads, row, share * entrance.segments);
+                let phase = (entrance.start + share * entrance.segments) % entrance.segments;
+                stack.cut_to(quads, row, phase);
                 let voice = &mut quads.as_flattened_mut()[stack.newest()];
                 voice.iter_mut().skip(UNSYNCED).for_each(|phase| *phase = share);
             }

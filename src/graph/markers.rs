@@ -93,6 +93,19 @@ impl Cycle {
 }
 
 impl Timing {
+    /// The phase at which the clip is at its own start.
+    pub fn first_phase(&self, duration: f32) -> f32 {
+        // A hair early, or rounding could leave an event at the start behind.
+        const EARLY: f32 = 1e-5;
+        let mut left = if self.start > 0.0 { duration - self.start } else { 0.0 };
+        let pass = |length: &f32| {
+            let passed = if left > 0.0 { (left / length).min(1.0) } else { 0.0 };
+            left -= length;
+            passed
+        };
+        (self.lengths.iter().map(pass).sum::<f32>() - EARLY).max(0.0)
+    }
+
     /// The seconds of one cycle.
     pub fn seconds(&self) -> f32 {
         self.lengths.iter().sum()

@@ -211,7 +211,13 @@ fn cycles(motions: &[Motion]) -> Vec<(Cycle, usize)> {
         shared.len() - 1
     };
     let groups = Vec::from_iter(motions.iter().map(&mut group));
-    groups.into_iter().map(|group| (shared[group].clone(), group)).collect()
+    // A clip with nothing to keep in step with is cheaper, and exact, as one segment.
+    let mut members = vec![0; shared.len()];
+    for (motion, &group) in motions.iter().zip(&groups) {
+        members[group] += motion.clips.iter().filter(|(clip, _)| motion.syncs(clip)).count();
+    }
+    let groups = groups.into_iter().map(|group| if members[group] > 1 { group } else { 0 });
+    groups.map(|group| (shared[group].clone(), group)).collect()
 }
 
 fn constant_speed(motion: &Motion) -> Option<f32> {
@@ -233,13 +239,16 @@ fn own_entrance(
         clips.map(|(own, _)| own.clip.duration()).fold(0.0, f32::max)
     };
     let speed = constant_speed(motion).unwrap_or(1.0);
+    let first = motion.clips.iter().map(|(clip, _)| clip).find(|clip| motion.syncs(clip));
+    let first_phase =
+        first.map_or(0.0, |own| cycle.timing(&own.markers()).first_phase(own.clip.duration()));
     Entrance {
         state: state as f32,
         first_leaf: first_leaf as f32,
         looping: motion.loops().into(),
         speed,
         segments: cycle.segments as f32,
-        start: (speed < 0.0 && !motion.loops()).into(),
+        start: if motion.loops() { first_phase } else { (speed < 0.0).into() },
         empty: (longest(true) == 0.0).into(),
         unsynced_rate: if longest(false) > 0.0 { longest(false).recip() } else { 0.0 },
         fade_rate: Fader::rate(0.0),

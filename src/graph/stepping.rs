@@ -24,7 +24,7 @@ const PHASE: usize = 1;
 const PROGRESS: usize = 2;
 /// What rounding has dropped from the phase.
 const REMAINDER: usize = 3;
-/// 1 while it rests at an end that it has reached, or for a loop, if its last step wrapped.
+/// 1 while it rests at an end that it has reached, or for a loop, if its last step passed its start.
 const ENDED: usize = 4;
 /// The phase, from 0 to 1, of the clips that keep their own time. Most machines do not store it.
 pub(super) const UNSYNCED: usize = 5;
@@ -243,7 +243,7 @@ impl Reading {
     /// The voice after its step, and its clips.
     fn step(&self, voice: &Voice, advancing: bool) -> (Voice, Vec<(Playhead, Scalar)>) {
         let (zero, one, mut later) = (Scalar::from(0.0), Scalar::from(1.0), *voice);
-        let Entrance { looping, segments, unsynced_rate, .. } = self.entrance;
+        let Entrance { looping, segments, start, unsynced_rate, .. } = self.entrance;
         let [mut synced, mut unsynced] =
             [PHASE, UNSYNCED].map(|field| Playhead::at(zero, voice[field], one));
         if advancing {
@@ -256,7 +256,8 @@ impl Reading {
             let step = state::seconds() * unsynced_rate;
             unsynced = Clock::looping(voice[UNSYNCED], one).advance(step, zero, one).1;
             (later[PHASE], later[REMAINDER]) = (clock.time, clock.remainder);
-            later[ENDED] = looping.if_positive(synced.loops.abs().greater(0.0), clock.rested);
+            let laps = synced.loops + time.less(start) - clock.time.less(start);
+            later[ENDED] = looping.if_positive(laps.abs().greater(0.0), clock.rested);
             later[UNSYNCED] = unsynced.time;
         }
         let clip = |leaf: &Leaf| (leaf.playhead(&synced, &unsynced, looping), leaf.source);
@@ -281,7 +282,8 @@ impl Rule {
             };
         }
         self.exit.map_or(holds, |exit| {
-            let played = (voice[PHASE] - current.start).abs() / current.segments;
+            let since = (voice[PHASE] - current.start) / current.segments;
+            let played = (since.less(0.0) * current.looping + since).abs();
             let over = voice[ENDED].mul_add(current.looping, current.empty);
             played.at_least(over).if_less(exit, zero, holds)
         })
