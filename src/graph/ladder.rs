@@ -12,6 +12,8 @@ pub(crate) struct Rung {
     pub speed: f32,
     /// The seconds of a cycle.
     pub seconds: f32,
+    /// Up to this speed, which is under the next gait's, it plays alone and faster.
+    pub alone_until: f32,
 }
 
 /// The two gaits around a speed.
@@ -28,15 +30,16 @@ pub(crate) struct Footing {
 
 impl Footing {
     pub fn on(rungs: &[Rung], speed: Scalar) -> Self {
-        let speed = speed.clamp(rungs[0].speed, rungs[rungs.len() - 1].speed);
-        let mut found = Value::from([0.0, 1.0 / rungs[0].seconds, 0.0]);
+        let mut found = Value::from([0.0, 1.0 / rungs[0].seconds, 0.0, rungs[0].speed]);
         for (index, pair) in rungs.windows(2).enumerate() {
-            let share = (speed - pair[0].speed) / (pair[1].speed - pair[0].speed);
-            let weights = [(1.0 - share) / pair[0].seconds, share / pair[1].seconds];
-            let between = Value::join([(index as f32).into(), weights[0], weights[1]]);
+            let (from, to) = (pair[0].alone_until, pair[1].speed);
+            let share = ((speed - from) / (to - from)).clamp(0.0, 1.0);
+            let [slow, fast] = [(1.0 - share) / pair[0].seconds, share / pair[1].seconds];
+            let made = Scalar::from(pair[0].speed).lerp(to, share);
+            let between = Value::join([(index as f32).into(), slow, fast, made]);
             found = speed.if_less(pair[0].speed, found, between);
         }
-        let [lower, slow, fast] = found.split();
+        let [lower, slow, fast, speed] = found.split();
         Self { lower, weights: [slow, fast], speed }
     }
 }

@@ -100,6 +100,7 @@ impl Space {
             Kind::Gaits(name) => {
                 let rung = |(clip, place): &(GraphClip, Point)| Rung {
                     speed: place[0],
+                    alone_until: place[0],
                     seconds: cycle.timing(&clip.markers()).seconds(),
                 };
                 let gaits = motion.clips.iter().filter(|(clip, _)| !clip.is_idle());

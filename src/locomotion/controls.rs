@@ -1,7 +1,7 @@
 //! The calls by which a host moves walking characters, and reads what they do.
 
 use super::WalkPlan;
-use super::steering::{HEADING, INITIAL, VELOCITY};
+use super::steering::{HEADING, INITIAL, RECENT, VELOCITY};
 use crate::error::check_size;
 use crate::program::Plan;
 use crate::program::state::PLACE;
@@ -74,7 +74,9 @@ impl Crowd {
         self.teleport(character, placement)?;
         let (state, _) = self.quads_mut(character)?;
         state[walk.quad..walk.phases()].copy_from_slice(&INITIAL);
-        state[walk.quad..].as_flattened_mut()[VELOCITY..][..2].copy_from_slice(&[x, z]);
+        for index in [VELOCITY, RECENT] {
+            state[walk.quad..].as_flattened_mut()[index..][..2].copy_from_slice(&[x, z]);
+        }
         waypoint.write(state, walk);
         let bits = xxh3_64(&seed.to_le_bytes());
         let [gait, idle] = [bits, bits >> 16].map(|bits| f32::from(bits as u16) / 65_536.0);

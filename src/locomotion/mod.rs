@@ -19,6 +19,8 @@ const SLOWEST_GAIT: f32 = 0.05;
 const SAME_WAY: f32 = PI / 7.0;
 /// Of two gaits that go the same way, the faster is used only if it is this many times as fast.
 const DISTINCT_SPEED: f32 = 1.02;
+/// People hurry before they run, so a walk is played up to this many times as fast first.
+const BRISK: f32 = 1.3;
 
 /// An idle and gaits, for [`crate::ProgramBuilder::locomotion`].
 ///
@@ -66,6 +68,14 @@ struct Gait {
     speed: f32,
 }
 
+impl Gait {
+    fn alone_until(&self, next: Option<&Self>) -> f32 {
+        let is_run = |gait: &Self| gait.clip.info().kind == ClipKind::Run;
+        let run = next.filter(|next| is_run(next) && !is_run(self));
+        run.map_or(self.speed, |run| (self.speed * BRISK).min(self.speed.midpoint(run.speed)))
+    }
+}
+
 impl Locomotion {
     /// Picks the first idle, and the walks and runs in every direction, from `clips`.
     ///
@@ -83,12 +93,13 @@ impl Locomotion {
             Cycle::common(&Vec::from_iter(clips.iter().map(|clip| Markers::of(clip, None))));
         let mut count = 0;
         let way = |gaits: &Vec<Gait>| {
-            let rung = |gait: &Gait| Rung {
+            let rung = |(index, gait): (usize, &Gait)| Rung {
                 speed: gait.speed,
+                alone_until: gait.alone_until(gaits.get(index + 1)),
                 seconds: cycle.timing(&Markers::of(&gait.clip, None)).seconds(),
             };
             count += gaits.len();
-            let rungs = gaits.iter().map(rung).collect();
+            let rungs = gaits.iter().enumerate().map(rung).collect();
             Way { angle: gaits[0].angle, first: count - gaits.len(), rungs }
         };
         let ways = ways.iter().map(way).collect();

@@ -6,6 +6,8 @@ use std::f32::consts::TAU;
 use throng_kernels::{Quad, Quat, Scalar, Value, Vector, io};
 
 const SMOOTHING_SECONDS: f32 = 0.4;
+/// The legs follow changes of speed this quickly, or they would be left behind.
+const PACE_SECONDS: f32 = 0.12;
 /// The heading starts to follow the velocity above the second speed, and holds under the first.
 const FOLLOW_SPEEDS: [f32; 2] = [0.1, 0.2];
 /// In radians a second.
@@ -23,11 +25,13 @@ pub(super) const HEADING: usize = 4;
 const FOLLOWING: usize = 6;
 /// 1 after a jump, when the last position says nothing about the velocity.
 pub(super) const JUMPED: usize = 7;
-pub(super) const INITIAL: [Quad; 2] = [[0.0; 4], [0.0, 0.0, 0.0, 1.0]];
+/// The velocity with little smoothing, as x and z.
+pub(super) const RECENT: usize = 8;
+pub(super) const INITIAL: [Quad; 3] = [[0.0; 4], [0.0, 0.0, 0.0, 1.0], [0.0; 4]];
 
 /// How a character moves.
 pub(super) struct Course {
-    /// In world space, and level.
+    /// What the legs should make, in world space, and level.
     pub velocity: Vector,
     pub rotation: Quat,
 }
@@ -35,7 +39,13 @@ pub(super) struct Course {
 impl Course {
     /// As the last step left it.
     pub fn load(quad: usize) -> Self {
-        Self { velocity: level(4 * quad + VELOCITY), rotation: state::world().rotation }
+        Self::new(level(4 * quad + VELOCITY), level(4 * quad + RECENT), state::world().rotation)
+    }
+
+    /// The direction is the smooth one, so that the sway of a tracked head is no side step.
+    fn new(smooth: Vector, recent: Vector, rotation: Quat) -> Self {
+        let gain = (recent - smooth).dot(smooth) / smooth.dot(smooth).at_least(0.1);
+        Self { velocity: smooth.mul_add(gain.at_least(-1.0), smooth), rotation }
     }
 
     /// Takes in this frame's position, and turns the placement. `ahead` is the yaw in model space
@@ -43,15 +53,18 @@ impl Course {
     pub fn advance(quad: usize, ahead: f32) -> Self {
         let number = |index: usize| state::number(4 * quad + index);
         let (world, seconds) = (state::world(), state::seconds());
-        let (before, last) = (level(4 * quad + VELOCITY), level(4 * quad + LAST));
-        let here = world.position * [1.0, 0.0, 1.0];
+        let (here, last) = (world.position * [1.0, 0.0, 1.0], level(4 * quad + LAST));
 
         let raw = (here - last).scaled(1.0 / seconds);
         let speed = raw.length();
         let usable = speed.less(f32::INFINITY) * (1.0 - number(JUMPED));
         let raw = raw.scaled((world.size * TOP_SPEED / speed).at_most(1.0));
-        let share = 1.0 - decay(seconds.abs() / SMOOTHING_SECONDS);
-        let velocity = usable.if_positive(before.lerp(raw, share), before);
+        let smoothed = |index: usize, over: f32| {
+            let before = level(4 * quad + index);
+            usable.if_positive(before.lerp(raw, 1.0 - decay(seconds.abs() / over)), before)
+        };
+        let (velocity, recent) =
+            (smoothed(VELOCITY, SMOOTHING_SECONDS), smoothed(RECENT, PACE_SECONDS));
 
         let ([x, _, z], speed) = (velocity.split(), velocity.length());
         let [hold, follow] = FOLLOW_SPEEDS;
@@ -69,8 +82,9 @@ impl Course {
         let [last_x, _, last_z] = moved_on.if_positive(here, last).split();
         io::save(quad, Value::join([last_x, last_z, x, z]));
         io::save(quad + 1, Value::join([given, is_given, following, 0.0.into()]));
+        io::save(quad + 2, Value::join([recent.slice(0), recent.slice(2), 0.0.into(), 0.0.into()]));
         io::save(state::TURN, rotation);
-        Self { velocity, rotation }
+        Self::new(velocity, recent, rotation)
     }
 }
 

@@ -18,11 +18,19 @@ const LOCK_ABOVE: f32 = 0.6;
 const RELEASE_BELOW: f32 = 0.4;
 const FADE_SECONDS: f32 = 0.1;
 const MAX_TILT: f32 = PI / 6.0;
-/// These four are shares of the leg's length.
+/// These are shares of the leg's length.
 const SLACK: f32 = 0.25;
 const MAX_DROP: f32 = 0.3;
 const MAX_LIFT: f32 = 0.06;
 const CLEARANCE: f32 = 0.02;
+/// A step starts at most this far from the animation, however far the host jumped.
+const LONGEST_STEP: f32 = 0.5;
+/// A shuffling foot is set down at least this far to its own side of the other.
+const GAP: f32 = 0.08;
+/// The drop of the pelvis that is as much strain on a shuffling foot as the whole slack.
+const CROUCH: f32 = 0.09;
+/// How far a shuffler's pelvis comes back up in a second.
+const RECOVERY: f32 = 0.4;
 /// A shuffling foot steps at this share of the slack if the other is down, and at this multiple
 /// of it in any case.
 const EARLY: f32 = 0.6;
@@ -116,6 +124,34 @@ struct Foot {
     /// Positive where the toe bears the weight.
     on_toe: Scalar,
     length: Scalar,
+    /// The animated hip joint, and how far from it the ankle can be.
+    hip: Vector,
+    reach: Scalar,
+    /// The level unit vector from the other hip joint towards this one.
+    outward: Vector,
+}
+
+impl Foot {
+    /// How far a step goes, counting its turn.
+    fn way(&self, offset: Vector, twist: Scalar) -> Scalar {
+        offset.length().at_least(twist.abs() * self.length * (SLACK / TWIST))
+    }
+
+    /// How far the pelvis must sink for the ankle to reach a target.
+    fn drop(&self, target: Vector) -> Scalar {
+        let [x, y, z] = (self.hip - target).split();
+        y - (self.reach * self.reach - x.mul_add(x, z * z)).at_least(0.0).sqrt()
+    }
+}
+
+/// Where a foot goes.
+struct Footfall {
+    memory: Memory,
+    ankle: Vector,
+    /// From the animated rotation.
+    turn: Quat,
+    /// How much the pelvis sinks for it, from 0 to 1.
+    pull: Scalar,
 }
 
 /// The host's ground near a foot.
@@ -140,57 +176,68 @@ pub(crate) struct Planting<'a> {
     pub weight: Scalar,
     /// Whether feet hold their heading, step early and one at a time, and clear the ground.
     pub shuffle: bool,
-    /// The first of [`STATE_QUADS`]; the clock is the seconds since the last pose, and a number
-    /// that is positive after a teleport.
+    /// The first of [`STATE_QUADS`]; the clock is the seconds since the last pose, a number
+    /// that is positive after a teleport, and the pelvis's last drop.
     pub state: usize,
 }
 
 impl Planting<'_> {
     pub fn apply(&self, pose: &mut Pose) -> Result<()> {
         let legs = [self.leg(0)?, self.leg(1)?];
-        let [seconds, teleported, ..] = io::load(self.state).split();
+        let [seconds, teleported, dropped, _] = io::load(self.state).split();
         let fresh = self.weight.if_positive(teleported, 1.0.into());
         let model = Model::of(pose);
-        let feet = [0, 1].map(|side| self.foot(&legs[side], side, pose, &model, fresh));
+        let feet = [0, 1].map(|side| self.foot(&legs, side, pose, &model, fresh));
         let planes = self.ground(&feet);
         let holds = [0, 1].map(|side| self.hold(&feet[side], &planes[side]));
 
         // The left foot may step if the right is down and needs it less; the right, if the left stays.
         let right_waits = feet[1].memory.locked * (1.0 - holds[0].strain.less(holds[1].strain));
-        let (left, left_target, left_turn) =
-            self.place(&feet[0], &planes[0], &holds[0], right_waits, seconds);
-        let (right, right_target, right_turn) =
-            self.place(&feet[1], &planes[1], &holds[1], left.locked, seconds);
-        let (targets, memories) = ([left_target, right_target], [left, right]);
-
-        let drops = [0, 1].map(|side| {
-            let down = feet[side].contact.at_least(memories[side].grip);
-            self.drop(&legs[side], &model, targets[side]) * down
+        let step =
+            |side: usize, other_down| self.step(&feet[side], &holds[side], other_down, seconds);
+        let left = step(0, right_waits);
+        let right = step(1, left.0.locked);
+        let falls = [(0, left), (1, right)].map(|(side, (memory, stays))| {
+            self.place(
+                &feet[side],
+                &feet[1 - side].memory,
+                &planes[side],
+                &holds[side],
+                memory,
+                stays,
+            )
         });
-        let drop = drops[0].at_least(drops[1]).clamp(0.0, feet[0].length * MAX_DROP) * self.weight;
+
+        let drops = [0, 1].map(|side| feet[side].drop(falls[side].ankle) * falls[side].pull);
+        let mut drop = drops[0].at_least(drops[1]).clamp(0.0, feet[0].length * MAX_DROP);
+        if self.shuffle {
+            let recovered = dropped - feet[0].length * RECOVERY * seconds;
+            drop = fresh.if_positive(drop, recovered.at_least(drop));
+        }
         pose.shift(
             pose.skeleton.role_bone("hips")?,
-            self.world.model_vector(Vector::from([0.0, -1.0, 0.0]).scaled(drop)),
+            self.world.model_vector(Vector::from([0.0, -1.0, 0.0]).scaled(drop * self.weight)),
         );
 
         let lowered = Model::of(pose);
-        for (side, turn) in [left_turn, right_turn].into_iter().enumerate() {
+        for (side, Footfall { memory, ankle, turn, .. }) in falls.iter().enumerate() {
             let (bones, placed) = (&legs[side].bones, self.world.rotation);
-            let end =
-                EndRotation::Take(placed.inverse() * (turn * (placed * model.rotation(bones.end))));
-            let target = self.world.model_point(targets[side]);
+            let end = EndRotation::Take(
+                placed.inverse() * (*turn * (placed * model.rotation(bones.end))),
+            );
+            let target = self.world.model_point(*ankle);
             pose.reach(
                 &lowered,
                 bones,
                 Reach { target, pole: None, soften: 1.0, end, weight: self.weight },
             );
-            for (index, quad) in memories[side].quads().into_iter().enumerate() {
+            for (index, quad) in memory.quads().into_iter().enumerate() {
                 io::save(self.state + 1 + 3 * side + index, quad);
             }
         }
         // A place that is not finite must not be remembered.
-        let lost = if_finite(targets[0] + targets[1], 0.0.into(), 1.0.into());
-        io::save(self.state, Value::join([0.0.into(), lost, 0.0.into(), 0.0.into()]));
+        let lost = if_finite(falls[0].ankle + falls[1].ankle, 0.0.into(), 1.0.into());
+        io::save(self.state, Value::join([0.0.into(), lost, drop, 0.0.into()]));
         Ok(())
     }
 
@@ -213,7 +260,16 @@ impl Planting<'_> {
         Ok(Leg { bones, toe, heights })
     }
 
-    fn foot(&self, leg: &Leg, side: usize, pose: &Pose, model: &Model, fresh: Scalar) -> Foot {
+    fn foot(
+        &self,
+        legs: &[Leg; 2],
+        side: usize,
+        pose: &Pose,
+        model: &Model,
+        fresh: Scalar,
+    ) -> Foot {
+        let (leg, shape) = (&legs[side], legs[side].bones.measure(model));
+        let across = self.world.vector(shape.top - model.position(legs[1 - side].bones.upper));
         let in_model =
             [leg.bones.end, leg.toe.unwrap_or(leg.bones.end)].map(|bone| model.position(bone));
         let (ankle, sole) =
@@ -236,7 +292,11 @@ impl Planting<'_> {
             heights: leg.heights.map(|height| self.world.size * height),
             contact,
             on_toe: on_toe - on_ankle,
-            length: leg.bones.measure(model).length() * self.world.size,
+            length: shape.length() * self.world.size,
+            hip: self.world.point(shape.top),
+            reach: (shape.length() * 0.99).at_least((shape.end - shape.top).length())
+                * self.world.size,
+            outward: (across * [1.0, 0.0, 1.0]).unit_or([0.0; 3]),
         }
     }
 
@@ -276,76 +336,85 @@ impl Planting<'_> {
         let toe = foot.ankle + (tilt * Quat::yaw(twist)).rotate(foot.sole);
         let offset = foot.on_toe.if_positive(memory.points[1] - toe, memory.points[0] - foot.ankle)
             * [1.0, 0.0, 1.0];
-        let strain = (offset.length() / (foot.length * SLACK)).at_least(twist.abs() / TWIST);
+        let mut strain = (offset.length() / (foot.length * SLACK)).at_least(twist.abs() / TWIST);
+        if self.shuffle {
+            let [held, free] =
+                [foot.ankle + offset, foot.ankle].map(|at| foot.drop(at).at_least(0.0));
+            strain = strain.at_least((held - free) / (foot.length * CROUCH));
+        }
         Hold { tilt, twist, offset, strain: strain * memory.locked }
     }
 
-    /// The foot's new memory, its ankle's target, and its turn from the animation.
-    fn place(
+    /// The foot's new memory but for its points, and 1 where it stays locked.
+    fn step(
         &self,
         foot: &Foot,
-        plane: &Plane,
         hold: &Hold,
         other_down: Scalar,
         seconds: Scalar,
-    ) -> (Memory, Vector, Quat) {
-        let (before, zero) = (&foot.memory, Scalar::from(0.0));
-        let limit = if self.shuffle {
-            other_down.if_positive(EARLY.into(), LATE.into())
-        } else {
-            Scalar::from(1.0)
+    ) -> (Memory, Scalar) {
+        let before = &foot.memory;
+        let limit = match self.shuffle {
+            true => other_down.if_positive(EARLY.into(), LATE.into()),
+            false => Scalar::from(1.0),
         };
         let stays =
             before.locked * (1.0 - foot.contact.less(RELEASE_BELOW)) * hold.strain.less(limit);
         let leaves = before.locked - stays;
-        let (offset, twist) = (
-            leaves.if_positive(hold.offset, before.offset),
-            leaves.if_positive(hold.twist, before.twist),
-        );
-        let distance = offset.length().at_least(twist.abs() * foot.length * (SLACK / TWIST));
-        let duration = if self.shuffle {
-            (distance / (foot.length * SLACK)).at_most(1.0).mul_add(0.2, FADE_SECONDS)
-        } else {
-            FADE_SECONDS.into()
-        };
-        let step = (leaves.if_positive(zero, before.step) + seconds / duration).at_most(1.0);
+        let shortened = (foot.length * LONGEST_STEP / hold.offset.length()).at_most(1.0);
+        let offset = leaves.if_positive(hold.offset.scaled(shortened), before.offset);
+        let twist = leaves.if_positive(hold.twist, before.twist);
+        let duration = match self.shuffle {
+            true => (foot.way(offset, twist) / (foot.length * SLACK)).at_most(1.0) * 0.2,
+            false => 0.0.into(),
+        } + FADE_SECONDS;
+        let step = (leaves.if_positive(0.0.into(), before.step) + seconds / duration).at_most(1.0);
         let lands =
             (1.0 - before.locked) * foot.contact.greater(LOCK_ABOVE) * (1.0 - step.less(1.0));
         let locked = stays + lands;
         let grip =
             locked.mul_add(2.0, -1.0).mul_add(seconds / FADE_SECONDS, before.grip).clamp(0.0, 1.0);
+        let heading = stays.if_positive(before.heading, self.world.yaw());
+        (Memory { points: before.points, offset, step, grip, locked, heading, twist }, stays)
+    }
 
+    fn place(
+        &self,
+        foot: &Foot,
+        other: &Memory,
+        plane: &Plane,
+        hold: &Hold,
+        mut memory: Memory,
+        stays: Scalar,
+    ) -> Footfall {
+        let Memory { offset, step, grip, twist, .. } = memory;
         let behind = 1.0 - smooth(step);
         let turn = hold.tilt * Quat::yaw(stays.if_positive(hold.twist, twist * behind));
-        let (ankle, sole) = (
-            foot.ankle + stays.if_positive(hold.offset, offset.scaled(behind)),
-            turn.rotate(foot.sole),
-        );
-        let lift = (step * (1.0 - step) * 4.0) * (distance * 0.5).at_most(foot.length * MAX_LIFT);
-        let floor = if self.shuffle { foot.length * CLEARANCE } else { zero };
+        let (mut free, mut floor) = (foot.ankle + offset.scaled(behind), Scalar::from(0.0));
+        if self.shuffle {
+            let overlap = foot.length * GAP - (free - other.points[0]).dot(foot.outward);
+            let aside = overlap.clamp(0.0, foot.length * SLACK) * (1.0 - behind) * other.grip;
+            (free, floor) = (foot.outward.mul_add(aside, free), foot.length * CLEARANCE);
+        }
+        let (ankle, sole) =
+            (stays.if_positive(foot.ankle + hold.offset, free), turn.rotate(foot.sole));
+        let highest = foot.length * MAX_LIFT;
+        let lift = (step * (1.0 - step) * 4.0) * (foot.way(offset, twist) * 0.5).at_most(highest);
         let height = foot.height.at_least(floor).mul_add(1.0 - grip, lift);
         // The ankle goes as high as it must for neither it nor the toe to be under that height.
         let lowest = (plane.height(ankle) + foot.heights[0])
             .at_least(plane.height(ankle + sole) + foot.heights[1] - sole.slice::<1>(1));
-        let target = Vector::join([ankle.slice(0), lowest + height, ankle.slice(2)]);
 
         // The bearing point is kept as stored, so that rounding cannot walk it away.
         let keeps = [stays * (1.0 - foot.on_toe.greater(0.0)), stays * foot.on_toe.greater(0.0)];
-        let points = [
-            keeps[0].if_positive(before.points[0], ankle),
-            keeps[1].if_positive(before.points[1], ankle + sole),
+        memory.points = [
+            keeps[0].if_positive(memory.points[0], ankle),
+            keeps[1].if_positive(memory.points[1], ankle + sole),
         ];
-        let heading = stays.if_positive(before.heading, self.world.yaw());
-        (Memory { points, offset, step, grip, locked, heading, twist }, target, turn)
-    }
-
-    /// How far the pelvis must sink for the leg to reach its target.
-    fn drop(&self, leg: &Leg, model: &Model, target: Vector) -> Scalar {
-        let shape = leg.bones.measure(model);
-        let reach =
-            (shape.length() * 0.99).at_least((shape.end - shape.top).length()) * self.world.size;
-        let [x, y, z] = (self.world.point(shape.top) - target).split();
-        y - (reach * reach - x.mul_add(x, z * z)).at_least(0.0).sqrt()
+        // Stance flags switch within a frame, which would jolt a pelvis that has far to go.
+        let pull = if self.shuffle { 1.0 - foot.height / highest } else { foot.contact };
+        let ankle = Vector::join([ankle.slice(0), lowest + height, ankle.slice(2)]);
+        Footfall { memory, ankle, turn, pull: pull.clamp(grip, 1.0) }
     }
 }
 
