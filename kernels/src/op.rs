@@ -1,6 +1,6 @@
 //! The instruction set: which kernels a tape can call, and on operands of which widths.
 
-use crate::arithmetic::{clock, dual, matrix, quat, trig, vector};
+use crate::arithmetic::{clock, dual, ground, matrix, quat, trig, vector};
 use crate::lanes::Lanes;
 use crate::run::Registers;
 
@@ -102,6 +102,8 @@ kernels! {
     Pack(Lanes 1, Lanes 1, Lanes 1, Lanes 1) -> 4 = vector::pack;
     Halves(Lanes 4, Lanes 4) -> 4 = vector::halves;
     Clock(Lanes 3, Lanes 2, Lanes 1) -> 5 = clock::advance;
+    GroundTurn(Lanes 3, Lanes 1) -> 3 = ground::turn;
+    GroundStep(Lanes 3, Lanes 3, Lanes 3, Lanes 1) -> 3 = ground::step;
     SinCos(Lanes 1) -> 2 = trig::sin_cos;
     Atan2(Lanes 1, Lanes 1) -> 1 = trig::atan2;
     QuatInverse(Lanes 4) -> 4 = quat::inverse;

@@ -18,6 +18,9 @@ const ROOT_SLOPE: usize = 2;
 const STANCE: usize = 3;
 const EXTRAS: usize = 4;
 
+/// A root track that stays within this many metres and radians of a line is that line.
+const STRAIGHT: f32 = 5e-5;
+
 /// Clips of one skeleton, from any number of archives, among which characters choose.
 ///
 /// A track that no clip of the set moves costs nothing, so a small set is a fast one.
@@ -203,7 +206,7 @@ impl ClipSet {
             (after[extras + ROOT_SLOPE].slice::<3>(0), after[extras + ROOT_AT_END].slice(0));
         let from = slope.mul_add(playhead.previous, before[extras + ROOT].slice(0));
         let to = slope.mul_add(playhead.time, after[extras + ROOT].slice(0));
-        crate::pose::root_step(from, to, cycle, playhead.loops)
+        from.ground_step(to, cycle, playhead.loops)
     }
 }
 
@@ -214,9 +217,7 @@ fn slope(frames: &Frames, track: &Track, clip: &Clip) -> Option<Quad> {
     let end = frames.key(track, last);
     let on_line = |frame: usize| {
         let mut parts = frames.key(track, frame).into_iter().zip(end);
-        parts.all(|(part, end)| {
-            (part - end * (frame as f32 / last as f32)).abs() <= 1e-6 * end.abs()
-        })
+        parts.all(|(part, end)| (part - end * (frame as f32 / last as f32)).abs() <= STRAIGHT)
     };
     (0..last).all(on_line).then(|| end.map(|part| part / clip.duration()))
 }

@@ -1,6 +1,5 @@
 //! Turns the host's positions into a smooth velocity and a heading, in lanes.
 
-use crate::pose::short_way;
 use crate::program::state;
 use std::f32::consts::TAU;
 use throng_kernels::{Quad, Quat, Scalar, Value, Vector, io};
@@ -73,7 +72,7 @@ impl Course {
         let most = is_given.if_positive(1.0.into(), following * speed.at_most(1.0))
             * (seconds.abs() * TURN_RATE);
         let wanted = is_given.if_positive(given, x.atan2(z)) - ahead;
-        let turn = short_way(wanted - world.yaw()).finite_or_zero().clamp(-most, most);
+        let turn = (wanted - world.yaw()).short_way().finite_or_zero().clamp(-most, most);
         let turned = (Quat::yaw(turn) * world.rotation).unit_or(Quat::identity());
         let rotation = turn.abs().if_positive(turned, world.rotation);
 

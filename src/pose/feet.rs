@@ -332,7 +332,7 @@ impl Planting<'_> {
         let tilt = Quat::join([z * per_slope, 0.0.into(), -(x * per_slope), cos]);
 
         let turned = memory.heading - self.world.yaw();
-        let twist = if self.shuffle { super::short_way(turned) } else { 0.0.into() };
+        let twist = if self.shuffle { turned.short_way() } else { 0.0.into() };
         let toe = foot.ankle + (tilt * Quat::yaw(twist)).rotate(foot.sole);
         let offset = foot.on_toe.if_positive(memory.points[1] - toe, memory.points[0] - foot.ankle)
             * [1.0, 0.0, 1.0];

@@ -12,11 +12,9 @@ mod layer;
 mod mirror;
 mod model;
 mod retarget;
-mod root_motion;
 
 pub(crate) use blend::{Input, REST_WEIGHT, usable};
 pub(crate) use model::{Model, World};
-pub(crate) use root_motion::{root_step, short_way, turn_ground};
 
 use crate::constant::distance;
 use crate::{AdditiveSpace, Body, Skeleton};

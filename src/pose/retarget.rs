@@ -1,6 +1,6 @@
 //! Carries a pose from one skeleton to another.
 
-use super::{Joint, Model, Pose, turn_ground};
+use super::{Joint, Model, Pose};
 use crate::{Error, Result, RetargetMap};
 use throng_formats::{Follow, Local, Pelvis, TranslationMode};
 use throng_kernels::{Quat, Vector};
@@ -64,7 +64,7 @@ impl Pose {
             turns.push(turn);
         }
 
-        let [x, z, yaw] = turn_ground(self.motion, record.source_yaw.into()).split();
+        let [x, z, yaw] = self.motion.turn_ground(record.source_yaw.into()).split();
         let mut travel = Vector::join([x, 0.0.into(), z]);
         if let Some(pelvis) = &record.pelvis {
             let above = Model::of(&result).above(pelvis.target as usize);

@@ -2,6 +2,7 @@
 
 pub(crate) mod clock;
 pub(crate) mod dual;
+pub(crate) mod ground;
 pub(crate) mod matrix;
 pub(crate) mod quat;
 pub(crate) mod trig;

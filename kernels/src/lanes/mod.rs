@@ -92,6 +92,15 @@ pub(crate) trait Lanes:
     }
 
     #[inline(always)]
+    fn any_positive(self) -> bool {
+        let mut any = false;
+        for lane in 0..Self::WIDTH {
+            any |= self.lanes()[lane] > 0.0;
+        }
+        any
+    }
+
+    #[inline(always)]
     fn abs(self) -> Self {
         self.negate_if_negative(self)
     }

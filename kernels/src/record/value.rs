@@ -207,6 +207,12 @@ impl Scalar {
         call(Kernel::Floor, &[self.0])
     }
 
+    /// The same angle, from −π to π.
+    pub fn short_way(self) -> Self {
+        use std::f32::consts::TAU;
+        self.mul_add(1.0 / TAU, 0.5).floor().mul_add(-TAU, self)
+    }
+
     /// The sine and cosine of radians.
     pub fn sin_cos(self) -> [Self; 2] {
         call::<2>(Kernel::SinCos, &[self.0]).split()
@@ -223,6 +229,24 @@ impl Vector {
     /// clock, how often it wrapped, and whether it has just reached a clamped end.
     pub fn advance_clock(self, clip: Value<2>, step: Scalar) -> Value<5> {
         call(Kernel::Clock, &[self.0, clip.0, step.0])
+    }
+
+    /// Turns this place on the ground, (x, z, yaw), about +Y, and keeps its yaw.
+    pub fn turn_ground(self, angle: Scalar) -> Self {
+        if angle.is(0.0) || self.is(0.0) {
+            self
+        } else {
+            call(Kernel::GroundTurn, &[self.0, angle.0])
+        }
+    }
+
+    /// The move from this place of a root track to another, `loops` cycles on, in this one's
+    /// frame. `cycle` is the track's last place.
+    pub fn ground_step(self, to: Self, cycle: Self, loops: Scalar) -> Self {
+        if [self, to, cycle].iter().all(|place| place.is(0.0)) {
+            return self;
+        }
+        call(Kernel::GroundStep, &[self.0, to.0, cycle.0, loops.0])
     }
 
     /// The dot product.

@@ -200,19 +200,10 @@ fn play<L: Lanes>(
                 );
             }
             Step::SkipUnless { test, to } => {
-                if !any_positive(registers.get::<1>(*test)[0]) {
+                if !registers.get::<1>(*test)[0].any_positive() {
                     steps = tape.steps[*to..].iter();
                 }
             }
         }
     }
-}
-
-#[inline(always)]
-fn any_positive<L: Lanes>(vector: L) -> bool {
-    let mut any = false;
-    for lane in 0..L::WIDTH {
-        any |= vector.lanes()[lane] > 0.0;
-    }
-    any
 }

@@ -4,8 +4,8 @@
 //! into a staging row, with keys in the lanes. One transpose for each track then brings the rows
 //! into lanes of characters. Held tracks need no staging: they come straight from their clip's row.
 
+use super::Trusted;
 use super::transfer::whole_numbers;
-use super::{Trusted, any_positive};
 use crate::arithmetic::{quat::short_arc, vector};
 use crate::clips::TrackShape;
 use crate::compile::Sampler;
@@ -31,14 +31,14 @@ struct Pass<L> {
 pub(super) fn run<L: Lanes>(sampler: &Sampler, registers: &mut Trusted<L>, staging: &mut [Quad]) {
     let plan = &*sampler.plan;
     let mut last = sampler.slots.len() - 1;
-    while last > 0 && !any_positive(registers.get::<1>(sampler.slots[last][2])[0]) {
+    while last > 0 && !registers.get::<1>(sampler.slots[last][2])[0].any_positive() {
         last -= 1;
     }
     let mut add = false;
     for (index, &[clip, time, weight]) in sampler.slots[..=last].iter().enumerate() {
         let ([clip], [time], [weight]) =
             (*registers.get(clip), *registers.get(time), *registers.get(weight));
-        if index < last && !any_positive(weight) {
+        if index < last && !weight.any_positive() {
             continue;
         }
         // A lane that is switched off reads the defaults, which are finite, so that its weight of

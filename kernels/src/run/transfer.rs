@@ -1,6 +1,7 @@
 //! Moves data between the registers and a block's surroundings.
 
 use super::{Block, Members, Trusted};
+use crate::arithmetic::vector::select;
 use crate::lanes::Lanes;
 use crate::op::{Call, Transfer};
 use crate::{MAX_LANES, Quad};
@@ -34,10 +35,23 @@ pub(super) fn run<L: Lanes>(
         }
         Transfer::Lookup { table, stride, quad } => {
             let (table, rows) = (block.tables[table as usize], registers.get::<1>(first)[0]);
-            let rows = whole_numbers(rows);
-            let entry = |lane: usize| u64::from(rows[lane]) * u64::from(stride) + u64::from(quad);
-            let find = |lane| usize::try_from(entry(lane)).ok().and_then(|index| table.get(index));
-            registers.set(call.out, L::load_quads(|lane| find(lane).unwrap_or(&[0.0; 4])));
+            let rows = (rows + L::splat(0.5)).floor();
+            // Floats are exact as far as `whole_numbers` goes, and keep the arithmetic in lanes.
+            let entries = rows.mul_add(L::splat(stride as f32), L::splat(quad as f32));
+            let size = L::splat(table.len().min(1 << 23) as f32 - 0.5);
+            let outside = L::splat(-0.25).if_less(
+                rows,
+                entries.if_less(size, L::splat(0.0), L::splat(1.0)),
+                L::splat(1.0),
+            );
+            let entries = whole_numbers(L::splat(0.0).if_less(outside, L::splat(0.0), entries));
+            let mut found = [L::splat(0.0); 4];
+            if !table.is_empty() {
+                // SAFETY: each entry rounds to under the table's length, or else has become 0.
+                found =
+                    L::load_quads(|lane| unsafe { table.get_unchecked(entries[lane] as usize) });
+            }
+            registers.set(call.out, select([L::splat(0.0)], [outside], [L::splat(0.0); 4], found));
         }
         Transfer::Fetch { input, vector } => {
             let numbers = &block.inputs[input as usize][vector as usize * MAX_LANES..];
