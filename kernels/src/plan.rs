@@ -15,8 +15,8 @@ pub(crate) struct Plan {
     pub held: usize,
     /// The held tracks' values: a row for each of `clips`.
     pub rows: Vec<Quad>,
-    /// The same as `[track][component][clip]`, if the clips fit in a vector.
-    pub columns: Vec<[[f32; MAX_LANES]; 4]>,
+    /// The same as `[track][component][clip]`, and a vector of padding, if the clips fit in one.
+    pub columns: Vec<f32>,
     /// The set's clips, and a last one that holds the defaults.
     pub clips: Vec<ClipPlan>,
 }
@@ -55,15 +55,12 @@ impl Plan {
             plan.clips.push(ClipPlan::new(clip, &sources[..moving], plan.staged()));
         }
         if plan.clips.len() <= MAX_LANES {
-            let value = |track: usize, component: usize, clip: usize| {
-                plan.rows.get(clip * plan.held + track).map_or(0.0, |quad| quad[component])
+            let places =
+                (0..plan.held).flat_map(|track| (0..4).map(move |component| (track, component)));
+            let column = |(track, component): (usize, usize)| {
+                plan.rows.iter().skip(track).step_by(plan.held).map(move |quad| quad[component])
             };
-            let column = |track| {
-                std::array::from_fn(|component| {
-                    std::array::from_fn(|clip| value(track, component, clip))
-                })
-            };
-            plan.columns = (0..plan.held).map(column).collect();
+            plan.columns = places.flat_map(column).chain([0.0; MAX_LANES]).collect();
         }
         plan
     }

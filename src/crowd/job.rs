@@ -92,6 +92,11 @@ impl Groups {
         }
     }
 
+    /// The rows that are not left out, from the lowest up, which is the order that memory likes.
+    fn in_order(&self, rows: usize, kinds: usize) -> impl Iterator<Item = usize> + '_ {
+        (0..rows).filter(move |&row| (self.kinds[row] as usize) < kinds)
+    }
+
     /// The rows of some neighbouring kinds.
     fn rows(&self, kinds: std::ops::Range<usize>) -> &[u32] {
         let start =
@@ -255,7 +260,7 @@ impl<'a> Job<'a> {
                 scratch,
             );
         }
-        for row in groups.rows(0..tapes.len()).iter().map(|&row| row as usize) {
+        for row in groups.in_order(self.part.rows.len(), tapes.len()) {
             let links = &self.part.links[row * shared.rules()..][..shared.rules()];
             board.publish(
                 self.part.rows[row].character(),
@@ -271,7 +276,7 @@ impl<'a> Job<'a> {
             return;
         };
         groups.sort(self.part.rows, 1, |_, row| (row.flags & flag::MATCHED != 0).then_some(0));
-        self.gather(groups.rows(0..1), true);
+        self.gather(groups.in_order(self.part.rows.len(), 1), true);
         self.play(
             tape,
             groups.rows(0..1),
@@ -285,9 +290,9 @@ impl<'a> Job<'a> {
     }
 
     /// Copies the partners' anchors for the rules of one phase into the characters' state.
-    fn gather(&mut self, rows: &[u32], pelvis: bool) {
+    fn gather(&mut self, rows: impl Iterator<Item = usize>, pelvis: bool) {
         let (shared, part) = (self.shared, &mut self.part);
-        for row in rows.iter().map(|&row| row as usize) {
+        for row in rows.filter(|&row| part.rows[row].flags & flag::MATCHED != 0) {
             let (state, links) = (
                 &mut part.state[row * shared.stride()..],
                 &mut part.links[row * shared.rules()..][..shared.rules()],
@@ -331,6 +336,9 @@ impl<'a> Job<'a> {
                 matched,
             }))
         });
+        if shared.board.is_some() {
+            self.gather(groups.in_order(self.part.rows.len(), tapes.len()), false);
+        }
         let mut outputs = std::mem::take(&mut self.part.buffers).map(Buffer::into_rows);
         let mut host =
             |rows: &[u32], feet: &mut [[Quad; 2]]| ask_ground(inputs.ground, first_row, rows, feet);
@@ -338,9 +346,7 @@ impl<'a> Job<'a> {
             if groups.rows(kind..kind + 1).is_empty() {
                 continue;
             }
-            if kinds.kind(kind).matched {
-                self.gather(groups.rows(kind..kind + 1), false);
-            }
+
             self.play(
                 tape,
                 groups.rows(kind..kind + 1),

@@ -17,7 +17,7 @@ use bytemuck::{Pod, Zeroable};
 use registers::Trusted;
 
 /// How much of the next block's state is asked for ahead; the CPU follows on from there.
-const PREFETCHED_QUADS: usize = 16;
+const PREFETCHED_QUADS: usize = 48;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]

@@ -61,7 +61,8 @@ pub(super) fn run<L: Lanes>(sampler: &Sampler, registers: &mut Trusted<L>, stagi
                 let staged = Staged::new::<L>(staging, plan.staged(), places);
                 tracks::<L, true>(*shape, staged, outputs, pass, registers);
             } else if plan.clips.len() <= L::PICKS {
-                let picked = Picked { columns: &plan.columns[places.start - plan.moving..], clip };
+                let (count, first) = (plan.clips.len(), places.start - plan.moving);
+                let picked = Picked { columns: &plan.columns[4 * count * first..], count, clip };
                 tracks::<L, false>(*shape, picked, outputs, pass, registers);
             } else {
                 tracks::<L, false>(
@@ -189,15 +190,20 @@ impl<L: Lanes> Keys<L> for Staged<'_> {
 
 /// Where a set's clips fit in a vector, one shuffle picks a component for all lanes.
 struct Picked<'a, L> {
-    columns: &'a [[[f32; MAX_LANES]; 4]],
+    columns: &'a [f32],
+    count: usize,
     clip: L,
 }
 
 impl<L: Lanes> Keys<L> for Picked<'_, L> {
     #[inline(always)]
     fn key(&self, track: usize) -> [L; 4] {
-        let columns = &self.columns[track];
-        each!(4, |component| L::pick(&columns[component], self.clip))
+        let columns = &self.columns[4 * self.count * track..][..3 * self.count + MAX_LANES];
+        // SAFETY: the last component's vector ends where `columns` does.
+        each!(4, |component| L::pick(
+            unsafe { &*columns.as_ptr().add(component * self.count).cast() },
+            self.clip
+        ))
     }
 }
 
