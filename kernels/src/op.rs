@@ -119,6 +119,7 @@ kernels! {
     DualCompose(Lanes 8, Lanes 3, Lanes 4) -> 8 = dual::compose;
     DualTurn(Lanes 8, Fixed 3, Lanes 4) -> 8 = dual::compose_turn;
     DualFixed(Lanes 8, Fixed 3, Fixed 4) -> 8 = dual::compose_fixed;
+    Overlay(Lanes 4, Lanes 4, Lanes 4, Lanes 2) -> 4 = quat::overlay;
     Power(Lanes 4, Lanes 1) -> 4 = quat::power;
     Compose(Lanes 12, Lanes 3, Lanes 4) -> 12 = matrix::compose;
     ComposeTurn(Lanes 12, Fixed 3, Lanes 4) -> 12 = matrix::compose_turn;

@@ -94,8 +94,7 @@ impl Sources<'_> {
                     blend,
                 );
                 let in_root = above.map_or(held, |above| above.inverse() * held);
-                let in_local =
-                    own.nlerp(own_overlay * (own_base.inverse() * own).part(additive), blend);
+                let in_local = own.overlaid(own_base, own_overlay, blend, additive);
                 rotation = own.nlerp(in_root.nlerp(in_local, local), global);
                 rotations.push(rotation);
                 if rotation == in_root {

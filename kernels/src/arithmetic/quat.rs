@@ -98,3 +98,14 @@ pub fn align<L: Lanes>(from: [L; 3], from_side: [L; 3], to: [L; 3], to_side: [L;
     let twist = [to[0] * along, to[1] * along, to[2] * along, w];
     mul(vector::unit_or(twist, [zero, zero, zero, one]), swing)
 }
+
+/// Puts a share of `own`'s difference from `base` on `overlay`, and blends from `own` to that.
+#[inline(always)]
+pub fn overlay<L: Lanes>(
+    own: [L; 4],
+    base: [L; 4],
+    overlay: [L; 4],
+    [blend, additive]: [L; 2],
+) -> [L; 4] {
+    nlerp(own, mul(overlay, part(inverse_mul(base, own), [additive])), [blend])
+}

@@ -29,6 +29,8 @@ pub struct Tape {
     pub(crate) registers: usize,
     /// No step touches a quad of the state from this on.
     pub(crate) state_quads: usize,
+    /// Quads of the state that every block loads, enough of them to name all their cache lines.
+    pub(crate) hot_quads: Vec<u32>,
     /// How much of each output's rows is written.
     pub(crate) row_bytes: Vec<usize>,
     calls: usize,
@@ -94,6 +96,7 @@ impl Tape {
             steps: Vec::new(),
             calls: 0,
             state_quads: 0,
+            hot_quads: Vec::new(),
             row_bytes: Vec::new(),
             samplers: Vec::new(),
             fixed: Vec::new(),
@@ -121,6 +124,9 @@ impl Tape {
                 Action::Transfer(transfer) => {
                     let call = tape.call(recording, &allocation, index);
                     tape.push_transfer(transfer, call, !boundary);
+                    if let (Transfer::Load { quad }, true) = (transfer, open.is_empty()) {
+                        tape.hot_quads.push(quad);
+                    }
                 }
                 Action::Sample { .. } => {
                     tape.steps.push(Step::Sample(tape.samplers.len()));
@@ -145,6 +151,9 @@ impl Tape {
             }
             boundary = node.action == Action::End;
         }
+        tape.hot_quads.sort_unstable();
+        let last = tape.hot_quads.last().copied();
+        tape.hot_quads.dedup_by(|quad, kept| *quad < *kept + 4 && Some(*quad) != last);
         tape
     }
 

@@ -126,6 +126,15 @@ impl Quat {
         call(Kernel::Align, &[from[0].0, from[1].0, to[0].0, to[1].0])
     }
 
+    /// Puts the share `additive` of this rotation's difference from `base` on `overlay`, in local
+    /// space, and blends towards that by `blend`.
+    pub fn overlaid(self, base: Self, overlay: Self, blend: Scalar, additive: Scalar) -> Self {
+        if self == base && base == overlay {
+            return self;
+        }
+        call(Kernel::Overlay, &[self.0, base.0, overlay.0, Value::join([blend, additive]).0])
+    }
+
     /// Two quads as eight half-precision floats, two to a word.
     pub fn halves(self, next: Self) -> Self {
         call(Kernel::Halves, &[self.0, next.0])

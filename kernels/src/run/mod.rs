@@ -16,9 +16,6 @@ use crate::{MAX_LANES, Quad};
 use bytemuck::{Pod, Zeroable};
 use registers::Trusted;
 
-/// How much of the next block's state is asked for ahead; the CPU follows on from there.
-const PREFETCHED_QUADS: usize = 48;
-
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Line([f32; MAX_LANES]);
@@ -154,8 +151,8 @@ fn blocks<L: Lanes>(tape: &Tape, rows: &[u32], block: &mut Block, scratch: &mut 
             "the state is too short"
         );
         for &row in rows.iter().skip((index + 1) * L::WIDTH).take(L::WIDTH) {
-            for quad in (0..tape.state_quads.min(PREFETCHED_QUADS)).step_by(4) {
-                prefetch(block.state.as_ptr().wrapping_add(row as usize * stride + quad));
+            for &quad in &tape.hot_quads {
+                prefetch(block.state.as_ptr().wrapping_add(row as usize * stride + quad as usize));
             }
         }
         for (output, &bytes) in tape.row_bytes.iter().enumerate().filter(|(_, bytes)| **bytes > 0) {
