@@ -124,8 +124,10 @@ impl<'a> Frame<'a> {
         Self::run_together([self]);
     }
 
-    /// Runs frames of several crowds stage by stage, so that their characters can be partners.
-    pub fn run_together<const N: usize>(mut frames: [Self; N]) {
+    /// Runs an array or a vector of frames of several crowds stage by stage, so that their
+    /// characters can be partners.
+    pub fn run_together(mut frames: impl AsMut<[Self]>) {
+        let frames = frames.as_mut();
         if frames.iter().all(|frame| frame.crowd.shared.board.is_none()) {
             // With no barrier between them, a job's state is still in cache for its second stage.
             return frames.iter_mut().for_each(|frame| {
