@@ -63,13 +63,18 @@ fn crowds_of_1_to_33_give_the_same_bits() {
 #[test]
 fn the_avx_levels_agree_to_the_bit_and_with_the_portable_one_to_rounding() {
     let everything = Everything::new();
-    // Planted and matched limbs are solved nearly straight, where a tiny change of reach moves the
-    // knee or elbow many times as far. Among odd numbers alone, nobody has a partner.
-    for (constrained, step, tolerance) in [(false, 2, 1e-5), (true, 1, 1e-4)] {
+    // In a limb that IK holds nearly straight, a tiny change of reach moves the knee or elbow many
+    // times as far. Among odd numbers alone, nobody has a partner.
+    for (with_ik, step, tolerance) in [(false, 2, 1e-5), (true, 1, 1e-4)] {
         let numbers = Vec::from_iter((0..200).map(|row| 1 + step * row));
         let scenes = Vec::from_iter(Simd::supported().map(|simd| {
             let mut scene = everything.scene(everything.builder(200).simd(simd), &numbers);
-            if !constrained {
+            if !with_ik {
+                for &person in &scene.people {
+                    for target in everything.targets {
+                        scene.crowd.set_goal(person, target, Goal::NONE).unwrap();
+                    }
+                }
                 scene.set(everything.planting(), &[0.0; 200]);
             }
             Everything::run(&mut scene, FRAMES);
