@@ -1,0 +1,106 @@
+//! Files that an earlier release wrote or read still give the poses that they gave then.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use throng::{Archive, ClipSet, Crowd, Format, Layout, Play, Program, RootMotion};
+use throng_bake::{Quiet, pack, records};
+
+/// For each thing that is shown, some positions in world space.
+type Positions = BTreeMap<String, Vec<[f32; 3]>>;
+
+fn fixture(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/fixtures/v1").join(name)
+}
+
+/// The positions after `frames` steps of 0.1 s.
+fn run(crowd: &mut Crowd, frames: usize) -> Vec<[f32; 3]> {
+    let mut buffer = crowd.new_buffer(0).unwrap();
+    (0..frames).for_each(|_| crowd.update(0.1, &mut buffer).unwrap());
+    buffer.chunks(8).map(|bone| [bone[0], bone[1], bone[2]]).collect()
+}
+
+fn crowd(archive: &Archive, program: &Program, layout: Layout) -> Crowd {
+    let builder =
+        Crowd::builder(program, 1).bodies(archive.bodies()).root_motion(RootMotion::Apply);
+    builder.output(layout.format(Format::PositionRotation).in_world_space()).build().unwrap()
+}
+
+/// Uses every clip and every stored part of the archive.
+fn show(archive: &Archive) -> Positions {
+    let (skeleton, mut shown) = (archive.skeleton(), Positions::new());
+    for clip in archive.clips() {
+        let mut program = Program::builder(&skeleton);
+        let slot = program.slot(&ClipSet::new([clip.clone()]).unwrap());
+        match clip.additive() {
+            Some(_) => program.rest().sample(slot).additive(1.0, None),
+            None => program.sample(slot),
+        };
+        let mut crowd = crowd(archive, &program.build().unwrap(), Layout::bones());
+        let person = crowd.spawn().unwrap();
+        crowd.play(person, slot, Play::looped(&clip)).unwrap();
+        shown.insert(format!("clip {}", clip.name()), run(&mut crowd, 13));
+    }
+
+    // The graph uses the mask, the profile, the layer and the mirror map.
+    let mut program = Program::builder(&skeleton);
+    program.graph(&archive.graph("person").unwrap());
+    let (program, grip) = (program.build().unwrap(), archive.socket("grip").unwrap());
+    for (name, body, layout) in
+        [("graph", 0, Layout::bones()), ("socket on the tall body", 1, Layout::sockets(&[grip]))]
+    {
+        let mut crowd = crowd(archive, &program, layout);
+        let person = crowd.spawn().unwrap();
+        crowd.set_body(person, body).unwrap();
+        crowd.set_parameter(person, program.parameter("go").unwrap(), 1.0).unwrap();
+        shown.insert(format!("{name}, fading"), run(&mut crowd, 2));
+        shown.insert(format!("{name}, later"), run(&mut crowd, 7));
+    }
+
+    let tall = Archive::read(fixture("tall.throng")).unwrap();
+    let (clips, mut program) = (ClipSet::new(tall.clips()).unwrap(), Program::builder(&skeleton));
+    let slot = program.slot(&clips);
+    program.sample(slot).retarget(&archive.retarget_map("from tall").unwrap());
+    let mut crowd = crowd(archive, &program.build().unwrap(), Layout::bones());
+    let person = crowd.spawn().unwrap();
+    crowd.play(person, slot, Play::once(&clips.clips()[0])).unwrap();
+    shown.insert("retargeted".to_owned(), run(&mut crowd, 3));
+    shown
+}
+
+fn assert_as_frozen(archive: &Archive, metres: f32) {
+    let frozen: Positions =
+        serde_json::from_slice(&std::fs::read(fixture("poses.json")).unwrap()).unwrap();
+    let shown = show(archive);
+    assert!(shown.keys().eq(frozen.keys()), "{:?}", shown.keys());
+    for ((what, now), then) in shown.iter().zip(frozen.values()) {
+        assert_eq!(now.len(), then.len(), "{what}");
+        for (now, then) in now.as_flattened().iter().zip(then.as_flattened()) {
+            assert!((now - then).abs() <= metres, "{what}: {now} was {then}");
+        }
+    }
+    let mirrored = archive.clip("walk mirrored").unwrap();
+    assert_eq!(Vec::from_iter(mirrored.events()), [("right step", 0.25)]);
+    assert_eq!(Vec::from_iter(mirrored.markers()), [("right down", 0.25), ("left down", 0.75)]);
+    assert_eq!(
+        archive.skeleton().bone("leftToes").ok(),
+        archive.skeleton().bone("LeftToeBase").ok()
+    );
+}
+
+#[test]
+fn a_version_1_archive_opens_whole_and_gives_the_same_poses() {
+    let archive = Archive::read(fixture("everything.throng")).unwrap();
+    archive.verify().unwrap();
+    assert_as_frozen(&archive, 1e-4);
+}
+
+#[test]
+fn a_version_1_pack_with_its_maps_and_graph_builds_the_same_poses() {
+    let folder = tempfile::tempdir().unwrap();
+    let output = folder.path().join("rebuilt.throng");
+    let built =
+        pack::build(&fixture("pack.json"), &output, &pack::Options::default(), &Quiet).unwrap();
+    records::write(&mut std::fs::File::create(&output).unwrap(), &built.rig, &built.clips).unwrap();
+    // Each of the two builds may be off by the clips' tolerance.
+    assert_as_frozen(&Archive::read(output).unwrap(), 4e-4);
+}
