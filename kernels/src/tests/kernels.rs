@@ -96,6 +96,10 @@ fn every_kernel_agrees_with_its_reference() {
         for &kernel in Kernel::ALL {
             let operand = |lane: usize, (place, operand): (usize, &Operand)| match *operand {
                 Operand::Fixed(width) => numbers[0][place][..width].to_vec(),
+                // Its one number is a count of loops.
+                Operand::Lanes(1) if kernel == Kernel::GroundStep => {
+                    vec![(numbers[lane][place][0] * 2.0).round()]
+                }
                 Operand::Lanes(width) if reference::unit_operands(kernel).contains(&place) => {
                     reference::unit(&widen(&numbers[lane][place][..width]))
                         .iter()

@@ -74,6 +74,16 @@ fn align(operands: [&[f64]; 4]) -> Numbers {
     (to * from.transposed()).as_slice().to_vec()
 }
 
+/// The place on the ground, as (x, z, yaw), after a move in the frame of another.
+fn follow(place: &[f64], step: &[f64]) -> Numbers {
+    let moved = DMat3::from_rotation_y(place[2]) * DVec3::new(step[0], 0.0, step[1]);
+    vec![place[0] + moved.x, place[1] + moved.z, place[2] + step[2]]
+}
+
+fn undo(place: &[f64]) -> Numbers {
+    follow(&[0.0, 0.0, -place[2]], &[-place[0], -place[1], 0.0])
+}
+
 /// Nothing is rounded here, so a clock that moves has no remainder.
 fn clock(clock: &[f64], clip: &[f64], step: f64) -> Numbers {
     let (time, duration) = (clock[0] + clock[1] + step, clip[0]);
@@ -95,6 +105,7 @@ pub fn unit_operands(kernel: Kernel) -> &'static [usize] {
     match kernel {
         Rotate | Part | Power => &[0],
         Nlerp => &[0, 1],
+        Overlay => &[0, 1, 2],
         Align => &[0, 2],
         Compose | ComposeTurn | ComposeScaled => &[2],
         _ => &[],
@@ -129,6 +140,15 @@ pub fn result(kernel: Kernel, operands: &[Numbers]) -> Numbers {
             } else {
                 b.to_vec()
             }
+        }
+        GroundTurn => [&follow(&[0.0, 0.0, b[0]], a)[..2], &a[2..]].concat(),
+        GroundStep => {
+            let cycle = if d[0] < 0.0 { undo(c) } else { c.to_vec() };
+            follow(&(0..d[0].abs() as usize).fold(undo(a), |place, _| follow(&place, &cycle)), b)
+        }
+        Overlay => {
+            let part = result(Part, &[product(&inverse(b), a), vec![d[1]]]);
+            nlerp(a, &product(c, &part), d[0])
         }
         Copy => a.to_vec(),
         Clock => clock(a, b, c[0]),
