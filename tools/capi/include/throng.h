@@ -29,10 +29,13 @@ typedef struct ThrongBody ThrongBody;                     // Bone lengths on a s
 typedef struct ThrongClip ThrongClip;                     // A baked animation.
 typedef struct ThrongClipSet ThrongClipSet;               // The clips that a slot may play.
 typedef struct ThrongCrowdBuilder ThrongCrowdBuilder;     // The fixed choices of a crowd.
+typedef struct ThrongGraph ThrongGraph;                   // What to play, by named parameters.
 typedef struct ThrongLayer ThrongLayer;                   // One setting of a root-space layer.
 typedef struct ThrongLocomotion ThrongLocomotion;         // An idle and gaits.
+typedef struct ThrongMachine ThrongMachine;               // States and the fades between them.
 typedef struct ThrongMask ThrongMask;                     // A weight for every bone.
 typedef struct ThrongMatching ThrongMatching;             // What can be matched, and to what.
+typedef struct ThrongMotion ThrongMotion;                 // A clip or a blend that a state plays.
 typedef struct ThrongPartner ThrongPartner;               // A character that others are matched to.
 typedef struct ThrongProfile ThrongProfile;               // How soon each bone ends a transition.
 typedef struct ThrongProgram ThrongProgram;               // What every character of a crowd does.
@@ -155,6 +158,30 @@ typedef struct ThrongSocket ThrongSocket;                 // A named offset on a
 
 // AVX-512 F and DQ.
 #define THRONG_SIMD_AVX512 3
+
+// One clip.
+#define THRONG_MOTION_CLIP 0
+
+// No clip: the rest pose.
+#define THRONG_MOTION_REST 1
+
+// Clips at places on a line, blended by the parameter `x`.
+#define THRONG_MOTION_BLEND_1D 2
+
+// Clips at points of a plane, blended by the parameters `x` and `y`.
+#define THRONG_MOTION_BLEND_2D 3
+
+// Gaits, weighted and paced for the ground speed in m/s that the parameter `x` gives.
+#define THRONG_MOTION_GAITS 4
+
+// Holds while the parameter is greater than the limit.
+#define THRONG_CONDITION_ABOVE 0
+
+// Holds while the parameter is less than the limit.
+#define THRONG_CONDITION_BELOW 1
+
+// Holds while the parameter is positive; taking the transition sets it to 0.
+#define THRONG_CONDITION_TRIGGER 2
 
 // The most outputs that a crowd may have.
 #define THRONG_MAX_OUTPUTS 8
@@ -434,6 +461,64 @@ typedef struct {
     // Whether the weight is multiplied by the character's `AnimationMatching` float track.
     bool weighted_by_curve;
 } ThrongContact;
+
+// One clip of a motion.
+typedef struct {
+    // The clip.
+    const ThrongClip *clip;
+    // Its place in a blend.
+    float at[2];
+    // The archive whose retarget map carries it over from another rig, or null.
+    const ThrongArchive *retarget_archive;
+    // That map's name, or null for the first.
+    ThrongName retarget_map;
+    // The archive whose mirror map then mirrors it, or null.
+    const ThrongArchive *mirror_archive;
+    // That map's name, or null for the first.
+    ThrongName mirror_map;
+} ThrongMotionClip;
+
+// A number that a graph reads.
+typedef struct {
+    // The name of a parameter, or null.
+    ThrongName parameter;
+    // The number, if there is no parameter.
+    float constant;
+} ThrongControl;
+
+// One thing that a transition waits for.
+typedef struct {
+    // The name of a parameter.
+    ThrongName parameter;
+    // A `THRONG_CONDITION_` constant.
+    uint32_t test;
+    // What the parameter is compared with.
+    float limit;
+} ThrongCondition;
+
+// A fade from one state to another, which starts when all its conditions hold.
+typedef struct {
+    // Set by `THRONG_INIT`.
+    size_t size;
+    // The state that it leaves, or null for any but `to`.
+    ThrongName from;
+    // The state that it enters.
+    ThrongName to;
+    // What must hold.
+    const ThrongCondition *conditions;
+    // How many there are.
+    size_t condition_count;
+    // Makes some bones fade sooner or later than others; may be null.
+    const ThrongProfile *profile;
+    // The length of the fade; 0 is a cut.
+    float seconds;
+    // The share of its motion, up to 1, that the state must have played.
+    float exit_at;
+    // Whether other transitions wait for the end of its fade.
+    bool uninterruptible;
+    // Whether the new state starts at its beginning even where it could keep in step.
+    bool restart;
+} ThrongTransition;
 
 // Where a walking character is at the end of the next frame.
 typedef struct {
@@ -1035,6 +1120,104 @@ ThrongStatus throng_crowd_set_contact(ThrongCrowd *crowd,
                                       ThrongCharacter character,
                                       uint32_t limb,
                                       const ThrongContact *contact);
+
+// Makes a motion of a `THRONG_MOTION_` kind. Parameters that the kind does not read may be null.
+ThrongStatus throng_motion_new(uint32_t kind,
+                               const ThrongMotionClip *clips,
+                               size_t count,
+                               ThrongName x,
+                               ThrongName y,
+                               ThrongMotion **motion);
+
+// Sets whether time wraps. By default blends do, and a clip does if it was baked as a loop.
+ThrongStatus throng_motion_set_looping(ThrongMotion *motion, bool looping);
+
+// Sets the seconds of the motion for each second of the crowd.
+ThrongStatus throng_motion_set_speed(ThrongMotion *motion, ThrongControl speed);
+
+// Frees a motion.
+void throng_motion_free(ThrongMotion *motion);
+
+// Makes a state machine without states.
+ThrongStatus throng_machine_new(ThrongName name, ThrongMachine **machine);
+
+// Adds a state. Characters start in the first.
+ThrongStatus throng_machine_add_state(ThrongMachine *machine,
+                                      ThrongName name,
+                                      const ThrongMotion *motion);
+
+// Adds a transition, which gives way to those added before it.
+ThrongStatus throng_machine_add_transition(ThrongMachine *machine,
+                                           const ThrongTransition *transition);
+
+// Frees a state machine.
+void throng_machine_free(ThrongMachine *machine);
+
+// Takes the stored graph of a name. Clips that it plays through retarget maps come from `others`.
+ThrongStatus throng_archive_graph(const ThrongArchive *archive,
+                                  ThrongName name,
+                                  const ThrongArchive *const *others,
+                                  size_t count,
+                                  ThrongGraph **graph);
+
+// Makes a graph that plays one motion for ever.
+ThrongStatus throng_graph_from_motion(const ThrongMotion *motion, ThrongGraph **graph);
+
+// Makes a graph that plays a state machine.
+ThrongStatus throng_graph_from_machine(const ThrongMachine *machine, ThrongGraph **graph);
+
+// Frees a graph.
+void throng_graph_free(ThrongGraph *graph);
+
+// Sets the value that a parameter has in a new character. It is 0 otherwise.
+ThrongStatus throng_graph_set_initial(ThrongGraph *graph, ThrongName parameter, float value);
+
+// Applies another graph, of additive clips. The mask may be null.
+ThrongStatus throng_graph_additive(ThrongGraph *graph,
+                                   const ThrongGraph *top,
+                                   ThrongControl weight,
+                                   const ThrongMask *mask);
+
+// Lays another graph over some bones, in local space.
+ThrongStatus throng_graph_overlay(ThrongGraph *graph,
+                                  const ThrongGraph *top,
+                                  ThrongControl weight,
+                                  const ThrongMask *mask);
+
+// Lays a setting's overlay on a graph, in root space.
+ThrongStatus throng_graph_layer(ThrongGraph *graph,
+                                const ThrongLayer *setting,
+                                ThrongControl weight);
+
+// Mirrors a graph where `enabled` is over 0.5, by an archive's map of a name, or with null its first.
+ThrongStatus throng_graph_mirror(ThrongGraph *graph,
+                                 const ThrongArchive *archive,
+                                 ThrongName map,
+                                 ThrongControl enabled);
+
+// Pushes a graph's pose. Its mistakes are reported when the program is built.
+ThrongStatus throng_program_graph(ThrongProgramBuilder *builder, const ThrongGraph *graph);
+
+// Finds the parameter that a program's graphs know by a name.
+ThrongStatus throng_program_find_parameter(const ThrongProgram *program,
+                                           ThrongName name,
+                                           ThrongParameter *parameter);
+
+// Gives the state of a machine that a character is in, or is fading into. The text lasts until
+// the crowd is rebound or freed.
+ThrongStatus throng_crowd_state(const ThrongCrowd *crowd,
+                                ThrongCharacter character,
+                                ThrongName machine,
+                                ThrongText *state);
+
+// Cuts to the start of a state, with no fade, no events and no root motion.
+ThrongStatus throng_crowd_set_state(ThrongCrowd *crowd,
+                                    ThrongCharacter character,
+                                    ThrongName machine,
+                                    ThrongName state);
+
+// Jumps a character's looping states to a share of their cycle, so that a crowd is not in step.
+ThrongStatus throng_crowd_set_phase(ThrongCrowd *crowd, ThrongCharacter character, float share);
 
 // Picks an idle, and the walks and runs in every direction, from clips. One forward walk is enough.
 ThrongStatus throng_locomotion_new(const ThrongClip *const *clips,

@@ -153,6 +153,16 @@ pub(crate) unsafe fn array_mut<'a, T>(items: *mut T, count: usize) -> Result<&'a
     Ok(unsafe { std::slice::from_raw_parts_mut(items, count) })
 }
 
+/// Copies of the handles in an array, none of which may be null.
+///
+/// # Safety
+///
+/// As [`array`].
+pub(crate) unsafe fn handles<T: Clone>(items: *const Option<&T>, count: usize) -> Result<Vec<T>> {
+    // SAFETY: the caller makes the same promise.
+    unsafe { array(items, count) }?.iter().map(|&handle| need(handle).cloned()).collect()
+}
+
 /// Copies a list out, and counts it. With no room at all it only counts.
 pub(crate) fn list<T>(
     mut items: impl Iterator<Item = T>,

@@ -12,6 +12,7 @@
 
 mod arguments;
 mod crowd;
+mod graph;
 mod library;
 mod program;
 mod status;

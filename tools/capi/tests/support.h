@@ -132,5 +132,6 @@ static inline float distance(const float *a, const float *b) {
 void test_refusals(const Person *person);
 void test_frames(const Person *person);
 void test_operations(const Person *person);
+void test_graphs(const Person *person);
 
 #endif

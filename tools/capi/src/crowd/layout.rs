@@ -1,6 +1,6 @@
 //! Describes one output.
 
-use crate::arguments::{Growing, Name, array, need, unknown};
+use crate::arguments::{Growing, Name, array, handles, unknown};
 use crate::status::Result;
 use throng::{Engine, Format, Socket};
 
@@ -95,12 +95,12 @@ impl Layout<'_> {
         // SAFETY: the caller's promise.
         let (sockets, tracks, only) = unsafe {
             (
-                array(self.sockets, self.socket_count)?,
+                handles(self.sockets, self.socket_count)?,
                 array(self.tracks, self.track_count)?,
                 array(self.only, self.only_count)?,
             )
         };
-        let mut layout = self.content(sockets, tracks)?;
+        let mut layout = self.content(&sockets, tracks)?;
         if self.engine != ENGINE_NONE {
             layout = layout.engine(engine(self.engine)?);
         }
@@ -116,16 +116,13 @@ impl Layout<'_> {
         Ok(if self.unpadded { layout.unpadded() } else { layout })
     }
 
-    fn content(&self, sockets: &[Option<&Socket>], tracks: &[Name]) -> Result<throng::Layout> {
+    fn content(&self, sockets: &[Socket], tracks: &[Name]) -> Result<throng::Layout> {
         use throng::Layout;
         Ok(match self.content {
             CONTENT_PALETTE => Layout::palette(),
             CONTENT_SKIN => Layout::skin(self.skin),
             CONTENT_BONES => Layout::bones(),
-            CONTENT_SOCKETS => {
-                let sockets = sockets.iter().map(|&socket| need(socket).cloned());
-                Layout::sockets(&sockets.collect::<Result<Vec<_>>>()?)
-            }
+            CONTENT_SOCKETS => Layout::sockets(sockets),
             CONTENT_PLACEMENT => Layout::placement(),
             CONTENT_BOUNDS => Layout::bounds(self.margin),
             CONTENT_FLOAT_TRACKS => {

@@ -11,8 +11,8 @@ mod walking;
 
 pub(crate) use handle::{Crowd, idle, idle_mut};
 
-use crate::arguments::{Growing, answer, array, array_mut, create, free, list, need, write};
-use crate::status::{Result, Status, guard};
+use crate::arguments::{Growing, Text, answer, array, array_mut, create, free, list, need, write};
+use crate::status::{Failure, Status, guard};
 use std::ffi::c_void;
 use throng::CrowdBuilder;
 
@@ -37,17 +37,17 @@ pub struct CrowdInfo {
     /// How many of the last frame's events did not fit.
     pub dropped_events: u64,
     /// The vector instructions that it uses: `portable`, `avx2` or `avx512`.
-    pub simd: crate::arguments::Text,
+    pub simd: Text,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Growing for CrowdInfo {}
 
 /// Runs a call that changes one character.
-pub(crate) fn control<E: Into<crate::status::Failure>>(
+pub(crate) fn control<E: Into<Failure>>(
     crowd: Option<&mut Crowd>,
     character: Character,
-    body: impl FnOnce(&mut throng::Crowd, throng::Character) -> std::result::Result<(), E>,
+    body: impl FnOnce(&mut throng::Crowd, throng::Character) -> Result<(), E>,
 ) -> Status {
     guard(|| body(idle_mut(crowd)?, throng::Character::from_bits(character)).map_err(Into::into))
 }
@@ -62,10 +62,6 @@ pub(crate) fn query<T>(
     answer(out, || Ok(body(idle(crowd)?, throng::Character::from_bits(character))?))
 }
 
-fn build(builder: Option<&CrowdBuilder>) -> Result<Crowd> {
-    Ok(Crowd::new(need(builder)?.clone().build()?))
-}
-
 /// Compiles the program and reserves all memory, so that frames allocate nothing. The builder may
 /// be used again.
 #[unsafe(no_mangle)]
@@ -73,7 +69,7 @@ pub extern "C" fn throng_crowd_build(
     builder: Option<&CrowdBuilder>,
     crowd: Option<&mut *mut Crowd>,
 ) -> Status {
-    create(crowd, || build(builder))
+    create(crowd, || Ok(Crowd::new(need(builder)?.clone().build()?)))
 }
 
 /// Frees a crowd, none of whose jobs may be running.

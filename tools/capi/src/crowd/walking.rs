@@ -1,7 +1,7 @@
 //! Characters that walk wherever the host puts them.
 
 use super::{Character, Crowd, control, query};
-use crate::arguments::{array, create, free, need};
+use crate::arguments::{array, create, free, handles, need};
 use crate::program::add;
 use crate::status::{Result, Status};
 use throng::{Clip, Locomotion, ProgramBuilder};
@@ -49,11 +49,8 @@ pub unsafe extern "C" fn throng_locomotion_new(
     count: usize,
     locomotion: Option<&mut *mut Locomotion>,
 ) -> Status {
-    create(locomotion, || {
-        // SAFETY: the crate's contract.
-        let clips = unsafe { array(clips, count) }?.iter().map(|&clip| need(clip).cloned());
-        Ok(Locomotion::new(clips.collect::<Result<Vec<_>>>()?)?)
-    })
+    // SAFETY: the crate's contract.
+    create(locomotion, || Ok(Locomotion::new(unsafe { handles(clips, count) }?)?))
 }
 
 /// Frees a locomotion.

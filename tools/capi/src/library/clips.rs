@@ -1,7 +1,7 @@
 //! Clips and clip sets.
 
-use crate::arguments::{Growing, Name, Text, array, create, free, need, nth, write};
-use crate::status::{Result, Status, guard};
+use crate::arguments::{Growing, Name, Text, create, free, handles, need, nth, write};
+use crate::status::{Status, guard};
 use throng::{AdditiveSpace, Archive, Clip, ClipSet};
 
 /// An ordinary clip.
@@ -93,11 +93,8 @@ pub unsafe extern "C" fn throng_clip_set_new(
     count: usize,
     set: Option<&mut *mut ClipSet>,
 ) -> Status {
-    create(set, || {
-        // SAFETY: the crate's contract.
-        let clips = unsafe { array(clips, count) }?.iter().map(|&clip| need(clip).cloned());
-        Ok(ClipSet::new(clips.collect::<Result<Vec<_>>>()?)?)
-    })
+    // SAFETY: the crate's contract.
+    create(set, || Ok(ClipSet::new(unsafe { handles(clips, count) }?)?))
 }
 
 /// Frees a clip set.

@@ -3,9 +3,9 @@
 pub(crate) mod ik;
 mod stack;
 
-use crate::arguments::{answer, array, create, free, need};
+use crate::arguments::{Name, answer, array, create, free, need, nth};
 use crate::status::{Result, Status, guard, invalid};
-use throng::{Archive, ClipSet, Program, ProgramBuilder};
+use throng::{Archive, ClipSet, MirrorMap, Program, ProgramBuilder, RetargetMap};
 
 /// A place where each character plays a clip of its own. Two programs that are built by the same
 /// calls have the same slots, parameters, targets and layers.
@@ -59,6 +59,22 @@ pub extern "C" fn throng_weight_parameter(parameter: Parameter) -> Weight {
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_weight_slot(slot: Slot) -> Weight {
     Weight { source: FROM_SLOT, handle: slot, constant: 0.0 }
+}
+
+/// An archive's mirror map of a name, or with null its first.
+pub(crate) fn mirror_map(archive: Option<&Archive>, name: Name) -> Result<MirrorMap> {
+    match name.optional()? {
+        Some(name) => Ok(need(archive)?.mirror_map(name)?),
+        None => nth("mirror map", need(archive)?.mirror_maps(), 0),
+    }
+}
+
+/// An archive's retarget map of a name, or with null its first.
+pub(crate) fn retarget_map(archive: Option<&Archive>, name: Name) -> Result<RetargetMap> {
+    match name.optional()? {
+        Some(name) => Ok(need(archive)?.retarget_map(name)?),
+        None => nth("retarget map", need(archive)?.retarget_maps(), 0),
+    }
 }
 
 /// Adds an operation that has no result.

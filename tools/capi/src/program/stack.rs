@@ -1,7 +1,7 @@
 //! The operations that push, mix and change poses.
 
-use super::{BoneWeights, LayerSlot, Slot, Weight, add};
-use crate::arguments::{Name, answer, array, need, nth};
+use super::{BoneWeights, LayerSlot, Slot, Weight, add, mirror_map, retarget_map};
+use crate::arguments::{Name, answer, array, need};
 use crate::status::{Result, Status};
 use throng::{Archive, Chain, ClipSet, Layer, Mask, Profile, ProgramBuilder};
 
@@ -145,12 +145,7 @@ pub extern "C" fn throng_program_retarget(
     archive: Option<&Archive>,
     map: Name,
 ) -> Status {
-    add(builder, |builder| {
-        Ok(builder.retarget(&match map.optional()? {
-            Some(name) => need(archive)?.retarget_map(name)?,
-            None => nth("retarget map", need(archive)?.retarget_maps(), 0)?,
-        }))
-    })
+    add(builder, |builder| Ok(builder.retarget(&retarget_map(archive, map)?)))
 }
 
 /// Mirrors the top pose where `enabled` is over 0.5, by an archive's map of a name, or with null
@@ -162,13 +157,7 @@ pub extern "C" fn throng_program_mirror(
     map: Name,
     enabled: Weight,
 ) -> Status {
-    add(builder, |builder| {
-        let map = match map.optional()? {
-            Some(name) => need(archive)?.mirror_map(name)?,
-            None => nth("mirror map", need(archive)?.mirror_maps(), 0)?,
-        };
-        Ok(builder.mirror(&map, enabled.get()?))
-    })
+    add(builder, |builder| Ok(builder.mirror(&mirror_map(archive, map)?, enabled.get()?)))
 }
 
 /// Lays an overlay on the top pose in root space. Each character may be given any setting that
