@@ -35,7 +35,8 @@ impl Archive {
     /// # Safety
     ///
     /// Nothing may change or shorten the file while anything from this archive lives. Replacing it
-    /// by renaming another over it, as the `throng` program does, is safe.
+    /// by renaming another over it, as the `throng` program does, is safe. Windows may refuse
+    /// that rename until the archive is dropped; to reload there, use [`Archive::read`].
     ///
     /// # Errors
     ///

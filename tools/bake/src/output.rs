@@ -17,8 +17,10 @@ pub fn write_atomically(
         Err(cause) => {
             let remedy = match cause.kind() {
                 io::ErrorKind::InvalidData => "correct that item in the input",
-                io::ErrorKind::StorageFull => "free some space or choose another folder",
-                _ => "check that its folder exists and is writable, and that no program holds it",
+                io::ErrorKind::StorageFull
+                | io::ErrorKind::QuotaExceeded
+                | io::ErrorKind::FileTooLarge => "free some space or choose another folder",
+                _ => "check that its folder exists and is writable",
             };
             Error::new(format!("cannot write it: {cause}"), remedy).in_file(path)
         }
@@ -35,6 +37,11 @@ fn replace(
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
         return Err(io::Error::other("it exists and is not a regular file"));
     }
+    // A rename would get past the file's own protection on Unix, and not on Windows.
+    if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+        let remedy = "make it writable, or choose another output";
+        return Err(io::Error::other(Error::new("it is read-only", remedy).in_file(&path)));
+    }
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
     // `create_new` gives the usual permissions, where a temporary file would be private.
     let temporary = tempfile::Builder::new()
@@ -48,5 +55,10 @@ fn replace(
         temporary.as_file().set_permissions(existing.permissions())?;
     }
     temporary.as_file().sync_all()?;
-    temporary.persist(&path).map(drop).map_err(|failure| failure.error)
+    temporary.persist(&path).map(drop).map_err(|failure| {
+        // Windows may refuse to replace a file that another program has open or mapped.
+        let remedy = "close any program that has it open or mapped, or choose another output";
+        let problem = format!("cannot replace it: {}", failure.error);
+        io::Error::other(Error::new(problem, remedy).in_file(&path))
+    })
 }

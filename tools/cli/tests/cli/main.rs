@@ -2,6 +2,7 @@
 
 mod browser;
 mod export;
+mod failed_writes;
 mod import;
 #[cfg(target_os = "linux")]
 mod limits;
