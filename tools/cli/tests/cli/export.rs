@@ -7,7 +7,7 @@ use throng_bake::Asset;
 use throng_bake::math::model_pose;
 
 /// The validator's errors for one file.
-fn errors(scratch: &Scratch, file: &str) -> Value {
+pub fn errors(scratch: &Scratch, file: &str) -> Value {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/validate-gltf.js");
     let run = scratch.run_command(Command::new("node").args([script, file]));
     serde_json::from_str(&run.stdout).unwrap_or_else(|_| panic!("{}", run.stderr))

@@ -1,6 +1,9 @@
 //! Tests of the `throng` program, as its users run it.
 
+mod animate;
+mod bodies;
 mod browser;
+mod demo;
 mod export;
 mod failed_writes;
 mod import;
@@ -8,5 +11,7 @@ mod import;
 mod limits;
 mod maps;
 mod packs;
+mod pair;
 mod support;
+mod table;
 mod viewer;
