@@ -19,6 +19,7 @@ pub(super) fn order(nodes: &[Node]) -> Vec<usize> {
         regions: regions(nodes),
         done: vec![false; nodes.len()],
         ready: HashMap::new(),
+        queue: Vec::new(),
         order: Vec::new(),
     };
     for index in (0..nodes.len()).filter(|&index| is_work(index)) {
@@ -28,16 +29,11 @@ pub(super) fn order(nodes: &[Node]) -> Vec<usize> {
         }
     }
     for index in (0..nodes.len()).filter(|&index| is_work(index)) {
-        if scheduler.done[index] {
-            continue;
-        }
-        match scheduler.batch(index) {
-            Some(batch) => {
-                let mut run = scheduler.ready.remove(&batch).unwrap_or_default();
-                run.sort_unstable();
-                run.into_iter().for_each(|index| scheduler.emit(index));
+        while !scheduler.done[index] {
+            match scheduler.batch(index) {
+                Some((region, _)) => scheduler.emit_oldest_batch(region),
+                None => scheduler.emit(index),
             }
-            None => scheduler.emit(index),
         }
     }
     scheduler.order
@@ -84,6 +80,8 @@ struct Scheduler<'a> {
     regions: Vec<usize>,
     done: Vec<bool>,
     ready: HashMap<(usize, Kernel), Vec<usize>>,
+    /// The keys of `ready`, in the order that they came.
+    queue: Vec<(usize, Kernel)>,
     order: Vec<usize>,
 }
 
@@ -99,6 +97,15 @@ impl Scheduler<'_> {
         }
     }
 
+    /// The batch that has waited longest is the least likely to wait for a result.
+    fn emit_oldest_batch(&mut self, region: usize) {
+        let oldest = self.queue.iter().position(|batch| batch.0 == region);
+        let batch = self.queue.remove(oldest.expect("the first node that is not done is ready"));
+        let mut run = self.ready.remove(&batch).unwrap_or_default();
+        run.sort_unstable();
+        run.into_iter().for_each(|index| self.emit(index));
+    }
+
     fn emit(&mut self, index: usize) {
         self.done[index] = true;
         self.order.push(index);
@@ -107,7 +114,9 @@ impl Scheduler<'_> {
             if matches!(self.nodes[user].action, Action::Track(_)) {
                 self.emit(user);
             } else if let Some(batch) = self.batch(user).filter(|_| self.waiting[user] == 0) {
-                self.ready.entry(batch).or_default().push(user);
+                let run = self.ready.entry(batch).or_default();
+                self.queue.extend(run.is_empty().then_some(batch));
+                run.push(user);
             }
         }
     }
