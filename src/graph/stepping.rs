@@ -121,7 +121,7 @@ impl MachinePlan {
         if advancing && !self.rules.is_empty() {
             voices = self.transit(&voices, evaluation);
         }
-        let (live, picks) = (liveness(&voices), self.picks(evaluation)?);
+        let (live, picks) = (liveness(&voices), self.picks(&voices, evaluation)?);
         let mut readings = Vec::from_iter(
             voices.iter().zip(&live).map(|(voice, &live)| when(live, || self.read(voice, &picks))),
         );
@@ -189,11 +189,19 @@ impl MachinePlan {
         voices
     }
 
-    /// What each state that varies would play, with the state's index.
-    fn picks(&self, evaluation: &Evaluation) -> Result<Vec<(usize, Pick)>> {
+    /// What each state that varies plays where a live voice is in it, with the state's index.
+    fn picks(&self, voices: &[Voice], evaluation: &Evaluation) -> Result<Vec<(usize, Pick)>> {
+        let used = |state: usize| {
+            let add = |sum: Scalar, (voice, live): (&Voice, Scalar)| {
+                equal(self.entrance(voice[ENTRANCE]).state, state as f32).mul_add(live, sum)
+            };
+            voices.iter().zip(liveness(voices)).fold(0.0.into(), add)
+        };
         let varying = self.states.iter().enumerate().filter(|(_, state)| state.varies);
         let pick = |(index, state): (usize, &super::plan::State)| {
-            let pick = state.space.pick();
+            // Only a plane costs more than finding out whether the block needs it.
+            let needed = if state.space.width() > 2 { used(index) } else { 1.0.into() };
+            let pick = when(needed, || state.space.pick());
             Ok((index, Pick { rate: pick.rate * evaluation.weight(state.speed)?, ..pick }))
         };
         varying.map(pick).collect()

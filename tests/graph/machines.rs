@@ -186,10 +186,12 @@ fn a_step_of_an_hour_takes_one_transition_and_loses_no_event_silently() {
 
 fn busy_graph(archive: &throng::Archive) -> Graph {
     let clip = |name| archive.clip(name).unwrap();
+    let leaps = ["jump", "arc", "sit"].map(clip);
+    let leaps = leaps.iter().zip([[0.0, 0.0], [3.0, 1.0], [3.0, -1.0]]);
     let machine = Machine::new("main")
         .state("stand", Motion::clip(&clip("idle")))
         .state("move", Motion::gaits("speed", &["idle", "walk", "run"].map(clip)))
-        .state("jump", Motion::clip(&clip("jump")))
+        .state("jump", Motion::blend_2d(["speed", "go"], leaps).looping(false))
         .transition(Transition::from_any("jump", 0.3).trigger("go").profile(&tip_profile(2.0)))
         .transition(Transition::new("jump", "stand", 0.3).exit_at(0.6))
         .transition(Transition::new("stand", "move", 0.4).above("speed", 1.0))
