@@ -6,6 +6,7 @@ use super::events::{Log, Tally};
 use super::roster::{Row, flag};
 use super::tapes::{Kind, Tapes};
 use super::{Event, Ground, GroundPoint, Shared, Stage};
+use crate::program::Plan;
 use crate::{Buffer, Parameter};
 use std::cell::Cell;
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
@@ -89,6 +90,23 @@ impl Groups {
         for (index, &kind) in self.kinds[..rows.len()].iter().enumerate() {
             self.order[ends[kind as usize] as usize] = index as u32;
             ends[kind as usize] += 1;
+        }
+    }
+
+    /// Moves the rows of a kind that are in a graph's fade to its end, so that few blocks pay for
+    /// the clips that are fading out.
+    fn put_fading_last(&mut self, kind: usize, plan: &Plan, state: &[Quad]) {
+        if plan.machines.is_empty() {
+            return;
+        }
+        let mut end = self.ends[kind] as usize;
+        for place in (end - self.rows(kind..kind + 1).len()..end).rev() {
+            let numbers =
+                state[self.order[place] as usize * plan.state.quads.len()..].as_flattened();
+            if plan.machines.iter().any(|machine| machine.is_fading(numbers)) {
+                end -= 1;
+                self.order.swap(place, end);
+            }
         }
     }
 
@@ -204,18 +222,16 @@ impl<'a> Job<'a> {
         let (tapes, motion) = (&self.shared.tapes, std::mem::take(&mut self.part.motion));
         motion.fill([0.0; 4]);
         groups.sort(self.part.rows, 1, |_, _| Some(0));
+        groups.put_fading_last(0, self.shared.plan(), self.part.state);
         let outputs = &mut [
             Rows::new(reports.as_mut_slice(), 16 * tapes.blends, false),
             Rows::new(bytemuck::cast_slice_mut(motion), 16, false),
         ];
         self.play(&tapes.advance, groups.rows(0..1), outputs, None, scratch);
         if tapes.blends > 0 {
-            groups.rows(0..1).iter().for_each(|&row| {
-                self.fire_events(
-                    row as usize,
-                    &reports.as_slice()[row as usize * tapes.blends..][..tapes.blends],
-                )
-            });
+            for row in groups.in_order(self.part.rows.len(), 1) {
+                self.fire_events(row, &reports.as_slice()[row * tapes.blends..][..tapes.blends]);
+            }
         }
     }
 
@@ -346,7 +362,7 @@ impl<'a> Job<'a> {
             if groups.rows(kind..kind + 1).is_empty() {
                 continue;
             }
-
+            groups.put_fading_last(kind, plan, self.part.state);
             self.play(
                 tape,
                 groups.rows(kind..kind + 1),

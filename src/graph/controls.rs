@@ -1,7 +1,7 @@
 //! The calls that set and read the state of one character's graphs.
 
 use super::MachinePlan;
-use super::stepping::{ENTRANCE, UNSYNCED};
+use super::voices::{ENTRANCE, UNSYNCED};
 use crate::error::find;
 use crate::program::Plan;
 use crate::{Character, Crowd, Result};

@@ -159,24 +159,30 @@ pub(crate) fn phase_step(
     (markers * seconds.abs()).if_positive(across, within)
 }
 
-/// Moves each character's playheads that have weight to the front, in order, so that a block
-/// samples only as many as its busiest character plays. Those without weight may be undefined.
-pub(crate) fn compact(playheads: &[Playhead]) -> Vec<Playhead> {
+/// A playhead and one more number, in the form that is cheapest to select.
+pub(super) fn pack(playhead: &Playhead, tag: Scalar) -> [Value<4>; 2] {
+    let Playhead { clip, weight, time, previous, loops, arrived, rested } = *playhead;
+    [[clip, time, weight, tag], [previous, loops, arrived, rested]].map(Value::join)
+}
+
+pub(super) fn unpack([front, back]: [Value<4>; 2]) -> (Playhead, Scalar) {
+    let ([clip, time, weight, tag], [previous, loops, arrived, rested]) =
+        (front.split(), back.split());
+    (Playhead { clip, weight, time, previous, loops, arrived, rested }, tag)
+}
+
+/// Moves each character's playheads that have weight to the front, in order and with their tags,
+/// so that a block samples only as many as its busiest character plays. Those without weight may
+/// be undefined.
+pub(crate) fn compact(playheads: &[(Playhead, Scalar)]) -> Vec<(Playhead, Scalar)> {
     let mut packed: Vec<[Value<4>; 2]> = Vec::new();
-    for &Playhead { clip, weight, time, previous, loops, arrived, rested } in playheads.iter().rev()
-    {
-        let own = [[clip, weight, time, previous], [loops, arrived, rested, 0.0.into()]];
-        let shifted = [own.map(Value::join)].into_iter().chain(packed.iter().copied());
+    for (playhead, tag) in playheads.iter().rev() {
+        let shifted = [pack(playhead, *tag)].into_iter().chain(packed.iter().copied());
         let unshifted = packed.iter().copied().chain([[Value::splat(0.0); 2]]);
         let pick = |(yes, no): ([Value<4>; 2], [Value<4>; 2])| {
-            [0, 1].map(|half| weight.if_positive(yes[half], no[half]))
+            [0, 1].map(|half| playhead.weight.if_positive(yes[half], no[half]))
         };
         packed = shifted.zip(unshifted).map(pick).collect();
     }
-    let unpack = |[front, back]: [Value<4>; 2]| {
-        let ([clip, weight, time, previous], [loops, arrived, rested, _]) =
-            (front.split(), back.split());
-        Playhead { clip, weight, time, previous, loops, arrived, rested }
-    };
     packed.into_iter().map(unpack).collect()
 }

@@ -1,8 +1,8 @@
 //! Animation graphs, which decide the clips, times and weights of a program's poses.
 //!
 //! A graph becomes ordinary operations of a program. Only its state machines are new: each is one
-//! operation, compiled to tables (`plan`), stepped in lanes (`stepping`) and posed (`posing`). A
-//! motion by itself is a machine with one state.
+//! operation, compiled to tables (`plan`), kept as `voices`, moved on in lanes (`transitions`,
+//! `stepping`) and posed (`posing`). A motion by itself is a machine with one state.
 
 mod controls;
 pub(crate) mod ladder;
@@ -16,6 +16,8 @@ mod posing;
 mod space;
 mod stepping;
 mod stored;
+mod transitions;
+mod voices;
 
 pub use machine::{Machine, Transition};
 pub use motion::{GraphClip, Motion};

@@ -3,7 +3,7 @@
 use super::leaves::{Leaves, Row};
 use super::markers::Cycle;
 use super::space::Space;
-use super::stepping::Stack;
+use super::voices::{PROGRESS, Stack};
 use super::{GraphClip, Machine, Motion, Transition};
 use crate::error::find;
 use crate::program::fader::Fader;
@@ -163,6 +163,12 @@ impl MachinePlan {
             let quad = self.first_quad + (column - 1) / 4;
             io::lookup(0, Entrance::<f32>::QUADS, row, quad).slice((column - 1) % 4)
         })
+    }
+
+    /// Whether a character is in the middle of a fade.
+    #[inline]
+    pub(crate) fn is_fading(&self, numbers: &[f32]) -> bool {
+        numbers[self.stack.newest().start + PROGRESS] < 1.0
     }
 
     /// What the numbers of its state mean.

@@ -1,13 +1,14 @@
 //! Makes the pose of a state machine's voices.
 
-use super::leaves::compact;
+use super::leaves::{compact, pack, unpack};
 use super::plan::{MachinePlan, Source};
 use super::stepping::Part;
+use super::voices::{self, PROGRESS, switched};
 use crate::library::Playhead;
 use crate::pose::{Input, Pose};
-use crate::program::{Entry, Evaluation, Plan, Voice};
+use crate::program::{Entry, Evaluation, Pass, Plan, Voice};
 use crate::{Profile, Result, Weight};
-use throng_kernels::{Scalar, when};
+use throng_kernels::{Scalar, Value, when};
 
 impl MachinePlan {
     /// Pushes its pose, which is the rest pose where one of the gates is zero.
@@ -15,13 +16,79 @@ impl MachinePlan {
         let open = gates.iter().try_fold(Scalar::from(1.0), |open, &gate| {
             evaluation.weight(gate).map(|weight| open * weight.abs().greater(0.0))
         })?;
-        let (parts, plan) = (self.parts(evaluation)?, evaluation.plan);
-        let entry = match self.profiles.is_empty() {
-            true => self.blend(plan, &weighted_clips(&parts, open))?,
-            false => self.fade(plan, &parts, open)?,
+        let mut newest = [self.stack.load_newest()];
+        let steady = weighted_clips(&self.parts(&mut newest, evaluation)?, open);
+        let entry = match evaluation.pass {
+            Pass::Advance => self.advance(evaluation, &newest[0], &steady, open)?,
+            _ if self.profiles.is_empty() => {
+                self.blend(evaluation.plan, &self.with_fades(evaluation, steady, open)?)?
+            }
+            _ => self.fade(
+                evaluation.plan,
+                &self.parts(&mut self.stack.load_all(), evaluation)?,
+                open,
+            )?,
         };
         evaluation.push(entry);
         Ok(())
+    }
+
+    /// Saves the step of a character that stays in its state, whose voice and clips are given, or
+    /// else takes one with transitions and fades. Most blocks skip that.
+    fn advance(
+        &self,
+        evaluation: &mut Evaluation,
+        stayed: &voices::Voice,
+        steady: &[(Playhead, Scalar)],
+        open: Scalar,
+    ) -> Result<Entry> {
+        let (mut entry, before) = (self.blend(evaluation.plan, steady)?, self.stack.load_newest());
+        if self.rules.is_empty() {
+            self.stack.save_newest(stayed);
+            return Ok(entry);
+        }
+        let chosen = self.choose(&before);
+        let busy = chosen + before[PROGRESS].less(1.0);
+        let (newest, taken, mixed) = when(busy, || -> Result<_> {
+            // This leaves the older voices of a character that is not busy as they are.
+            let (mut voices, taken) = self.transit(&self.stack.load_all(), chosen);
+            let clips = weighted_clips(&self.parts(&mut voices, evaluation)?, open);
+            self.stack.save_older(&voices[1..]);
+            let mixed = self.blend(evaluation.plan, &clips)?;
+            Ok((voices[0], taken, Entry { voices: heaviest(&mixed.voices), ..mixed }))
+        })?;
+        self.stack.save_newest(&switched(busy, &newest, stayed));
+        self.consume_triggers(busy.if_positive(taken, 0.0.into()), evaluation);
+        entry = entry.weighted(busy.less(0.5));
+        entry.pose = entry.pose.switched(busy, &mixed.pose);
+        entry.voices.extend(audible(mixed.voices, busy, 1.0.into()));
+        Ok(entry)
+    }
+
+    /// The clips of all voices where a character is fading, and elsewhere `steady`, the newest's.
+    fn with_fades(
+        &self,
+        evaluation: &Evaluation,
+        steady: Vec<(Playhead, Scalar)>,
+        open: Scalar,
+    ) -> Result<Vec<(Playhead, Scalar)>> {
+        if self.rules.is_empty() {
+            return Ok(steady);
+        }
+        let fading = self.stack.load_newest()[PROGRESS].less(1.0);
+        let mixed = when(fading, || {
+            let parts = self.parts(&mut self.stack.load_all(), evaluation);
+            parts.map(|parts| compact(&weighted_clips(&parts, open)))
+        })?;
+        let quad = |(clip, source): (Playhead, Scalar)| {
+            Value::join([clip.clip, clip.time, clip.weight, source])
+        };
+        let steady = steady.into_iter().map(quad).chain(std::iter::repeat(Value::splat(0.0)));
+        let pick = |(mixed, steady)| {
+            let [clip, time, weight, source] = fading.if_positive(quad(mixed), steady).split();
+            (Playhead::at(clip, time, weight), source)
+        };
+        Ok(mixed.into_iter().zip(steady).map(pick).collect())
     }
 
     /// The blend of clips, each with its source, whose weights sum to one or to zero.
@@ -38,8 +105,11 @@ impl MachinePlan {
             let weight = clips.iter().map(own).fold(zero, |sum, weight| sum + weight);
             let scaled =
                 |clip: &(Playhead, Scalar)| Playhead { weight: own(clip) / weight, ..clip.0 };
-            let entry =
-                when(weight, || source.blend(plan, &Vec::from_iter(clips.iter().map(scaled))))?;
+            let entry = when(weight, || {
+                let packed =
+                    compact(&Vec::from_iter(clips.iter().map(|clip| (scaled(clip), zero))));
+                source.blend(plan, &Vec::from_iter(packed.into_iter().map(|(clip, _)| clip)))
+            })?;
             voices.extend(audible(entry.voices, weight, weight));
             let bone_weights = vec![weight; entry.pose.joints.len()];
             inputs.push(Input { pose: entry.pose, weight, bone_weights });
@@ -72,7 +142,7 @@ impl MachinePlan {
 
 impl Source {
     fn blend(&self, plan: &Plan, clips: &[Playhead]) -> Result<Entry> {
-        let mut playheads = compact(clips);
+        let mut playheads = clips.to_vec();
         let mut pose = plan.sets[self.set].blend(&mut playheads);
         if let Some(map) = &self.retarget {
             pose = pose.retarget(map)?;
@@ -84,6 +154,21 @@ impl Source {
             None => Ok(entry),
         }
     }
+}
+
+/// The only voice of each clip set that can fire events: its heaviest, or the first on a tie.
+fn heaviest(voices: &[Voice]) -> Vec<Voice> {
+    let heavier = |best: Voice, next: &Voice| {
+        let [kept, other] = [best, *next].map(|voice| pack(&voice.playhead, voice.mirrored));
+        let (playhead, mirrored) = unpack([0, 1].map(|half| {
+            best.playhead.weight.if_less(next.playhead.weight, other[half], kept[half])
+        }));
+        Voice { set: best.set, playhead, mirrored }
+    };
+    voices
+        .chunk_by(|a, b| a.set == b.set)
+        .map(|set| set[1..].iter().fold(set[0], heavier))
+        .collect()
 }
 
 /// Voices from a region that ran only where `ran` is positive, with their weights scaled.

@@ -62,7 +62,8 @@ impl ProgramBuilder {
             let velocity = course.rotation.inverse().rotate(course.velocity).scaled(1.0 / growth);
             let (playheads, stride) =
                 locomotion.playheads(&plan, leaves, velocity, evaluation.pass);
-            let mut playheads = compact(&playheads);
+            let tagged = Vec::from_iter(playheads.into_iter().map(|own| (own, 0.0.into())));
+            let mut playheads = Vec::from_iter(compact(&tagged).into_iter().map(|(own, _)| own));
             let mut pose = locomotion.clips.blend(&mut playheads);
             if !locomotion.has_idle {
                 // A gait that is averaged to stand has each foot only half in stance.
