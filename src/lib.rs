@@ -28,6 +28,10 @@ mod transform;
 #[doc = include_str!("../docs/library.md")]
 struct LibraryManual;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/contacts.md")]
+struct ContactsManual;
+
 pub use batch::Poses;
 pub use crowd::{
     Character, Contact, Crowd, CrowdBuilder, Event, Frame, Ground, GroundPoint, Job, Partner, Play,

@@ -50,7 +50,9 @@ fn misses(scratch: &Scratch, [first, second]: &[Person; 2], [own, other]: [&str;
         authored(scratch, "a.throng", own, &first.times),
         authored(scratch, "b.throng", other, &first.times),
     );
-    (0..a.len()).map(|at| (a[at].position() - b[at].position()) - (first[own][at] - second[other][at])).collect()
+    (0..a.len())
+        .map(|at| (a[at].position() - b[at].position()) - (first[own][at] - second[other][at]))
+        .collect()
 }
 
 #[test]
