@@ -33,7 +33,7 @@ const CROUCH: f32 = 0.09;
 const RECOVERY: f32 = 0.4;
 /// A shuffling foot steps at this share of the slack if the other is down, and at this multiple
 /// of it in any case.
-const EARLY: f32 = 0.6;
+const EARLY: f32 = 0.4;
 const LATE: f32 = 1.6;
 /// The radians that a body may turn over a locked foot, as much strain as the whole slack.
 const TWIST: f32 = 1.0;
