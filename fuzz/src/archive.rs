@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 use throng::{
-    Aim, Archive, Buffer, Clip, ClipSet, Contact, Crowd, Feet, Goal, Layout, Limb, Matching, Play,
-    Program, ProgramBuilder, Result, RootMotion, Simd, Slot, TwoBoneIk,
+    Aim, Archive, Buffer, Clip, ClipSet, Contact, Crowd, Feet, Goal, Layout, Limb, Locomotion,
+    Matching, Play, Program, ProgramBuilder, Result, RootMotion, Simd, Slot, TwoBoneIk, Waypoint,
 };
 use throng_bake::{Asset, records};
 use xxhash_rust::xxh3::xxh3_64;
@@ -12,9 +12,11 @@ use xxhash_rust::xxh3::xxh3_64;
 const ROW: usize = 32;
 /// The header's checksum is made anew, so its first byte is free to choose what is evaluated.
 pub const CHOICE: usize = 24;
+/// The last choice, which plays a stored graph.
+pub const GRAPH: u8 = 10;
 /// How many choices there are.
-pub const CHOICES: u8 = 9;
-/// The name of the mask, profile, socket and layer in the seeds.
+pub const CHOICES: u8 = GRAPH + 1;
+/// The name of the mask, profile, socket, layer and graph in the seeds.
 pub const PART: &str = "part";
 
 pub fn run(bytes: &[u8]) {
@@ -144,6 +146,13 @@ fn extend(
                 crowd.set_contact(first, Limb::LeftArm, Some(Contact::new(&partner, "hips")))
             }));
         }
+        9 => {
+            builder.locomotion(&Locomotion::new(archive.clips().take(8))?).transition(1.0, None);
+            return Ok(Box::new(|crowd, [first, _]| {
+                crowd.start_walking(first, Waypoint::at([0.0; 3]), [0.5, 0.0, 1.0], 7)
+            }));
+        }
+        GRAPH => _ = builder.graph(&archive.graph(PART)?).transition(1.0, None),
         _ => {}
     }
     Ok(Box::new(|_, _| Ok(())))

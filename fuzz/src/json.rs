@@ -30,7 +30,7 @@ pub fn run(bytes: &[u8]) {
         // A pack names files, and must not send the fuzzer beyond its own folder.
         _ if text.iter().any(|byte| b"/\\".contains(byte)) || text.contains(&0) => Ok(()),
         _ if text.windows(2).any(|pair| pair == b"..") => Ok(()),
-        _ => build(&path),
+        _ => build(&path).map(drop),
     };
 }
 
@@ -54,6 +54,6 @@ fn assign_roles(path: &Path) -> Result<()> {
 }
 
 /// Builds a pack. The output is never written, so each build starts from nothing.
-pub fn build(path: &Path) -> Result<()> {
-    pack::build(path, &path.with_extension("throng"), &pack::Options::default(), &Quiet).map(drop)
+pub fn build(path: &Path) -> Result<pack::Built> {
+    pack::build(path, &path.with_extension("throng"), &pack::Options::default(), &Quiet)
 }

@@ -10,7 +10,7 @@ use std::path::Path;
 use throng_bake::maps::{MirrorForm, RetargetForm};
 use throng_bake::records::{self, Additive, Cue, Local, ProfileMode};
 use throng_bake::{Asset, FloatTrack, Quiet};
-use throng_fuzz::archive::{CHOICE, CHOICES, PART};
+use throng_fuzz::archive::{CHOICE, CHOICES, GRAPH, PART};
 use throng_fuzz::{json, rigs};
 
 type Seeds = Result<Vec<Vec<u8>>, Box<dyn Error>>;
@@ -28,7 +28,22 @@ const PACK: &str = r#"{
   "masks": {"arm": {"bones": ["body"], "except": ["arm.R"], "feather": 1}},
   "profiles": {"quick": {"mode": "time", "factors": {"arm.L": 0.5}}},
   "sockets": {"grip": {"bone": "arm.L", "translation": [0.3, 0, 0], "rotation": [0, 0, 0, 1]}},
-  "layers": {"hold": {"overlay": "a", "base": "b", "chains": {"arm": {"bones": "arm.L"}}}}
+  "layers": {"hold": {"overlay": "a", "base": "b", "chains": {"arm": {"bones": "arm.L"}}}},
+  "maps": {"sides": {"kind": "mirror"}},
+  "graphs": {"part": {"parameters": {"x": 0.5, "y": 0.2}, "nodes": [
+    {"machine": "m", "states": {
+       "plane": {"by": ["x", "y"], "blend": [
+         {"clip": "a", "at": [0, 0]}, {"clip": "b", "at": [1, 0]},
+         {"clip": "a", "mirror": "sides", "at": [0, 1]}]},
+       "line": {"by": "x", "speed": "y", "blend": [{"clip": "a", "at": 0}, {"clip": "b", "at": 1}]},
+       "still": null},
+     "transitions": [
+       {"from": "plane", "to": "line", "seconds": 0.1, "above": {"x": 0.1}, "profile": "quick"},
+       {"to": "still", "trigger": "y", "exit": 0.5, "interruptible": false}]},
+    {"play": "c", "as": "additive", "weight": "x", "mask": "arm"},
+    {"layer": "hold", "weight": 0.5},
+    {"mirror": "sides", "weight": "y"}
+  ]}}
 }"#;
 
 fn main() -> Result<(), Box<dyn Error>> {
@@ -50,13 +65,21 @@ fn main() -> Result<(), Box<dyn Error>> {
 }
 
 fn archives() -> Seeds {
+    let folder = tempfile::tempdir()?;
+    std::fs::write(folder.path().join("swing.bvh"), rigs::STICK_BVH)?;
+    std::fs::write(folder.path().join("pack.json"), PACK)?;
+    let (pack, mut packed) = (json::build(&folder.path().join("pack.json"))?, Vec::new());
+    records::write(&mut packed, &pack.rig, &pack.clips)?;
+
+    let [stick, person] = [rigs::stick(), rigs::person()].map(rigs::with_maps).map(furnished);
+    // The choices from 6 need a humanoid.
+    let files =
+        [(stick.to_bytes()?, 0..6), (person.to_bytes()?, 0..GRAPH), (packed, GRAPH..CHOICES)];
     let mut seeds = Vec::new();
-    // The later choices need a humanoid.
-    for (asset, choices) in [(rigs::stick(), 0..6), (rigs::person(), 0..CHOICES)] {
-        let bytes = furnished(rigs::with_maps(asset)).to_bytes()?;
-        for choice in choices {
-            seeds.push([&bytes[..CHOICE], &[choice], &bytes[CHOICE + 1..]].concat());
-        }
+    for (bytes, choices) in files {
+        seeds.extend(
+            choices.map(|choice| [&bytes[..CHOICE], &[choice], &bytes[CHOICE + 1..]].concat()),
+        );
     }
     Ok(seeds)
 }
@@ -110,10 +133,6 @@ fn forms() -> Seeds {
         (role.clone(), skeleton.bones[*bone as usize].name.as_str().into())
     };
     let roles = serde_json::Value::Object(rig.humanoid.roles.iter().map(role).collect());
-    let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join("swing.bvh"), rigs::STICK_BVH)?;
-    std::fs::write(folder.path().join("pack.json"), PACK)?;
-    json::build(&folder.path().join("pack.json"))?;
     let forms = [
         (json::RETARGET, RetargetForm::automatic(rig, rig, &Quiet)?.to_json(skeleton, skeleton)),
         (json::MIRROR, MirrorForm::automatic(&person, &Quiet).to_json(skeleton)),
