@@ -167,11 +167,9 @@ pub struct Binding<'a> {
 impl Binding<'_> {
     /// Samples one of [`Source::takes`] with the trim and the tolerance of `options`. The clip has
     /// the take's name, or the file's stem in place of a missing or generic one.
-    pub fn clip(&self, take: usize, options: &Options, report: &dyn Report) -> Result<Clip> {
-        Ok(self.clip_and_stray(take, options, report)?.0)
-    }
-
-    /// [`Binding::clip`], with how far it strays from the source between its frames, in metres.
+    ///
+    /// The number is how far it strays from the source between its frames, in metres, which
+    /// encoding must take off the tolerance.
     pub(crate) fn clip_and_stray(
         &self,
         take: usize,
