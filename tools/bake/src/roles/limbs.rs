@@ -43,6 +43,14 @@ impl Kind {
         if label.is_helper { fit.map(|fit: f64| fit.min(2.0) - 3.0) } else { fit }
     }
 
+    /// Whether the names put the last two bones one place higher. A limb without a hand or foot
+    /// still has the shape of a whole one if its collarbone or hip is counted.
+    fn stops_short(self, figure: &Figure, [_, lower, end]: Limb) -> bool {
+        let [lower, end] = [lower, end].map(|bone| self.fit(&figure.labels[bone]));
+        // `arm_2` and `arm_3` fit any place, so one of the two names must rule its place out.
+        lower[0] > lower[1] && end[1] > end[2] && lower[1].min(end[2]) <= -4.0
+    }
+
     fn known(self, humanoid: &Humanoid, side: Side) -> Option<Limb> {
         let [upper, lower, end] = self.roles(side).map(|role| humanoid.bone(&role));
         Some([upper?, lower?, end?])
@@ -112,6 +120,11 @@ impl Limbs {
             (named_pair(figure, Kind::Arm), named_pair(figure, Kind::Leg));
         let legs = named_legs.or_else(|| shapes::legs(figure))?;
         let arms = named_arms.or_else(|| shapes::arms(figure, legs))?;
+        if arms.iter().any(|&arm| Kind::Arm.stops_short(figure, arm))
+            || legs.iter().any(|&leg| Kind::Leg.stops_short(figure, leg))
+        {
+            return None;
+        }
         let limbs = Self { arms, legs };
         let upright = |posture: &Posture| {
             let torso = limbs.torso(posture);
@@ -196,6 +209,15 @@ pub(super) fn named_roles(figure: &Figure) -> Humanoid {
         let limb = best(named_limbs(figure, kind).into_iter().filter(on_side), |limb| limb.0);
         for (role, bone) in kind.roles(side).iter().zip(limb.into_iter().flat_map(|limb| limb.1)) {
             super::give(&mut found, role, Some(bone));
+        }
+        // A limb without its hand or foot lacks only that.
+        for (place, role) in kind.roles(side)[..2].iter().enumerate().filter(|_| limb.is_none()) {
+            let fit = |bone: &usize| kind.fit(&figure.labels[*bone])[place];
+            let free = figure.bones().filter(|&bone| found.role(bone).is_none());
+            let named =
+                free.filter(|bone| figure.labels[*bone].side == Some(side) && fit(bone) > 2.0);
+            let bone = best(named, fit);
+            super::give(&mut found, role, bone);
         }
     }
     let legs = found.bone("leftUpperLeg").zip(found.bone("rightUpperLeg"));

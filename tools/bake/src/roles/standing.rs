@@ -178,7 +178,7 @@ impl<'a> Body<'a> {
             }),
             None => {
                 if stances.is_some() {
-                    report.warn("the clips' feet are far from the floor at y = 0, and retargeted clips' will be too");
+                    report.warn("the clips' feet are far from the floor at y = 0, and retargeted clips' will be too; move them to the floor in the source file");
                 }
                 let lowest = if self.toes.is_some() { 0.025 } else { 0.09 } * leg;
                 now.map(|(ankle, toe)| {

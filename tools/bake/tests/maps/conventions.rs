@@ -118,6 +118,21 @@ fn every_conventions_limbs_are_found_by_shape_alone() {
 }
 
 #[test]
+fn a_collarbone_is_not_taken_for_the_upper_arm_of_a_rig_without_hands() {
+    for [upper, lower] in [["Arm", "ForeArm"], ["UpperArm", "LowerArm"], ["UpperArm", "Elbow"]] {
+        let chains = format!(
+            "> Hips@hips, Spine@waist, Chest@chest, Neck@neck, Head@head;
+             Chest > *Collar@collar, *{upper}@shoulder, *{lower}@elbow;
+             Hips > *UpLeg@hip, *Leg@knee, *Foot@ankle, *Toe@ball"
+        );
+        let rig = identified(convention(["Left", "Right"], &chains).0).rig;
+        assert_eq!(rig.humanoid.roles, [], "{upper} and {lower}");
+        let refusal = throng_bake::roles::require(&rig, "--roles").unwrap_err().to_string();
+        assert!(refusal.contains("for the roles leftHand, rightHand;"), "{refusal}");
+    }
+}
+
+#[test]
 fn a_rig_that_rests_at_the_origin_with_splayed_legs_is_stood_on_the_floor() {
     let bones = convention(CONVENTIONS[0].0, CONVENTIONS[0].1).0;
     let upright =
