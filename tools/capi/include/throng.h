@@ -156,7 +156,7 @@ typedef struct ThrongSocket ThrongSocket;                 // A named offset on a
 // AVX2 with FMA and F16C.
 #define THRONG_SIMD_AVX2 2
 
-// AVX-512 F and DQ.
+// AVX-512 F, BW and DQ.
 #define THRONG_SIMD_AVX512 3
 
 // One clip.

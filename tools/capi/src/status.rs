@@ -1,7 +1,7 @@
 //! How a call ends: a status for the code, and a message for people.
 
 use std::cell::RefCell;
-use std::ffi::{CString, c_char};
+use std::ffi::{CStr, CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use throng::Error;
 
@@ -92,7 +92,7 @@ fn record(Failure(status, message): Failure) -> Status {
 /// lasts until another call fails on this thread.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_last_error() -> *const c_char {
-    MESSAGE.try_with(|kept| kept.borrow().as_ptr()).unwrap_or(b"\0".as_ptr().cast())
+    MESSAGE.try_with(|kept| kept.borrow().as_ptr()).unwrap_or(<&CStr>::default().as_ptr())
 }
 
 /// The library's version, such as `0.1.0`.

@@ -18,7 +18,7 @@ pub const SIMD_BEST: u32 = 0;
 pub const SIMD_PORTABLE: u32 = 1;
 /// AVX2 with FMA and F16C.
 pub const SIMD_AVX2: u32 = 2;
-/// AVX-512 F and DQ.
+/// AVX-512 F, BW and DQ.
 pub const SIMD_AVX512: u32 = 3;
 
 /// Starts a crowd with room for `capacity` characters.

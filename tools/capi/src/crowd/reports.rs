@@ -34,13 +34,10 @@ pub unsafe extern "C" fn throng_crowd_events(
 ) -> Status {
     let plain =
         |event: &throng::Event| Event { row: event.row() as u32, name: event.name() as u32 };
-    // SAFETY: the crate's contract.
     guard(|| {
-        list(
-            idle(crowd)?.events().iter().map(plain),
-            unsafe { array_mut(events, capacity) }?,
-            count,
-        )
+        let fired = idle(crowd)?.events().iter().map(plain);
+        // SAFETY: the crate's contract.
+        list(fired, unsafe { array_mut(events, capacity) }?, count)
     })
 }
 
