@@ -12,6 +12,9 @@ use throng_formats::{EncodedClip, Rig};
 
 const DEFAULT_FADE_SECONDS: f32 = 0.2;
 
+/// A clip with its place in a blend.
+type Member = (Clip, [f32; 2]);
+
 /// Reads graphs against the names of the pack's other parts.
 pub(super) struct Graphs<'a> {
     pub pack: &'a Object<'a>,
@@ -201,7 +204,7 @@ impl Reader<'_> {
         Some(Motion { space, clips, looping: looping?, speed: speed? })
     }
 
-    fn blend(&self, list: Node, by: Node, gaits: bool) -> Option<(Space, Vec<(Clip, [f32; 2])>)> {
+    fn blend(&self, list: Node, by: Node, gaits: bool) -> Option<(Space, Vec<Member>)> {
         let in_plane = by.is_list() && !gaits;
         let space = match (in_plane, gaits) {
             (true, _) => by.array(|name| self.parameter(name)).map(Space::Plane),
