@@ -75,13 +75,13 @@ fn stride(run: &Clip, runner: usize) -> Play<'_> {
 
 /// Plays a crowd into a panel of the viewer, and says how far the first runner's hand swings.
 fn film(label: &str, mut crowd: Crowd, figure: &Figure, hand: usize) -> throng::Result<Panel> {
-    let (mut output, row_floats) = (crowd.new_buffer(0)?, crowd.row_bytes(0)? / size_of::<f32>());
+    let mut output = crowd.new_buffer(0)?;
     let mut actors = Vec::from_iter((0..RUNNERS).map(|runner| Actor::new(runner, figure)));
     let (mut first_axes, mut swing) = (None, 0.0_f64);
     for frame in 0..FRAMES {
         crowd.update(1.0 / RATE, &mut output)?;
-        for (actor, row) in actors.iter_mut().zip(output.chunks(row_floats)) {
-            actor.push_affines(frame, bytemuck::cast_slice(row), Vec3::zero());
+        for (row, actor) in actors.iter_mut().enumerate() {
+            actor.push_affines(frame, bytemuck::cast_slice(output.row(row)), Vec3::zero());
         }
         let matrix = &output[12 * hand..];
         let axes = [0, 1, 2].map(|axis| {

@@ -163,7 +163,7 @@ impl Crowd {
     ///
     /// Fails if the crowd has no such output.
     pub fn new_buffer(&self, output: usize) -> Result<AlignedBuffer> {
-        Ok(AlignedBuffer::new(self.row_bytes(output)? * self.capacity()))
+        Ok(AlignedBuffer::new(self.capacity(), self.row_bytes(output)?))
     }
 
     /// The program that its characters run.

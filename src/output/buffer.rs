@@ -77,14 +77,24 @@ impl<'a> Buffer<'a> {
 pub struct AlignedBuffer {
     lines: Lines,
     floats: usize,
+    row_floats: usize,
 }
 
 impl AlignedBuffer {
-    /// Zeros that take at least this many bytes.
-    pub fn new(bytes: usize) -> Self {
-        let mut lines = Lines::default();
-        lines.reserve_bytes(bytes);
-        Self { lines, floats: bytes.div_ceil(size_of::<f32>()) }
+    /// Zeros for this many rows, each of this many bytes rounded up to whole floats.
+    pub fn new(rows: usize, row_bytes: usize) -> Self {
+        let (mut lines, row_floats) = (Lines::default(), row_bytes.div_ceil(size_of::<f32>()));
+        lines.reserve_bytes(rows * row_floats * size_of::<f32>());
+        Self { lines, floats: rows * row_floats, row_floats }
+    }
+
+    /// One row, such as [`crate::Crowd::row`] gives for a character.
+    ///
+    /// # Panics
+    ///
+    /// If the buffer has no such row.
+    pub fn row(&self, row: usize) -> &[f32] {
+        &self[row * self.row_floats..][..self.row_floats]
     }
 }
 

@@ -174,6 +174,11 @@ impl<'a> Evaluation<'a> {
         Ok(Entry { pose: entry.pose.fit(self.body), source: None, ..entry })
     }
 
+    /// What the top pose was retargeted from.
+    pub fn top_source(&self) -> Option<(Pose, RetargetMap)> {
+        self.stack.last()?.source.clone()
+    }
+
     /// Replaces the top pose.
     pub fn change(&mut self, change: impl FnOnce(Pose) -> Result<Pose>) -> Result<()> {
         let entry = self.pop()?;

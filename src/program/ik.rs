@@ -1,5 +1,6 @@
 //! IK and planted feet as operations.
 
+use super::evaluation::Entry;
 use super::{Evaluation, Limb, Pass, ProgramBuilder, Target, Weight, state};
 use crate::pose::feet::{self, Planting};
 use crate::pose::ik::{Bones, EndRotation, Reach, if_finite};
@@ -248,7 +249,9 @@ impl ProgramBuilder {
         let quad = self.plan.state.add_quads(Goal::NONE.0);
         self.plan.targets.push(quad);
         self.push(name, move |evaluation| {
-            let mut entry = evaluation.pop_fitted()?;
+            // The authoring rig plays its clips as they are, so a later matching still needs it.
+            let source = evaluation.top_source();
+            let mut entry = Entry { source, ..evaluation.pop_fitted()? };
             solve(&mut entry.pose, evaluation, quad)?;
             evaluation.push(entry);
             Ok(())

@@ -126,8 +126,8 @@ pub(crate) struct MatchPlan {
 impl ProgramBuilder {
     /// Matches the top pose to each character's partners; see [`crate::Crowd::set_contact`].
     ///
-    /// The virtual rig is the pose that the operation just before retargeted, or else the top
-    /// pose on the skeleton's own body. Add it once, before the feet are planted.
+    /// The virtual rig is the pose that was retargeted, if only IK came after that; or else the
+    /// top pose on the skeleton's own body. Add it once, before the feet are planted.
     pub fn match_contacts(&mut self, matching: &Matching) -> &mut Self {
         match MatchPlan::new(&self.plan.skeleton, matching, &mut self.plan.state).map(Arc::new) {
             Ok(_) if self.plan.matching.is_some() => self.push("match_contacts", |_| {

@@ -191,6 +191,8 @@ fn on_other_rig(
     let mut program = Program::builder(&target.skeleton);
     let slot = program.slot(&source.set());
     program.sample(slot).retarget(&target.archive.retarget_map("whole").unwrap());
+    // IK with no goal changes no pose, and must not lose the authoring rig.
+    program.aim(&throng::Aim::new(&[("head", 1.0)]));
     program.match_contacts(&matching(&target));
     let dance = Dance::on(source, builder(program, simd, 4), slot);
     (target, dance)

@@ -321,7 +321,7 @@ fn a_buffer_too_large_for_the_cache_gets_the_same_bits() {
         let mut scene =
             Scene::build(Crowd::builder(&program.build().unwrap(), moments.len()).simd(simd));
         scene.hold(&cast, slot, &moments);
-        let mut shifted = AlignedBuffer::new(4 * scene.out.len() + 4);
+        let mut shifted = AlignedBuffer::new(1, 4 * scene.out.len() + 4);
         scene.crowd.update(0.0, &mut shifted[1..]).unwrap();
         assert!(scene.step(0.0).out.len() > 1 << 20 && scene.out[..] == shifted[1..]);
     }

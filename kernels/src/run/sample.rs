@@ -199,11 +199,11 @@ impl<L: Lanes> Keys<L> for Picked<'_, L> {
     #[inline(always)]
     fn key(&self, track: usize) -> [L; 4] {
         let columns = &self.columns[4 * self.count * track..][..3 * self.count + MAX_LANES];
-        // SAFETY: the last component's vector ends where `columns` does.
-        each!(4, |component| L::pick(
-            unsafe { &*columns.as_ptr().add(component * self.count).cast() },
-            self.clip
-        ))
+        each!(4, |component| {
+            // SAFETY: the last component's vector ends where `columns` does.
+            let numbers = unsafe { &*columns.as_ptr().add(component * self.count).cast() };
+            L::pick(numbers, self.clip)
+        })
     }
 }
 

@@ -142,9 +142,9 @@ impl<'a> Batch<'a> {
     fn collect(&mut self, run: &mut Run) -> throng::Result<()> {
         let Some((character, tick)) = run.present else { return Ok(()) };
         if let Some(frame) = self.clock.frame(tick) {
-            let (row, floats) = (self.crowd.row(character)?, self.crowd.row_bytes(0)? / 4);
+            let row = self.crowd.row(character)?;
             run.moments.push((frame, self.origins[row], self.crowd.heading(character)?.into()));
-            run.poses.extend_from_slice(matrices(&self.bones[row * floats..][..floats]));
+            run.poses.extend_from_slice(matrices(self.bones.row(row)));
         }
         if tick + 1 == run.stretches[0].ticks.end {
             (run.present, run.stretches) = (None, &run.stretches[1..]);
