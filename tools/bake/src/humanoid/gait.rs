@@ -50,7 +50,7 @@ const WALK: Gait = Gait {
     frames: (64, 60.0),
     contact: [0.09, 0.32, 0.61],
     pitch: [-16.0, 46.0],
-    footing: [0.075, -0.09],
+    footing: [0.075, -0.128],
     lift: [0.05, 0.41],
     softness: 1.15,
     bob: [0.021, 0.03],
