@@ -223,7 +223,7 @@ impl<'a> Person<'a> {
         let reach = reach.unwrap_or(self.forward * 0.13 * scale);
         let (under, along) = (start - up * height, reach.normalized());
         let ankle = self.sketch.joint(foot);
-        let heel = self.sketch.pin(foot, under + (up * 0.035 - along * 0.025) * scale);
+        let heel = self.sketch.pin(foot, under + (up * 0.035 - along * 0.018) * scale);
         let ball_place = under + reach + up * 0.025 * scale;
         let ball = self.sketch.pin(foot, ball_place);
         let flat = self.full.then(|| {
