@@ -5,6 +5,7 @@
 
 use super::markers::Timing;
 use crate::library::Playhead;
+use crate::library::clip_number;
 use throng_kernels::{Quad, Scalar, Value, io};
 
 /// The numbers of a row before its segments' lengths.
@@ -60,8 +61,7 @@ impl Leaves {
         for Row { clip, duration, source, timing } in rows {
             let (start, repeats) = timing.as_ref().map_or((0.0, 1), |own| (own.start, own.repeats));
             let repeats = if *duration > 0.0 { repeats as f32 } else { 0.0 };
-            let mut numbers =
-                vec![clip.map_or(-1.0, |clip| clip as f32), start, *duration, repeats];
+            let mut numbers = vec![clip_number(*clip), start, *duration, repeats];
             numbers.extend([*source as f32, timing.is_none().into()]);
             numbers.extend(timing.iter().flat_map(|timing| &timing.lengths));
             numbers.resize(4 * leaves.stride(), 0.0);

@@ -52,6 +52,13 @@ pub(crate) struct Playhead {
     pub rested: Scalar,
 }
 
+/// A clip's index in its set as a tape has it, where −1 is none.
+pub(crate) fn clip_number(place: Option<usize>) -> f32 {
+    // Converting a 64-bit integer branches on it, and the optimiser does that even to the unset
+    // one of a `None`, which valgrind reports to C hosts.
+    place.map_or(-1, |place| place as i32) as f32
+}
+
 impl Playhead {
     /// At a time, without a step.
     pub fn at(clip: Scalar, time: Scalar, weight: Scalar) -> Self {

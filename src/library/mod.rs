@@ -14,7 +14,7 @@ pub(crate) use archive::named;
 pub use body::{Body, Socket};
 pub use clip::{AdditiveSpace, Clip};
 pub use clip_set::ClipSet;
-pub(crate) use clip_set::Playhead;
+pub(crate) use clip_set::{Playhead, clip_number};
 pub(crate) use layer::chain_of_each_bone;
 pub use layer::{Chain, Layer, Sliders};
 pub use maps::{MirrorMap, RetargetMap};

@@ -165,7 +165,7 @@ impl Pose {
 
         let usable =
             upper.at_most(lower).at_most(wanted).greater(TINY) * wanted.less(f32::INFINITY);
-        let weight = reach.weight * usable;
+
         let end = match reach.end {
             EndRotation::KeepModel => Some(model.rotation(bones.end)),
             EndRotation::KeepLocal => None,
@@ -181,7 +181,8 @@ impl Pose {
                 self.turn_local(
                     bone,
                     (parent_turn * model.above(bone).rotation).inverse() * rotation,
-                    weight,
+                    reach.weight,
+                    usable,
                 );
             }
         }
@@ -199,15 +200,15 @@ impl Pose {
             solved.joints[bone].rotation =
                 model.above(bone).rotation.inverse() * (turn * model.rotation(bone));
         }
-        let weight = if_finite(target, weight, 0.0.into());
-        chain
-            .iter()
-            .for_each(|&(bone, _)| self.turn_local(bone, solved.joints[bone].rotation, weight));
+        let usable = if_finite(target, 1.0.into(), 0.0.into());
+        chain.iter().for_each(|&(bone, _)| {
+            self.turn_local(bone, solved.joints[bone].rotation, weight, usable)
+        });
     }
 
-    fn turn_local(&mut self, bone: usize, solved: Quat, weight: Scalar) {
+    fn turn_local(&mut self, bone: usize, solved: Quat, weight: Scalar, usable: Scalar) {
         let rotation = &mut self.joints[bone].rotation;
-        *rotation = weight.if_positive(rotation.nlerp(solved, weight), *rotation);
+        *rotation = (weight * usable).if_positive(rotation.nlerp(solved, weight), *rotation);
     }
 }
 

@@ -3,7 +3,7 @@
 use super::fader::Fader;
 use super::state::{self, ClipReference};
 use super::{LayerSlot, Pass, ProgramBuilder};
-use crate::library::{Playhead, chain_of_each_bone};
+use crate::library::{Playhead, chain_of_each_bone, clip_number};
 use crate::pose::{Joint, Pose};
 use crate::{Chain, ClipSet, Error, Layer, Result, Sliders};
 use throng_kernels::{Quad, Quat, Scalar, Value, io, revise, when};
@@ -77,12 +77,8 @@ impl LayerPlan {
         let mut header = [-1.0, -1.0, 0.0, 0.0];
         if let Some(Layer { overlay, base, .. }) = setting {
             let base = base.as_ref().map(|base| self.clips.place(base)).transpose()?;
-            header = [
-                self.clips.place(overlay)? as f32,
-                base.map_or(-1.0, |base| base as f32),
-                0.0,
-                overlay.duration(),
-            ];
+            header =
+                [self.clips.place(overlay)? as f32, clip_number(base), 0.0, overlay.duration()];
         }
         let named = setting.map_or(&[][..], |setting| &setting.chains);
         named.iter().try_for_each(|(chain, _)| self.chain(&chain.name).map(drop))?;

@@ -87,13 +87,13 @@ fn describe_clip(archive: &Archive, clip: usize) -> Value {
     })
 }
 
-fn named_parts(rig: &Rig) -> [(&'static str, Vec<&str>); 6] {
+fn named_parts(rig: &Rig) -> [(&'static str, Vec<&str>); 7] {
     macro_rules! names {
         ($($field:ident),*) => {
             [$((stringify!($field), rig.$field.iter().map(|part| part.name.as_str()).collect())),*]
         };
     }
-    names!(masks, profiles, sockets, layers, retargets, mirrors)
+    names!(masks, profiles, sockets, layers, retargets, mirrors, graphs)
 }
 
 fn write_rig(out: &mut dyn Write, rig: &Rig) -> io::Result<()> {
