@@ -3,7 +3,8 @@
 use super::Skeleton;
 use crate::constant::{Affine, distance};
 use crate::error::check_size;
-use crate::{Error, Result, Transform};
+use crate::pose::ik::Bones;
+use crate::{Error, Limb, Result, Transform};
 use std::sync::Arc;
 use throng_formats::{Local, Skin};
 
@@ -74,16 +75,18 @@ impl Body {
     }
 
     pub(super) fn from_record(skeleton: Skeleton, record: throng_formats::Body) -> Self {
-        let leg = |rest: &[Local]| {
-            let model = Affine::of_pose(skeleton.tree(), rest);
-            let place = |role| skeleton.humanoid().bone(role).map(|bone| model[bone].origin());
-            let [hip, knee, ankle] =
-                [place("leftUpperLeg")?, place("leftLowerLeg")?, place("leftFoot")?];
-            Some(distance(hip, knee) + distance(knee, ankle))
-        };
-        let ratio = leg(&record.rest).zip(leg(&skeleton.rest())).map(|(own, shared)| own / shared);
+        let mut stride = 1.0;
+        if let Ok(leg) = Bones::of_humanoid(&skeleton, Limb::LeftLeg as usize) {
+            let length = |rest: &[Local]| {
+                let model = Affine::of_pose(skeleton.tree(), rest);
+                let [hip, knee, ankle] =
+                    [leg.upper, leg.middle, leg.end].map(|bone| model[bone].origin());
+                distance(hip, knee) + distance(knee, ankle)
+            };
+            stride = length(&record.rest) / length(&skeleton.rest());
+        }
         Self(Arc::new(Build {
-            stride: ratio.filter(|ratio| ratio.is_normal()).unwrap_or(1.0),
+            stride: if stride.is_normal() { stride } else { 1.0 },
             skeleton,
             record,
         }))
