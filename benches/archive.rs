@@ -7,8 +7,9 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
 use throng::{Archive, ClipSet, Crowd, Play, Program};
-use throng_bake::records::{self, EncodedClip};
-use throng_bake::{Clip, DEFAULT_TOLERANCE, encode, humanoid};
+use throng_asset::{Clip, DEFAULT_TOLERANCE, encode};
+use throng_formats::{self as records, EncodedClip};
+use throng_samples::humanoid;
 
 type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
@@ -31,7 +32,7 @@ fn write(path: &Path) -> Result<()> {
         .iter_mut()
         .enumerate()
         .for_each(|(index, clip)| clip.entry.info.name = format!("walk {index}"));
-    Ok(throng_bake::output::write_atomically(path, |out| records::write(out, &asset.rig, &clips))?)
+    Ok(throng_asset::output::write_atomically(path, |out| records::write(out, &asset.rig, &clips))?)
 }
 
 fn timed<T>(what: &str, work: impl FnOnce() -> throng::Result<T>) -> Result<T> {

@@ -4,7 +4,7 @@
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use throng::{Layout, Simd};
-use throng_bake::scenarios::{self, Scenario, Settings};
+use throng_samples::scenarios::{self, Scenario, Settings};
 
 const CHARACTERS: usize = 10_000;
 
@@ -12,7 +12,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
     let bytes = match std::env::var_os("THRONG_ARCHIVE") {
         Some(path) => std::fs::read(path)?,
-        None => throng_bake::humanoid::asset().to_bytes()?,
+        None => throng_samples::humanoid::asset().to_bytes()?,
     };
     let mut criterion = Criterion::default().sample_size(30).configure_from_args();
     for name in scenarios::names() {

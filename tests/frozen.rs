@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use throng::{Archive, ClipSet, Crowd, Format, Layout, Play, Program, RootMotion};
-use throng_bake::{Quiet, pack, records};
+use throng_asset::Quiet;
+use throng_formats as records;
+use throng_pack as pack;
 
 /// For each thing that is shown, some positions in world space.
 type Positions = BTreeMap<String, Vec<[f32; 3]>>;

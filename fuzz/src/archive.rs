@@ -5,7 +5,8 @@ use throng::{
     Aim, Archive, Buffer, Clip, ClipSet, Contact, Crowd, Feet, Goal, Layout, Limb, Locomotion,
     Matching, Play, Program, ProgramBuilder, Result, RootMotion, Simd, Slot, TwoBoneIk, Waypoint,
 };
-use throng_bake::{Asset, records};
+use throng_asset::Asset;
+use throng_formats as records;
 use xxhash_rust::xxh3::xxh3_64;
 
 /// The size of the header, and of a row of the section table.
@@ -62,7 +63,7 @@ fn decode(bytes: &[u8]) -> Option<Vec<u8>> {
     // A clip in which nothing moves may rightly have a million frames.
     archive.clips().iter().all(|clip| clip.frames < 256).then_some(())?;
     let asset = Asset::decode(&archive).ok()?;
-    throng_bake::export::export(asset, &throng_bake::Quiet).ok()?.into_bytes().ok()
+    throng_files::export::export(asset, &throng_asset::Quiet).ok()?.into_bytes().ok()
 }
 
 fn evaluate(archive: &Archive, choice: u8) -> Result<()> {

@@ -3,8 +3,9 @@
 use crate::rigs;
 use std::path::Path;
 use std::sync::LazyLock;
-use throng_bake::maps::{MirrorForm, RetargetForm, mirror_clip, retarget_clip};
-use throng_bake::{Asset, Quiet, Result, pack, roles};
+use throng_asset::maps::{MirrorForm, RetargetForm, mirror_clip, retarget_clip};
+use throng_asset::{Asset, Quiet, Result, roles};
+use throng_pack as pack;
 
 /// The first bytes, which count only by their last two bits.
 pub const RETARGET: u8 = b'0';

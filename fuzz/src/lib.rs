@@ -6,15 +6,15 @@ pub mod json;
 pub mod rigs;
 
 use std::path::Path;
-use throng_bake::import::{Imported, Options, Source};
-use throng_bake::{Asset, Quiet};
+use throng_asset::{Asset, Quiet};
+use throng_files::import::{Imported, Options, Source};
 
 /// A few bytes may rightly ask for hours of motion, which would only slow the search down.
 const MAX_SECONDS: f64 = 2.0;
 
 /// Imports a file. Whatever the importer accepts must make an archive that opens.
 fn import(name: &str, bytes: &[u8]) -> Option<Asset> {
-    let trim = throng_bake::import::Trim { from: 0.0, to: Some(MAX_SECONDS) };
+    let trim = throng_files::import::Trim { from: 0.0, to: Some(MAX_SECONDS) };
     let options = Options { trim: Some(trim), ..Options::default() };
     let source = Source::from_bytes(Path::new(name), bytes, &options, &Quiet).ok()?;
     let asset = Imported::new(&[source], &options, &Quiet).ok()?.asset;
@@ -58,8 +58,8 @@ pub mod gltf {
 
 /// Trajectories in any format, and walls.
 pub mod trajectory {
-    use throng_bake::Quiet;
-    use throng_bake::trajectory::{Options, parse, parse_walls};
+    use throng_asset::Quiet;
+    use throng_walkers::trajectory::{Options, parse, parse_walls};
 
     pub fn run(bytes: &[u8]) {
         let _ = parse_walls(bytes);

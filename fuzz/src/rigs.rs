@@ -1,6 +1,7 @@
 //! Small assets, since the cost of one run grows with the bones and the frames.
 
-use throng_bake::{Asset, Quiet, humanoid, motion};
+use throng_asset::{Asset, Quiet, motion};
+use throng_samples::humanoid;
 
 /// A body with two arms and no roles.
 pub const STICK_BVH: &str = "HIERARCHY
@@ -45,8 +46,8 @@ pub fn person() -> Asset {
 
 /// The asset with its automatic mirror map, and a retarget map from itself.
 pub fn with_maps(mut asset: Asset) -> Asset {
-    let mirror = throng_bake::maps::mirror_map(&asset, None, &Quiet);
-    let retarget = throng_bake::maps::retarget_map(&asset.rig, &asset.rig, None, &Quiet);
+    let mirror = throng_asset::maps::mirror_map(&asset, None, &Quiet);
+    let retarget = throng_asset::maps::retarget_map(&asset.rig, &asset.rig, None, &Quiet);
     asset.rig.mirrors = Vec::from_iter(mirror);
     asset.rig.retargets = Vec::from_iter(retarget);
     asset

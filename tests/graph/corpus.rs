@@ -3,8 +3,8 @@
 use crate::support::person;
 use crate::walk::{Figures, Path, walk, walkers};
 use throng::{Locomotion, Simd};
-use throng_bake::Quiet;
-use throng_bake::trajectory::{self, Agent, Options};
+use throng_asset::Quiet;
+use throng_walkers::trajectory::{self, Agent, Options};
 
 const FPS: f32 = 25.0;
 const FILES: [(&str, Options); 6] = [

@@ -5,8 +5,8 @@ use crate::support::{open, person};
 use crate::walk::{Figures, Path, walk, walkers};
 use std::f32::consts::{FRAC_PI_2, PI};
 use throng::{Archive, Locomotion, Simd, Waypoint};
-use throng_bake::humanoid;
-use throng_bake::math::Quat;
+use throng_asset::math::Quat;
+use throng_samples::humanoid;
 
 const FPS: f32 = 30.0;
 

@@ -7,9 +7,9 @@ use throng::{
     AlignedBuffer, Archive, Buffer, Character, Clip, Crowd, Graph, Layout, Program, RootMotion,
     Simd,
 };
-use throng_bake::math::{Transform, Vec3};
-use throng_bake::records::{Bone, ClipKind, Cue, Local, Probe, Rig, Skeleton};
-use throng_bake::{Asset, FloatTrack, RootKey};
+use throng_asset::math::{Transform, Vec3};
+use throng_asset::{Asset, FloatTrack, RootKey};
+use throng_formats::{Bone, ClipKind, Cue, Local, Probe, Rig, Skeleton};
 
 const FRAMES: usize = 240;
 
@@ -73,11 +73,11 @@ impl Spec {
     }
 
     /// Both bones are `index` metres along x from their parents.
-    fn clip(&self, index: usize) -> throng_bake::Clip {
+    fn clip(&self, index: usize) -> throng_asset::Clip {
         let count = if self.duration > 0.0 { FRAMES + 1 } else { 1 };
         let local = Transform { translation: Vec3::unit_x() * index as f64, ..Transform::IDENTITY };
         let mut clip =
-            throng_bake::Clip::new(self.name, self.duration, vec![vec![local; 2]; count]);
+            throng_asset::Clip::new(self.name, self.duration, vec![vec![local; 2]; count]);
         let times = || (0..count).map(|frame| self.duration * frame as f32 / FRAMES as f32);
         clip.floats = vec![
             FloatTrack { name: self.name.into(), values: vec![1.0; count], stepped: false },

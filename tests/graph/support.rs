@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 use throng::Archive;
-use throng_bake::{Asset, humanoid};
+use throng_asset::Asset;
+use throng_samples::humanoid;
 
 pub type Point = [f32; 3];
 

@@ -3,9 +3,9 @@
 use crate::reference::{additive, root_space};
 use crate::support::*;
 use throng::{ClipSet, Mask, Simd};
-use throng_bake::Clip;
-use throng_bake::motion::{Reference, make_additive};
-use throng_bake::records::{Additive, Rig};
+use throng_asset::Clip;
+use throng_asset::motion::{Reference, make_additive};
+use throng_formats::{Additive, Rig};
 
 const SPACES: [Additive; 2] = [Additive::Local, Additive::RootSpace];
 

@@ -5,8 +5,8 @@ use throng::{
     Archive, ClipSet, Crowd, Error, Feet, Layer, Layout, Limb, Mask, Play, Profile, Program,
     RootMotion, Simd, Socket, TwoBoneIk,
 };
-use throng_bake::records::{self, Cue};
-use throng_bake::{Asset, RootKey};
+use throng_asset::{Asset, RootKey};
+use throng_formats::{self as records, Cue};
 
 /// A person with one clip that has every kind of track.
 fn asset() -> Asset {

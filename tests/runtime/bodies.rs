@@ -41,7 +41,7 @@ fn a_stretched_body_has_its_lengths_the_clips_rotations_and_its_feet_on_the_grou
 
 #[test]
 fn each_stored_body_rests_in_its_own_bind_pose() {
-    let cast = Cast::quantised(throng_bake::humanoid::asset());
+    let cast = Cast::quantised(throng_samples::humanoid::asset());
     for simd in Simd::supported() {
         let builder = Crowd::builder(&sampling::<1>(&cast).0.build().unwrap(), 9).simd(simd);
         let builder = builder.bodies(cast.archive.bodies());

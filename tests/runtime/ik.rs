@@ -10,7 +10,7 @@ const RIGHT_ARM: [&str; 3] = ["rightUpperArm", "rightLowerArm", "rightHand"];
 fn cast(dice: &mut Dice, top: Top) -> Cast {
     let Cast { rig, mut clips, .. } = Cast::random(dice, top, Scales::Fixed);
     clips[3] =
-        throng_bake::Clip::new("rest", 1.0, vec![throng_bake::math::rest_pose(&rig.skeleton)]);
+        throng_asset::Clip::new("rest", 1.0, vec![throng_asset::math::rest_pose(&rig.skeleton)]);
     Cast::new(rig, clips)
 }
 

@@ -3,7 +3,7 @@
 use crate::reference::{blend, layer, root_space};
 use crate::support::*;
 use throng::{Crowd, Layer, LayerSlot, Layout, Mask, Program, Simd, Sliders};
-use throng_bake::records::Cue;
+use throng_formats::Cue;
 
 /// Chains that leave gaps and interleave, with each bone's chain.
 fn random_chains(dice: &mut Dice, cast: &Cast) -> (Vec<Mask>, Vec<usize>) {
@@ -125,7 +125,7 @@ fn an_overlay_holds_still_in_root_space_or_takes_on_the_yaw_of_the_pelvis() {
         let hips = skeleton.bone("hips").unwrap();
         let mut yawed = clips[0].poses[0].clone();
         yawed[hips].rotation = yaw(30.0) * yawed[hips].rotation;
-        clips[3] = throng_bake::Clip::new("yawed", 1.0, vec![yawed]);
+        clips[3] = throng_asset::Clip::new("yawed", 1.0, vec![yawed]);
         let cast = Cast::new(rig, clips);
         let upper = Mask::upper_body(&skeleton, 0).unwrap();
         let cases = [
@@ -233,7 +233,7 @@ fn the_heaviest_overlay_fires_its_events() {
     let Cast { rig, mut clips, skeleton, .. } =
         Cast::random(&mut Dice::new(1), Top::Root, Scales::Fixed);
     for (clip, name) in clips.iter_mut().zip(["none", "reload", "sip"]) {
-        *clip = throng_bake::Clip::new(name, 1.0, vec![clip.poses[0].clone(); 2]);
+        *clip = throng_asset::Clip::new(name, 1.0, vec![clip.poses[0].clone(); 2]);
         clip.info.events = vec![Cue { name: name.to_owned(), time: 0.25 }];
     }
     let (cast, upper) = (Cast::new(rig, clips), Mask::upper_body(&skeleton, 0).unwrap());

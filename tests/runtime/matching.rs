@@ -5,15 +5,15 @@ use throng::{
     Aim, Body, Buffer, Contact, Crowd, CrowdBuilder, Frame, Layout, Limb, Matching, Placement,
     Play, Program, ProgramBuilder, Simd, Slot, Socket,
 };
-use throng_bake::records::Cue;
-use throng_bake::{Clip, FloatTrack};
+use throng_asset::{Clip, FloatTrack};
+use throng_formats::Cue;
 
 const PALM: [f32; 3] = [0.03, 0.01, 0.02];
 
 /// A person who stands with bent arms, in clips `still`, `curved` and `cued`.
 fn dancer(dice: &mut Dice, top: Top) -> Cast {
     let rig = person(dice, top, 1.0);
-    let mut pose = throng_bake::math::rest_pose(&rig.skeleton);
+    let mut pose = throng_asset::math::rest_pose(&rig.skeleton);
     let hinges = rig.humanoid.standing.as_ref().unwrap().hinges;
     for (role, hinge) in ["leftLowerArm", "rightLowerArm", "leftLowerLeg"].into_iter().zip(hinges) {
         let local = &mut pose[rig.humanoid.bone(role).unwrap()];

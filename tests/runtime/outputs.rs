@@ -2,8 +2,8 @@
 
 use crate::support::*;
 use throng::{Buffer, Crowd, Engine, Error, Format, Layout, Placement, Program, Simd, Socket};
-use throng_bake::math::{Vec4, from_affine, to_affine};
-use throng_bake::records::Skin;
+use throng_asset::math::{Vec4, from_affine, to_affine};
+use throng_formats::Skin;
 
 const MATRIX_FORMATS: [Format; 4] =
     [Format::Rows3x4, Format::Columns3x4, Format::Rows4x4, Format::Columns4x4];

@@ -1,9 +1,9 @@
 //! The operations as plain `f64` formulas on one pose. Nothing here comes from the runtime.
 
 use crate::support::*;
-use throng_bake::Clip;
-use throng_bake::math::model_pose;
-use throng_bake::records::{Follow, Local, MirrorMap, RetargetMap, Rig, TranslationMode};
+use throng_asset::Clip;
+use throng_asset::math::model_pose;
+use throng_formats::{Follow, Local, MirrorMap, RetargetMap, Rig, TranslationMode};
 
 /// The frame before a time, how far it is to the next, and the frame that a step shows.
 fn locate(clip: &Clip, time: f64) -> (usize, f64, usize) {
@@ -218,7 +218,7 @@ pub fn mirror(map: &MirrorMap, rig: &Rig, pose: &Pose) -> Pose {
 fn align(from: [Vec3; 2], to: [Vec3; 2]) -> Quat {
     let frame = |[direction, side]: [Vec3; 2]| {
         let (x, z) = (direction.normalized(), direction.cross(side).normalized());
-        Quat::from_matrix(throng_bake::math::Mat3::new(x, z.cross(x), z))
+        Quat::from_matrix(throng_asset::math::Mat3::new(x, z.cross(x), z))
     };
     frame(to) * frame(from).inverse()
 }

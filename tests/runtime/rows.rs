@@ -116,7 +116,7 @@ fn an_empty_crowd_and_an_empty_batch_do_nothing() {
 
 #[test]
 fn a_blend_of_two_clips_takes_at_most_256_bytes_of_state() {
-    let cast = Cast::quantised(throng_bake::humanoid::asset());
+    let cast = Cast::quantised(throng_samples::humanoid::asset());
     let (mut program, set) = (throng::Program::builder(&cast.skeleton), cast.set());
     let slots = [program.slot(&set), program.slot(&set)];
     program.blend_slots(&slots);

@@ -3,7 +3,7 @@
 use crate::reference;
 use crate::support::*;
 use throng::{ClipSet, Crowd, Layout, Play, Program, Simd};
-use throng_bake::{Asset, Clip};
+use throng_asset::{Asset, Clip};
 
 /// Checks a crowd and a batch at some moments.
 fn check_moments(
@@ -215,7 +215,7 @@ fn the_rig_of_840_joints_plays_into_each_of_its_skins() {
         for (index, skin) in cast.rig.skins.iter().enumerate() {
             let actual = matrices(&rows(&mut poses, &Layout::skin(index).unpadded())[0]);
             let entries = skin.joints.iter().zip(&skin.inverse_binds).map(|(&bone, inverse)| {
-                expected[0][bone as usize] * throng_bake::math::from_affine(inverse)
+                expected[0][bone as usize] * throng_asset::math::from_affine(inverse)
             });
             assert!(furthest(&actual, &Vec::from_iter(entries)) < 1e-3, "skin {index}");
         }

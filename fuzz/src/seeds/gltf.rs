@@ -2,13 +2,13 @@
 
 use crate::Seeds;
 use serde_json::{Value, json};
-use throng_bake::Quiet;
+use throng_asset::Quiet;
 use throng_fuzz::rigs;
 
 pub fn seeds() -> Seeds {
     let mut asset = rigs::stick();
-    asset.rig.skins = vec![throng_bake::math::skin_of_all_bones(&asset.rig.skeleton)];
-    let glb = throng_bake::export::export(asset, &Quiet)?.into_bytes()?;
+    asset.rig.skins = vec![throng_asset::math::skin_of_all_bones(&asset.rig.skeleton)];
+    let glb = throng_files::export::export(asset, &Quiet)?.into_bytes()?;
     let end = 20 + u32::from_le_bytes(glb[12..16].try_into()?) as usize;
     let (document, buffer): (Value, _) = (serde_json::from_slice(&glb[20..end])?, &glb[end + 8..]);
 

@@ -7,9 +7,9 @@ mod trajectory;
 use libfuzzer_sys as _;
 use std::error::Error;
 use std::path::Path;
-use throng_bake::maps::{MirrorForm, RetargetForm};
-use throng_bake::records::{self, Additive, Cue, Local, ProfileMode};
-use throng_bake::{Asset, FloatTrack, Quiet};
+use throng_asset::maps::{MirrorForm, RetargetForm};
+use throng_asset::{Asset, FloatTrack, Quiet};
+use throng_formats::{self as records, Additive, Cue, Local, ProfileMode};
 use throng_fuzz::archive::{CHOICE, CHOICES, GRAPH, PART};
 use throng_fuzz::{json, rigs};
 
@@ -92,7 +92,7 @@ fn furnished(mut asset: Asset) -> Asset {
     clip.floats.push(FloatTrack { name: name(), values, stepped: true });
     let mut additive = clip.clone();
     (additive.info.name, additive.info.additive) = (name(), Some(Additive::RootSpace));
-    rig.skins = vec![throng_bake::math::skin_of_all_bones(&rig.skeleton)];
+    rig.skins = vec![throng_asset::math::skin_of_all_bones(&rig.skeleton)];
     rig.bodies.iter_mut().for_each(|body| body.skins = rig.skins.clone());
     rig.masks.push(records::Mask { name: name(), weights: vec![0.5; rig.skeleton.bones.len()] });
     let factors = vec![(1, 0.5)];

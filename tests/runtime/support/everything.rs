@@ -6,9 +6,9 @@ use throng::{
     GroundPoint, Layer, LayerSlot, Layout, Limb, Mask, Matching, Parameter, Placement, Play,
     Profile, Program, RootMotion, Slot, TwoBoneIk,
 };
-use throng_bake::RootKey;
-use throng_bake::motion::{Reference, make_additive};
-use throng_bake::records::{Additive, Cue};
+use throng_asset::RootKey;
+use throng_asset::motion::{Reference, make_additive};
+use throng_formats::{Additive, Cue};
 
 pub struct Everything {
     pub source: Cast,
@@ -37,7 +37,7 @@ fn travelling(dice: &mut Dice) -> Cast {
         clip.info.events = [("wink_l", 0.1), ("step", 0.4)].map(cue).into();
         clip
     });
-    let rest = throng_bake::math::rest_pose(&rig.skeleton);
+    let rest = throng_asset::math::rest_pose(&rig.skeleton);
     make_additive(&rig, &mut clips[4], Additive::Local, Reference::Pose(&rest));
     make_additive(&rig, &mut clips[5], Additive::RootSpace, Reference::Pose(&rest));
     Cast::new(rig, clips.into())

@@ -9,13 +9,14 @@ pub use dice::Dice;
 pub use everything::Everything;
 pub use rigs::*;
 pub use scene::*;
-pub use throng_bake::math::{Mat4, Quat, Transform, Vec3, narrow, widen};
+pub use throng_asset::math::{Mat4, Quat, Transform, Vec3, narrow, widen};
 
 use proptest::prelude::any;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
 use std::path::{Path, PathBuf};
 use throng::Simd;
-use throng_bake::{Asset, Quiet, import};
+use throng_asset::{Asset, Quiet};
+use throng_files::import;
 
 /// A folded local for every bone.
 pub type Pose = Vec<Transform>;

@@ -2,9 +2,9 @@
 
 use super::{Dice, Mat4, Pose, Quat, Transform, Vec3, narrow, origin};
 use throng::{Archive, ClipSet, Mask, Skeleton};
-use throng_bake::math::{model_pose, rest_pose};
-use throng_bake::records::{self, Bone, Humanoid, Local, MirrorMap, Rig, Standing};
-use throng_bake::{Asset, Clip, FloatTrack, encode};
+use throng_asset::math::{model_pose, rest_pose};
+use throng_asset::{Asset, Clip, FloatTrack, encode};
+use throng_formats::{self as records, Bone, Humanoid, Local, MirrorMap, Rig, Standing};
 
 /// What a person's top bone is.
 #[derive(Clone, Copy, Debug, PartialEq)]

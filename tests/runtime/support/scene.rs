@@ -5,7 +5,7 @@ use throng::{
     AlignedBuffer, Buffer, Character, ClipSet, Crowd, CrowdBuilder, Layout, Play, Poses, Program,
     ProgramBuilder, Simd, Slot,
 };
-use throng_bake::math::from_affine;
+use throng_asset::math::from_affine;
 
 /// More characters than the widest block holds, and no multiple of any block.
 pub const COUNT: usize = 19;

@@ -51,7 +51,7 @@ impl Asset {
 }
 
 /// The bytes of an archive of clips that are encoded already.
-pub(crate) fn archive_bytes(rig: &Rig, clips: &[EncodedClip]) -> Result<Vec<u8>> {
+pub fn archive_bytes(rig: &Rig, clips: &[EncodedClip]) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     throng_formats::write(&mut bytes, rig, clips)
         .map_err(|cause| Error::new(cause, "correct that item in the input"))?;

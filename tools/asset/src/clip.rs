@@ -5,7 +5,7 @@ use throng_formats::frames::Channel;
 use throng_formats::{Archive, ClipInfo, FormatError, MAX_FRAMES, Skeleton};
 
 /// Frames a second, above which no step adds frames to a clip.
-pub(crate) const HIGHEST_RATE: f64 = 240.0;
+pub const HIGHEST_RATE: f64 = 240.0;
 
 /// A named number that changes over a clip, such as a morph weight.
 #[derive(Clone, Debug, PartialEq)]
@@ -116,7 +116,7 @@ impl Clip {
     }
 
     /// The names of its events, markers and float tracks.
-    pub(crate) fn names(&self) -> impl Iterator<Item = &String> {
+    pub fn names(&self) -> impl Iterator<Item = &String> {
         let cues = self.info.events.iter().chain(&self.info.markers).map(|cue| &cue.name);
         cues.chain(self.floats.iter().map(|track| &track.name))
     }

@@ -21,19 +21,22 @@ const STILL: f64 = 0.25;
 
 /// How far one pose is from another, and at which bone.
 #[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Deviation {
+pub struct Deviation {
+    /// The largest distance.
     pub metres: f64,
+    /// The bone at which it was found.
     pub bone: usize,
 }
 
 impl Deviation {
+    /// The larger of two.
     pub fn max(self, other: Self) -> Self {
         if other.metres > self.metres { other } else { self }
     }
 }
 
 /// The furthest that a point 3 cm from a bone of `source` is from its place in `other`.
-pub(crate) fn deviation(source: &[Placed], other: &[Placed]) -> Deviation {
+pub fn deviation(source: &[Placed], other: &[Placed]) -> Deviation {
     let of_bone = |(bone, (source, other)): (usize, (&Placed, &Placed))| {
         let (from, to) = (&source.matrix.cols, &other.matrix.cols);
         let turn = |axis: usize| (to[axis] - from[axis]).mag_sq() / from[axis].mag_sq().max(1e-12);
@@ -79,12 +82,7 @@ pub fn encode(skeleton: &Skeleton, clip: &Clip, tolerance: f64) -> EncodedClip {
 }
 
 /// Encodes a clip within what resampling, which strayed by `stray`, has left of `tolerance`.
-pub(crate) fn encode_sampled(
-    skeleton: &Skeleton,
-    clip: &Clip,
-    tolerance: f64,
-    stray: f64,
-) -> EncodedClip {
+pub fn encode_sampled(skeleton: &Skeleton, clip: &Clip, tolerance: f64, stray: f64) -> EncodedClip {
     let left = if stray < tolerance { tolerance - stray } else { tolerance };
     let mut encoded = encode(skeleton, clip, left);
     encoded.entry.error += stray as f32;

@@ -29,7 +29,7 @@ impl Error {
     }
 
     /// Names the item that the problem lies in, such as a clip.
-    pub(crate) fn within(self, item: impl Display) -> Self {
+    pub fn within(self, item: impl Display) -> Self {
         Self { problem: format!("{item}: {}", self.problem), ..self }
     }
 

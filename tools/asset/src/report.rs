@@ -29,7 +29,7 @@ impl Report for Mutex<Vec<String>> {
 }
 
 /// Starts every message with the name of a file.
-pub(crate) struct About<'a>(pub &'a Path, pub &'a dyn Report);
+pub struct About<'a>(pub &'a Path, pub &'a dyn Report);
 
 impl Report for About<'_> {
     fn note(&self, text: &str) {
@@ -42,12 +42,13 @@ impl Report for About<'_> {
 }
 
 /// Gives each warning once, though many clips of one file may earn it.
-pub(crate) struct WarnOnce<'a> {
+pub struct WarnOnce<'a> {
     inner: &'a dyn Report,
     given: Mutex<BTreeSet<String>>,
 }
 
 impl<'a> WarnOnce<'a> {
+    /// Passes new warnings, and all progress, on to `inner`.
     pub fn new(inner: &'a dyn Report) -> Self {
         Self { inner, given: Mutex::default() }
     }
@@ -66,7 +67,7 @@ impl Report for WarnOnce<'_> {
 }
 
 /// Works in parallel with progress, and passes on warnings in the order of the jobs.
-pub(crate) fn in_parallel<Job: Sync, Done: Send>(
+pub fn in_parallel<Job: Sync, Done: Send>(
     task: &str,
     jobs: &[Job],
     report: &dyn Report,

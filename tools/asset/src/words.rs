@@ -23,7 +23,7 @@ pub(crate) fn word_spans(name: &str) -> Vec<Range<usize>> {
 }
 
 /// The words of a name in lower case, without its numbers: `IKFoot_L2` has `ik`, `foot` and `l`.
-pub(crate) fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let all = word_spans(name).into_iter().map(|span| name[span].to_lowercase());
     all.filter(|word| word.starts_with(char::is_alphabetic)).collect()
 }

@@ -4,7 +4,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard};
 use std::time::{Duration, Instant};
-use throng_bake::{Error, Report, Result};
+use throng_asset::{Error, Report, Result};
 
 /// How often progress is logged where no terminal can show a bar.
 const LOG_EVERY: Duration = Duration::from_secs(2);

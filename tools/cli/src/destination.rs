@@ -1,7 +1,7 @@
 //! The `-o` and `--force` flags that every writing command shares.
 
 use std::path::{Path, PathBuf};
-use throng_bake::{Error, Result};
+use throng_asset::{Error, Result};
 
 /// Where a command writes.
 #[derive(clap::Args)]

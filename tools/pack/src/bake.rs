@@ -3,14 +3,14 @@
 use super::library::{File, Library};
 use super::rigs::Crossing;
 use super::settings::{Closing, Cut, Difference, Settings};
-use crate::asset::archive_bytes;
-use crate::encode::encode_sampled;
-use crate::import::Options;
-use crate::maps::{MirrorForm, mirror_clip, retarget_clip};
-use crate::math::rest_pose;
-use crate::motion::{self, Finding, Reference};
-use crate::{Clip, Error, Report, Result};
 use std::sync::Arc;
+use throng_asset::archive_bytes;
+use throng_asset::encode::encode_sampled;
+use throng_asset::maps::{MirrorForm, mirror_clip, retarget_clip};
+use throng_asset::math::rest_pose;
+use throng_asset::motion::{self, Finding, Reference};
+use throng_asset::{Clip, Error, Report, Result};
+use throng_files::import::Options;
 use throng_formats::{Archive, ClipKind, Cue, EncodedClip, Rig, Skeleton, Storage};
 
 /// Seconds by which a cue may be past the end, since a duration is rounded when it is typed.

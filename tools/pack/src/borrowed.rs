@@ -5,10 +5,10 @@ use super::keys;
 use super::library::{File, Library};
 use super::paths::{self, Absent};
 use super::rigs::Itinerary;
-use crate::Report;
-use crate::json::{Node, Object};
-use crate::maps::MirrorForm;
 use std::path::PathBuf;
+use throng_asset::Report;
+use throng_asset::json::{Node, Object};
+use throng_asset::maps::MirrorForm;
 use throng_formats::{Body, EncodedClip, MirrorMap, RetargetMap, Rig};
 
 /// A mirror map of the pack. An automatic one waits for the clips, whose names it pairs.

@@ -4,9 +4,9 @@ use super::keys;
 use super::library::{File, Reading};
 use super::paths::{self, Absent};
 use super::settings::{Defaults, Keys, Settings, length};
-use crate::import::limits::MAX_TAKES;
-use crate::json::{Node, Object, suggestion};
 use std::path::{Path, PathBuf};
+use throng_asset::json::{Node, Object, suggestion};
+use throng_files::import::limits::MAX_TAKES;
 
 /// Which of a file's takes an entry means.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,9 +1,9 @@
 //! The graphs of a pack.
 
 use super::{keys, paths};
-use crate::asset::archive_bytes;
-use crate::json::{Names, Node, Object};
-use crate::{Error, Result};
+use throng_asset::archive_bytes;
+use throng_asset::json::{Names, Node, Object};
+use throng_asset::{Error, Result};
 use throng_formats::graph::{
     self, Clip, Control, Graph, MAX_MOTION_CLIPS, MAX_NODES, MAX_STATES, MAX_TRANSITIONS, Machine,
     Motion, Space, Test, Transition,

@@ -1,7 +1,7 @@
 //! The keys and words of a pack. A test holds the schema to them.
 
-use crate::import::Up;
-use crate::motion::RootMode;
+use throng_asset::motion::RootMode;
+use throng_files::import::Up;
 use throng_formats::{Additive, ClipKind, ProfileMode};
 
 pub(super) const PACK: &[&str] = &[
@@ -103,7 +103,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     fn schema() -> Value {
-        serde_json::from_str(crate::pack::SCHEMA).unwrap()
+        serde_json::from_str(crate::SCHEMA).unwrap()
     }
 
     #[test]
@@ -149,6 +149,9 @@ mod tests {
         assert_eq!(definitions["space"]["enum"], words(SPACES));
         assert_eq!(definitions["node"]["properties"]["as"]["enum"], words(LAYINGS));
         assert_eq!(definitions["profile"]["properties"]["mode"]["enum"], words(PROFILE_MODES));
-        assert_eq!(definitions["roles"]["propertyNames"]["enum"], Value::from(crate::roles::all()));
+        assert_eq!(
+            definitions["roles"]["propertyNames"]["enum"],
+            Value::from(throng_asset::roles::all())
+        );
     }
 }

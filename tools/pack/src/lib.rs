@@ -2,9 +2,12 @@
 //!
 //! A build first validates the whole pack into a plan, then bakes the clips that no earlier build
 //! has. A new top-level key goes into `keys::PACK` and the schema, and is read in `validate`.
+//!
+//! This crate is internal to throng and makes no promise about its API.
+
+#![deny(unsafe_code)]
 
 mod bake;
-mod board;
 mod borrowed;
 mod entries;
 mod graphs;
@@ -19,21 +22,19 @@ mod rigs;
 mod settings;
 mod validate;
 
-pub use board::{panel, signed_cm};
 pub use keys::{KINDS, SPACES};
 pub use previous::failed_path;
 
-use crate::json::Document;
-use crate::motion::{Finding, Limits};
-use crate::report::{WarnOnce, in_parallel};
-use crate::viewer::Page;
-use crate::{Error, Report, Result};
 use bake::{Baker, Job};
 use library::Library;
 use previous::Previous;
 use rayon::prelude::*;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use throng_asset::json::Document;
+use throng_asset::motion::{Finding, Limits};
+use throng_asset::report::{WarnOnce, in_parallel};
+use throng_asset::{Clip, Error, Report, Result};
 use throng_formats::{EncodedClip, Rig};
 
 /// The JSON Schema of a pack.
@@ -81,7 +82,7 @@ pub fn build(pack: &Path, output: &Path, options: &Options, report: &dyn Report)
         validate::validate(document.root(), folder, &previous, &mut library, options, report);
     let validate::Plan { mut rig, jobs, mirrors, lost } = document.finish(plan, report)?;
     if !lost.is_empty() && !options.allow_missing {
-        let names = crate::import::names::listed(&lost);
+        let names = throng_files::import::names::listed(&lost);
         let problem = format!("it holds {names}, whose source is missing, so it is left as it is");
         return Err(
             Error::new(problem, "restore the source, or pass --allow-missing").in_file(output)
@@ -142,14 +143,12 @@ fn bake_all(
 }
 
 impl Built {
-    /// The board of the clips that failed a gate, judged by the pack's own limits.
-    pub fn board_of_failures(&self, title: &str) -> Result<Page> {
+    /// The clips that failed a gate, each with the limits that the pack judged it by.
+    pub fn failed_clips(&self) -> Result<Vec<(Clip, Limits)>> {
         let failed = self.clips.par_iter().zip(&self.limits);
         let failed = failed.filter(|(clip, _)| clip.entry.info.build_hash.is_none());
-        let panels = failed.map(|(clip, limits)| {
-            let clip = bake::decoded(&self.rig.skeleton, clip)?;
-            Ok(panel(&clip.info.name, &self.rig, &clip, Some(limits)))
-        });
-        Ok(Page::board(title, panels.collect::<Result<_>>()?))
+        failed
+            .map(|(clip, &limits)| Ok((bake::decoded(&self.rig.skeleton, clip)?, limits)))
+            .collect()
     }
 }

@@ -1,11 +1,11 @@
 //! The files that a pack reads, each hashed and parsed at most once, and only when that is needed.
 
-use crate::import::{self, Source, Up};
-use crate::report::in_parallel;
-use crate::{Error, Report, Result};
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use throng_asset::report::in_parallel;
+use throng_asset::{Error, Report, Result};
+use throng_files::import::{self, Source, Up};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 /// What a pack says about a file that the file may not say itself.

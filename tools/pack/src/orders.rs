@@ -3,10 +3,10 @@
 use super::entries::{Entry, Take};
 use super::library::{File, Library};
 use super::paths::{fits, has_wildcard};
-use crate::import::names::{is_generic, listed};
-use crate::import::{Source, stem};
-use crate::json::suggestion;
 use std::collections::HashMap;
+use throng_asset::json::suggestion;
+use throng_files::import::names::{is_generic, listed};
+use throng_files::import::{Source, stem};
 
 /// One clip to make.
 #[derive(Clone)]
@@ -155,7 +155,7 @@ fn takes_of<'a>(
 }
 
 /// A value, or else its error noted as a mistake in an entry's source.
-pub(super) fn noted<T>(entry: &Entry, result: crate::Result<T>) -> Option<T> {
+pub(super) fn noted<T>(entry: &Entry, result: throng_asset::Result<T>) -> Option<T> {
     result.map_or_else(|error| entry.at("source").refuse(error), Some)
 }
 

@@ -1,10 +1,10 @@
 //! The parts of a rig that a pack writes out: masks, blend profiles, sockets and layers.
 
 use super::{keys, paths};
-use crate::asset::archive_bytes;
-use crate::json::{Names, Node, Object};
-use crate::math::{Quat, Transform, Vec3, model_pose, rest_pose};
 use throng::Mask as BoneMask;
+use throng_asset::archive_bytes;
+use throng_asset::json::{Names, Node, Object};
+use throng_asset::math::{Quat, Transform, Vec3, model_pose, rest_pose};
 use throng_formats::{Layer, LayerChain, Mask, Profile, ProfileMode, Rig, Socket};
 
 /// Stands for the trunk above the legs, which on some rigs hang under the spine.

@@ -1,8 +1,8 @@
 //! Paths as a pack writes them: relative to the pack, with variables and wildcards.
 
-use crate::json::Node;
 use glob::{MatchOptions, Pattern};
 use std::path::{Path, PathBuf};
+use throng_asset::json::Node;
 
 /// Why a source is not on this machine.
 pub(super) struct Absent(pub String);

@@ -6,14 +6,14 @@ use super::library::{File, Library};
 use super::orders::{self, Order, noted};
 use super::previous::{Previous, build_hash};
 use super::rigs::{self, Crossing, HOW_TO_GIVE_ROLES, Itinerary};
-use crate::import::identified_rig;
-use crate::json::{Node, Object, suggestion};
-use crate::maps::MirrorForm;
-use crate::report::in_parallel;
-use crate::{Report, roles};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use throng_asset::json::{Node, Object, suggestion};
+use throng_asset::maps::MirrorForm;
+use throng_asset::report::in_parallel;
+use throng_asset::{Report, roles};
+use throng_files::import::identified_rig;
 use throng_formats::{ClipKind, Rig};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -159,10 +159,11 @@ impl Planner<'_> {
             in_parallel("matching rigs", &itineraries, self.report, |itinerary, report| {
                 itinerary.follow(rig, report)
             });
-        let keep = |(order, followed): (&Order, crate::Result<Option<Crossing>>)| match followed {
-            Ok(crossing) => Some((route_key(order), crossing.map(Arc::new))),
-            Err(error) => order.entry.at("map").refuse(error),
-        };
+        let keep =
+            |(order, followed): (&Order, throng_asset::Result<Option<Crossing>>)| match followed {
+                Ok(crossing) => Some((route_key(order), crossing.map(Arc::new))),
+                Err(error) => order.entry.at("map").refuse(error),
+            };
         orders.into_iter().zip(followed).filter_map(keep).collect()
     }
 

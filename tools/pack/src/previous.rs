@@ -2,9 +2,9 @@
 
 use super::entries::Entry;
 use super::paths::fits;
-use crate::Asset;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
+use throng_asset::Asset;
 use throng_formats::{Archive, EncodedClip, Rig};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 

@@ -2,12 +2,12 @@
 
 use super::entries::Route;
 use super::library::{File, Library};
-use crate::import::{Source, identified_rig};
-use crate::json::Node;
-use crate::math::{Transform, model_pose, rest_pose};
-use crate::roles::{self, Given};
-use crate::{Quiet, Report, Result, maps};
 use std::path::PathBuf;
+use throng_asset::json::Node;
+use throng_asset::math::{Transform, model_pose, rest_pose};
+use throng_asset::roles::{self, Given};
+use throng_asset::{Quiet, Report, Result, maps};
+use throng_files::import::{Source, identified_rig};
 use throng_formats::{RetargetMap, Rig};
 
 /// How roles are given where a pack's errors are read.

@@ -1,9 +1,9 @@
 //! What an entry says about how its clips are made, apart from which files they come from.
 
 use super::keys;
-use crate::import::{self, parse_unit};
-use crate::json::{Node, Object};
-use crate::motion::{Limit, Limits, RootMode};
+use throng_asset::json::{Node, Object};
+use throng_asset::motion::{Limit, Limits, RootMode};
+use throng_files::import::{self, parse_unit};
 use throng_formats::{Additive, ClipKind, Cue};
 
 const UNLIMITED: f64 = f64::INFINITY;
@@ -86,7 +86,7 @@ impl Defaults {
         let tolerance = pack.get("tolerance").and_then(length);
         Self {
             limits: limits(Limits::default(), pack.get("gates")),
-            tolerance: tolerance.unwrap_or(crate::DEFAULT_TOLERANCE),
+            tolerance: tolerance.unwrap_or(throng_asset::DEFAULT_TOLERANCE),
         }
     }
 }

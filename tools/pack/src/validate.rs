@@ -11,10 +11,10 @@ use super::paths::{Absent, fits};
 use super::plan::{self, Planner};
 use super::previous::Previous;
 use super::{Options, keys};
-use crate::Report;
-use crate::json::{Names, Node};
 use std::collections::HashSet;
 use std::path::Path;
+use throng_asset::Report;
+use throng_asset::json::{Names, Node};
 use throng_formats::Rig;
 
 /// A sound pack.

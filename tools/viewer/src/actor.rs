@@ -2,10 +2,10 @@
 
 use super::Figure;
 use super::codec::{Encoder, LIMIT, RUN_FRAMES};
-use crate::math::{Mat4, Vec3, from_affine, model_pose};
-use crate::{Clip, motion};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Serialize, Serializer};
+use throng_asset::math::{Mat4, Vec3, from_affine, model_pose};
+use throng_asset::{Clip, motion};
 use throng_formats::{Affine, Rig};
 
 /// A figure with its frames. It is on stage in the frames that were pushed, and absent in others.

@@ -1,8 +1,8 @@
 //! A clip's place on the board: its figure, its measurements and their verdicts.
 
-use crate::Clip;
-use crate::motion::{self, Figures, Finding, Gate, InForce, Limits};
-use crate::viewer::{Card, Panel, Row, Verdict};
+use crate::{Card, Panel, Row, Verdict};
+use throng_asset::Clip;
+use throng_asset::motion::{self, Figures, Finding, Gate, InForce, Limits};
 use throng_formats::Rig;
 
 /// The panel of one clip, judged by its pack's limits where those are known.

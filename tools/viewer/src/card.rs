@@ -1,8 +1,8 @@
 //! What a board says about a clip: a table of figures and a plot.
 
 use super::panel::steps_for;
-use crate::{Clip, motion::foot_heights};
 use serde::Serialize;
+use throng_asset::{Clip, motion::foot_heights};
 use throng_formats::Rig;
 
 /// The table and plot under a panel. The panel is marked with the worst verdict of its rows.

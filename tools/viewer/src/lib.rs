@@ -4,8 +4,8 @@
 //! step. A panel holds [`Actor`]s, each a [`Figure`] with its frames.
 //!
 //! ```no_run
-//! # use throng_bake::{Asset, math::model_pose};
-//! use throng_bake::viewer::{Actor, Detail, Figure, Page, Panel};
+//! # use throng_asset::{Asset, math::model_pose};
+//! use throng_viewer::{Actor, Detail, Figure, Page, Panel};
 //! # let asset = Asset::default();
 //! let (rig, clip) = (&asset.rig, &asset.clips[0]);
 //!
@@ -19,10 +19,15 @@
 //! let mut page = Page::new("Two ways");
 //! page.add_scene(&clip.info.name, vec![Panel::of_clip("whole clip", rig, clip), by_frame]);
 //! page.write("two-ways.html".as_ref())?;
-//! # Ok::<(), throng_bake::Error>(())
+//! # Ok::<(), throng_asset::Error>(())
 //! ```
+//!
+//! This crate is internal to throng and makes no promise about its API.
+
+#![deny(unsafe_code)]
 
 mod actor;
+pub mod board;
 mod card;
 mod codec;
 mod figure;

@@ -1,10 +1,10 @@
 //! Puts scenes, script and style into one HTML file.
 
 use super::{Actor, Figure, Panel, figure::Shape};
-use crate::{Result, output::write_atomically};
 use serde::Serialize;
 use std::io::{self, Write};
 use std::path::Path;
+use throng_asset::{Result, output::write_atomically};
 
 const TEMPLATE: &str = include_str!("web/page.html");
 const STYLE: &str = include_str!("web/page.css");
@@ -76,7 +76,7 @@ impl Page {
 
     /// The text before, between and after the actors of panels that have none yet, for writers
     /// that stream them in with [`Page::write_actor`] and commas.
-    pub(crate) fn around_actors(&self, figures: &[Figure]) -> io::Result<Vec<String>> {
+    pub fn around_actors(&self, figures: &[Figure]) -> io::Result<Vec<String>> {
         let mut text = Vec::new();
         self.write_with(figures, &mut text)?;
         // Quotes inside a JSON string are escaped, so no label can hold this.
@@ -85,14 +85,14 @@ impl Page {
     }
 
     /// Writes an actor whose figure is at this index of those given to [`Page::around_actors`].
-    pub(crate) fn write_actor(out: &mut dyn Write, actor: &Actor, figure: usize) -> io::Result<()> {
+    pub fn write_actor(out: &mut dyn Write, actor: &Actor, figure: usize) -> io::Result<()> {
         Ok(serde_json::to_writer(InScript(out), &ActorData { actor, figure })?)
     }
 
     /// Writes the page with these figures first, whether or not an actor has them.
     fn write_with(&self, figures: &[Figure], out: &mut impl Write) -> io::Result<()> {
         // The template's slots are the odd pieces.
-        for (index, piece) in TEMPLATE.split("@@").enumerate() {
+        for (index, piece) in TEMPLATE.split("").enumerate() {
             match (index % 2, piece) {
                 (1, "style") => out.write_all(STYLE.as_bytes())?,
                 (1, "data") => serde_json::to_writer(InScript(&mut *out), &self.data(figures))?,

@@ -1,8 +1,8 @@
 //! One view of a page: its actors, their clock and their surroundings.
 
 use super::{Actor, Card, Detail, Figure};
-use crate::Clip;
 use serde::Serialize;
+use throng_asset::Clip;
 use throng_formats::Rig;
 
 /// A labelled view of some actors.

@@ -4,14 +4,14 @@
 //! gives `None`. [`Document::finish`] then reports them all, so one run shows everything to mend.
 //!
 //! ```
-//! use throng_bake::{Quiet, json::Document};
+//! use throng_asset::{Quiet, json::Document};
 //!
 //! let document = Document::parse("{ \"sped\": 2, } // fast", "gait.json".as_ref())?;
 //! let gait = document.root().object(&["speed"]);
 //! let speed = gait.and_then(|gait| gait.require("speed")?.number());
 //! let error = document.finish(speed, &Quiet).unwrap_err();
 //! assert!(error.problem.contains("line 1, column 3: unknown key \"sped\"; did you mean \"speed\""));
-//! # Ok::<(), throng_bake::Error>(())
+//! # Ok::<(), throng_asset::Error>(())
 //! ```
 
 mod names;
@@ -19,7 +19,7 @@ mod node;
 mod text;
 
 pub use names::Names;
-pub(crate) use names::suggestion;
+pub use names::suggestion;
 pub use node::{Node, Object};
 
 use crate::{Error, Report, Result};

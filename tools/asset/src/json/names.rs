@@ -37,7 +37,7 @@ impl<'a> Names<'a> {
     }
 
     /// Every item of exactly that name.
-    pub(crate) fn exactly(&self, name: &str) -> &[usize] {
+    pub fn exactly(&self, name: &str) -> &[usize] {
         self.bearers.get(name).map_or(&[], Vec::as_slice)
     }
 
@@ -90,7 +90,7 @@ impl<'a> Names<'a> {
 }
 
 /// The remedy for a word that is none of `known`: the closest ones, or else what there is.
-pub(crate) fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     const MOST_LISTED: usize = 16;
     let known: Vec<&str> = known.into_iter().collect();
     let quoted = |words: &[&str]| words.iter().map(|word| format!("{word:?}")).collect::<Vec<_>>();

@@ -34,7 +34,7 @@ impl<'a> Node<'a> {
     }
 
     /// Notes a mistake here and gives `None`.
-    pub(crate) fn refuse<T>(self, text: impl Display) -> Option<T> {
+    pub fn refuse<T>(self, text: impl Display) -> Option<T> {
         self.mistake(text);
         None
     }
@@ -72,27 +72,27 @@ impl<'a> Node<'a> {
     }
 
     /// Whether it is text.
-    pub(crate) fn is_string(self) -> bool {
+    pub fn is_string(self) -> bool {
         matches!(self.value.content, Content::String(_))
     }
 
     /// Whether it is a number.
-    pub(crate) fn is_number(self) -> bool {
+    pub fn is_number(self) -> bool {
         matches!(self.value.content, Content::Number(_))
     }
 
     /// Whether it is a list.
-    pub(crate) fn is_list(self) -> bool {
+    pub fn is_list(self) -> bool {
         matches!(self.value.content, Content::List(_))
     }
 
     /// Whether it is an object.
-    pub(crate) fn is_object(self) -> bool {
+    pub fn is_object(self) -> bool {
         matches!(self.value.content, Content::Object(_))
     }
 
     /// `true` or `false`.
-    pub(crate) fn boolean(self) -> Option<bool> {
+    pub fn boolean(self) -> Option<bool> {
         match self.value.content {
             Content::Boolean(value) => Some(value),
             _ => self.expected("true or false"),
@@ -109,7 +109,7 @@ impl<'a> Node<'a> {
     }
 
     /// A number in a range, whose end may be infinite.
-    pub(crate) fn number_in(self, range: RangeInclusive<f64>) -> Option<f64> {
+    pub fn number_in(self, range: RangeInclusive<f64>) -> Option<f64> {
         match (self.number()?, range.start(), range.end()) {
             (value, ..) if range.contains(&value) => Some(value),
             (_, low, &f64::INFINITY) => self.expected(format!("a number of at least {low}")),
@@ -118,7 +118,7 @@ impl<'a> Node<'a> {
     }
 
     /// A whole number from 0 to `most`.
-    pub(crate) fn count(self, most: usize) -> Option<usize> {
+    pub fn count(self, most: usize) -> Option<usize> {
         match self.number_in(0.0..=most as f64)? {
             count if count.fract() == 0.0 => Some(count as usize),
             _ => self.expected("a whole number"),
@@ -126,17 +126,17 @@ impl<'a> Node<'a> {
     }
 
     /// A number as an archive stores it.
-    pub(crate) fn float(self) -> Option<f32> {
+    pub fn float(self) -> Option<f32> {
         self.number().map(|number| number as f32)
     }
 
     /// A number from 0 to 1.
-    pub(crate) fn share(self) -> Option<f32> {
+    pub fn share(self) -> Option<f32> {
         self.number_in(0.0..=1.0).map(|share| share as f32)
     }
 
     /// A rotation or a direction, whose length is 1 but for the rounding of typed numbers.
-    pub(crate) fn unit<const N: usize>(self) -> Option<[f32; N]> {
+    pub fn unit<const N: usize>(self) -> Option<[f32; N]> {
         let values: [f32; N] = self.array(Self::float)?;
         let square: f64 = values.iter().map(|&value| f64::from(value).powi(2)).sum();
         if (square - 1.0).abs() > 0.002 {
@@ -172,7 +172,7 @@ impl<'a> Node<'a> {
     }
 
     /// The index of the item that this text names.
-    pub(crate) fn name_in(self, names: &Names) -> Option<usize> {
+    pub fn name_in(self, names: &Names) -> Option<usize> {
         match names.resolve(self.string()?) {
             Ok((index, warning)) => {
                 warning.into_iter().for_each(|warning| self.warn(warning));
@@ -201,7 +201,7 @@ impl<'a> Node<'a> {
     }
 
     /// The items of a list, or a text by itself.
-    pub(crate) fn texts(self) -> Vec<Self> {
+    pub fn texts(self) -> Vec<Self> {
         if self.is_string() { vec![self] } else { self.items() }
     }
 
@@ -223,7 +223,7 @@ impl<'a> Node<'a> {
     }
 
     /// The value of a key, if this is an object that has it. Nothing is checked or noted.
-    pub(crate) fn peek(self, key: &str) -> Option<Self> {
+    pub fn peek(self, key: &str) -> Option<Self> {
         let Content::Object(members) = &self.value.content else { return None };
         members.iter().find(|member| member.key == key).map(|member| self.member(member))
     }
@@ -272,7 +272,7 @@ impl<'a> Object<'a> {
     }
 
     /// The members of an object that may be left out, and whose keys are names.
-    pub(crate) fn named(&self, key: &str) -> Vec<(&'a str, Node<'a>)> {
+    pub fn named(&self, key: &str) -> Vec<(&'a str, Node<'a>)> {
         let entries = self.get(key).map(Node::entries).unwrap_or_default();
         entries.into_iter().filter_map(|(name, node)| Some((name.name()?, node))).collect()
     }

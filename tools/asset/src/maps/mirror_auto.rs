@@ -17,7 +17,7 @@ impl MirrorForm {
     }
 
     /// Likewise, given only the names of the clips' events, markers and float tracks.
-    pub(crate) fn for_names<'a>(
+    pub fn for_names<'a>(
         rig: &Rig,
         names: impl Iterator<Item = &'a String>,
         report: &dyn Report,

@@ -11,14 +11,15 @@ mod vector;
 
 pub use pose::{Placed, model_pose, rest_pose};
 pub(crate) use pose::{into_frame, place, put, turn_pose, widen_pose};
-pub(crate) use posture::Posture;
+pub use posture::Posture;
 pub use quat::Quat;
 pub(crate) use quat::{reflect_turn, twist};
 pub use skin::skin_of_all_bones;
 pub use transform::{Transform, from_affine, to_affine};
 pub(crate) use tree::{children, fork, path_below};
 pub use ultraviolet::{DMat3 as Mat3, DMat4 as Mat4, DVec3 as Vec3, DVec4 as Vec4};
-pub(crate) use vector::{UP, across, degrees, direction, flat, is_along_axis, reflect, within};
+pub use vector::within;
+pub(crate) use vector::{UP, across, degrees, direction, flat, is_along_axis, reflect};
 pub use vector::{narrow, widen};
 
 /// The item with the highest score; the first of equals.

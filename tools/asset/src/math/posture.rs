@@ -3,42 +3,52 @@
 use super::{Placed, Quat, Transform, Vec3, model_pose, put, rest_pose, turn_pose, widen_pose};
 use throng_formats::{Local, Skeleton};
 
+/// A local pose that keeps its model pose up to date while it is bent.
 #[derive(Clone)]
-pub(crate) struct Posture<'a> {
+pub struct Posture<'a> {
+    /// The skeleton that it poses.
     pub skeleton: &'a Skeleton,
     locals: Vec<Transform>,
     placed: Vec<Placed>,
 }
 
 impl<'a> Posture<'a> {
+    /// The posture of a local for every bone.
     pub fn new(skeleton: &'a Skeleton, locals: Vec<Transform>) -> Self {
         Self { skeleton, placed: model_pose(skeleton, &locals), locals }
     }
 
+    /// The posture of a pose as an archive stores it.
     pub fn stored(skeleton: &'a Skeleton, locals: &[Local]) -> Self {
         Self::new(skeleton, widen_pose(locals))
     }
 
+    /// The rest pose.
     pub fn rest(skeleton: &'a Skeleton) -> Self {
         Self::new(skeleton, rest_pose(skeleton))
     }
 
+    /// The local of every bone.
     pub fn locals(&self) -> &[Transform] {
         &self.locals
     }
 
+    /// The locals as an archive stores them.
     pub fn to_stored(&self) -> Vec<Local> {
         self.locals.iter().map(|&local| local.into()).collect()
     }
 
+    /// The model position of a bone.
     pub fn at(&self, bone: usize) -> Vec3 {
         self.placed[bone].position()
     }
 
+    /// The step from one bone to another, in model space.
     pub fn span(&self, from: usize, to: usize) -> Vec3 {
         self.at(to) - self.at(from)
     }
 
+    /// The model rotation of a bone.
     pub fn rotation(&self, bone: usize) -> Quat {
         self.placed[bone].rotation.normalized()
     }

@@ -32,7 +32,7 @@ impl Transform {
 
     /// Splits a matrix, dropping any shear. The scale has the signs of `like`, but for x where
     /// the matrix has the other handedness.
-    pub(crate) fn decompose(matrix: Mat4, like: Vec3) -> Self {
+    pub fn decompose(matrix: Mat4, like: Vec3) -> Self {
         let columns = matrix.truncate().cols;
         let mut scale = Vec3::from(columns.map(|column| column.mag())) * like.map(f64::signum);
         if matrix.truncate().determinant() * scale.x * scale.y * scale.z < 0.0 {
@@ -53,7 +53,7 @@ impl Transform {
     }
 
     /// Whether the scale has one size on all axes, whatever its signs.
-    pub(crate) fn scales_evenly(self) -> bool {
+    pub fn scales_evenly(self) -> bool {
         let size = self.scale.abs();
         size.component_max() - size.component_min() <= 1e-5 * size.component_max()
     }

@@ -42,7 +42,7 @@ pub(crate) fn reflect(mut vector: Vec3, axis: usize) -> Vec3 {
 }
 
 /// Whether two vectors are at most so many degrees apart. One with no length fits any.
-pub(crate) fn within(from: Vec3, to: Vec3, most_degrees: f64) -> bool {
+pub fn within(from: Vec3, to: Vec3, most_degrees: f64) -> bool {
     degrees(from, to) <= most_degrees
 }
 

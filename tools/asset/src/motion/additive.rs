@@ -42,7 +42,7 @@ pub fn make_additive(rig: &Rig, clip: &mut Clip, space: Additive, reference: Ref
 }
 
 /// Replaces an additive clip's differences by the poses that they give on the rest pose.
-pub(crate) fn add_to_rest(rig: &Rig, clip: &mut Clip) {
+pub fn add_to_rest(rig: &Rig, clip: &mut Clip) {
     let Some(space) = clip.info.additive.take() else { return };
     let rest = rest_pose(&rig.skeleton);
     clip.poses.iter_mut().for_each(|pose| *pose = added(rig, &rest, pose, space));

@@ -13,17 +13,18 @@ mod stance;
 mod trace;
 mod trim;
 
+pub use additive::add_to_rest;
 pub use additive::{Reference, make_additive};
-pub(crate) use additive::{add_to_rest, added, difference};
+pub(crate) use additive::{added, difference};
 pub use figure::foot_heights;
 pub use gates::{Finding, Gate, InForce, Limit, Limits, judge};
 pub use plant::plant_feet;
 pub use probe::{Figures, measure, probe};
-pub(crate) use root::restore_root;
+pub use root::restore_root;
 pub use root::{RootMode, center, extract_root, mean_yaw, offset_from_origin, remove_mean_yaw};
 pub use seam::{Seam, close_seam, seam};
 pub use stance::FOOT_DOWN;
-pub(crate) use stance::mark_stance;
+pub use stance::mark_stance;
 pub(crate) use trim::subdivided;
 pub use trim::{best_cycle, leading_hold, starts_with_added_pose, trim};
 

@@ -71,7 +71,7 @@ pub fn extract_root(rig: &Rig, clip: &mut Clip, mode: RootMode) {
 }
 
 /// Puts a clip's root track back into its poses.
-pub(crate) fn restore_root(rig: &Rig, clip: &mut Clip) {
+pub fn restore_root(rig: &Rig, clip: &mut Clip) {
     if let Some(keys) = clip.root.take() {
         move_bones(&rig.skeleton, clip, &highest(&rig.skeleton, |_| true), |frame| keys[frame]);
     }

@@ -32,7 +32,7 @@ const SHORTEST_STEP: f64 = 0.35;
 const LONGEST_SLIP: f64 = 0.25;
 
 /// Sets a clip's stance flags and, if it has no markers, adds [`FOOT_DOWN`] at each footfall.
-pub(crate) fn mark_stance(rig: &Rig, clip: &mut Clip) {
+pub fn mark_stance(rig: &Rig, clip: &mut Clip) {
     let Some(stances) = Stances::find(rig, clip) else { return };
     clip.stance = Some(stances.flags(clip.poses.len()));
     if clip.info.markers.is_empty() {

@@ -40,7 +40,7 @@ impl Given {
     }
 
     /// These roles, and those that a file states for the other roles and bones.
-    pub(crate) fn with_stated(&self, stated: &Humanoid) -> Self {
+    pub fn with_stated(&self, stated: &Humanoid) -> Self {
         let kept =
             self.over(stated.clone()).roles.into_iter().map(|(role, bone)| (role, Some(bone)));
         let emptied = self.roles.iter().filter(|(_, bone)| bone.is_none()).cloned();

@@ -34,7 +34,7 @@ const SIDED: [&str; 9] =
 pub(crate) const FINGERS: [&str; 5] = ["Thumb", "Index", "Middle", "Ring", "Little"];
 
 /// Every VRM role.
-pub(crate) fn all() -> Vec<String> {
+pub fn all() -> Vec<String> {
     let sided = Side::BOTH.into_iter().flat_map(|side| SIDED.map(|part| side.role(part)));
     let fingers = Side::BOTH
         .into_iter()

@@ -1,10 +1,11 @@
 //! Maps that are found without help.
 
 use crate::rigs::*;
-use throng_bake::maps::{self, Mirror, Retarget, RetargetForm, retarget_clip};
-use throng_bake::math::{Quat, Transform, Vec3, model_pose, rest_pose};
-use throng_bake::roles::{self, Given};
-use throng_bake::{Asset, Clip, Quiet, humanoid};
+use throng_asset::maps::{self, Mirror, Retarget, RetargetForm, retarget_clip};
+use throng_asset::math::{Quat, Transform, Vec3, model_pose, rest_pose};
+use throng_asset::roles::{self, Given};
+use throng_asset::{Asset, Clip, Quiet};
+use throng_samples::humanoid;
 
 fn carried(source: &Asset, target: &Asset, pose: &[Transform]) -> Vec<Transform> {
     let map = maps::retarget_map(&source.rig, &target.rig, None, &Quiet).unwrap();

@@ -1,11 +1,11 @@
 //! Whole clips through maps.
 
 use crate::rigs::*;
-use throng_bake::maps::{self, Retarget, mirror_clip, retarget_clip};
-use throng_bake::math::{Transform, model_pose, rest_pose};
-use throng_bake::motion::{Reference, make_additive};
-use throng_bake::records::{Additive, Cue};
-use throng_bake::{Asset, Clip, FloatTrack, Quiet, RootKey};
+use throng_asset::maps::{self, Retarget, mirror_clip, retarget_clip};
+use throng_asset::math::{Transform, model_pose, rest_pose};
+use throng_asset::motion::{Reference, make_additive};
+use throng_asset::{Asset, Clip, FloatTrack, Quiet, RootKey};
+use throng_formats::{Additive, Cue};
 
 type Conversion<'a> = &'a dyn Fn(&Clip) -> Clip;
 

@@ -2,9 +2,9 @@
 
 use crate::rigs::*;
 use std::sync::Mutex;
-use throng_bake::maps::{self, Retarget};
-use throng_bake::math::{Quat, Transform, Vec3, model_pose, rest_pose, widen};
-use throng_bake::{Asset, Clip, Quiet, roles};
+use throng_asset::maps::{self, Retarget};
+use throng_asset::math::{Quat, Transform, Vec3, model_pose, rest_pose, widen};
+use throng_asset::{Asset, Clip, Quiet, roles};
 
 /// Builds a rig from chains of `name@station`, each hanging from the bone before its `>`. A
 /// `=role` says what the bone should be found as; `*` stands for each side.

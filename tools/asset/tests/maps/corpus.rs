@@ -3,10 +3,10 @@
 use crate::rigs::*;
 use std::path::Path;
 use std::sync::LazyLock;
-use throng_bake::import::{Options, import};
-use throng_bake::maps::{self, MirrorForm, RetargetForm, mirror_clip, retarget_clip};
-use throng_bake::math::{Quat, Transform, Vec3, model_pose};
-use throng_bake::{Asset, Clip, Quiet, motion};
+use throng_asset::maps::{self, MirrorForm, RetargetForm, mirror_clip, retarget_clip};
+use throng_asset::math::{Quat, Transform, Vec3, model_pose};
+use throng_asset::{Asset, Clip, Quiet, motion};
+use throng_files::import::{Options, import};
 
 /// The rig of the first file with at most three clips, of at most three seconds.
 fn load(files: &[&str]) -> Asset {

@@ -1,8 +1,8 @@
 //! Reading, checking and writing the two JSON forms.
 
 use crate::rigs::*;
-use throng_bake::maps::{MirrorForm, RetargetForm};
-use throng_bake::{Quiet, math::Transform};
+use throng_asset::maps::{MirrorForm, RetargetForm};
+use throng_asset::{Quiet, math::Transform};
 
 #[test]
 fn bad_retarget_maps_are_refused_with_the_line_the_key_and_a_remedy() {

@@ -1,9 +1,9 @@
 //! Poses through maps, against geometry and worked examples.
 
 use crate::rigs::*;
-use throng_bake::maps::{Mirror, Retarget};
-use throng_bake::math::{Quat, Transform, Vec3, model_pose, rest_pose};
-use throng_bake::{Asset, RootKey};
+use throng_asset::maps::{Mirror, Retarget};
+use throng_asset::math::{Quat, Transform, Vec3, model_pose, rest_pose};
+use throng_asset::{Asset, RootKey};
 
 fn carried(source: &Asset, target: &Asset, members: &str, pose: &[Transform]) -> Vec<Transform> {
     let map = retarget_map(source, target, members);

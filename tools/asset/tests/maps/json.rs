@@ -2,8 +2,8 @@
 
 use crate::rigs::assert_says;
 use std::sync::Mutex;
-use throng_bake::json::{Document, Names};
-use throng_bake::{Quiet, Result};
+use throng_asset::json::{Document, Names};
+use throng_asset::{Quiet, Result};
 
 fn speed_in(bytes: &[u8]) -> Result<f64> {
     let folder = tempfile::tempdir().unwrap();

@@ -1,10 +1,10 @@
 //! Rigs made for the tests, and ways to disguise a rig without changing its motion.
 
-use throng_bake::json::Document;
-use throng_bake::maps::{MirrorForm, RetargetForm};
-use throng_bake::math::{Placed, Quat, Transform, Vec3, model_pose, rest_pose};
-use throng_bake::records::{Bone, MirrorMap, RetargetMap, Rig, Skeleton};
-use throng_bake::{Asset, Clip, Quiet, Result, roles};
+use throng_asset::json::Document;
+use throng_asset::maps::{MirrorForm, RetargetForm};
+use throng_asset::math::{Placed, Quat, Transform, Vec3, model_pose, rest_pose};
+use throng_asset::{Asset, Clip, Quiet, Result, roles};
+use throng_formats::{Bone, MirrorMap, RetargetMap, Rig, Skeleton};
 
 /// Seeded numbers from −1 to 1.
 pub struct Random(pub u64);

@@ -1,8 +1,8 @@
 use crate::{bone, clip, rig};
-use throng_bake::math::{Quat, Transform, Vec3, model_pose};
-use throng_bake::motion::{Reference, make_additive};
-use throng_bake::records::{Additive, Rig};
-use throng_bake::{Asset, Clip};
+use throng_asset::math::{Quat, Transform, Vec3, model_pose};
+use throng_asset::motion::{Reference, make_additive};
+use throng_asset::{Asset, Clip};
+use throng_formats::{Additive, Rig};
 
 const SPACES: [Additive; 2] = [Additive::Local, Additive::RootSpace];
 

@@ -1,9 +1,10 @@
 use crate::planting::foot_height;
 use std::path::Path;
-use throng_bake::math::{model_pose, rest_pose};
-use throng_bake::motion::{self, FOOT_DOWN};
-use throng_bake::records::Rig;
-use throng_bake::{Asset, Clip, Quiet, import, maps};
+use throng_asset::math::{model_pose, rest_pose};
+use throng_asset::motion::{self, FOOT_DOWN};
+use throng_asset::{Asset, Clip, Quiet, maps};
+use throng_files::import;
+use throng_formats::Rig;
 
 const LIBRARY: &str = "quaternius-ual/AnimationLibrary_Godot_Standard.gltf";
 const HUMANOIDS: [&str; 10] = [
@@ -114,7 +115,7 @@ fn real_gaits_have_one_footfall_for_each_step() {
     }
     for capture in ["cmu-walk/02_01.bvh", "cmu-fbx/07_01_cmu.fbx"] {
         let markers = imported(&[capture]).clips.remove(0).info.markers;
-        let is_step = |pair: &[throng_bake::records::Cue]| {
+        let is_step = |pair: &[throng_formats::Cue]| {
             pair[0].name != pair[1].name && (0.4..0.75).contains(&(pair[1].time - pair[0].time))
         };
         let is_walk = markers.len() >= 4 && markers.windows(2).all(is_step);

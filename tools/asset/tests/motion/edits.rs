@@ -1,7 +1,7 @@
 use crate::{bone, clip, rig, speed_of, travelling, world};
-use throng_bake::math::rest_pose;
-use throng_bake::records::Cue;
-use throng_bake::{Clip, motion};
+use throng_asset::math::rest_pose;
+use throng_asset::{Clip, motion};
+use throng_formats::Cue;
 
 #[test]
 fn a_trim_on_frames_keeps_them_exactly_and_moves_cues_and_root() {

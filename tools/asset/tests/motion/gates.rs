@@ -1,8 +1,8 @@
 use crate::{clip, move_hips, rig};
-use throng_bake::Clip;
-use throng_bake::math::{Transform, Vec3};
-use throng_bake::motion::{self, Figures, Gate, Limit, Limits, Seam};
-use throng_bake::records::{ClipInfo, ClipKind, Probe, Rig};
+use throng_asset::Clip;
+use throng_asset::math::{Transform, Vec3};
+use throng_asset::motion::{self, Figures, Gate, Limit, Limits, Seam};
+use throng_formats::{ClipInfo, ClipKind, Probe, Rig};
 
 fn failed(clip: &Clip, limits: &Limits) -> Vec<Gate> {
     let findings = motion::judge(rig(), &clip.info, &motion::measure(rig(), clip), limits);

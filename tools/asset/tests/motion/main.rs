@@ -10,11 +10,11 @@ mod post_pass;
 mod stance;
 
 use std::sync::LazyLock;
-use throng_bake::math::{Quat, Transform, Vec3, model_pose};
-use throng_bake::records::Rig;
-use throng_bake::{Asset, Clip, RootKey};
+use throng_asset::math::{Quat, Transform, Vec3, model_pose};
+use throng_asset::{Asset, Clip, RootKey};
+use throng_formats::Rig;
 
-static FIGURE: LazyLock<Asset> = LazyLock::new(throng_bake::humanoid::asset);
+static FIGURE: LazyLock<Asset> = LazyLock::new(throng_samples::humanoid::asset);
 
 fn rig() -> &'static Rig {
     &FIGURE.rig

@@ -1,7 +1,7 @@
 use crate::{bone, clip, rig, world};
-use throng_bake::math::{Transform, model_pose};
-use throng_bake::records::{Humanoid, Rig};
-use throng_bake::{Clip, motion};
+use throng_asset::math::{Transform, model_pose};
+use throng_asset::{Clip, motion};
+use throng_formats::{Humanoid, Rig};
 
 /// The lower of a foot's ankle and toe over its standing height.
 pub fn foot_height(rig: &Rig, pose: &[Transform], side: usize) -> f64 {

@@ -1,7 +1,7 @@
 use crate::{bone, clip, move_hips, placement, rig, speed_of, travelling, world};
-use throng_bake::RootKey;
-use throng_bake::motion::{self, RootMode};
-use throng_bake::records::{Humanoid, Rig};
+use throng_asset::RootKey;
+use throng_asset::motion::{self, RootMode};
+use throng_formats::{Humanoid, Rig};
 
 fn turned(degrees: f64) -> RootKey {
     RootKey { yaw: degrees.to_radians(), ..RootKey::default() }
@@ -70,7 +70,7 @@ fn travel_is_found_on_a_rig_without_roles() {
 #[test]
 fn yaws_of_179_and_minus_179_average_to_180_and_a_repeated_frame_counts_once() {
     let mut clip = clip("idle");
-    clip.poses = vec![throng_bake::math::rest_pose(&rig().skeleton); 3];
+    clip.poses = vec![throng_asset::math::rest_pose(&rig().skeleton); 3];
     move_hips(&mut clip, |frame| placement(turned([179.0, -179.0, 179.0][frame])));
     assert!((motion::mean_yaw(rig(), &clip).to_degrees().abs() - 180.0).abs() < 1e-4);
 }

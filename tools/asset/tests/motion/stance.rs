@@ -1,7 +1,7 @@
 use crate::{FIGURE, bone, clip, move_hips, rig, speed_of, travelling, world};
-use throng_bake::math::{Transform, Vec3};
-use throng_bake::motion::{self, FOOT_DOWN};
-use throng_bake::{Asset, Clip};
+use throng_asset::math::{Transform, Vec3};
+use throng_asset::motion::{self, FOOT_DOWN};
+use throng_asset::{Asset, Clip};
 
 const GAITS: [&str; 5] = ["walk", "run", "walk_slow", "step_left", "step_back"];
 

@@ -6,13 +6,13 @@ use crate::destination::Destination;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::str::FromStr;
-use throng_bake::import::parse_unit;
-use throng_bake::import::stem;
-use throng_bake::playback::walkers::{Cast, Settings, animate, input_rate};
-use throng_bake::recording::{self, Format, Table, choose_bones};
-use throng_bake::trajectory::{self, Trajectories};
-use throng_bake::viewer::{Colouring, Page, Panel};
-use throng_bake::{Error, Report, Result};
+use throng_asset::{Error, Report, Result};
+use throng_files::import::parse_unit;
+use throng_files::import::stem;
+use throng_viewer::{Colouring, Page, Panel};
+use throng_walkers::playback::walkers::{Cast, Settings, animate, input_rate};
+use throng_walkers::recording::{self, Format, Table, choose_bones};
+use throng_walkers::trajectory::{self, Trajectories};
 
 /// Turns pedestrian trajectories into walking people.
 ///

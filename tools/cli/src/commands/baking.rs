@@ -4,11 +4,11 @@ use crate::console::Console;
 use crate::destination::Destination;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use throng_bake::json::Names;
-use throng_bake::output::write_atomically;
-use throng_bake::records::Rig;
-use throng_bake::viewer::{Page, Panel};
-use throng_bake::{Asset, Clip, Error, Report, Result, motion};
+use throng_asset::json::Names;
+use throng_asset::output::write_atomically;
+use throng_asset::{Asset, Clip, Error, Report, Result, motion};
+use throng_formats::Rig;
+use throng_viewer::{Page, Panel};
 
 /// The extensions of what throng reads and writes.
 const FORMATS: [&str; 10] =

@@ -6,8 +6,9 @@ use serde_json::json;
 use std::path::PathBuf;
 use std::time::Instant;
 use throng::{Format, Layout, Simd};
-use throng_bake::scenarios::{self, Scenario, Settings};
-use throng_bake::{Error, Result, humanoid};
+use throng_asset::{Error, Result};
+use throng_samples::humanoid;
+use throng_samples::scenarios::{self, Scenario, Settings};
 
 /// Frames that are run before any is timed, to touch the buffer and settle the caches.
 const WARM_UP_FRAMES: usize = 3;

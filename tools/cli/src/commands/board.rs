@@ -6,11 +6,12 @@ use crate::destination::Destination;
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use throng_bake::json::Names;
-use throng_bake::pack::{failed_path, panel};
-use throng_bake::records::Archive;
-use throng_bake::viewer::{Page, Panel};
-use throng_bake::{Asset, Clip, Error, Report, Result};
+use throng_asset::json::Names;
+use throng_asset::{Asset, Clip, Error, Report, Result};
+use throng_formats::Archive;
+use throng_pack::failed_path;
+use throng_viewer::board::panel;
+use throng_viewer::{Page, Panel};
 
 /// Writes a page of clips side by side, with their probe figures, foot heights and failed gates.
 #[derive(clap::Args)]

@@ -3,10 +3,12 @@
 use super::baking::output_for;
 use crate::console::Console;
 use crate::destination::Destination;
+use rayon::prelude::*;
 use std::path::{Path, PathBuf};
-use throng_bake::output::write_archive;
-use throng_bake::pack::{self, Built, Options, failed_path};
-use throng_bake::{Error, Result};
+use throng_asset::output::write_archive;
+use throng_asset::{Error, Result};
+use throng_pack::{self as pack, Built, Options, failed_path};
+use throng_viewer::{Page, board::panel};
 
 /// Builds a JSON list of clips, from any sources and rigs, into one measured archive.
 ///
@@ -74,7 +76,7 @@ fn failure(built: &Built, output: &Path, [archive, page]: [&Path; 2]) -> Error {
         problem += &format!("\n  clip {clip:?}: {}; {}", finding.text, finding.gate.remedy());
     }
     let kept = write_archive(archive, &built.rig, &built.clips)
-        .and_then(|()| built.board_of_failures("Failed gates")?.write(page));
+        .and_then(|()| board_of_failures(built)?.write(page));
     problem += &match kept {
         Ok(()) => {
             format!("\nsee them in {}; the whole build is in {}", page.display(), archive.display())
@@ -82,4 +84,11 @@ fn failure(built: &Built, output: &Path, [archive, page]: [&Path; 2]) -> Error {
         Err(error) => format!("\nthe failed build could not be kept: {error}"),
     };
     Error::new(problem, "")
+}
+
+fn board_of_failures(built: &Built) -> Result<Page> {
+    let failed = built.failed_clips()?.into_par_iter();
+    let panels =
+        failed.map(|(clip, limits)| panel(&clip.info.name, &built.rig, &clip, Some(&limits)));
+    Ok(Page::board("Failed gates", panels.collect()))
 }

@@ -2,7 +2,7 @@
 
 use crate::console::Console;
 use clap::CommandFactory;
-use throng_bake::Result;
+use throng_asset::Result;
 
 /// Prints a script that makes a shell complete throng's commands and flags.
 #[derive(clap::Args)]

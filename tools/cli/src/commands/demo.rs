@@ -3,8 +3,9 @@
 use super::filming::describe;
 use crate::console::Console;
 use std::path::PathBuf;
-use throng_bake::playback::{demo, walkers::Cast};
-use throng_bake::{Error, Result, humanoid};
+use throng_asset::{Error, Result};
+use throng_samples::humanoid;
+use throng_walkers::playback::{demo, walkers::Cast};
 
 /// The size of the crowd that is timed.
 const CHARACTERS: usize = 10_000;

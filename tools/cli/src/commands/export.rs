@@ -3,9 +3,9 @@
 use crate::console::Console;
 use crate::destination::Destination;
 use std::path::PathBuf;
-use throng_bake::export::{Character, export, export_into};
-use throng_bake::json::Names;
-use throng_bake::{Asset, Clip, Error, Result};
+use throng_asset::json::Names;
+use throng_asset::{Asset, Clip, Error, Result};
+use throng_files::export::{Character, export, export_into};
 
 /// Writes an archive's skeleton and clips as binary glTF.
 #[derive(clap::Args)]

@@ -3,9 +3,9 @@
 use crate::console::Console;
 use std::io::{self, Write};
 use std::path::Path;
-use throng_bake::Report;
-use throng_bake::playback::walkers::Summary;
-use throng_bake::recording::Format;
+use throng_asset::Report;
+use throng_walkers::playback::walkers::Summary;
+use throng_walkers::recording::Format;
 
 /// The bones of a table.
 #[derive(clap::Args)]

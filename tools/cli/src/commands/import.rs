@@ -4,11 +4,11 @@ use super::baking::{counted, output_for};
 use crate::console::Console;
 use crate::destination::Destination;
 use std::path::PathBuf;
-use throng_bake::import::{Imported, Options, Source, Trim, Up, parse_unit, read_all};
-use throng_bake::output::write_archive;
-use throng_bake::records::{EncodedClip, Rig};
-use throng_bake::roles::Given;
-use throng_bake::{Error, Result};
+use throng_asset::output::write_archive;
+use throng_asset::roles::Given;
+use throng_asset::{Error, Result};
+use throng_files::import::{Imported, Options, Source, Trim, Up, parse_unit, read_all};
+use throng_formats::{EncodedClip, Rig};
 
 /// Makes an archive from glTF, GLB, VRM, FBX and BVH files.
 #[derive(clap::Args)]

@@ -4,10 +4,10 @@ use crate::console::Console;
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use throng_bake::json::{shortest, word_for};
-use throng_bake::pack::{KINDS, SPACES};
-use throng_bake::records::{Archive, ClipEntry, Cue, Rig, Skin, Storage};
-use throng_bake::{Error, Result};
+use throng_asset::json::{shortest, word_for};
+use throng_asset::{Error, Result};
+use throng_formats::{Archive, ClipEntry, Cue, Rig, Skin, Storage};
+use throng_pack::{KINDS, SPACES};
 
 /// Lists the bones, clips, skins and roles of an archive.
 #[derive(clap::Args)]

@@ -4,10 +4,10 @@ use super::baking::{Baking, bone_name, counted, list};
 use crate::console::Console;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use throng_bake::import::stem;
-use throng_bake::maps::{Mirror, MirrorForm, mirror_clip};
-use throng_bake::records::{MirrorMap, Rig};
-use throng_bake::{Asset, Report, Result};
+use throng_asset::maps::{Mirror, MirrorForm, mirror_clip};
+use throng_asset::{Asset, Report, Result};
+use throng_files::import::stem;
+use throng_formats::{MirrorMap, Rig};
 
 /// Mirrors an archive's clips, left for right.
 ///

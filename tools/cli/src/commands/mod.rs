@@ -19,7 +19,7 @@ mod retarget;
 mod verify;
 
 use crate::console::Console;
-use throng_bake::Result;
+use throng_asset::Result;
 
 #[derive(clap::Subcommand)]
 pub enum Command {

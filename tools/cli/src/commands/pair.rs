@@ -5,10 +5,10 @@ use crate::console::Console;
 use crate::destination::Destination;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use throng_bake::import::stem;
-use throng_bake::playback::pair::{Match, Miss, Pair, Performer};
-use throng_bake::recording::Format;
-use throng_bake::{Report, Result};
+use throng_asset::{Report, Result};
+use throng_files::import::stem;
+use throng_walkers::playback::pair::{Match, Miss, Pair, Performer};
+use throng_walkers::recording::Format;
 
 /// Plays two clips that were authored together on two other rigs, and keeps their contacts.
 ///

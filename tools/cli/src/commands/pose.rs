@@ -5,8 +5,8 @@ use serde::Serialize;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use throng::{Archive, Clip, ClipSet, Crowd, Format, Layout, Play, Program, Slot};
-use throng_bake::json::Names;
-use throng_bake::{Error, Result};
+use throng_asset::json::Names;
+use throng_asset::{Error, Result};
 
 /// How many frames are posed, and so held in memory, at once.
 const FRAMES_AT_ONCE: usize = 64;

@@ -5,11 +5,12 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::PathBuf;
-use throng_bake::json::word_for;
-use throng_bake::motion::{Figures, measure};
-use throng_bake::pack::{KINDS, signed_cm};
-use throng_bake::records::{Archive, ClipInfo};
-use throng_bake::{Asset, Clip, Report, Result};
+use throng_asset::json::word_for;
+use throng_asset::motion::{Figures, measure};
+use throng_asset::{Asset, Clip, Report, Result};
+use throng_formats::{Archive, ClipInfo};
+use throng_pack::KINDS;
+use throng_viewer::board::signed_cm;
 
 /// Measures each clip's hips, lowest foot, ground speed and loop seam.
 ///

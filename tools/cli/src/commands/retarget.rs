@@ -4,10 +4,10 @@ use super::baking::{Baking, bone_name, list};
 use crate::console::Console;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use throng_bake::import::stem;
-use throng_bake::maps::{RetargetForm, retarget_clip};
-use throng_bake::records::{RetargetMap, Rig};
-use throng_bake::{Asset, Clip, Report, Result, motion, roles};
+use throng_asset::maps::{RetargetForm, retarget_clip};
+use throng_asset::{Asset, Clip, Report, Result, motion, roles};
+use throng_files::import::stem;
+use throng_formats::{RetargetMap, Rig};
 
 /// Plays one archive's clips on another's skeleton.
 ///

@@ -2,7 +2,7 @@
 
 use crate::console::Console;
 use std::path::PathBuf;
-use throng_bake::{Asset, Result};
+use throng_asset::{Asset, Result};
 
 /// Checks every byte of an archive.
 #[derive(clap::Args)]

@@ -6,10 +6,10 @@ use crate::table::{self, Person, flat, quantile};
 use serde_json::Value;
 use std::f64::consts::FRAC_PI_2;
 use std::fmt::Write;
-use throng_bake::math::{Vec3, model_pose};
-use throng_bake::records::ClipKind;
-use throng_bake::trajectory::{self, Agent};
-use throng_bake::{Asset, Quiet};
+use throng_asset::math::{Vec3, model_pose};
+use throng_asset::{Asset, Quiet};
+use throng_formats::ClipKind;
+use throng_walkers::trajectory::{self, Agent};
 
 const FEET: [&str; 4] = ["leftFoot", "leftToes", "rightFoot", "rightToes"];
 
@@ -174,7 +174,7 @@ fn a_plain_import_keeps_its_only_walk_and_says_what_it_lacks() {
     let scratch = with_input(&bends(1, 10, [0.0; 2]));
     let call = ["animate", "in.txt", "--archive", "rig.throng", "-o", "out.csv"];
     let write = |names: &[(&str, &str)], edit: fn(&mut Asset)| {
-        let mut asset = throng_bake::humanoid::asset();
+        let mut asset = throng_samples::humanoid::asset();
         asset.clips.retain_mut(|clip| {
             let name = names.iter().find(|(own, _)| *own == clip.info.name);
             clip.info.kind = ClipKind::Other;

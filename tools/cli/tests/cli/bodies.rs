@@ -2,9 +2,9 @@
 
 use crate::support::{Scratch, corpus};
 use throng::{Archive, ClipSet, Crowd, Layout, Play, Program};
-use throng_bake::Asset;
-use throng_bake::math::{Mat4, Vec3, from_affine};
-use throng_bake::records::Rig;
+use throng_asset::Asset;
+use throng_asset::math::{Mat4, Vec3, from_affine};
+use throng_formats::Rig;
 
 const HUMANS: [&str; 3] = ["human-addon-animations", "human-female", "human-bunny"];
 

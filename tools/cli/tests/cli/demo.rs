@@ -4,7 +4,7 @@ use crate::browser;
 use crate::support::Scratch;
 use crate::table::{self, flat, quantile};
 use std::collections::HashMap;
-use throng_bake::playback::demo::terrain;
+use throng_walkers::playback::demo::terrain;
 
 #[test]
 fn people_cross_on_the_ground_without_meeting() {

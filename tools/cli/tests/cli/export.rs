@@ -3,8 +3,8 @@
 use crate::support::{Scratch, corpus};
 use serde_json::{Value, json};
 use std::process::Command;
-use throng_bake::Asset;
-use throng_bake::math::model_pose;
+use throng_asset::Asset;
+use throng_asset::math::model_pose;
 
 /// The validator's errors for one file.
 pub fn errors(scratch: &Scratch, file: &str) -> Value {

@@ -23,7 +23,7 @@ const PRINTERS: &[&[&str]] = &[
 
 /// A folder with an archive, and an earlier result for each writer.
 fn prepared() -> Scratch {
-    let (scratch, mut asset) = (Scratch::new(), throng_bake::humanoid::asset());
+    let (scratch, mut asset) = (Scratch::new(), throng_samples::humanoid::asset());
     asset.clips.retain(|clip| clip.info.name == "walk");
     scratch.write("person", asset.to_bytes().unwrap());
     WRITERS.iter().for_each(|args| scratch.write(args[args.len() - 1], EARLIER));

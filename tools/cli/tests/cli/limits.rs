@@ -3,7 +3,7 @@
 use crate::support::{Run, Scratch, THRONG, corpus};
 use serde_json::{Value, json};
 use std::process::Command;
-use throng_bake::export::Glb;
+use throng_files::export::Glb;
 
 /// Imports a file with 600 MB of address space and 5 s of processor time.
 fn capped(name: &str, contents: impl AsRef<[u8]>) -> Run {

@@ -1,8 +1,9 @@
 //! `retarget`, `mirror` and `import --roles`.
 
 use crate::support::{Scratch, corpus};
-use throng_bake::math::{Vec3, model_pose};
-use throng_bake::{Asset, humanoid};
+use throng_asset::Asset;
+use throng_asset::math::{Vec3, model_pose};
+use throng_samples::humanoid;
 
 /// A folder with the built-in humanoid as `person.throng`, and as `giant.throng` twice the size
 /// under other names.

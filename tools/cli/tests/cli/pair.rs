@@ -3,8 +3,9 @@
 use crate::browser;
 use crate::support::{Scratch, corpus};
 use crate::table::{self, Person, flat, quantile};
-use throng_bake::math::{Placed, Vec3, model_pose};
-use throng_bake::{Asset, humanoid};
+use throng_asset::Asset;
+use throng_asset::math::{Placed, Vec3, model_pose};
+use throng_samples::humanoid;
 
 /// A scratch folder with the built-in person's `carry` as `a.throng`, its `wave` beside it as
 /// `b.throng`, and two of its bodies as rigs.

@@ -2,7 +2,7 @@
 
 use crate::support::Scratch;
 use std::collections::BTreeMap;
-use throng_bake::math::Vec3;
+use throng_asset::math::Vec3;
 
 /// One person's frames.
 #[derive(Default)]

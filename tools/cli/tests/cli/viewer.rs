@@ -4,12 +4,13 @@ use crate::browser::{assert_plays, evaluate, look};
 use crate::support::Scratch;
 use serde_json::json;
 use std::path::PathBuf;
-use throng_bake::math::{Mat4, Vec3, model_pose, rest_pose};
-use throng_bake::records::{Humanoid, Rig};
-use throng_bake::viewer::{
+use throng_asset::math::{Mat4, Vec3, model_pose, rest_pose};
+use throng_asset::{Asset, Clip};
+use throng_formats::{Humanoid, Rig};
+use throng_samples::humanoid;
+use throng_viewer::{
     Actor, Card, Detail, Figure, Ground, Page, Panel, Row, Verdict, estimate_bytes,
 };
-use throng_bake::{Asset, Clip, humanoid};
 
 /// A place in map coordinates, which `f32` holds only to half a metre.
 const FAR: Vec3 = Vec3::new(500_000.0, 0.0, -5_600_000.0);
@@ -196,7 +197,7 @@ fn a_recording_ends_with_the_motion_and_is_a_video_of_the_figures() {
 #[test]
 #[ignore = "needs a browser"]
 fn a_board_marks_failures_and_keeps_markup_as_text() {
-    const NAME: &str = "</script><!--<img src=x onerror=alert(1)>@@data@@ é";
+    const NAME: &str = "</script><!--<img src=x onerror=alert(1)>data é";
     let (scratch, asset) = (Scratch::new(), humanoid::asset());
     let panel = |(gait, verdict)| {
         let mut card = Card::with_foot_heights(&asset.rig, clip(&asset, gait));

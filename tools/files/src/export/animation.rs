@@ -3,10 +3,10 @@
 use super::Glb;
 use super::format::{key_times, on_one_side};
 use crate::import::gltf::animation::{FLOAT_TRACKS, PATHS};
-use crate::math::{Transform, narrow};
-use crate::{Clip, Error, FloatTrack, Result};
 use serde_json::{Value, json};
 use std::collections::HashMap;
+use throng_asset::math::{Transform, narrow};
+use throng_asset::{Clip, Error, FloatTrack, Result};
 use throng_formats::{Cue, Local, Skeleton};
 
 /// The glTF animation of a clip, while it is being made.

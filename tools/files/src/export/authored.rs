@@ -1,6 +1,6 @@
 //! Poses as they were authored, with the reflections that an import folds out put back.
 
-use crate::math::{Transform, rest_pose};
+use throng_asset::math::{Transform, rest_pose};
 use throng_formats::Skeleton;
 
 /// Puts poses of `skeleton` back as they were authored.

@@ -10,11 +10,11 @@ use crate::import::gltf::document::{self, Document, malformed};
 use crate::import::gltf::{self, accessors::load_uri};
 use crate::import::names::listed;
 use crate::import::scene::{Keyed, Motion, Node, Scene, Take, Timing};
-use crate::math::Transform;
-use crate::{Clip, Error, FloatTrack, Report, Result};
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use throng_asset::math::Transform;
+use throng_asset::{Clip, Error, FloatTrack, Report, Result};
 use throng_formats::{Rig, Skeleton};
 
 /// A glTF, GLB or VRM file with all its buffers and images packed into one GLB.

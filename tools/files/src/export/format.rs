@@ -1,12 +1,12 @@
 //! The rules of binary glTF, for the writer that holds a file in memory and the one that streams it.
 
-use crate::Error;
 use serde_json::{Map, Value, json};
 use std::io;
+use throng_asset::Error;
 use throng_formats::{Local, Skeleton};
 
 /// The kinds of a file's two chunks, in order.
-pub(crate) const CHUNKS: [[u8; 4]; 2] = [*b"JSON", *b"BIN\0"];
+pub const CHUNKS: [[u8; 4]; 2] = [*b"JSON", *b"BIN\0"];
 
 /// A number that an accessor can hold.
 pub trait Component: bytemuck::Pod {
@@ -24,7 +24,7 @@ macro_rules! components {
 components!(i8 = 5120, u8 = 5121, i16 = 5122, u16 = 5123, u32 = 5125, f32 = 5126);
 
 /// The start of a file whose chunks have these padded lengths. An empty chunk is left out.
-pub(crate) fn file_header(lengths: [u64; 2]) -> io::Result<Vec<u8>> {
+pub fn file_header(lengths: [u64; 2]) -> io::Result<Vec<u8>> {
     let chunks: u64 = lengths.iter().filter(|&&length| length > 0).map(|length| 8 + length).sum();
     let total = u32::try_from(12 + chunks).map_err(|_| {
         io::Error::other(Error::new("a GLB file holds 4 GB at most", "write it in parts"))
@@ -33,18 +33,18 @@ pub(crate) fn file_header(lengths: [u64; 2]) -> io::Result<Vec<u8>> {
 }
 
 /// The start of a chunk whose length [`file_header`] has accepted.
-pub(crate) fn chunk_header(kind: [u8; 4], length: u64) -> Vec<u8> {
+pub fn chunk_header(kind: [u8; 4], length: u64) -> Vec<u8> {
     [(length as u32).to_le_bytes(), kind].concat()
 }
 
 /// The document's `asset` member.
-pub(crate) fn asset() -> Value {
+pub fn asset() -> Value {
     json!({"version": "2.0", "generator": concat!("throng ", env!("CARGO_PKG_VERSION"))})
 }
 
 /// The accessor of a view that holds elements of `width` numbers: 1 to 4, or 16 for matrices by
 /// columns.
-pub(crate) fn accessor<T: Component>(view: usize, width: usize, numbers: &[T]) -> Value {
+pub fn accessor<T: Component>(view: usize, width: usize, numbers: &[T]) -> Value {
     let shape = match width {
         1 => "SCALAR".to_owned(),
         16 => "MAT4".to_owned(),
@@ -55,7 +55,7 @@ pub(crate) fn accessor<T: Component>(view: usize, width: usize, numbers: &[T]) -
 }
 
 /// An accessor with its `min` and `max`, which key times and vertex positions must have.
-pub(crate) fn bounded_accessor(view: usize, width: usize, numbers: &[f32]) -> Value {
+pub fn bounded_accessor(view: usize, width: usize, numbers: &[f32]) -> Value {
     let mut accessor = accessor(view, width, numbers);
     for (key, pick) in [("min", f32::min as fn(f32, f32) -> f32), ("max", f32::max)] {
         let bound = |axis| numbers.iter().copied().skip(axis).step_by(width).reduce(pick);
@@ -65,7 +65,7 @@ pub(crate) fn bounded_accessor(view: usize, width: usize, numbers: &[f32]) -> Va
 }
 
 /// A node for each bone, to be numbered from `first`, and the numbers of those without a parent.
-pub(crate) fn bone_nodes(
+pub fn bone_nodes(
     skeleton: &Skeleton,
     first: usize,
     local: impl Fn(usize) -> Local,
@@ -98,7 +98,7 @@ pub(super) fn set_local(node: &mut Map<String, Value>, local: Local) {
 }
 
 /// Times that rise strictly, even where single precision cannot tell two frames apart.
-pub(crate) fn key_times(seconds: impl Iterator<Item = f64>) -> Vec<f32> {
+pub fn key_times(seconds: impl Iterator<Item = f64>) -> Vec<f32> {
     let mut last = f32::NEG_INFINITY;
     let later = |time: f64| {
         last = (time as f32).max(last.next_up());
@@ -108,7 +108,7 @@ pub(crate) fn key_times(seconds: impl Iterator<Item = f64>) -> Vec<f32> {
 }
 
 /// Some players do not take the short arc, so each rotation takes the sign nearer to the last.
-pub(crate) fn on_one_side(
+pub fn on_one_side(
     rotations: impl IntoIterator<Item = [f32; 4]>,
     mut last: [f32; 4],
 ) -> Vec<[f32; 4]> {

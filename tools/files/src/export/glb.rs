@@ -2,13 +2,13 @@
 
 use super::authored::authored_rest;
 use super::format::{self, Component};
-use crate::math::{Mat4, from_affine, widen};
-use crate::output::write_atomically;
-use crate::{Error, Result};
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
+use throng_asset::math::{Mat4, from_affine, widen};
+use throng_asset::output::write_atomically;
+use throng_asset::{Error, Result};
 use throng_formats::{Skeleton, Skin};
 
 /// A GLB file that is being made. Every `add` gives the index of what it added.

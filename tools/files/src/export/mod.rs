@@ -5,16 +5,16 @@
 mod animation;
 mod authored;
 mod character;
-pub(crate) mod format;
+pub mod format;
 mod glb;
 
 pub use character::Character;
 pub use glb::Glb;
 
-use crate::math::skin_of_all_bones;
-use crate::motion::{add_to_rest, restore_root};
-use crate::{Asset, Clip, Report, Result};
 use animation::Animation;
+use throng_asset::math::skin_of_all_bones;
+use throng_asset::motion::{add_to_rest, restore_root};
+use throng_asset::{Asset, Clip, Report, Result};
 use throng_formats::Rig;
 
 /// The skeleton, skins and clips of an asset.

@@ -4,7 +4,9 @@
 use super::names::match_bones;
 use super::proportions::Proportions;
 use super::scene::{Keyed, Scene, Take};
-use crate::math::{Mat4, Placed, Quat, Transform, Vec3, model_pose, rest_pose, widen, within};
+use throng_asset::math::{
+    Mat4, Placed, Quat, Transform, Vec3, model_pose, rest_pose, widen, within,
+};
 use throng_formats::{Local, Skeleton};
 
 /// Which node drives which bone, and how.

@@ -1,12 +1,12 @@
 //! Reads source files: tells their format, decodes their text, and keeps a glTF in its folder.
 
 use super::limits::MAX_FILE_BYTES;
-use crate::{Error, Result};
 use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
+use throng_asset::{Error, Result};
 
 /// All bytes of a regular file. A pipe or a device could be endless.
-pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
+pub fn read(path: &Path) -> Result<Vec<u8>> {
     let metadata = path.metadata().map_err(|cause| Error::reading(path, cause))?;
     if !metadata.is_file() {
         return Err(Error::new("it is not a regular file", "check the path").in_file(path));

@@ -1,7 +1,7 @@
 //! What an import refuses. Each limit is far above real use, and is checked before the memory or
 //! time that it guards is spent. `docs/importing.md` lists them.
 
-use crate::{Error, Result};
+use throng_asset::{Error, Result};
 pub use throng_formats::{MAX_BONES, MAX_FRAMES};
 
 /// The largest source file or glTF buffer, in bytes.

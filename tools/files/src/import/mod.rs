@@ -6,11 +6,12 @@
 
 pub(crate) mod bind;
 mod bvh;
+#[cfg(feature = "fbx")]
 mod fbx;
-pub(crate) mod files;
+pub mod files;
 pub(crate) mod gltf;
 pub mod limits;
-pub(crate) mod names;
+pub mod names;
 mod options;
 pub(crate) mod proportions;
 mod resample;
@@ -23,12 +24,12 @@ pub use files::stem;
 pub use options::{Options, Trim, Up, parse_unit};
 pub use source::{Binding, Source};
 
-use crate::encode::encode_sampled;
-use crate::report::{About, in_parallel};
-use crate::roles::{self, Given};
-use crate::{Asset, Error, Quiet, Report, Result};
 use std::path::{Path, PathBuf};
 use takes::{name_clips, sample_all};
+use throng_asset::encode::encode_sampled;
+use throng_asset::report::{About, in_parallel};
+use throng_asset::roles::{self, Given};
+use throng_asset::{Asset, Error, Quiet, Report, Result};
 use throng_formats::{EncodedClip, Rig};
 
 /// Takes the skeleton from the first file, and clips from every file.
@@ -58,11 +59,7 @@ pub fn dependencies(path: &Path, options: &Options) -> Result<Vec<PathBuf>> {
 }
 
 /// A file's rig as an import of it alone finds it, from its rest pose and its own clips.
-pub(crate) fn identified_rig(
-    source: &Source,
-    given: Option<&Given>,
-    report: &dyn Report,
-) -> Result<Rig> {
+pub fn identified_rig(source: &Source, given: Option<&Given>, report: &dyn Report) -> Result<Rig> {
     // The clips only show how the rig stands, so what is said about them is beside the point.
     let mut imported = Imported::sample(std::slice::from_ref(source), &Options::default(), &Quiet)?;
     imported.identify(source.path(), given, report)?;
@@ -100,7 +97,7 @@ impl Imported {
     ) -> Result<Self> {
         let mut imported = Self::sample(sources, options, report)?;
         imported.identify(sources[0].path(), given, report)?;
-        crate::motion::annotate(&mut imported.asset);
+        throng_asset::motion::annotate(&mut imported.asset);
         Ok(imported)
     }
 

@@ -8,7 +8,7 @@ use throng_formats::Skeleton;
 const GENERIC_TAKES: [&str; 4] = ["take 001", "mixamo.com", "unreal take", "default take"];
 
 /// Whether a take's name says nothing. Blender wraps names, as in `Armature|mixamo.com|Layer0`.
-pub(crate) fn is_generic(take: &str) -> bool {
+pub fn is_generic(take: &str) -> bool {
     take.split('|').any(|part| GENERIC_TAKES.contains(&part.trim().to_lowercase().as_str()))
 }
 
@@ -97,7 +97,7 @@ pub(super) fn match_bones(
 }
 
 /// The first few items, and how many more there are.
-pub(crate) fn listed(items: impl IntoIterator<Item: AsRef<str>>) -> String {
+pub fn listed(items: impl IntoIterator<Item: AsRef<str>>) -> String {
     const SHOWN: usize = 12;
     let mut items = items.into_iter();
     let shown: Vec<String> = items

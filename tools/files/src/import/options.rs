@@ -1,7 +1,7 @@
 //! What the user says about the files that are imported.
 
-use crate::DEFAULT_TOLERANCE;
 use std::str::FromStr;
+use throng_asset::DEFAULT_TOLERANCE;
 
 /// How to read source files.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -1,6 +1,6 @@
 //! Compares the rest poses of two rigs that share their bones' names.
 
-use crate::math::{Vec3, within};
+use throng_asset::math::{Vec3, within};
 
 /// Each bone that both rigs have, as the model-space step from its parent: in the rig that is
 /// bound, and in the one that it is bound to.

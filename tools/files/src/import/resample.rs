@@ -4,10 +4,10 @@ use super::Trim;
 use super::bind::{Links, Player};
 use super::limits::{MAX_CLIP_SAMPLES, MAX_FRAMES};
 use super::scene::{Take, Timing, check_local};
-use crate::clip::HIGHEST_RATE;
-use crate::encode::{Deviation, deviation};
-use crate::math::model_pose;
-use crate::{Clip, Error, FloatTrack, Result};
+use throng_asset::clip::HIGHEST_RATE;
+use throng_asset::encode::{Deviation, deviation};
+use throng_asset::math::model_pose;
+use throng_asset::{Clip, Error, FloatTrack, Result};
 
 /// Keys that come slower than this are sparse: they are points on a curve, and not frames.
 const DENSE_RATE: f64 = 20.0;

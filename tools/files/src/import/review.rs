@@ -3,9 +3,9 @@
 use super::bind::Links;
 use super::names::listed;
 use super::scene::{Keyed, Scene};
-use crate::math::{Posture, Vec3, within};
-use crate::{Clip, Error, Report, Result};
 use std::collections::BTreeSet;
+use throng_asset::math::{Posture, Vec3, within};
+use throng_asset::{Clip, Error, Report, Result};
 use throng_formats::Rig;
 
 /// Refuses a file of another rig, and reports every name that was not an exact match.

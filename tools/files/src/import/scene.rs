@@ -1,9 +1,9 @@
 //! What every format is read into: nodes as authored, and takes that can be evaluated at any time.
 
 use super::limits::{MAX_BONES, MAX_DEPTH, MAX_MAGNITUDE, MAX_SKIN_JOINTS, at_most};
-use crate::math::{Mat4, Transform, to_affine, widen};
-use crate::{Error, Result};
 use std::collections::BTreeMap;
+use throng_asset::math::{Mat4, Transform, to_affine, widen};
+use throng_asset::{Error, Result};
 use throng_formats::{Bone, Skeleton, Skin};
 
 /// One file. Lengths are in the file's unit, and up is +Y.
@@ -22,7 +22,7 @@ pub(crate) struct Scene {
     pub up_is_guess: bool,
 }
 
-pub(crate) struct Node {
+pub struct Node {
     pub name: String,
     pub parent: Option<usize>,
     pub rest: Transform,

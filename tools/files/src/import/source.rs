@@ -5,11 +5,11 @@ use super::limits::MAX_IMPORT_SAMPLES;
 use super::names::UniqueNames;
 use super::resample::{Span, resample};
 use super::scene::{Scene, check_local};
-use super::{Options, bvh, fbx, files, gltf, review, stem};
-use crate::math::Mat4;
-use crate::report::About;
-use crate::{Clip, Error, Report, Result};
+use super::{Options, bvh, files, gltf, review, stem};
 use std::path::{Path, PathBuf};
+use throng_asset::math::Mat4;
+use throng_asset::report::About;
+use throng_asset::{Clip, Error, Report, Result};
 use throng_formats::{Body, Humanoid, Rig, Skeleton};
 
 /// The factors by which a file is off when an exporter or its user took one unit for another.
@@ -51,7 +51,13 @@ impl Source {
         let read = || {
             let (mut scene, dependencies) = match files::Format::of(path, bytes)? {
                 files::Format::Gltf => gltf::read(bytes, folder, report)?,
-                files::Format::Fbx => (fbx::read(bytes, report)?, Vec::new()),
+                #[cfg(feature = "fbx")]
+                files::Format::Fbx => (super::fbx::read(bytes, report)?, Vec::new()),
+                #[cfg(not(feature = "fbx"))]
+                files::Format::Fbx => {
+                    let remedy = "turn on the `fbx` feature of throng-bake, or export it as glTF";
+                    return Err(Error::new("it is FBX, which this build cannot read", remedy));
+                }
                 files::Format::Bvh => {
                     (bvh::read(&files::text(bytes), options, report)?, Vec::new())
                 }
@@ -154,7 +160,7 @@ impl Binding<'_> {
     ///
     /// The number is how far it strays from the source between its frames, in metres, which
     /// encoding must take off the tolerance.
-    pub(crate) fn clip_and_stray(
+    pub fn clip_and_stray(
         &self,
         take: usize,
         options: &Options,
@@ -166,7 +172,7 @@ impl Binding<'_> {
     }
 
     /// Whether the source has this bone of the skeleton.
-    pub(crate) fn drives(&self, bone: usize) -> bool {
+    pub fn drives(&self, bone: usize) -> bool {
         self.links.node(bone).is_some()
     }
 

@@ -2,10 +2,10 @@
 
 use super::names::{UniqueNames, is_generic, listed};
 use super::{Binding, Options, Source, limits, resample, stem};
-use crate::encode::deviation;
-use crate::math::model_pose;
-use crate::report::{About, in_parallel};
-use crate::{Clip, Report, Result};
+use throng_asset::encode::deviation;
+use throng_asset::math::model_pose;
+use throng_asset::report::{About, in_parallel};
+use throng_asset::{Clip, Report, Result};
 use throng_formats::Skeleton;
 
 pub(super) struct Sampled<'a> {
@@ -73,7 +73,7 @@ pub(super) fn name_clips<'a>(
     let mut names = UniqueNames::default();
     for Sampled { source, take, clip, .. } in &mut kept {
         clip.info.name = names.clip(take, &stem(source.path()));
-        if take.is_empty() && crate::motion::starts_with_added_pose(clip) {
+        if take.is_empty() && throng_asset::motion::starts_with_added_pose(clip) {
             let second = options.trim.map_or(0.0, |trim| trim.from) + clip.frame_time(1);
             let text = format!(
                 "the first frame looks like an added T-pose; --trim {second:.4}.. drops it"

@@ -3,9 +3,9 @@
 use crate::samples::{Fbx, Gltf, HALF};
 use crate::support::*;
 use serde_json::{Value, json};
-use throng_bake::import::{Options, Source};
-use throng_bake::math::{Transform, Vec3};
-use throng_bake::{Asset, Quiet};
+use throng_asset::math::{Transform, Vec3};
+use throng_asset::{Asset, Quiet};
+use throng_files::import::{Options, Source};
 
 fn bind(skeleton: Gltf, clip: &[u8]) -> (Asset, String) {
     import_with(&[("rig.glb", &skeleton.bytes()), ("clip", clip)], Options::default()).unwrap()

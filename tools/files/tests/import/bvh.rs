@@ -1,6 +1,6 @@
 use crate::samples::BVH;
 use crate::support::*;
-use throng_bake::import::Options;
+use throng_files::import::Options;
 
 #[test]
 fn rotations_apply_in_channel_order_and_positions_replace_offsets() {

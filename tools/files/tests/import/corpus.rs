@@ -4,10 +4,10 @@ use crate::support::*;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use throng_bake::import::{Options, Source, import};
-use throng_bake::math::{Mat4, Transform, Vec3, rest_pose};
-use throng_bake::records::frames::{Channel, Keys};
-use throng_bake::{Asset, Quiet};
+use throng_asset::math::{Mat4, Transform, Vec3, rest_pose};
+use throng_asset::{Asset, Quiet};
+use throng_files::import::{Options, Source, import};
+use throng_formats::frames::{Channel, Keys};
 
 fn path(file: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus").join(file)

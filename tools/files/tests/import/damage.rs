@@ -3,9 +3,9 @@
 use crate::samples::{BVH, Fbx, embedded, property, varied_gltf};
 use crate::support::*;
 use serde_json::{Value, json};
-use throng_bake::export::{Character, export_into};
-use throng_bake::import::Options;
-use throng_bake::{Asset, Quiet};
+use throng_asset::{Asset, Quiet};
+use throng_files::export::{Character, export_into};
+use throng_files::import::Options;
 
 /// Changes for each file. `THRONG_MUTATIONS` asks for a longer run.
 fn rounds() -> usize {

@@ -1,8 +1,8 @@
 use crate::support::*;
-use throng_bake::math::{Quat, Transform, Vec3, model_pose, rest_pose};
-use throng_bake::records::frames::{Channel, Keys};
-use throng_bake::records::{self, Archive, Bone, Rig, Skeleton, Storage};
-use throng_bake::{Asset, Clip, DEFAULT_TOLERANCE, encode};
+use throng_asset::math::{Quat, Transform, Vec3, model_pose, rest_pose};
+use throng_asset::{Asset, Clip, DEFAULT_TOLERANCE, encode};
+use throng_formats::frames::{Channel, Keys};
+use throng_formats::{self as records, Archive, Bone, Rig, Skeleton, Storage};
 
 /// A chain of bones of about `length` metres under a scale of 0.01, all of which swing.
 pub fn chain(seed: u64, bones: usize, length: f64) -> Asset {
@@ -67,7 +67,7 @@ fn the_stated_error_is_true_and_within_the_tolerance() {
             error <= stated * 1.001 && stated <= tolerance,
             "{error} and {stated} for {tolerance}"
         );
-        let [low, high] = entry.bounds.map(throng_bake::math::widen);
+        let [low, high] = entry.bounds.map(throng_asset::math::widen);
         for placed in
             copy.clips[0].poses.iter().flat_map(|pose| model_pose(&copy.rig.skeleton, pose))
         {

@@ -2,11 +2,11 @@ use crate::encode::chain;
 use crate::samples::{Gltf, HALF, split};
 use crate::support::*;
 use serde_json::json;
-use throng_bake::export::{Character, export, export_into};
-use throng_bake::math::{Quat, Vec3, rest_pose};
-use throng_bake::motion::{Reference, make_additive};
-use throng_bake::records::Additive;
-use throng_bake::{Asset, FloatTrack, Quiet, Result, RootKey};
+use throng_asset::math::{Quat, Vec3, rest_pose};
+use throng_asset::motion::{Reference, make_additive};
+use throng_asset::{Asset, FloatTrack, Quiet, Result, RootKey};
+use throng_files::export::{Character, export, export_into};
+use throng_formats::Additive;
 
 fn round_trip(asset: &Asset) -> Asset {
     import("out.glb", export(asset.clone(), &Quiet).unwrap().into_bytes().unwrap()).0

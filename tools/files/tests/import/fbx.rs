@@ -1,6 +1,6 @@
 use crate::samples::{Fbx, property};
 use crate::support::*;
-use throng_bake::import::Options;
+use throng_files::import::Options;
 
 const TURN: (&str, &str) = ("Lcl Rotation", "Z");
 

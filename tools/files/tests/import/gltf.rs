@@ -1,10 +1,11 @@
 use crate::samples::{Gltf, HALF, QUARTER_TURN, embedded, split, varied_gltf};
 use crate::support::*;
 use serde_json::json;
-use throng_bake::export::export;
-use throng_bake::import::{Options, Source, dependencies};
-use throng_bake::math::{Mat4, Vec3, rest_pose};
-use throng_bake::{Asset, Quiet, humanoid};
+use throng_asset::math::{Mat4, Vec3, rest_pose};
+use throng_asset::{Asset, Quiet};
+use throng_files::export::export;
+use throng_files::import::{Options, Source, dependencies};
+use throng_samples::humanoid;
 
 #[test]
 fn sparse_meshopt_stepped_and_cubic_keys_all_play() {

@@ -2,7 +2,7 @@
 
 use crate::samples::Gltf;
 use crate::support::*;
-use throng_bake::import::Options;
+use throng_files::import::Options;
 
 /// A shoulder that zigzags 10 cm from key to key.
 fn zigzag(interpolation: &str, times: &[f32]) -> Vec<u8> {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use std::fmt::Write;
-use throng_bake::export::Glb;
+use throng_files::export::Glb;
 
 pub const HALF: f32 = std::f32::consts::FRAC_1_SQRT_2;
 /// From no turn to a quarter turn about Z.

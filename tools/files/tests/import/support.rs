@@ -2,10 +2,10 @@
 
 use std::path::Path;
 use std::sync::Mutex;
-use throng_bake::import::{Imported, Options, Source};
-use throng_bake::math::{Mat4, Placed, Vec3, from_affine, model_pose};
-use throng_bake::records::{Archive, Skeleton, Skin, Storage};
-use throng_bake::{Asset, Report, Result};
+use throng_asset::math::{Mat4, Placed, Vec3, from_affine, model_pose};
+use throng_asset::{Asset, Report, Result};
+use throng_files::import::{Imported, Options, Source};
+use throng_formats::{Archive, Skeleton, Skin, Storage};
 
 /// Notes and warnings together.
 #[derive(Default)]
@@ -79,7 +79,7 @@ pub fn assert_at(asset: &Asset, (clip, time): (usize, f64), bone: &str, expected
 pub fn palette(
     skeleton: &Skeleton,
     skin: &Skin,
-    pose: &[throng_bake::math::Transform],
+    pose: &[throng_asset::math::Transform],
 ) -> Vec<Mat4> {
     let placed = model_pose(skeleton, pose);
     let entry = |(&bone, bind)| placed[bone as usize].matrix * from_affine(bind);

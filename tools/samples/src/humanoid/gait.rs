@@ -5,9 +5,9 @@
 
 use super::posture::{Arm, Foot, Posture, foot_turn, looping_clip, turn};
 use super::skeleton::{ANKLE_HEIGHT, BALL, SIDES};
-use crate::{Clip, RootKey, math::Vec3, motion::FOOT_DOWN};
 use std::f64::consts::{PI, TAU};
 use std::ops::{Add, Mul};
+use throng_asset::{Clip, RootKey, math::Vec3, motion::FOOT_DOWN};
 use throng_formats::{ClipKind, Cue};
 
 /// The share of a walker's peel that comes before the other foot lands. The heel rises slowly

@@ -5,7 +5,7 @@ mod posture;
 mod skeleton;
 mod standing;
 
-use crate::Asset;
+use throng_asset::Asset;
 
 /// A person of 1.75 m with VRM roles, eight further bodies, and looping clips.
 ///

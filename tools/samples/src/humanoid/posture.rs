@@ -5,8 +5,8 @@
 use super::skeleton::{
     ARMS, BACK, HEAD, HIP_JOINT, HIPS, HIPS_HEIGHT, LEG_BONE, LEGS, NECK, SIDES, on_side, skeleton,
 };
-use crate::Clip;
-use crate::math::{Mat3, Quat, Transform, Vec3, rest_pose};
+use throng_asset::Clip;
+use throng_asset::math::{Mat3, Quat, Transform, Vec3, rest_pose};
 use throng_formats::{ClipKind, Probe};
 
 /// The share of its length to which a leg may straighten. A locked knee would snap.

@@ -1,7 +1,7 @@
 //! The person's bones and bodies. Every bone rests with the model's axes, in a T-pose.
 
-use crate::math::skin_of_all_bones;
-use crate::math::{Vec3, narrow};
+use throng_asset::math::skin_of_all_bones;
+use throng_asset::math::{Vec3, narrow};
 use throng_formats::{Body, Bone, Humanoid, Local, Rig, Skeleton, Skin, Standing};
 
 /// The length of the thigh, and of the shin.

@@ -2,8 +2,8 @@
 
 use super::posture::{Arm, Foot, Posture, looping_clip, turn};
 use super::skeleton::{ANKLE_HEIGHT, SIDES};
-use crate::{Clip, math::Vec3};
 use std::f64::consts::TAU;
+use throng_asset::{Clip, math::Vec3};
 use throng_formats::ClipKind;
 
 /// Four seconds: one breath, and one shift of weight to each side.

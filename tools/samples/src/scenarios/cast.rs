@@ -1,11 +1,11 @@
 //! Fills a scenario's crowd with characters that all differ.
 
 use super::Settings;
-use crate::{Asset, Error, Result};
 use throng::{
     Archive, Body, Character, ClipSet, Crowd, CrowdBuilder, Placement, Play, Program, Skeleton,
     Slot,
 };
+use throng_asset::{Asset, Error, Result};
 use throng_formats::Storage;
 use xxhash_rust::xxh3::xxh3_64;
 

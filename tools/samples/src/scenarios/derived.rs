@@ -1,8 +1,8 @@
 //! What the scenarios derive from a plain import.
 
-use crate::motion::{self, Reference, RootMode};
-use crate::{Asset, Clip, Error, Quiet, Result, maps};
 use throng::{Archive, ClipSet, Layer, Mask, Skeleton, Sliders};
+use throng_asset::motion::{self, Reference, RootMode};
+use throng_asset::{Asset, Clip, Error, Quiet, Result, maps};
 use throng_formats::Additive;
 
 pub(super) fn open(asset: &Asset) -> Result<Archive> {

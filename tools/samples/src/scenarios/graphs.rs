@@ -3,8 +3,8 @@
 use super::Scenario;
 use super::cast::{BODIES, Cast};
 use super::derived::{self, Overlays, open};
-use crate::{Asset, Clip, Error, Result};
 use throng::{Archive, Feet, Graph, Machine, Motion, Parameter, Program, RootMotion, Transition};
+use throng_asset::{Asset, Clip, Error, Result};
 use throng_formats::{ClipInfo, ClipKind, Cue};
 
 const IDLE: &str = "derived idle";

@@ -7,10 +7,10 @@ mod derived;
 mod graphs;
 mod programs;
 
-use crate::{Error, Result};
 use cast::Cast;
 use std::time::Instant;
 use throng::{AlignedBuffer, Buffer, Crowd, GroundPoint, Layout, Simd};
+use throng_asset::{Error, Result};
 
 /// The seconds that a frame advances by.
 const FRAME_SECONDS: f32 = 1.0 / 60.0;

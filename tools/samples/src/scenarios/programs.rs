@@ -3,12 +3,13 @@
 use super::Scenario;
 use super::cast::{BODIES, Cast};
 use super::derived::{self, Overlays, open, ordinary_clips};
-use crate::math::Vec3;
-use crate::{Asset, Quiet, Result, humanoid, maps};
+use crate::humanoid;
 use throng::{
     ClipSet, Contact, Feet, Limb, Mask, Matching, Placement, Program, ProgramBuilder, Skeleton,
     Slot,
 };
+use throng_asset::math::Vec3;
+use throng_asset::{Asset, Quiet, Result, maps};
 
 /// A program that starts by blending two clips.
 fn two_clips(skeleton: &Skeleton, clips: &ClipSet) -> (ProgramBuilder, [Slot; 2]) {

@@ -1,6 +1,7 @@
-use throng_bake::math::{Vec3, model_pose};
-use throng_bake::records::ClipKind;
-use throng_bake::{Asset, Clip, humanoid, motion};
+use throng_asset::math::{Vec3, model_pose};
+use throng_asset::{Asset, Clip, motion};
+use throng_formats::ClipKind;
+use throng_samples::humanoid;
 
 const SIDES: [&str; 2] = ["left", "right"];
 const FOOT_POINTS: [&str; 4] = ["leftFoot", "leftToes", "rightFoot", "rightToes"];

@@ -1,7 +1,7 @@
-use throng_bake::humanoid;
-use throng_bake::math::{Quat, Transform, Vec3, from_affine, model_pose, rest_pose, widen};
-use throng_bake::records::Humanoid;
-use throng_bake::viewer::{Mannequin, with_body};
+use throng_asset::math::{Quat, Transform, Vec3, from_affine, model_pose, rest_pose, widen};
+use throng_formats::Humanoid;
+use throng_samples::humanoid;
+use throng_viewer::{Mannequin, with_body};
 
 #[test]
 fn bending_about_each_hinge_takes_hands_forward_and_feet_back() {

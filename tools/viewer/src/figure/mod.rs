@@ -6,9 +6,9 @@ mod sticks;
 
 pub use mannequin::Mannequin;
 
-use crate::math::{Placed, Transform, Vec3, model_pose, narrow, widen};
 use serde::{Serialize, Serializer};
 use std::sync::Arc;
+use throng_asset::math::{Placed, Transform, Vec3, model_pose, narrow, widen};
 use throng_formats::{Body, Local, Rig, Skeleton};
 
 /// How closely a figure will be looked at.
@@ -51,7 +51,7 @@ impl Figure {
     }
 
     /// The height of a person, or the longest side of another figure, in metres.
-    pub(crate) fn size(&self) -> f64 {
+    pub fn size(&self) -> f64 {
         self.0.size
     }
 

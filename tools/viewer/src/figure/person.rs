@@ -3,7 +3,7 @@
 //! Lengths are metres on a person of 1.75 m, and are multiplied by the rig's scale.
 
 use super::{Detail, Shape, Sketch, Stretch, Tone, direction};
-use crate::math::{Quat, Vec3};
+use throng_asset::math::{Quat, Vec3};
 use throng_formats::{Humanoid, Rig};
 
 const HEIGHT: f64 = 1.75;

@@ -1,8 +1,8 @@
 //! Draws any rig as a stick from each bone to its parent.
 
 use super::{Detail, Shape, Sketch, Tone};
-use crate::math::Vec3;
-use crate::words::words;
+use throng_asset::math::Vec3;
+use throng_asset::words::words;
 use throng_formats::Rig;
 
 /// Words in the names of bones that steer a rig and are no part of its body.

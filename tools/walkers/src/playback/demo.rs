@@ -3,13 +3,13 @@
 //! It stands in for a user's simulator, and gives nothing but positions.
 
 use super::walkers::{self, Cast, Settings, Summary};
-use crate::math::narrow;
 use crate::trajectory::{Agent, Format, Sample, Trajectories};
-use crate::viewer::{Colouring, Ground, Page};
-use crate::{Report, Result};
 use std::path::Path;
 use std::time::{Duration, Instant};
 use throng::Waypoint;
+use throng_asset::math::narrow;
+use throng_asset::{Report, Result};
+use throng_viewer::{Colouring, Ground, Page};
 use ultraviolet::{DVec2, DVec3};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

@@ -4,8 +4,8 @@ pub mod demo;
 pub mod pair;
 pub mod walkers;
 
-use crate::{Asset, Error, Result};
 use throng::{Archive, Layout};
+use throng_asset::{Asset, Error, Result};
 use throng_formats::{Affine, Rig};
 
 /// An asset as the runtime takes it.

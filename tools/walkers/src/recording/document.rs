@@ -1,12 +1,12 @@
 //! A GLB file that only grows at the ends of its lists, so that neither its JSON nor its buffer
 //! need fit in memory.
 
-use crate::export::format::{self, Component};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 use tempfile::SpooledTempFile;
+use throng_files::export::format::{self, Component};
 
 /// A part moves to a temporary file once it is larger than this.
 const IN_MEMORY_BYTES: usize = 1 << 20;

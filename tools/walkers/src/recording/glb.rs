@@ -6,15 +6,15 @@
 use super::document::Document;
 use super::spill::Queue;
 use super::{Moment, Person, Recording};
-use crate::Report;
-use crate::export::format::{bone_nodes, key_times, on_one_side};
-use crate::math::skin_of_all_bones;
-use crate::math::{Mat4, Transform, Vec3, from_affine};
-use crate::viewer::Mannequin;
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::Path;
+use throng_asset::Report;
+use throng_asset::math::skin_of_all_bones;
+use throng_asset::math::{Mat4, Transform, Vec3, from_affine};
+use throng_files::export::format::{bone_nodes, key_times, on_one_side};
 use throng_formats::{Local, Rig, Skeleton};
+use throng_viewer::Mannequin;
 
 /// The format holds 4 GiB, but common readers count its bytes in signed numbers.
 pub(super) const MAX_BYTES: f64 = 2e9;

@@ -12,15 +12,15 @@ mod table;
 
 pub use table::{Axes, Column, Table, choose_bones};
 
-use crate::math::{Vec3, widen};
-use crate::output::write_atomically;
-use crate::viewer::{Page, Panel};
-use crate::{Error, Report, Result};
 use spill::Spill;
 use std::io::{self, Write};
 use std::ops::Range;
 use std::path::Path;
+use throng_asset::math::{Vec3, widen};
+use throng_asset::output::write_atomically;
+use throng_asset::{Error, Report, Result};
 use throng_formats::{Affine, Rig};
+use throng_viewer::{Page, Panel};
 
 /// What an output file is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,8 +1,8 @@
 //! The viewer as an output.
 
 use super::{Moment, Person, Recording};
-use crate::viewer::{Actor, Detail, Figure, Page, Panel, estimate_bytes};
 use std::io::{self, Write};
+use throng_viewer::{Actor, Detail, Figure, Page, Panel, estimate_bytes};
 
 /// Browsers hold no string beyond 512 MiB, and are slow to open one of half that.
 pub(super) const MAX_BYTES: f64 = (256 << 20) as f64;

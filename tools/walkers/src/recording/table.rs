@@ -2,11 +2,11 @@
 
 use super::spill::Queue;
 use super::{Id, Moment, Person, Recording};
-use crate::json::Names;
-use crate::math::{Transform, Vec3, model_pose};
-use crate::{Report, Result};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::io::{self, Write};
+use throng_asset::json::Names;
+use throng_asset::math::{Transform, Vec3, model_pose};
+use throng_asset::{Report, Result};
 use throng_formats::Rig;
 
 /// The format has no limit; a table beyond this one comes from a wrong clock or rate.

@@ -1,7 +1,7 @@
 //! What the comments and titles above a table say about its frame rate and unit.
 
 use super::units::length_unit;
-use crate::{Error, Result};
+use throng_asset::{Error, Result};
 
 /// The frame rate that some numbered lines state.
 pub(super) fn frame_rate(lines: &[(usize, &str)]) -> Result<Option<f64>> {

@@ -2,8 +2,8 @@
 
 use super::text::excerpt;
 use super::{Agent, BODY_HEIGHTS, Sample, no_rows};
-use crate::{Error, Report, Result};
 use std::collections::HashMap;
+use throng_asset::{Error, Report, Result};
 
 /// Seconds within which the end of a step is the start of the next.
 const SAME_TIME: f64 = 1e-6;

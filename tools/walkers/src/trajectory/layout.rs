@@ -4,8 +4,8 @@ use super::columns::Columns;
 use super::no_rows;
 use super::numbers::is_number;
 use super::text::excerpt;
-use crate::{Error, Result};
 use std::ops::ControlFlow;
+use throng_asset::{Error, Result};
 
 /// How many lines that are not comments may stand above the rows.
 const MOST_TITLES: usize = 200;

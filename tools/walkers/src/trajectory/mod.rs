@@ -18,11 +18,11 @@ mod walls;
 
 pub use walls::{Wall, parse_walls, read_walls};
 
-use crate::{Error, Report, Result};
 use std::fmt::{self, Display};
 use std::io::Read;
 use std::ops::RangeInclusive;
 use std::{fs::File, path::Path};
+use throng_asset::{Error, Report, Result};
 
 /// Metres that a person may be tall. Any other height in a file is a floor's or a marker's.
 pub(crate) const BODY_HEIGHTS: RangeInclusive<f64> = 0.8..=2.4;

@@ -5,7 +5,7 @@ use super::layout::Layout;
 use super::text::excerpt;
 use super::units::{length_unit, time_unit};
 use super::{Agent, Format, Options, Sample, comments};
-use crate::{Error, Report, Result};
+use throng_asset::{Error, Report, Result};
 
 /// No crowd keeps up more than the first of these m/s, or never gets past the second, so a file in
 /// which one does has another unit or rate.

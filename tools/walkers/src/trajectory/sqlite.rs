@@ -3,11 +3,11 @@
 use super::gather::{Gatherer, Id, Row};
 use super::text::excerpt;
 use super::{Format, Options, Sample, Trajectories, Wall, parse_walls};
-use crate::{Error, Report, Result};
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, OpenFlags, OptionalExtension};
+use rusqlite::{Connection, OpenFlags, OptionalExtension, Params};
 use std::io::Write;
 use std::path::Path;
+use throng_asset::{Error, Report, Result};
 
 pub(super) const MAGIC: &[u8] = b"SQLite format 3\0";
 
@@ -32,10 +32,10 @@ pub(super) fn parse(bytes: &[u8], options: &Options, report: &dyn Report) -> Res
     let (_folder, path) = copy().map_err(|cause| {
         Error::new(format!("cannot copy it to a temporary file: {cause}"), "free some space")
     })?;
-    read_tables(&open(&path)?, options, report)
+    read_tables(&open(&path).map_err(unreadable)?, options, report)
 }
 
-fn open(path: &Path) -> Result<Connection> {
+fn open(path: &Path) -> rusqlite::Result<Connection> {
     // SQLite takes a relative name that starts with `file:` for an address.
     let database =
         Connection::open_with_flags(Path::new(".").join(path), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
@@ -43,11 +43,9 @@ fn open(path: &Path) -> Result<Connection> {
     Ok(database)
 }
 
-impl From<rusqlite::Error> for Error {
-    fn from(cause: rusqlite::Error) -> Self {
-        let remedy = "give a whole database, after JuPedSim has finished writing it";
-        Self::new(format!("cannot read it as a JuPedSim database: {cause}"), remedy)
-    }
+fn unreadable(cause: rusqlite::Error) -> Error {
+    let remedy = "give a whole database, after JuPedSim has finished writing it";
+    Error::new(format!("cannot read it as a JuPedSim database: {cause}"), remedy)
 }
 
 /// The columns of a table; none if there is no such table. A view is no table, since a query on
@@ -55,8 +53,13 @@ impl From<rusqlite::Error> for Error {
 fn columns(database: &Connection, table: &str) -> Result<Vec<String>> {
     let query = "SELECT lower(info.name) FROM pragma_table_list(?1) AS list, \
                  pragma_table_info(?1) AS info WHERE list.type = 'table'";
-    let mut statement = database.prepare(query)?;
-    Ok(statement.query_map([table], |row| row.get(0))?.collect::<rusqlite::Result<_>>()?)
+    texts(database, query, [table])
+}
+
+/// The first column of every row that a query finds.
+fn texts(database: &Connection, query: &str, arguments: impl Params) -> Result<Vec<String>> {
+    let run = || database.prepare(query)?.query_map(arguments, |row| row.get(0))?.collect();
+    rusqlite::Result::map_err(run(), unreadable)
 }
 
 fn read_tables(
@@ -93,7 +96,7 @@ fn read_tables(
 
 fn metadata(database: &Connection, key: &str) -> Result<Option<String>> {
     let query = "SELECT trim(CAST(value AS TEXT)) FROM metadata WHERE key = ?1";
-    Ok(database.query_row(query, [key], |row| row.get(0)).optional()?.flatten())
+    Ok(database.query_row(query, [key], |row| row.get(0)).optional().map_err(unreadable)?.flatten())
 }
 
 fn rows(database: &Connection, fps: f64) -> Result<Gatherer> {
@@ -101,10 +104,10 @@ fn rows(database: &Connection, fps: f64) -> Result<Gatherer> {
     let has_orientation = ["ori_x", "ori_y"].iter().all(|name| names.iter().any(|has| has == name));
     let orientation = if has_orientation { "ori_x, ori_y" } else { "0, 0" };
     let query = format!("SELECT id, frame, pos_x, pos_y, {orientation} FROM trajectory_data");
-    let mut statement = database.prepare(&query)?;
+    let mut statement = database.prepare(&query).map_err(unreadable)?;
     let (mut found, mut gatherer, mut place) =
-        (statement.query([])?, Gatherer::new("row", Some(fps)), 0);
-    while let Some(row) = found.next()? {
+        (statement.query([]).map_err(unreadable)?, Gatherer::new("row", Some(fps)), 0);
+    while let Some(row) = found.next().map_err(unreadable)? {
         place += 1;
         let number = |index: usize| match row.get_ref(index).ok()? {
             ValueRef::Integer(number) => Some(number as f64),
@@ -135,15 +138,14 @@ fn walls(database: &Connection, report: &dyn Report) -> Result<Vec<Wall>> {
     if columns(database, "geometry")?.is_empty() {
         return Ok(Vec::new());
     }
-    let texts = |query: &str| -> rusqlite::Result<Vec<String>> {
-        database.prepare(query)?.query_map([], |row| row.get(0))?.collect()
-    };
-    let mut shapes = texts("SELECT wkt FROM geometry")?;
+    let mut shapes = texts(database, "SELECT wkt FROM geometry", [])?;
     if shapes.len() > 1 && !columns(database, "frame_data")?.is_empty() {
         report.warn("the geometry changes during the run; the walls are those of its first frame");
         shapes = texts(
+            database,
             "SELECT wkt FROM geometry \
              WHERE hash = (SELECT geometry_hash FROM frame_data ORDER BY frame LIMIT 1)",
+            [],
         )?;
     }
     parse_walls(shapes.join("\n").as_bytes())

@@ -8,8 +8,8 @@ use super::scales::Scales;
 use super::text::excerpt;
 use super::units::length_unit;
 use super::{Format, Options, Sample, Trajectories, no_rows};
-use crate::{Error, Report, Result};
 use std::ops::ControlFlow::{Break, Continue};
+use throng_asset::{Error, Report, Result};
 
 /// First cells of the rows that people add under a table.
 const SUMMARIES: [&str; 5] = ["total", "totals", "sum", "mean", "average"];

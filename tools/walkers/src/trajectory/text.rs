@@ -1,9 +1,9 @@
 //! From a file's bytes to its text.
 
-use crate::{Error, Result};
 use flate2::read::MultiGzDecoder;
 use std::borrow::Cow;
 use std::io::Read;
+use throng_asset::{Error, Result};
 
 /// Trajectories shrink about five times. Far more than that is not a table of numbers.
 const MOST_SHRINKAGE: u64 = 200;

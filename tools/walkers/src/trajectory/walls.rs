@@ -1,8 +1,8 @@
 //! Reads walls from well-known text (WKT).
 
 use super::text::{decode, excerpt, unpacked};
-use crate::{Error, Result};
 use std::path::Path;
+use throng_asset::{Error, Result};
 
 /// A line of two or more ground points (x, y) in metres. A ring ends on its first point.
 pub type Wall = Vec<[f64; 2]>;

@@ -1,7 +1,7 @@
 use crate::UNSAID;
 use std::path::Path;
-use throng_bake::trajectory::{Format, Options, Trajectories, read};
-use throng_bake::{Quiet, Result};
+use throng_asset::{Quiet, Result};
+use throng_walkers::trajectory::{Format, Options, Trajectories, read};
 
 fn open(name: &str, options: Options) -> Result<Trajectories> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/trajectories");

@@ -1,5 +1,5 @@
 use crate::{UNSAID, read, refusal, rows};
-use throng_bake::trajectory::Options;
+use throng_walkers::trajectory::Options;
 
 fn database(version: u32, rest: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();

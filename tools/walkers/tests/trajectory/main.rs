@@ -5,8 +5,8 @@ mod databases;
 mod tables;
 mod walls;
 
-use throng_bake::Quiet;
-use throng_bake::trajectory::{Options, Trajectories, parse};
+use throng_asset::Quiet;
+use throng_walkers::trajectory::{Options, Trajectories, parse};
 
 const UNSAID: Options = Options { fps: None, unit: None };
 

@@ -3,8 +3,8 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::io::Write;
 use std::sync::Mutex;
-use throng_bake::Quiet;
-use throng_bake::trajectory::{Format, Options, parse};
+use throng_asset::Quiet;
+use throng_walkers::trajectory::{Format, Options, parse};
 
 const PLAIN: &str = "time,id,x,y\n0,7,1.5,-2\n0.4,7,1.75,-2\n0.4,3,1200.25,0\n";
 const ROWS: [(i64, [f64; 3]); 3] =

@@ -1,4 +1,4 @@
-use throng_bake::trajectory::parse_walls;
+use throng_walkers::trajectory::parse_walls;
 
 #[test]
 fn rings_and_lines_come_out_of_any_nesting() {

@@ -1,7 +1,7 @@
 use super::{build, built, gait, names, studio, with, write_source};
 use serde_json::json;
-use throng_bake::records::{Additive, ClipKind};
-use throng_bake::{Asset, motion};
+use throng_asset::{Asset, motion};
+use throng_formats::{Additive, ClipKind};
 
 #[test]
 fn gaits_loop_with_a_root_track_and_markers_and_other_clips_stay_as_authored() {

@@ -10,8 +10,9 @@ mod validation;
 
 use crate::support::{Run, Scratch};
 use serde_json::{Value, json};
-use throng_bake::export::export;
-use throng_bake::{Asset, Clip, Quiet, humanoid};
+use throng_asset::{Asset, Clip, Quiet};
+use throng_files::export::export;
+use throng_samples::humanoid;
 
 const BUILD: [&str; 4] = ["build", "pack.json", "-o", "out.throng"];
 

@@ -4,10 +4,10 @@ mod parse;
 
 use super::scene::{Keyed, Motion, Node, Scene, Take, Timing};
 use super::{Options, Up};
-use crate::math::{Quat, Transform, Vec3};
-use crate::{Report, Result};
 use parse::{Joint, Rows, Words};
 use std::f64::consts::FRAC_PI_2;
+use throng_asset::math::{Quat, Transform, Vec3};
+use throng_asset::{Report, Result};
 
 /// The units that BVH files come in, as metres and as `--unit` spells them. The last is that of
 /// the CMU motion capture database.

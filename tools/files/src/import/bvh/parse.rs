@@ -1,9 +1,9 @@
 //! The grammar of a BVH file: a hierarchy of joints, then one row of numbers for each frame.
 
 use crate::import::limits::{MAX_BONES, MAX_DEPTH, at_most};
-use crate::math::Vec3;
-use crate::{Error, Report, Result};
 use std::fmt::Display;
+use throng_asset::math::Vec3;
+use throng_asset::{Error, Report, Result};
 
 pub(super) struct Joint {
     pub name: String,

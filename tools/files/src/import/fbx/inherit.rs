@@ -1,7 +1,7 @@
 //! FBX nodes may ignore their parent's scale (Maya's segment scale compensation) or take it axis
 //! by axis. This finds the locals that give the same pose in a plain hierarchy.
 
-use crate::math::{Mat4, Transform, Vec3};
+use throng_asset::math::{Mat4, Transform, Vec3};
 
 /// How one node inherits.
 #[derive(Clone, Copy)]

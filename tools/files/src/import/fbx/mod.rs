@@ -5,10 +5,10 @@ mod take;
 
 use super::limits::{MAX_DEPTH, MAX_FBX_MEMORY, MAX_NODES, MAX_TAKES, at_most};
 use super::scene::{Node, Scene, SceneSkin};
-use crate::math::{Mat4, Quat, Transform, Vec3};
-use crate::{Error, Report, Result};
 use inherit::Inheritance;
 use std::sync::Arc;
+use throng_asset::math::{Mat4, Quat, Transform, Vec3};
+use throng_asset::{Error, Report, Result};
 
 /// What the takes of one file share. Nodes are in the scene's order.
 struct File {

@@ -1,13 +1,13 @@
 //! Reads one FBX animation stack as a take.
 
 use super::{File, inherit, to_transform};
-use crate::Result;
 use crate::import::limits::{MAX_FLOATS, at_most};
 use crate::import::names::UniqueNames;
 use crate::import::scene::{Keyed, Motion, Take, Timing};
-use crate::math::Transform;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
+use throng_asset::Result;
+use throng_asset::math::Transform;
 use ufbx::{AnimCurve, AnimProp, ElementType, Interpolation, PropFlags};
 
 /// Added to every time, so that rounding never leaves it just before a stepped key.

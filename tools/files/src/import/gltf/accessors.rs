@@ -1,21 +1,20 @@
 //! Reads numbers out of a glTF's buffers. No size that the file claims is trusted.
 
-use super::document::{Accessor, BufferView, Document, Meshopt, Sparse, item, malformed};
+use super::document::{Accessor, BufferView, Document, Sparse, item, malformed};
+use super::packed::unpack;
 use crate::import::files::{self, Folder};
 use crate::import::limits::{MAX_NUMBERS, at_most};
-use crate::{Error, Result};
 use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use throng_asset::{Error, Result};
 
 const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
-/// A meshopt stream cannot unpack to more than this many times its size.
-const MESHOPT_RATIO: usize = 1024;
 
 /// The bytes that a `data:` URI holds, or that another names.
 pub(crate) fn load_uri(uri: &str, folder: Option<&Folder>) -> Result<Vec<u8>> {
@@ -145,9 +144,7 @@ impl<'a> Accessors<'a> {
         if !self.unpacked_views.contains_key(&index) {
             self.spend(packed.count.saturating_mul(packed.byte_stride) / 4)?;
             let bytes = self.range(packed.buffer, packed.byte_offset, packed.byte_length)?;
-            let damaged =
-                || malformed(format!("the meshopt data of buffer view {index} is damaged"));
-            let unpacked = unpack_meshopt(packed, bytes).ok_or_else(damaged)?;
+            let unpacked = unpack(index, packed, bytes)?;
             self.unpacked_views.insert(index, unpacked);
         }
         Ok(&self.unpacked_views[&index])
@@ -210,39 +207,4 @@ impl Component {
     fn scale(&self, raw: f32) -> f32 {
         self.one.map_or(raw, |one| (raw / one).max(-1.0))
     }
-}
-
-/// The decoder asserts on a stride that it does not take, so each is checked here first.
-fn unpack_meshopt(packed: &Meshopt, bytes: &[u8]) -> Option<Vec<u8>> {
-    let Meshopt { count, byte_stride: stride, .. } = *packed;
-    if count == 0 || count.checked_mul(stride)? / MESHOPT_RATIO > bytes.len() {
-        return None;
-    }
-    macro_rules! decode_attributes {
-        ($($words:literal)*) => {
-            match stride {
-                $(_ if stride == $words * 4 => {
-                    meshopt::decode_vertex_buffer::<[u32; $words]>(bytes, count).ok()?.into_flattened()
-                })*
-                _ => return None,
-            }
-        };
-    }
-    let mut words: Vec<u32> = match packed.mode.as_str() {
-        "ATTRIBUTES" => decode_attributes!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 20 24 28 32),
-        // Of what is read here, only the indices of a sparse accessor can be stored so.
-        "INDICES" if stride == 2 => {
-            let indices = meshopt::decode_index_sequence::<u16>(bytes, count).ok()?;
-            return Some(bytemuck::pod_collect_to_vec(&indices));
-        }
-        "INDICES" if stride == 4 => meshopt::decode_index_sequence(bytes, count).ok()?,
-        _ => return None,
-    };
-    match (packed.filter.as_deref().unwrap_or("NONE"), stride) {
-        ("NONE", _) => {}
-        ("QUATERNION", 8) => meshopt::decode_filter_quat(bytemuck::cast_slice_mut(&mut words)),
-        ("EXPONENTIAL", _) => meshopt::decode_filter_exp::<1>(words.as_chunks_mut().0),
-        _ => return None,
-    }
-    Some(bytemuck::pod_collect_to_vec(&words))
 }

@@ -3,12 +3,12 @@
 use super::accessors::Accessors;
 use super::curve::Curve;
 use super::document::{Animation, Document, Sampler, Target, item};
-use crate::Result;
 use crate::import::limits::{MAX_FLOATS, at_most};
 use crate::import::names::UniqueNames;
 use crate::import::scene::{Keyed, Motion, Take, Timing};
-use crate::math::Transform;
 use std::collections::{BTreeMap, BTreeSet};
+use throng_asset::Result;
+use throng_asset::math::Transform;
 
 /// The key in an animation's `extras` under which an export lists float tracks that drive no
 /// morph target, as `{"name", "sampler"}`.

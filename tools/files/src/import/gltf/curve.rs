@@ -2,11 +2,11 @@
 
 use super::accessors::Accessors;
 use super::document::{Interpolation, Sampler, malformed};
-use crate::Result;
 use crate::import::resample::time_noise;
 use crate::import::scene::Keyed;
-use crate::math::{Quat, Vec3};
 use std::sync::Arc;
+use throng_asset::Result;
+use throng_asset::math::{Quat, Vec3};
 
 #[derive(Clone)]
 pub(super) struct Curve {

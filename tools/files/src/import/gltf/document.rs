@@ -1,10 +1,10 @@
 //! The parts of a glTF document that hold a rig and its clips, and the GLB container around it.
 
 use crate::import::files;
-use crate::{Error, Result};
 use serde::Deserialize;
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use throng_asset::{Error, Result};
 
 macro_rules! json {
     ($($item:item)*) => {$(
@@ -192,6 +192,7 @@ pub(crate) struct BufferView {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(not(feature = "meshopt"), allow(dead_code))]
 pub(crate) struct Meshopt {
     pub buffer: usize,
     #[serde(default)]

@@ -4,18 +4,19 @@ pub(crate) mod accessors;
 pub(crate) mod animation;
 mod curve;
 pub(crate) mod document;
+mod packed;
 
 use super::files::Folder;
 use super::limits::{MAX_NODES, MAX_SKIN_JOINTS, MAX_TAKES, at_most};
 use super::names::listed;
 use super::scene::{Node, Scene, SceneSkin, Take};
-use crate::math::{Mat4, Quat, Transform, Vec3};
-use crate::{Error, Report, Result};
 use accessors::Accessors;
 use animation::Takes;
 use document::{Document, HumanBone, item, malformed};
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use throng_asset::math::{Mat4, Quat, Transform, Vec3};
+use throng_asset::{Error, Report, Result};
 
 /// The scene, and the files of its buffers.
 pub(super) fn read(

@@ -1,14 +1,14 @@
 //! Both performers in the runtime, each a crowd of one.
 
 use super::{Performer, rule::Rule};
-use crate::Result;
-use crate::math::Vec3;
 use crate::playback::{matrices, world_bones};
 use crate::recording::Moment;
 use throng::{
     AlignedBuffer, Buffer, Character, ClipSet, Contact, Crowd, Frame, Matching, Placement, Play,
     Program, Slot,
 };
+use throng_asset::Result;
+use throng_asset::math::Vec3;
 
 /// A way to play the two clips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

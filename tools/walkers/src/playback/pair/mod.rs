@@ -6,16 +6,16 @@ mod rule;
 pub use rule::{Match, Miss};
 
 use super::{abandon, bare};
-use crate::maps::retarget_map;
-use crate::math::Vec3;
 use crate::recording::{Count, Format, Id, Person, Recording, Table, choose_bones};
-use crate::viewer::{Colouring, Detail, Figure, Page, Panel};
-use crate::{Asset, Clip, Error, Report, Result, motion};
 use couple::{Couple, Version};
 use rule::Rule;
 use std::path::{Path, PathBuf};
 use throng::Archive;
+use throng_asset::maps::retarget_map;
+use throng_asset::math::Vec3;
+use throng_asset::{Asset, Clip, Error, Report, Result, motion};
 use throng_formats::{RetargetMap, Rig};
+use throng_viewer::{Colouring, Detail, Figure, Page, Panel};
 
 /// One of the two: a clip, and the rig that plays it.
 pub struct Performer {

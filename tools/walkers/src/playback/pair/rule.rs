@@ -1,12 +1,12 @@
 //! What a match means for the runtime, and how well it is kept.
 
 use super::{Performer, couple::Couple};
-use crate::json::Names;
 use crate::playback::require_chain;
-use crate::{Error, Quiet, Result};
 use std::fmt::{self, Display};
 use std::str::FromStr;
 use throng::Limb;
+use throng_asset::json::Names;
+use throng_asset::{Error, Quiet, Result};
 use throng_formats::Rig;
 
 const LIMBS: [(Limb, [&str; 3]); 4] = [
@@ -128,7 +128,7 @@ impl Rule {
 fn bone_of(rig: &Rig, role: &str) -> Result<usize> {
     let roles = &rig.humanoid.roles;
     if roles.is_empty() {
-        crate::roles::require(rig, "`import --roles FILE.json`")?;
+        throng_asset::roles::require(rig, "`import --roles FILE.json`")?;
     }
     let names = Names::new("role", roles.iter().map(|(role, _)| role.as_str()));
     Ok(roles[names.find(role, &Quiet)?].1 as usize)

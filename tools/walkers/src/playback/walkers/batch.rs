@@ -3,12 +3,12 @@
 
 use super::path::{Place, Stretch};
 use super::{Cast, Terrain, Walker, clock::Clock};
-use crate::math::{Vec3, narrow};
 use crate::playback::{abandon, matrices, world_bones};
 use crate::recording::{Moment, Recorder, Track};
 use rayon::prelude::*;
 use std::io;
 use throng::{AlignedBuffer, Buffer, Character, Crowd, GroundPoint, Waypoint};
+use throng_asset::math::{Vec3, narrow};
 use throng_formats::Affine;
 
 /// The ticks whose poses are gathered before all cores encode them.
@@ -158,7 +158,8 @@ impl<'a> Batch<'a> {
 fn probe(terrain: Terrain, origin: impl Fn(usize) -> Vec3, points: &mut [GroundPoint]) {
     const STEP: f64 = 0.01;
     for point in points {
-        let Vec3 { x, z, .. } = origin(point.row as usize) + crate::math::widen(point.position);
+        let Vec3 { x, z, .. } =
+            origin(point.row as usize) + throng_asset::math::widen(point.position);
         let height = terrain(x, z);
         point.position[1] = height as f32;
         point.normal = narrow(

@@ -3,11 +3,12 @@
 use super::gaits;
 use crate::playback::{bare, load, require_chain};
 use crate::trajectory::BODY_HEIGHTS;
-use crate::viewer::{Detail, Figure, with_body};
-use crate::{Asset, Report, Result, humanoid, roles};
 use std::path::Path;
 use throng::{Archive, Crowd, CrowdBuilder, Feet, Locomotion, Program};
+use throng_asset::{Asset, Report, Result, roles};
 use throng_formats::Rig;
+use throng_samples::humanoid;
+use throng_viewer::{Detail, Figure, with_body};
 
 /// Where a file has no heights, sizes vary by up to this share either way.
 const SIZE_SPREAD: f64 = 0.04;

@@ -3,10 +3,10 @@
 //! A pack says what kind each clip is. A plain import does not, so there they are told by their
 //! measured figures, and among those that fit by their names.
 
-use crate::json::Names;
-use crate::motion::{self, RootMode};
-use crate::words::words;
-use crate::{Clip, Error, Report, Result};
+use throng_asset::json::Names;
+use throng_asset::motion::{self, RootMode};
+use throng_asset::words::words;
+use throng_asset::{Clip, Error, Report, Result};
 use throng_formats::{Archive, ClipInfo, ClipKind, Rig};
 
 /// These four are in standing hip heights: the slowest gait's travel in a second, the deepest dip

@@ -13,16 +13,16 @@ mod path;
 pub use cast::Cast;
 pub use clock::input_rate;
 
-use crate::math::Vec3;
 use crate::recording::{Count, Format, Id, Person, Recording, Table};
 use crate::trajectory::{self, Agent, Trajectories};
-use crate::viewer::{Page, Panel};
-use crate::{Error, Report, Result};
 use batch::Batch;
 use clock::Clock;
 use path::Stretch;
 use std::ops::Range;
 use std::path::Path;
+use throng_asset::math::Vec3;
+use throng_asset::{Error, Report, Result};
+use throng_viewer::{Page, Panel};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Agents that are animated together: enough to fill the lanes for several bodies.

@@ -2,9 +2,9 @@
 
 use super::clock::Clock;
 use super::facing::steadied;
-use crate::math::Vec3;
 use crate::trajectory::Sample;
 use std::ops::Range;
+use throng_asset::math::Vec3;
 use ultraviolet::DVec2;
 
 /// A gap is long if it exceeds these seconds, and this many of the agent's usual steps.

@@ -1,0 +1,8 @@
+//! Importers and exporters: between source files and rigs with their clips.
+//!
+//! This crate is internal to throng and makes no promise about its API.
+
+#![deny(unsafe_code)]
+
+pub mod export;
+pub mod import;

@@ -1,0 +1,10 @@
+//! From trajectories to walking people: reads them, plays them through the run time, and records
+//! the result.
+//!
+//! This crate is internal to throng and makes no promise about its API.
+
+#![deny(unsafe_code)]
+
+pub mod playback;
+pub mod recording;
+pub mod trajectory;
