@@ -7,8 +7,8 @@ use criterion::{BenchmarkId, Criterion, Throughput};
 use std::sync::Arc;
 use throng_kernels::io::{self, RowWriter};
 use throng_kernels::{
-    Block, ClipKeys, ClipSet, Dual, Level, Lines, MAX_LANES, Matrix, Quat, Rows, Scalar, Scratch,
-    Slot, Source, Tape, TrackShape, Value, Vector,
+    Block, ClipKeys, ClipRead, Dual, Level, Lines, MAX_LANES, Matrix, Quat, Rows, Scalar, Scratch,
+    Tape, TrackSet, TrackShape, TrackSource, Value, Vector,
 };
 
 const BONES: usize = 64;
@@ -48,7 +48,8 @@ fn per_bone(kernel: Kernel) -> Tape {
 
 fn sampling(slots: usize) -> Tape {
     const FRAMES: usize = 31;
-    let keys = |bone| (bone, Source::Keys { offset: 2 * bone as u32, short: true, stepped: false });
+    let keys =
+        |bone| (bone, TrackSource::Keys { offset: 2 * bone as u32, short: true, stepped: false });
     let words = Arc::new(vec![0x2000_1000u32; 2 * BONES * FRAMES + 3]);
     let clip = ClipKeys {
         words,
@@ -57,10 +58,13 @@ fn sampling(slots: usize) -> Tape {
         duration: 1.0,
         tracks: (0..BONES).map(keys).collect(),
     };
-    let set = Arc::new(ClipSet::new(&[(TrackShape::Rotation, TURN); BONES], vec![clip]));
+    let set = Arc::new(TrackSet::new(&[(TrackShape::Rotation, TURN); BONES], vec![clip]));
     Tape::record(|| {
-        let slot =
-            Slot { clip: 0.0.into(), time: io::uniform(0), weight: (1.0 / slots as f32).into() };
+        let slot = ClipRead {
+            clip: 0.0.into(),
+            time: io::uniform(0),
+            weight: (1.0 / slots as f32).into(),
+        };
         io::blend(&set, &vec![slot; slots])
             .into_iter()
             .enumerate()

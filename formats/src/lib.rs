@@ -12,6 +12,7 @@ mod container;
 mod error;
 pub mod frames;
 pub mod graph;
+mod local;
 mod maps;
 mod reader;
 mod rig;
@@ -21,11 +22,12 @@ mod writer;
 pub use clip::{Additive, ClipEntry, ClipInfo, ClipKind, Cue, Probe};
 pub use container::VERSION;
 pub use error::FormatError;
+pub use local::Local;
 pub use maps::{Follow, MirrorMap, Pelvis, RetargetMap, TranslationMode};
 pub use reader::Archive;
 pub use rig::{
-    Affine, Body, Bone, Humanoid, Layer, LayerChain, Local, Mask, Profile, ProfileMode, Rig,
-    Skeleton, Skin, Socket, Standing,
+    Affine, Body, Bone, Humanoid, Layer, LayerChain, Mask, Profile, ProfileMode, Rig, Skeleton,
+    Skin, Socket, Standing,
 };
 pub use storage::Storage;
 pub use writer::{EncodedClip, write};

@@ -3,24 +3,13 @@
 //! All poses are stored *folded*: reflections in the rest pose's scale are moved out of the
 //! hierarchy, so that a product of local rotations is the bone's true model rotation.
 
-use crate::{MirrorMap, RetargetMap, graph::Graph, records};
+use crate::{Local, MirrorMap, RetargetMap, graph::Graph, records};
 use xxhash_rust::xxh3::Xxh3;
 
 /// A 3×4 matrix by rows, acting on column vectors.
 pub type Affine = [[f32; 4]; 3];
 
 records! {
-    /// A transform relative to the parent bone: translate · rotate · scale.
-    #[derive(Copy)]
-    pub struct Local {
-        /// In the parent's frame.
-        pub translation: [f32; 3],
-        /// A unit quaternion, `xyzw`.
-        pub rotation: [f32; 4],
-        /// Per axis.
-        pub scale: [f32; 3],
-    }
-
     /// One bone of a skeleton.
     pub struct Bone {
         /// The source file's name; two bones may share one.
@@ -197,16 +186,6 @@ impl Rig {
             }
         }
         found
-    }
-}
-
-impl Local {
-    /// The transform that changes nothing.
-    pub const IDENTITY: Self =
-        Self { translation: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0], scale: [1.0; 3] };
-
-    pub(crate) fn numbers(&self) -> impl Iterator<Item = f32> {
-        self.translation.into_iter().chain(self.rotation).chain(self.scale)
     }
 }
 

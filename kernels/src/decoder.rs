@@ -1,15 +1,14 @@
 //! How to read a chosen list of tracks from every clip of a set.
 
-use crate::clips::{ClipKeys, Source};
+use crate::keys::{ClipKeys, PADDING, TrackSource};
 use crate::{MAX_LANES, Quad};
 use std::sync::Arc;
 
 /// How many neighbouring short keys are decoded in one go.
 pub(crate) const SPAN: usize = 4;
-/// Words after a frame that may be read, since every clip has that much padding.
-pub(crate) const PADDING: usize = 3;
 
-pub(crate) struct Plan {
+/// Reads the tracks that one sampler needs, from any clip of its set.
+pub(crate) struct Decoder {
     /// The moving tracks come first, and the held ones after them.
     pub moving: usize,
     pub held: usize,
@@ -18,10 +17,10 @@ pub(crate) struct Plan {
     /// The same as `[track][component][clip]`, and a vector of padding, if the clips fit in one.
     pub columns: Vec<f32>,
     /// The set's clips, and a last one that holds the defaults.
-    pub clips: Vec<ClipPlan>,
+    pub clips: Vec<ClipDecoder>,
 }
 
-impl Plan {
+impl Decoder {
     /// `places` gives each track of the set its place among `defaults`, if it is wanted.
     pub fn new(
         clips: &[ClipKeys],
@@ -36,7 +35,7 @@ impl Plan {
             duration: 0.0,
             tracks: Vec::new(),
         };
-        let mut plan = Self {
+        let mut decoder = Self {
             moving,
             held: defaults.len() - moving,
             rows: Vec::new(),
@@ -44,25 +43,31 @@ impl Plan {
             clips: Vec::new(),
         };
         for clip in clips.iter().chain([&blank]) {
-            let mut sources = Vec::from_iter(defaults.iter().map(|&value| Source::Held(value)));
+            let mut sources =
+                Vec::from_iter(defaults.iter().map(|&value| TrackSource::Held(value)));
             for &(track, source) in &clip.tracks {
                 places[track].into_iter().for_each(|place| sources[place] = source);
             }
-            plan.rows.extend(sources[moving..].iter().map(|source| match source {
-                Source::Held(value) => *value,
-                Source::Keys { .. } => unreachable!("a track with keys is classed as moving"),
+            decoder.rows.extend(sources[moving..].iter().map(|source| match source {
+                TrackSource::Held(value) => *value,
+                TrackSource::Keys { .. } => unreachable!("a track with keys is classed as moving"),
             }));
-            plan.clips.push(ClipPlan::new(clip, &sources[..moving], plan.staged()));
+            decoder.clips.push(ClipDecoder::new(clip, &sources[..moving], decoder.staged()));
         }
-        if plan.clips.len() <= MAX_LANES {
+        if decoder.clips.len() <= MAX_LANES {
             let places =
-                (0..plan.held).flat_map(|track| (0..4).map(move |component| (track, component)));
+                (0..decoder.held).flat_map(|track| (0..4).map(move |component| (track, component)));
             let column = |(track, component): (usize, usize)| {
-                plan.rows.iter().skip(track).step_by(plan.held).map(move |quad| quad[component])
+                decoder
+                    .rows
+                    .iter()
+                    .skip(track)
+                    .step_by(decoder.held)
+                    .map(move |quad| quad[component])
             };
-            plan.columns = places.flat_map(column).chain([0.0; MAX_LANES]).collect();
+            decoder.columns = places.flat_map(column).chain([0.0; MAX_LANES]).collect();
         }
-        plan
+        decoder
     }
 
     /// The quads of one lane's staging row. A span may run over the last track.
@@ -72,50 +77,51 @@ impl Plan {
 }
 
 /// A key's offset in its frame, and its place in the staging row.
-type Entry = (u32, u32);
+type KeyMove = (u32, u32);
 
-pub(crate) struct ClipPlan {
+/// Reads those tracks from one clip.
+pub(crate) struct ClipDecoder {
     /// Frames per second, the last frame, and the last frame that has one after it.
     pub timing: Quad,
     /// The first of [`SPAN`] short keys that go to neighbouring places, in order of place.
-    pub spans: Box<[Entry]>,
+    pub spans: Box<[KeyMove]>,
     /// The other keys: those that are interpolated, then the stepped ones.
-    pub short: [Box<[Entry]>; 2],
-    pub full: [Box<[Entry]>; 2],
+    pub short: [Box<[KeyMove]>; 2],
+    pub full: [Box<[KeyMove]>; 2],
     /// The tracks that move in the set but not in this clip.
     pub held: Box<[(u32, Quad)]>,
-    /// The quads of a row that the entries write into.
+    /// The quads of a row that the moves write into.
     pub staged: usize,
-    words: Words,
+    words: BorrowedWords,
     stride: usize,
     /// Words from a frame to the one that it is interpolated with.
     step: usize,
 }
 
 /// A clip's words, without a dynamic call to find them for every character.
-struct Words {
+struct BorrowedWords {
     slice: *const [u32],
     _owner: Arc<dyn AsRef<[u32]> + Send + Sync>,
 }
 
 // SAFETY: the pointer stands for a shared slice, borrowed from an owner that is `Send` and `Sync`.
-unsafe impl Send for Words {}
+unsafe impl Send for BorrowedWords {}
 // SAFETY: as above.
-unsafe impl Sync for Words {}
+unsafe impl Sync for BorrowedWords {}
 
-impl ClipPlan {
-    fn new(clip: &ClipKeys, sources: &[Source], staged: usize) -> Self {
+impl ClipDecoder {
+    fn new(clip: &ClipKeys, sources: &[TrackSource], staged: usize) -> Self {
         let (mut spans, mut held) = (Vec::new(), Vec::new());
-        let (mut shorts, mut fulls): ([Vec<Entry>; 2], [Vec<Entry>; 2]) = Default::default();
+        let (mut shorts, mut fulls): ([Vec<KeyMove>; 2], [Vec<KeyMove>; 2]) = Default::default();
         let mut place = 0;
         while let Some(&source) = sources.get(place) {
             let mut count = 1;
             match source {
-                Source::Held(value) => held.push((place as u32, value)),
-                Source::Keys { offset, short, stepped } => {
+                TrackSource::Held(value) => held.push((place as u32, value)),
+                TrackSource::Keys { offset, short, stepped } => {
                     let fits = |words: usize| offset as usize + words <= clip.stride + PADDING;
                     assert!(fits(4) && place + SPAN <= staged, "a key lies outside its frame");
-                    let next = |key: &usize| Source::Keys {
+                    let next = |key: &usize| TrackSource::Keys {
                         offset: offset + 2 * *key as u32,
                         short: true,
                         stepped: false,
@@ -143,10 +149,23 @@ impl ClipPlan {
             full: fulls.map(Vec::into_boxed_slice),
             held: held.into(),
             staged,
-            words: Words { slice: (*clip.words).as_ref(), _owner: clip.words.clone() },
+            words: BorrowedWords { slice: (*clip.words).as_ref(), _owner: clip.words.clone() },
             stride: clip.stride,
             step: last.min(1) * clip.stride,
         }
+    }
+
+    /// Whether every move reads inside a frame of `words`, and writes inside a row of `quads`.
+    pub fn stays_inside(&self, words: usize, quads: usize) -> bool {
+        let fit = |moves: &[KeyMove], read: usize, written: usize| {
+            moves.iter().all(|&(offset, place)| {
+                offset as usize + read <= words && place as usize + written <= quads
+            })
+        };
+        fit(&self.spans, 2 * SPAN, SPAN)
+            && self.short.iter().all(|moves| fit(moves, 2, 1))
+            && self.full.iter().all(|moves| fit(moves, 4, 1))
+            && self.held.iter().all(|&(place, _)| (place as usize) < quads)
     }
 
     /// A frame and the next, each with [`PADDING`] words after it.

@@ -4,10 +4,10 @@ use crate::lanes::{Lanes, Portable};
 
 /// A set of vector instructions that this CPU is known to have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Level(Kind);
+pub struct Level(Instructions);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
+enum Instructions {
     Portable,
     #[cfg(target_arch = "x86_64")]
     Avx2,
@@ -24,7 +24,7 @@ pub(crate) trait Task {
 
 impl Level {
     /// Four lanes: SSE2, NEON or WebAssembly SIMD, as the compiler's target has.
-    pub const PORTABLE: Self = Self(Kind::Portable);
+    pub const PORTABLE: Self = Self(Instructions::Portable);
 
     /// Eight lanes, if the CPU has AVX2, FMA and F16C.
     pub fn avx2() -> Option<Self> {
@@ -33,7 +33,7 @@ impl Level {
             && is_x86_feature_detected!("fma")
             && is_x86_feature_detected!("f16c")
         {
-            return Some(Self(Kind::Avx2));
+            return Some(Self(Instructions::Avx2));
         }
         None
     }
@@ -45,7 +45,7 @@ impl Level {
             && is_x86_feature_detected!("avx512bw")
             && is_x86_feature_detected!("avx512dq")
         {
-            return Self::avx2().and(Some(Self(Kind::Avx512)));
+            return Self::avx2().and(Some(Self(Instructions::Avx512)));
         }
         None
     }
@@ -56,7 +56,7 @@ impl Level {
         let levels = [
             Some(Self::PORTABLE),
             #[cfg(all(test, target_arch = "x86_64"))]
-            Some(Self(Kind::Avx512Model)),
+            Some(Self(Instructions::Avx512Model)),
             Self::avx2(),
             Self::avx512(),
         ];
@@ -66,9 +66,9 @@ impl Level {
     /// How many characters a block holds.
     pub fn lanes(self) -> usize {
         match self.0 {
-            Kind::Portable => Portable::WIDTH,
+            Instructions::Portable => Portable::WIDTH,
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx2 => 8,
+            Instructions::Avx2 => 8,
             #[cfg(target_arch = "x86_64")]
             _ => 16,
         }
@@ -78,13 +78,13 @@ impl Level {
     #[inline]
     pub(crate) fn dispatch(self, task: impl Task) {
         match self.0 {
-            Kind::Portable => task.run::<Portable>(),
+            Instructions::Portable => task.run::<Portable>(),
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx2 => task.run::<crate::lanes::Avx2>(),
+            Instructions::Avx2 => task.run::<crate::lanes::Avx2>(),
             #[cfg(target_arch = "x86_64")]
-            Kind::Avx512 => task.run::<crate::lanes::Avx512>(),
+            Instructions::Avx512 => task.run::<crate::lanes::Avx512>(),
             #[cfg(all(test, target_arch = "x86_64"))]
-            Kind::Avx512Model => task.run::<crate::lanes::Avx512Model>(),
+            Instructions::Avx512Model => task.run::<crate::lanes::Avx512Model>(),
         }
     }
 }

@@ -23,23 +23,27 @@ macro_rules! each {
 }
 
 mod arithmetic;
-mod clips;
 mod compile;
+mod decoder;
+mod keys;
 mod lanes;
 mod level;
 mod op;
-mod plan;
 mod record;
+mod registers;
 mod run;
+mod tape;
 #[cfg(test)]
 mod tests;
+mod tracks;
 
-pub use clips::{ClipKeys, ClipSet, Source, TrackShape};
-pub use compile::Tape;
+pub use keys::{ClipKeys, TrackShape, TrackSource};
 pub use level::Level;
-pub use record::io::{self, Slot};
+pub use record::io::{self, ClipRead};
 pub use record::{Dual, Matrix, Quat, Scalar, Value, Vector, revise, when};
 pub use run::{Block, Host, Lines, Rows, Scratch, fill};
+pub use tape::Tape;
+pub use tracks::TrackSet;
 
 /// Four numbers: the unit in which per-character data is stored and moved into lanes.
 pub type Quad = [f32; 4];

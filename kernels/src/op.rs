@@ -2,7 +2,7 @@
 
 use crate::arithmetic::{clock, dual, ground, matrix, quat, trig, vector};
 use crate::lanes::Lanes;
-use crate::run::Registers;
+use crate::registers::Registers;
 
 /// One call of a kernel. Operands are indices of registers, or of a tape's fixed numbers.
 #[derive(Clone, Copy, Debug, Default)]
@@ -153,4 +153,16 @@ pub(crate) enum Transfer {
     Write { output: u32, offset: u32, bytes: u32 },
     /// Lets the host replace two quads for each lane.
     Ask,
+}
+
+impl Transfer {
+    /// How many registers it reads for each of its operands.
+    pub fn operand_width(self) -> usize {
+        match self {
+            Self::Load { .. } | Self::Uniform { .. } | Self::Fetch { .. } => 0,
+            Self::Lookup { .. } => 1,
+            Self::Save { .. } | Self::Write { .. } | Self::Ask => 4,
+            Self::Put { width, .. } => width as usize,
+        }
+    }
 }

@@ -1,52 +1,13 @@
 //! The clips that a sampler may play, and which of their tracks move.
 
 use crate::Quad;
-use crate::plan::{PADDING, Plan};
+use crate::decoder::Decoder;
+use crate::keys::{ClipKeys, PADDING, TrackShape, TrackSource};
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 
 /// Constants that differ by less than this share are one; `f32` rounding parts them no further.
 const SAME: f32 = 1e-6;
-
-/// What kind of value a track has.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TrackShape {
-    /// A unit quaternion.
-    Rotation,
-    /// This many numbers, at most four, that blend linearly.
-    Linear(usize),
-}
-
-/// Where one clip has one track.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Source {
-    /// The same value throughout.
-    Held(Quad),
-    /// A key in every frame.
-    Keys {
-        /// Words from the start of a frame.
-        offset: u32,
-        /// Whether the key is four 16-bit integers for −1..=1, rather than `f32` numbers.
-        short: bool,
-        /// Whether a key holds until the next frame.
-        stepped: bool,
-    },
-}
-
-/// One clip. Neighbouring rotation keys must lie on the same side of the sphere.
-#[derive(Clone)]
-pub struct ClipKeys {
-    /// The frames, followed by three words of padding.
-    pub words: Arc<dyn AsRef<[u32]> + Send + Sync>,
-    /// Words from one frame to the next.
-    pub stride: usize,
-    /// The number of frames.
-    pub frames: usize,
-    /// Seconds from the first frame to the last.
-    pub duration: f32,
-    /// The tracks of the set that this clip has; the others hold their default.
-    pub tracks: Vec<(usize, Source)>,
-}
 
 /// How much a track varies over a set of clips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,16 +18,16 @@ pub(crate) enum Class {
 }
 
 /// Clips with a common list of tracks. Any index outside the set plays the defaults.
-pub struct ClipSet {
+pub struct TrackSet {
     pub(crate) shapes: Vec<TrackShape>,
     pub(crate) defaults: Vec<Quad>,
     pub(crate) classes: Vec<Class>,
     clips: Vec<ClipKeys>,
-    /// Tapes for different bodies need the same tracks, and so share a plan.
-    plans: Mutex<HashMap<Vec<usize>, Arc<Plan>>>,
+    /// Tapes for different bodies need the same tracks, and so share a decoder.
+    decoders: Mutex<HashMap<Vec<usize>, Arc<Decoder>>>,
 }
 
-impl ClipSet {
+impl TrackSet {
     /// Sorts the tracks, given with their defaults, into fixed, held and moving ones.
     ///
     /// # Panics
@@ -82,11 +43,11 @@ impl ClipSet {
             );
             for (track, source) in &mut clip.tracks {
                 let class = match source {
-                    Source::Keys { offset, short, .. } => {
+                    TrackSource::Keys { offset, short, .. } => {
                         assert!(*offset as usize + usize::from(*short) < clip.stride);
                         Class::Moving
                     }
-                    Source::Held(value) => {
+                    TrackSource::Held(value) => {
                         *value = tidy(shapes[*track], *value, defaults[*track]);
                         if *value == defaults[*track] { Class::Fixed } else { Class::Held }
                     }
@@ -94,21 +55,21 @@ impl ClipSet {
                 classes[*track] = classes[*track].min(class);
             }
         }
-        Self { shapes, defaults, classes, clips, plans: Mutex::default() }
+        Self { shapes, defaults, classes, clips, decoders: Mutex::default() }
     }
 
-    /// The plan for tracks that are sorted by class.
-    pub(crate) fn plan(&self, tracks: Vec<usize>) -> Arc<Plan> {
-        let mut plans = self.plans.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
-        plans.entry(tracks).or_insert_with_key(|tracks| Arc::new(self.make_plan(tracks))).clone()
+    /// The decoder for tracks that are sorted by class.
+    pub(crate) fn decoder(&self, tracks: Vec<usize>) -> Arc<Decoder> {
+        let mut known = self.decoders.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+        known.entry(tracks).or_insert_with_key(|tracks| Arc::new(self.new_decoder(tracks))).clone()
     }
 
-    fn make_plan(&self, tracks: &[usize]) -> Plan {
+    fn new_decoder(&self, tracks: &[usize]) -> Decoder {
         let moving = tracks.partition_point(|&track| self.classes[track] == Class::Moving);
         let mut places = vec![None; self.shapes.len()];
         tracks.iter().enumerate().for_each(|(place, &track)| places[track] = Some(place));
         let defaults: Vec<Quad> = tracks.iter().map(|&track| self.defaults[track]).collect();
-        Plan::new(&self.clips, &places, &defaults, moving)
+        Decoder::new(&self.clips, &places, &defaults, moving)
     }
 }
 

@@ -8,7 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use throng_formats::Local;
 use throng_formats::frames::{Channel, Frames, Keys, Track};
-use throng_kernels::{ClipKeys, Quad, Source, TrackShape};
+use throng_kernels::{ClipKeys, Quad, TrackShape, TrackSource};
 
 /// The tracks that follow the bones' three each, before the float tracks.
 pub(crate) mod extra {
@@ -34,7 +34,7 @@ struct Members {
     clips: Vec<Clip>,
     places: BTreeMap<(u64, usize), usize>,
     floats: Vec<String>,
-    keys: Arc<throng_kernels::ClipSet>,
+    keys: Arc<throng_kernels::TrackSet>,
 }
 
 /// A clip's frames, which keep their archive open.
@@ -74,7 +74,7 @@ impl ClipSet {
             None => skeleton.rest(),
         };
         let keys = clips.iter().map(|clip| describe(clip, &floats)).collect::<Result<_>>()?;
-        let keys = Arc::new(throng_kernels::ClipSet::new(&tracks(&defaults, floats.len()), keys));
+        let keys = Arc::new(throng_kernels::TrackSet::new(&tracks(&defaults, floats.len()), keys));
         let places =
             clips.iter().enumerate().rev().map(|(place, clip)| (clip.identity(), place)).collect();
         Ok(Self(Arc::new(Members { skeleton, clips, places, floats, keys })))
@@ -123,7 +123,7 @@ impl ClipSet {
     }
 
     /// The tracks: three for each bone, then those of [`extra`], then the float tracks.
-    pub(crate) fn keys(&self) -> &Arc<throng_kernels::ClipSet> {
+    pub(crate) fn keys(&self) -> &Arc<throng_kernels::TrackSet> {
         &self.0.keys
     }
 
@@ -172,10 +172,10 @@ fn describe(clip: &Clip, floats: &[String]) -> Result<ClipKeys> {
             Channel::Root => {
                 tracks.push((
                     extras + ROOT_AT_END,
-                    Source::Held(frames.key(track, clip.frame_count() - 1)),
+                    TrackSource::Held(frames.key(track, clip.frame_count() - 1)),
                 ));
                 if let Some(slope) = slope(&frames, track, clip) {
-                    tracks.push((extras + ROOT_SLOPE, Source::Held(slope)));
+                    tracks.push((extras + ROOT_SLOPE, TrackSource::Held(slope)));
                     continue;
                 }
                 extras + ROOT
@@ -184,8 +184,8 @@ fn describe(clip: &Clip, floats: &[String]) -> Result<ClipKeys> {
         tracks.push((
             place,
             match track.keys {
-                Keys::Held => Source::Held(frames.key(track, 0)),
-                keys => Source::Keys {
+                Keys::Held => TrackSource::Held(frames.key(track, 0)),
+                keys => TrackSource::Keys {
                     offset: track.offset,
                     short: keys == Keys::Short,
                     stepped: track.stepped,

@@ -3,7 +3,7 @@
 use super::{Joint, Pose, REST_WEIGHT, usable};
 use crate::ClipSet;
 use crate::library::extra::{EXTRAS, ROOT, ROOT_AT_END, ROOT_SLOPE, STANCE};
-use throng_kernels::{Scalar, Slot, Value, Vector, io};
+use throng_kernels::{ClipRead, Scalar, Value, Vector, io};
 
 /// Where each character is in a clip of a set, and how it got there in this frame's step.
 #[derive(Clone, Copy)]
@@ -36,8 +36,8 @@ impl Playhead {
         Self { clip, weight, time, previous: time, loops: zero, arrived: zero, rested: zero }
     }
 
-    fn slot(&self) -> Slot {
-        Slot { clip: self.clip, time: self.time, weight: self.weight }
+    fn slot(&self) -> ClipRead {
+        ClipRead { clip: self.clip, time: self.time, weight: self.weight }
     }
 }
 
@@ -58,12 +58,12 @@ impl ClipSet {
         let total = playheads.iter().fold(zero, |total, playhead| total + playhead.weight);
         let share = 1.0 / total.at_least(REST_WEIGHT);
         playheads.iter_mut().for_each(|playhead| playhead.weight = playhead.weight * share);
-        let rest = Slot {
+        let rest = ClipRead {
             clip: (-1.0).into(),
             time: zero,
             weight: (REST_WEIGHT - total).at_least(0.0) * share,
         };
-        let slots: Vec<Slot> = playheads.iter().map(Playhead::slot).chain([rest]).collect();
+        let slots: Vec<ClipRead> = playheads.iter().map(Playhead::slot).chain([rest]).collect();
         let motion = playheads.iter().fold(Vector::splat(0.0), |sum, playhead| {
             sum.accumulate(
                 throng_kernels::when(playhead.weight, || self.root_motion(playhead)),
@@ -98,7 +98,8 @@ impl ClipSet {
             return Vector::splat(0.0);
         }
         let extras = 3 * self.skeleton().bone_count();
-        let before = io::sample(self.keys(), Slot { time: playhead.previous, ..playhead.slot() });
+        let before =
+            io::sample(self.keys(), ClipRead { time: playhead.previous, ..playhead.slot() });
         let after = io::sample(self.keys(), playhead.slot());
         let (slope, cycle) =
             (after[extras + ROOT_SLOPE].slice::<3>(0), after[extras + ROOT_AT_END].slice(0));

@@ -18,11 +18,14 @@ pub fn advance<L: Lanes>(
     let size = step.abs().if_less(L::splat(f32::INFINITY), step.abs(), zero);
     let whole_step = step + remainder;
     let unwrapped = time + whole_step;
+    // This is Kahan's compensated sum. Only a huge step loses over a millisecond, and carrying that
+    // would make the next step jump.
     let dropped =
         (whole_step - (unwrapped - time)).at_least(L::splat(-1e-3)).at_most(L::splat(1e-3));
 
     let loops = (unwrapped / duration).floor();
     let wrapped = loops.neg_mul_add(duration, unwrapped).at_least(zero);
+    // Rounding can make the wrapped time equal the duration, which is the start of the next loop.
     let looped = [
         wrapped.if_less(duration, wrapped, zero),
         dropped,

@@ -8,6 +8,7 @@ use crate::lanes::Lanes;
 #[inline(always)]
 pub fn compose<L: Lanes>(parent: [L; 8], translation: [L; 3], rotation: [L; 4]) -> [L; 8] {
     let [x, y, z, w, a, b, c, d] = parent;
+    // A translation t is the dual quaternion 1 + εt/2, so it adds real · t/2 to the dual part.
     let half = scale(translation, [L::splat(0.5)]);
     let [a, b, c] = add(mul_add(half, [w], [a, b, c]), cross([x, y, z], half));
     let moved = [a, b, c, d - dot([x, y, z], half)[0]];

@@ -27,6 +27,7 @@ pub fn step<L: Lanes>(
         let turns = yaw.mul_add(L::splat(1.0 / TAU), L::splat(0.5)).floor();
         let half = turns.neg_mul_add(L::splat(TAU), yaw) * L::splat(0.5);
         let ([one, _], [all, _]) = (sin_cos([half]), sin_cos([half * loops]));
+        // Each chord turns by twice `half`, so n of them span sin(n·half) / sin(half) chords.
         let chords = one.abs().if_less(L::splat(1e-20), loops, all / one);
         let whole = turn([x * chords, z * chords, yaw * loops], [half * (loops - L::splat(1.0))]);
         let wrapped = add(whole, turn(to, [yaw * loops]));

@@ -37,6 +37,7 @@ pub fn linear<L: Lanes>(rotation: [L; 4], matrix: &[f32; 16]) -> [L; 4] {
     each!(4, |row| dot(rotation, each!(4, |column| L::splat(matrix[4 * row + column])))[0])
 }
 
+/// `p + 2w(v × p) + 2v × (v × p)`, which is `q p q⁻¹` written out for a unit `q` = (`v`, `w`).
 #[inline(always)]
 pub fn rotate<L: Lanes>([x, y, z, w]: [L; 4], point: [L; 3]) -> [L; 3] {
     let once = cross([x, y, z], point);
@@ -73,6 +74,7 @@ pub fn part<L: Lanes>([x, y, z, w]: [L; 4], [weight]: [L; 1]) -> [L; 4] {
 pub fn power<L: Lanes>([x, y, z, w]: [L; 4], [share]: [L; 1]) -> [L; 4] {
     let length = dot([x, y, z], [x, y, z])[0].sqrt();
     let [sin, cos] = sin_cos([atan2([length], [w.abs()])[0] * share]);
+    // The floor only keeps no turn at all from dividing zero by zero.
     let factor = (sin / length.at_least(L::splat(1e-30))).negate_if_negative(w);
     [x * factor, y * factor, z * factor, cos]
 }
@@ -82,6 +84,7 @@ pub fn power<L: Lanes>([x, y, z, w]: [L; 4], [share]: [L; 1]) -> [L; 4] {
 pub fn tilt<L: Lanes>([x, y, z]: [L; 3], [limit]: [L; 1], [share]: [L; 1]) -> [L; 4] {
     let slope = x.mul_add(x, z * z).sqrt();
     let [sin, cos] = sin_cos([atan2([slope], [y])[0].at_most(limit) * (share * L::splat(0.5))]);
+    // The floor only keeps level ground from dividing zero by zero.
     let per_slope = sin / slope.at_least(L::splat(1e-12));
     [z * per_slope, L::splat(0.0), -(x * per_slope), cos]
 }
@@ -95,6 +98,7 @@ pub fn align<L: Lanes>(from: [L; 3], from_side: [L; 3], to: [L; 3], to_side: [L;
     // An arc of nearly half a turn has no reliable axis, so that much is turned about the side.
     let [cos] = dot(from, to);
     let [x, y, z] = cross(scale(from, [one.negate_if_negative(cos)]), to);
+    // Scaled to unit length, (a × b, 1 + a · b) is the shortest turn from a to b.
     let arc = [x, y, z, one + cos.abs()];
     let swing = vector::select([cos], [zero], mul(arc, [side[0], side[1], side[2], zero]), arc);
     let swing = vector::unit_or(swing, [zero, zero, zero, one]);

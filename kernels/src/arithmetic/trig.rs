@@ -18,6 +18,7 @@ pub fn sin_cos<L: Lanes>([angle]: [L; 1]) -> [L; 2] {
     // π in two parts, the first short enough to multiply exactly.
     const PI_HIGH: f32 = 3.140625;
     const PI_LOW: f32 = (std::f64::consts::PI - PI_HIGH as f64) as f32;
+    // The series is short within a quarter turn of zero, and each half turn only flips the sign.
     let half_turns = angle.mul_add(L::splat(1.0 / PI), L::splat(0.5)).floor();
     let x = half_turns.neg_mul_add(L::splat(PI_HIGH), angle);
     let x = half_turns.neg_mul_add(L::splat(PI_LOW), x);

@@ -1,6 +1,6 @@
 //! Gives every value its registers, reusing the ones freed last so that a block stays in cache.
 
-use super::fixed_width;
+use crate::op::Operand;
 use crate::record::{Action, Recording, View};
 use std::collections::HashMap;
 
@@ -19,10 +19,10 @@ impl Allocation {
         let mut last_use: Vec<Option<usize>> = vec![None; nodes.len()];
         for &index in order {
             let inputs = nodes[index].inputs.iter().enumerate();
-            for (_, input) in
-                inputs.filter(|&(place, _)| fixed_width(&nodes[index], place).is_none())
+            for (_, input) in inputs
+                .filter(|&(place, _)| matches!(nodes[index].operand(place), Operand::Lanes(_)))
             {
-                let numbers = recording.numbers(View { offset: 0, ..*input });
+                let numbers = recording.numbers(recording.view(input.node));
                 if let (Some(numbers), None) = (numbers, last_use[input.node].replace(index)) {
                     first[input.node] = constants.len() as u32;
                     constants.extend(numbers);
@@ -62,9 +62,10 @@ impl Allocation {
         Self { first, constants, registers }
     }
 
-    pub fn register(&self, view: View) -> u32 {
-        let register = self.first[view.node] as usize + view.offset;
-        assert!(register <= self.registers, "a value was used outside its recording");
-        register as u32
+    /// The first of the `width` registers that hold a view. A running tape trusts this check.
+    pub fn register(&self, view: View, width: usize) -> u32 {
+        let first = self.first[view.node] as usize + view.offset;
+        assert!(first + width <= self.registers, "a value lies outside the tape's registers");
+        first as u32
     }
 }

@@ -4,64 +4,13 @@ mod allocate;
 mod palette;
 mod schedule;
 
-pub(crate) use palette::{Bone, PaletteStep, Translation};
-
-use crate::clips::{Class, TrackShape};
+use crate::keys::TrackShape;
 use crate::op::{Call, Kernel, Operand, Transfer};
-use crate::plan::Plan;
-use crate::record::{Action, Node, Recording, capture};
+use crate::record::{Action, Recording, capture};
+use crate::tape::{PaletteStep, Sampler, Step, Tape};
+use crate::tracks::Class;
 use allocate::Allocation;
 use std::ops::Range;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering};
-
-/// Work for one block of characters, ready to run at any level.
-pub struct Tape {
-    /// Tells a scratch whether it still holds this tape's constants.
-    pub(crate) id: u64,
-    pub(crate) steps: Vec<Step>,
-    pub(crate) samplers: Vec<Sampler>,
-    /// The numbers of the kernels' fixed operands.
-    pub(crate) fixed: Vec<f32>,
-    /// What the first registers hold.
-    pub(crate) constants: Vec<f32>,
-    /// No step names a register over this.
-    pub(crate) registers: usize,
-    /// No step touches a quad of the state from this on.
-    pub(crate) state_quads: usize,
-    /// Quads of the state that every block loads, enough of them to name all their cache lines.
-    pub(crate) hot_quads: Vec<u32>,
-    /// How much of each output's rows is written.
-    pub(crate) row_bytes: Vec<usize>,
-    calls: usize,
-}
-
-#[derive(Clone, Debug)]
-pub(crate) enum Step {
-    Kernel(Kernel, Vec<Call>),
-    Palette {
-        output: usize,
-        steps: Vec<PaletteStep>,
-    },
-    Transfer(Transfer, Call),
-    Sample(usize),
-    /// Goes on at a later step unless the register is positive in some lane.
-    SkipUnless {
-        test: u32,
-        to: usize,
-    },
-}
-
-pub(crate) struct Sampler {
-    pub plan: Arc<Plan>,
-    /// The registers of each slot's clip, time and weight.
-    pub slots: Vec<[u32; 3]>,
-    pub blend: bool,
-    /// The first register of each track of the plan.
-    pub outputs: Vec<u32>,
-    /// The places in the plan of its moving and held tracks of each shape.
-    pub groups: Vec<(TrackShape, Range<usize>)>,
-}
 
 impl Tape {
     /// Records what `describe` does with [`crate::Value`]s.
@@ -82,21 +31,17 @@ impl Tape {
         Ok(Self::compile(&recording))
     }
 
-    /// How many kernel calls a block makes at most, sampling aside.
-    pub fn calls(&self) -> usize {
-        self.calls
-    }
-
     fn compile(recording: &Recording) -> Self {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        check_inputs(recording);
         let order = schedule::order(&recording.nodes);
         let allocation = Allocation::new(recording, &order);
         let mut tape = Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            id: recording.id,
             steps: Vec::new(),
             calls: 0,
             state_quads: 0,
             hot_quads: Vec::new(),
+            saved_quads: Vec::new(),
             row_bytes: Vec::new(),
             samplers: Vec::new(),
             fixed: Vec::new(),
@@ -135,7 +80,7 @@ impl Tape {
                 Action::Begin => {
                     open.push(tape.steps.len());
                     tape.steps.push(Step::SkipUnless {
-                        test: allocation.register(node.inputs[0]),
+                        test: allocation.register(node.inputs[0], 1),
                         to: 0,
                     });
                 }
@@ -151,6 +96,9 @@ impl Tape {
             }
             boundary = node.action == Action::End;
         }
+        tape.saved_quads.sort_unstable();
+        tape.saved_quads.dedup();
+        // A cache line holds four quads, so one prefetch serves the three after it.
         tape.hot_quads.sort_unstable();
         let last = tape.hot_quads.last().copied();
         tape.hot_quads.dedup_by(|quad, kept| *quad < *kept + 4 && Some(*quad) != last);
@@ -177,6 +125,9 @@ impl Tape {
     }
 
     fn push_transfer(&mut self, transfer: Transfer, call: Call, joinable: bool) {
+        if let Transfer::Save { quad } = transfer {
+            self.saved_quads.push(quad as usize);
+        }
         match transfer {
             Transfer::Load { quad } | Transfer::Save { quad } => {
                 self.state_quads = self.state_quads.max(quad as usize + 1)
@@ -198,15 +149,26 @@ impl Tape {
         let node = &recording.nodes[index];
         let mut call = Call { out: allocation.first[index], ..Call::default() };
         for (place, &input) in node.inputs.iter().enumerate() {
-            call.operands[place] = match fixed_width(node, place).zip(recording.numbers(input)) {
-                Some((width, numbers)) => {
+            call.operands[place] = match node.operand(place) {
+                Operand::Fixed(width) => {
+                    let numbers = recording.numbers(input).expect("a fixed operand is a constant");
                     self.fixed.extend(&numbers[..width]);
                     (self.fixed.len() - width) as u32
                 }
-                None => allocation.register(input),
+                Operand::Lanes(width) => allocation.register(input, width),
             };
         }
         call
+    }
+}
+
+/// Panics unless every input lies wholly inside the result of a node of this recording.
+fn check_inputs(recording: &Recording) {
+    for node in &recording.nodes {
+        for (place, &input) in node.inputs.iter().enumerate() {
+            let (Operand::Lanes(width) | Operand::Fixed(width)) = node.operand(place);
+            assert!(input.offset + width <= recording.node(input).width, "a value is too narrow");
+        }
     }
 }
 
@@ -223,18 +185,7 @@ fn next_outputs(recording: &Recording, order: &[usize]) -> Vec<Option<usize>> {
     outputs
 }
 
-/// The width of an operand that is passed as numbers, not in registers.
-fn fixed_width(node: &Node, place: usize) -> Option<usize> {
-    match node.action {
-        Action::Kernel(kernel) => match kernel.signature().0[place] {
-            Operand::Fixed(width) => Some(width),
-            Operand::Lanes(_) => None,
-        },
-        _ => None,
-    }
-}
-
-/// Plans the sample that starts `order`, for the tracks that follow it there.
+/// The sampler of the sample that starts `order`, for the tracks that follow it there.
 fn sampler(recording: &Recording, allocation: &Allocation, order: &[usize]) -> Sampler {
     let node = &recording.nodes[order[0]];
     let Action::Sample { set, blend } = node.action else { unreachable!("called on a sample") };
@@ -257,7 +208,11 @@ fn sampler(recording: &Recording, allocation: &Allocation, order: &[usize]) -> S
         groups.push((set.shapes[group[0].0], start..start + group.len()));
     }
     let (tracks, outputs) = tracks.into_iter().unzip();
-    let slots =
-        node.inputs.as_chunks().0.iter().map(|slot| slot.map(|input| allocation.register(input)));
-    Sampler { plan: set.plan(tracks), slots: slots.collect(), blend, outputs, groups }
+    let slots = node
+        .inputs
+        .as_chunks()
+        .0
+        .iter()
+        .map(|slot| slot.map(|input| allocation.register(input, 1)));
+    Sampler { decoder: set.decoder(tracks), slots: slots.collect(), blend, outputs, groups }
 }

@@ -1,45 +1,7 @@
 //! Gathers the steps that make and write an output into one run, and fuses the commonest pair.
 
-use super::Step;
 use crate::op::{Call, Kernel, Transfer};
-
-#[derive(Clone, Debug)]
-pub(crate) enum PaletteStep {
-    /// A bone's model matrix, and then that times a fixed matrix.
-    Entry {
-        bone: Bone,
-        out: u32,
-        fixed: [f32; 12],
-    },
-    Bone(Bone),
-    Fixed {
-        out: u32,
-        parent: u32,
-        fixed: [f32; 12],
-    },
-    /// One of [`PaletteStep::OTHERS`].
-    Other(Kernel, Call),
-    Write {
-        quads: [u32; 4],
-        line: u32,
-        bytes: u32,
-    },
-}
-
-/// A call of [`Kernel::ComposeTurn`] or [`Kernel::Compose`].
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Bone {
-    pub out: u32,
-    pub parent: u32,
-    pub rotation: u32,
-    pub translation: Translation,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Translation {
-    Fixed([f32; 3]),
-    Register(u32),
-}
+use crate::tape::{Bone, PaletteStep, Step, Translation};
 
 impl PaletteStep {
     /// The other kernels that an output may call for every bone.

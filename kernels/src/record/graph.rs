@@ -1,23 +1,19 @@
-//! Records work on symbolic values as a graph of nodes, folding constants as it goes.
+//! The graph of nodes that is being recorded.
 
-pub mod io;
-mod matrix;
-mod quat;
-mod value;
-
-pub use value::{Dual, Matrix, Quat, Scalar, Value, Vector};
-
-use crate::ClipSet;
 use crate::lanes::{Lanes, Portable};
 use crate::op::{Call, Kernel, Operand, Transfer};
-use crate::run::Registers;
+use crate::registers::Registers;
+use crate::tracks::TrackSet;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 /// Some neighbouring components of a node's result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct View {
+    /// The [`Recording::id`] of the recording that has the node.
+    recording: u64,
     pub node: usize,
     pub offset: usize,
 }
@@ -54,8 +50,10 @@ pub(crate) struct Node {
 /// The nodes so far, each after its inputs.
 #[derive(Default)]
 pub(crate) struct Recording {
+    /// No other recording has this number.
+    pub id: u64,
     pub nodes: Vec<Node>,
-    pub sets: Vec<Arc<ClipSet>>,
+    pub sets: Vec<Arc<TrackSet>>,
     /// State is written last, so that every load sees the state from before the tape.
     pub saves: Vec<Node>,
     known: HashMap<Node, usize>,
@@ -68,45 +66,88 @@ thread_local! {
 
 /// Calls `describe` and gives what it recorded.
 pub(crate) fn capture<T>(describe: impl FnOnce() -> T) -> (Recording, T) {
-    let outer = RECORDING.replace(Some(Recording::default()));
+    static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+    let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
+    let outer = RECORDING.replace(Some(Recording { id, ..Recording::default() }));
     let result = describe();
     (RECORDING.replace(outer).unwrap_or_default(), result)
 }
 
-fn with<T>(use_it: impl FnOnce(&mut Recording) -> T) -> T {
+pub(super) fn with<T>(use_it: impl FnOnce(&mut Recording) -> T) -> T {
     RECORDING
         .with_borrow_mut(|slot| use_it(slot.as_mut().expect("values exist only while recording")))
 }
 
+impl View {
+    /// The view that starts this many components later.
+    pub fn shifted(self, components: usize) -> Self {
+        Self { offset: self.offset + components, ..self }
+    }
+}
+
+impl Node {
+    /// What it takes as its input in a place.
+    pub fn operand(&self, place: usize) -> Operand {
+        match self.action {
+            Action::Kernel(kernel) => kernel.signature().0[place],
+            Action::Merge => Kernel::Select4.signature().0[place],
+            Action::Transfer(transfer) => Operand::Lanes(transfer.operand_width()),
+            Action::Keep => Operand::Lanes(4),
+            Action::Sample { .. } | Action::Begin => Operand::Lanes(1),
+            Action::Constant(_) | Action::Track(_) | Action::End => Operand::Lanes(0),
+        }
+    }
+}
+
 impl Recording {
-    fn push(&mut self, node: Node) -> View {
+    /// The node of a view. A view from another recording would name an unrelated one, so it panics.
+    pub fn node(&self, view: View) -> &Node {
+        assert!(view.recording == self.id, "a value was used outside its recording");
+        &self.nodes[view.node]
+    }
+
+    /// The whole result of a node.
+    pub fn view(&self, node: usize) -> View {
+        View { recording: self.id, node, offset: 0 }
+    }
+
+    pub(super) fn push(&mut self, node: Node) -> View {
         self.nodes.push(node);
-        View { node: self.nodes.len() - 1, offset: 0 }
+        self.view(self.nodes.len() - 1)
+    }
+
+    /// Keeps later work from taking the results of the nodes from `first` on for its own.
+    pub(super) fn forget_since(&mut self, first: usize) {
+        for node in &self.nodes[first..] {
+            if !matches!(node.action, Action::Constant(_)) {
+                self.known.remove(node);
+            }
+        }
     }
 
     /// Adds a node without effects, unless an equal one exists.
-    fn intern(&mut self, node: Node) -> View {
+    pub(super) fn intern(&mut self, node: Node) -> View {
         if let Some(&node) = self.known.get(&node) {
-            return View { node, offset: 0 };
+            return self.view(node);
         }
         self.known.insert(node.clone(), self.nodes.len());
         self.push(node)
     }
 
-    fn constant(&mut self, numbers: &[f32]) -> View {
+    pub(super) fn constant(&mut self, numbers: &[f32]) -> View {
         let action = Action::Constant(bytemuck::cast_slice(numbers).to_vec());
         self.intern(Node { action, inputs: Vec::new(), width: numbers.len() })
     }
 
     /// The numbers from the start of a view, if they are known.
     pub fn numbers(&self, view: View) -> Option<&[f32]> {
-        match &self.nodes[view.node].action {
+        match &self.node(view).action {
             Action::Constant(bits) => Some(bytemuck::cast_slice(&bits[view.offset..])),
             _ => None,
         }
     }
 
-    fn call(&mut self, kernel: Kernel, inputs: &[View]) -> View {
+    pub(super) fn call(&mut self, kernel: Kernel, inputs: &[View]) -> View {
         let width = kernel.signature().1;
         match inputs.iter().map(|&input| self.numbers(input)).collect::<Option<Vec<_>>>() {
             Some(numbers) => self.constant(&evaluate(kernel, &numbers)),
@@ -130,63 +171,4 @@ fn evaluate(kernel: Kernel, inputs: &[&[f32]]) -> Vec<f32> {
     let mut vectors: Vec<Portable> = numbers.iter().map(|&number| Lanes::splat(number)).collect();
     kernel.run(&[call], &numbers, &mut Registers::new(&mut vectors));
     vectors[..width].iter().map(|vector| vector.lanes()[0]).collect()
-}
-
-/// Records work that a block skips if `weight` is positive in none of its lanes.
-///
-/// Values from the region are then undefined, so use them only through a select or an accumulate
-/// that is off where `weight` is not positive. State that it saves must be unchanged there.
-pub fn when<T>(weight: Scalar, describe: impl FnOnce() -> T) -> T {
-    if weight.known().is_some() {
-        return describe();
-    }
-    let begin = with(|recording| {
-        recording.push(Node { action: Action::Begin, inputs: vec![weight.0], width: 0 })
-    });
-    let earlier_saves = with(|recording| recording.saves.len());
-    let result = describe();
-    with(|recording| {
-        recording.nodes.extend(recording.saves.drain(earlier_saves..));
-        recording.push(Node { action: Action::End, inputs: Vec::new(), width: 0 });
-        // Work after the region must not take its results for equal work that is always done.
-        for node in &recording.nodes[begin.node..] {
-            if !matches!(node.action, Action::Constant(_)) {
-                recording.known.remove(node);
-            }
-        }
-    });
-    result
-}
-
-/// As [`when`], for a region that replaces `rotations` where `weight` is positive. A block that
-/// skips it pays nothing, not even a select. `describe` is given the present rotations.
-pub fn revise<E>(
-    weight: Scalar,
-    rotations: &[Quat],
-    describe: impl FnOnce(&[Quat]) -> Result<Vec<Quat>, E>,
-) -> Result<Vec<Quat>, E> {
-    if let Some([weight]) = weight.known() {
-        return if weight > 0.0 { describe(rotations) } else { Ok(rotations.to_vec()) };
-    }
-    let push = |action, inputs: &[View]| {
-        Value(with(|recording| recording.push(Node { action, inputs: inputs.to_vec(), width: 4 })))
-    };
-    let kept: Vec<Quat> =
-        rotations.iter().map(|rotation| push(Action::Keep, &[rotation.0])).collect();
-    let given = Vec::from_iter(
-        rotations
-            .iter()
-            .zip(&kept)
-            .map(|(&rotation, &kept)| if rotation.known().is_some() { rotation } else { kept }),
-    );
-    when(weight, || {
-        let zero = Scalar::from(0.0);
-        let merge = |(index, new): (usize, Quat)| match new == given[index] {
-            true => new,
-            // A value that is merged in place cannot also be another's new one.
-            false if kept.contains(&new) => panic!("a revision may not swap rotations"),
-            false => push(Action::Merge, &[zero.0, weight.0, new.0, kept[index].0]),
-        };
-        Ok(describe(&given)?.into_iter().enumerate().map(merge).collect())
-    })
 }

@@ -1,8 +1,9 @@
 //! How recorded work reads and writes the fields of a [`crate::Block`].
 
-use super::{Action, Node, Scalar, Value, View, with};
-use crate::clips::{Class, ClipSet};
+use super::graph::{Action, Node, View, with};
+use super::value::{Scalar, Value};
 use crate::op::Transfer;
+use crate::tracks::{Class, TrackSet};
 use std::sync::Arc;
 
 fn node(transfer: Transfer, inputs: &[View], width: usize) -> Node {
@@ -95,7 +96,7 @@ impl RowWriter {
 
 /// What one character plays in one place of a blend.
 #[derive(Clone, Copy, Debug)]
-pub struct Slot {
+pub struct ClipRead {
     /// An index into the clip set.
     pub clip: Scalar,
     /// Seconds, which are clamped to the clip.
@@ -105,16 +106,16 @@ pub struct Slot {
 }
 
 /// Every track of one clip. The weight only gates it: the defaults are played where it is zero.
-pub fn sample(set: &Arc<ClipSet>, slot: Slot) -> Vec<Value<4>> {
+pub fn sample(set: &Arc<TrackSet>, slot: ClipRead) -> Vec<Value<4>> {
     tracks(set, &[slot], false)
 }
 
 /// Every track of a blend of clips, whose weights must sum to one.
-pub fn blend(set: &Arc<ClipSet>, slots: &[Slot]) -> Vec<Value<4>> {
+pub fn blend(set: &Arc<TrackSet>, slots: &[ClipRead]) -> Vec<Value<4>> {
     tracks(set, slots, true)
 }
 
-fn tracks(set: &Arc<ClipSet>, slots: &[Slot], blend: bool) -> Vec<Value<4>> {
+fn tracks(set: &Arc<TrackSet>, slots: &[ClipRead], blend: bool) -> Vec<Value<4>> {
     with(|recording| {
         let index =
             recording.sets.iter().position(|known| Arc::ptr_eq(known, set)).unwrap_or_else(|| {

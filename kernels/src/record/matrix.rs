@@ -16,6 +16,7 @@ impl Matrix {
 
     /// `self` times a constant matrix.
     pub fn times(self, rows: [f32; 12]) -> Self {
+        // By rows of four, every fifth number is on the diagonal.
         if (0..12).all(|index| rows[index] == f32::from(index % 5 == 0)) {
             return self;
         }

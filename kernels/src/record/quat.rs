@@ -41,6 +41,7 @@ impl Quat {
 
     /// Each component times a constant, as a reflection needs.
     pub fn signed(self, signs: [f32; 4]) -> Self {
+        // By rows of four, every fifth number is on the diagonal.
         self.linear(from_fn(|index| if index % 5 == 0 { signs[index / 5] } else { 0.0 }))
     }
 
@@ -149,6 +150,8 @@ impl Quat {
 impl Mul for Quat {
     type Output = Self;
     fn mul(self, other: Self) -> Self {
+        // A product is linear in either factor, so one with a constant is a constant matrix times
+        // the other. Neighbouring matrices then merge into one.
         match (self.known(), other.known(), self.inverted(), other.inverted()) {
             (_, Some([x, y, z, w]), ..) => {
                 self.linear([w, z, -y, x, -z, w, x, y, y, -x, w, z, -x, -y, -z, w])

@@ -1,6 +1,6 @@
 //! Symbolic scalars and vectors, with the algebra that makes constant parts free.
 
-use super::{Action, View, with};
+use super::graph::{Action, View, with};
 use crate::op::Kernel;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
@@ -56,7 +56,7 @@ impl<const N: usize> Value<N> {
     /// The operands, if this is the whole result of `kernel`.
     pub(super) fn made_by(self, kernel: Kernel) -> Option<Vec<View>> {
         with(|recording| {
-            let node = &recording.nodes[self.0.node];
+            let node = recording.node(self.0);
             (node.action == Action::Kernel(kernel) && node.width == N).then(|| node.inputs.clone())
         })
     }
@@ -64,7 +64,7 @@ impl<const N: usize> Value<N> {
     /// `M` neighbouring components, at no cost.
     pub fn slice<const M: usize>(self, start: usize) -> Value<M> {
         assert!(start + M <= N);
-        let view = Value(View { offset: self.0.offset + start, ..self.0 });
+        let view = Value(self.0.shifted(start));
         // Equal constants must be equal values, wherever they came from.
         view.known().map_or(view, Value::from)
     }
@@ -77,7 +77,7 @@ impl<const N: usize> Value<N> {
     /// Up to four scalars as one value.
     pub fn join(parts: [Scalar; N]) -> Self {
         let first = parts[0].0;
-        if (0..N).all(|index| parts[index].0 == View { offset: first.offset + index, ..first }) {
+        if (0..N).all(|index| parts[index].0 == first.shifted(index)) {
             return Self(first);
         }
         let part = |index: usize| parts.get(index).copied().unwrap_or_else(|| 0.0.into()).0;
@@ -86,6 +86,7 @@ impl<const N: usize> Value<N> {
 
     fn sized(kernels: [Kernel; 3], inputs: &[View]) -> Self {
         const { assert!(N == 1 || N == 3 || N == 4) };
+        // The kernels are for widths 1, 3 and 4, in that order.
         call(kernels[N.max(2) - 2], inputs)
     }
 
@@ -233,6 +234,7 @@ impl Scalar {
     /// The same angle, from −π to π.
     pub fn short_way(self) -> Self {
         use std::f32::consts::TAU;
+        // It takes off the nearest whole number of turns.
         self.mul_add(1.0 / TAU, 0.5).floor().mul_add(-TAU, self)
     }
 

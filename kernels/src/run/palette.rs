@@ -1,10 +1,11 @@
 //! The tight loop in which most of a frame goes: the hierarchy, the palette, and writing it.
 
-use super::{Rows, Trusted};
+use super::rows::Rows;
 use crate::arithmetic::matrix::{self, compose_fixed};
-use crate::compile::{Bone, PaletteStep, Translation};
 use crate::lanes::Lanes;
 use crate::op::Kernel;
+use crate::registers::Trusted;
+use crate::tape::{Bone, PaletteStep, Translation};
 
 #[inline(always)]
 pub(super) fn run<L: Lanes>(

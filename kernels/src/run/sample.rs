@@ -4,13 +4,13 @@
 //! into a staging row, with keys in the lanes. One transpose for each track then brings the rows
 //! into lanes of characters. Held tracks need no staging: they come straight from their clip's row.
 
-use super::Trusted;
 use super::transfer::whole_numbers;
 use crate::arithmetic::{quat::short_arc, vector};
-use crate::clips::TrackShape;
-use crate::compile::Sampler;
+use crate::decoder::{ClipDecoder, Decoder, SPAN};
+use crate::keys::TrackShape;
 use crate::lanes::{Lanes, Portable};
-use crate::plan::{ClipPlan, Plan, SPAN};
+use crate::registers::Trusted;
+use crate::tape::Sampler;
 use crate::{MAX_LANES, Quad};
 use std::marker::PhantomData;
 
@@ -20,7 +20,7 @@ const SHORT_UNIT: f32 = 1.0 / 32767.0;
 
 /// What a pass does with the tracks of one slot.
 #[derive(Clone, Copy)]
-struct Pass<L> {
+struct SlotPass<L> {
     weight: L,
     /// Whether the outputs hold the sum of earlier slots.
     add: bool,
@@ -30,7 +30,7 @@ struct Pass<L> {
 
 #[inline(always)]
 pub(super) fn run<L: Lanes>(sampler: &Sampler, registers: &mut Trusted<L>, staging: &mut [Quad]) {
-    let plan = &*sampler.plan;
+    let decoder = &*sampler.decoder;
     let mut last = sampler.slots.len() - 1;
     while last > 0 && !registers.get::<1>(sampler.slots[last][2])[0].any_positive() {
         last -= 1;
@@ -44,31 +44,31 @@ pub(super) fn run<L: Lanes>(sampler: &Sampler, registers: &mut Trusted<L>, stagi
         }
         // A lane that is switched off reads the defaults, which are finite, so that its weight of
         // zero leaves its sum exactly as if the whole block had skipped the slot.
-        let (zero, defaults) = (L::splat(0.0), L::splat((plan.clips.len() - 1) as f32));
+        let (zero, defaults) = (L::splat(0.0), L::splat((decoder.clips.len() - 1) as f32));
         let clip = zero.if_less(
             weight,
             L::splat(-0.5).if_less(clip, clip.at_most(defaults), defaults),
             defaults,
         );
         let clips = whole_numbers(clip);
-        if plan.moving > 0 {
-            stage::<L>(plan, &clips, time, staging);
+        if decoder.moving > 0 {
+            stage::<L>(decoder, &clips, time, staging);
         }
         let weight = if sampler.blend { weight.at_least(zero) } else { L::splat(1.0) };
-        let pass = Pass { weight, add, close: sampler.blend && index == last };
+        let pass = SlotPass { weight, add, close: sampler.blend && index == last };
         for (shape, places) in &sampler.groups {
             let outputs = &sampler.outputs[places.clone()];
-            if places.start < plan.moving {
-                let staged = Staged::new::<L>(staging, plan.staged(), places);
+            if places.start < decoder.moving {
+                let staged = Staged::new::<L>(staging, decoder.staged(), places);
                 tracks::<L, true>(*shape, staged, outputs, pass, registers);
-            } else if plan.clips.len() <= L::PICKS {
-                let (count, first) = (plan.clips.len(), places.start - plan.moving);
-                let picked = Picked { columns: &plan.columns[4 * count * first..], count, clip };
+            } else if decoder.clips.len() <= L::PICKS {
+                let (count, first) = (decoder.clips.len(), places.start - decoder.moving);
+                let picked = Picked { columns: &decoder.columns[4 * count * first..], count, clip };
                 tracks::<L, false>(*shape, picked, outputs, pass, registers);
             } else {
                 tracks::<L, false>(
                     *shape,
-                    Staged::held::<L>(plan, &clips, places),
+                    Staged::held::<L>(decoder, &clips, places),
                     outputs,
                     pass,
                     registers,
@@ -81,28 +81,30 @@ pub(super) fn run<L: Lanes>(sampler: &Sampler, registers: &mut Trusted<L>, stagi
 
 /// Fills each lane's row of the staging with its moving tracks.
 #[inline(always)]
-fn stage<L: Lanes>(plan: &Plan, clips: &[u32; MAX_LANES], time: L, staging: &mut [Quad]) {
-    let mut plans = [&plan.clips[0]; MAX_LANES];
+fn stage<L: Lanes>(decoder: &Decoder, clips: &[u32; MAX_LANES], time: L, staging: &mut [Quad]) {
+    let mut decoders = [&decoder.clips[0]; MAX_LANES];
     for lane in 0..L::WIDTH {
-        plans[lane] = &plan.clips[clips[lane] as usize];
+        decoders[lane] = &decoder.clips[clips[lane] as usize];
     }
-    let [frames_per_second, last_frame, last_step, _] = L::load_quads(|lane| &plans[lane].timing);
+    let [frames_per_second, last_frame, last_step, _] =
+        L::load_quads(|lane| &decoders[lane].timing);
     let zero = L::splat(0.0);
     let time = time.if_less(L::splat(f32::INFINITY), time, zero);
     let place = (time * frames_per_second).at_least(zero).at_most(last_frame);
     let frame = place.floor().at_most(last_step);
     let (frames, shares) = (whole_numbers(frame), place - frame);
-    for (lane, row) in staging.chunks_exact_mut(plan.staged()).take(L::WIDTH).enumerate() {
-        interpolate::<L>(plans[lane], frames[lane] as usize, shares.lanes()[lane], row);
+    for (lane, row) in staging.chunks_exact_mut(decoder.staged()).take(L::WIDTH).enumerate() {
+        interpolate::<L>(decoders[lane], frames[lane] as usize, shares.lanes()[lane], row);
     }
 }
 
 #[inline(always)]
-fn interpolate<L: Lanes>(clip: &ClipPlan, frame: usize, share: f32, row: &mut [Quad]) {
+fn interpolate<L: Lanes>(clip: &ClipDecoder, frame: usize, share: f32, row: &mut [Quad]) {
     let (before, after) = clip.frames(frame);
     assert!(row.len() >= clip.staged);
+    debug_assert!(clip.stays_inside(before.len().min(after.len()), row.len()));
     let (before, after, row) = (before.as_ptr(), after.as_ptr(), row.as_mut_ptr());
-    // SAFETY: `ClipPlan::new` has checked that what each entry reads lies inside a frame as
+    // SAFETY: `ClipDecoder::new` has checked that what each move reads lies inside a frame as
     // `frames` gives it, and that what it writes lies inside a row of `staged` quads.
     unsafe {
         let (keep, take) = (L::splat((1.0 - share) * SHORT_UNIT), L::splat(share * SHORT_UNIT));
@@ -137,7 +139,7 @@ fn interpolate<L: Lanes>(clip: &ClipPlan, frame: usize, share: f32, row: &mut [Q
 }
 
 /// Gives the keys of a group's tracks in lanes.
-trait Keys<L> {
+trait KeySupply<L> {
     fn key(&self, track: usize) -> [L; 4];
 }
 
@@ -157,12 +159,12 @@ impl<'a> Staged<'a> {
 
     #[inline(always)]
     fn held<L: Lanes>(
-        plan: &'a Plan,
+        decoder: &'a Decoder,
         clips: &[u32; MAX_LANES],
         places: &std::ops::Range<usize>,
     ) -> Self {
-        let places = places.start - plan.moving..places.end - plan.moving;
-        Self::of_rows::<L>(&plan.rows, &places, |lane| clips[lane] as usize * plan.held)
+        let places = places.start - decoder.moving..places.end - decoder.moving;
+        Self::of_rows::<L>(&decoder.rows, &places, |lane| clips[lane] as usize * decoder.held)
     }
 
     #[inline(always)]
@@ -181,7 +183,7 @@ impl<'a> Staged<'a> {
     }
 }
 
-impl<L: Lanes> Keys<L> for Staged<'_> {
+impl<L: Lanes> KeySupply<L> for Staged<'_> {
     #[inline(always)]
     fn key(&self, track: usize) -> [L; 4] {
         assert!(track < self.tracks);
@@ -197,7 +199,7 @@ struct Picked<'a, L> {
     clip: L,
 }
 
-impl<L: Lanes> Keys<L> for Picked<'_, L> {
+impl<L: Lanes> KeySupply<L> for Picked<'_, L> {
     #[inline(always)]
     fn key(&self, track: usize) -> [L; 4] {
         let columns = &self.columns[4 * self.count * track..][..3 * self.count + MAX_LANES];
@@ -212,9 +214,9 @@ impl<L: Lanes> Keys<L> for Picked<'_, L> {
 #[inline(always)]
 fn tracks<L: Lanes, const MOVING: bool>(
     shape: TrackShape,
-    keys: impl Keys<L>,
+    keys: impl KeySupply<L>,
     outputs: &[u32],
-    pass: Pass<L>,
+    pass: SlotPass<L>,
     registers: &mut Trusted<L>,
 ) {
     match shape {
@@ -227,9 +229,9 @@ fn tracks<L: Lanes, const MOVING: bool>(
 /// Held rotations are stored at unit length; interpolated ones are scaled to it here.
 #[inline(always)]
 fn rotations<L: Lanes, const MOVING: bool>(
-    keys: impl Keys<L>,
+    keys: impl KeySupply<L>,
     outputs: &[u32],
-    pass: Pass<L>,
+    pass: SlotPass<L>,
     registers: &mut Trusted<L>,
 ) {
     for (track, &output) in outputs.iter().enumerate() {
@@ -252,9 +254,9 @@ fn rotations<L: Lanes, const MOVING: bool>(
 
 #[inline(always)]
 fn linear<L: Lanes, const N: usize>(
-    keys: impl Keys<L>,
+    keys: impl KeySupply<L>,
     outputs: &[u32],
-    pass: Pass<L>,
+    pass: SlotPass<L>,
     registers: &mut Trusted<L>,
 ) {
     for (track, &output) in outputs.iter().enumerate() {

@@ -1,9 +1,10 @@
 //! Moves data between the registers and a block's surroundings.
 
-use super::{Block, Members, Trusted};
+use super::block::{Block, Members};
 use crate::arithmetic::vector::select;
 use crate::lanes::Lanes;
 use crate::op::{Call, Transfer};
+use crate::registers::Trusted;
 use crate::{MAX_LANES, Quad};
 
 #[inline(always)]
@@ -15,15 +16,19 @@ pub(super) fn run<L: Lanes>(
     registers: &mut Trusted<L>,
 ) {
     let [first, second, ..] = call.operands;
+    let is_inside =
+        |quad: u32| members.starts.iter().all(|start| start + (quad as usize) < block.state.len());
     match *transfer {
         Transfer::Write { .. } => unreachable!("writes are steps of a palette"),
         Transfer::Load { quad } => {
+            debug_assert!(is_inside(quad));
             let state = block.state.as_ptr().wrapping_add(quad as usize);
             // SAFETY: `Members::starts` promises that the tape's quads are inside the state.
             registers
                 .set(call.out, L::load_quads(|lane| unsafe { &*state.add(members.starts[lane]) }));
         }
         Transfer::Save { quad } => {
+            debug_assert!(is_inside(quad));
             let state = block.state.as_mut_ptr().wrapping_add(quad as usize);
             // SAFETY: as above.
             L::store_quads(*registers.get(first), |lane, value| unsafe {
@@ -35,6 +40,7 @@ pub(super) fn run<L: Lanes>(
         }
         Transfer::Lookup { table, stride, quad } => {
             let (table, rows) = (block.tables[table as usize], registers.get::<1>(first)[0]);
+            // A row is a whole number but for rounding.
             let rows = (rows + L::splat(0.5)).floor();
             // Floats are exact as far as `whole_numbers` goes, and keep the arithmetic in lanes.
             let entries = rows.mul_add(L::splat(stride as f32), L::splat(quad as f32));

@@ -5,7 +5,7 @@ use super::reference::{self, Numbers};
 use crate::lanes::Lanes;
 use crate::level::Task;
 use crate::op::{Call, Kernel, Operand};
-use crate::run::Registers;
+use crate::registers::Registers;
 use crate::{Level, MAX_LANES};
 use half::f16;
 use proptest::collection::vec;

@@ -2,7 +2,7 @@
 
 use super::reference::{Numbers, dot, unit, zip};
 use super::{COUNT, evaluate, property};
-use crate::{ClipKeys, ClipSet, Level, Quad, Slot, Source, TrackShape, Value, io};
+use crate::{ClipKeys, ClipRead, Level, Quad, TrackSet, TrackShape, TrackSource, Value, io};
 use proptest::array::{uniform3, uniform4};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -54,11 +54,11 @@ impl Clip {
         for (track, (form, keys)) in self.tracks.iter().enumerate() {
             match *form {
                 Form::Absent => {}
-                Form::Held => tracks.push((track, Source::Held(keys[0]))),
+                Form::Held => tracks.push((track, TrackSource::Held(keys[0]))),
                 Form::Keys { short, stepped } => {
                     tracks.push((
                         track,
-                        Source::Keys { offset: frames[0].len() as u32, short, stepped },
+                        TrackSource::Keys { offset: frames[0].len() as u32, short, stepped },
                     ));
                     for (words, key) in frames.iter_mut().zip(keys) {
                         let shorts: [u32; 2] =
@@ -96,8 +96,8 @@ impl Clip {
     }
 }
 
-fn set(clips: &[Clip]) -> Arc<ClipSet> {
-    Arc::new(ClipSet::new(
+fn set(clips: &[Clip]) -> Arc<TrackSet> {
+    Arc::new(TrackSet::new(
         &SHAPES.map(|shape| (shape, DEFAULT)),
         clips.iter().map(Clip::keys).collect(),
     ))
@@ -111,9 +111,9 @@ fn playing() -> impl Strategy<Value = Quad> {
         .prop_map(|(clip, time, weight)| [clip, time, weight, 0.0])
 }
 
-fn slot(quad: usize) -> Slot {
+fn slot(quad: usize) -> ClipRead {
     let [clip, time, weight, _] = io::load(quad).split();
-    Slot { clip, time, weight }
+    ClipRead { clip, time, weight }
 }
 
 fn expected(clips: &[Clip], track: usize, [clip, time, weight, _]: Quad) -> Numbers {

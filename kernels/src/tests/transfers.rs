@@ -262,3 +262,37 @@ fn a_revision_changes_only_its_own_lanes_and_not_the_values_that_it_was_given() 
         }
     }
 }
+
+/// A constant of a recording that is over, and is wider than any tape here has registers.
+fn stray_value() -> Value<64> {
+    let mut kept = None;
+    Tape::record(|| kept = Some(Value::splat(1.0)));
+    kept.unwrap()
+}
+
+#[test]
+#[should_panic(expected = "a value was used outside its recording")]
+fn a_value_from_another_recording_is_not_written_out() {
+    let stray = stray_value();
+    Tape::record(|| {
+        io::save(0, io::load(0));
+        io::put(0, stray);
+    });
+}
+
+#[test]
+#[should_panic(expected = "a value was used outside its recording")]
+fn a_value_from_another_recording_is_not_taken_for_one_of_this() {
+    let stray = stray_value();
+    Tape::record(|| io::save(0, io::load(0) + stray.slice::<4>(0)));
+}
+
+#[test]
+#[cfg(debug_assertions)]
+#[should_panic(expected = "a register is out of range")]
+fn test_builds_check_the_registers_that_a_tape_trusts() {
+    let mut tape = Tape::record(|| io::save(0, io::load(1)));
+    tape.registers -= 1;
+    let mut block = Block { state: &mut [[0.0; 4]; 2], stride: 2, ..Block::default() };
+    tape.run(Level::PORTABLE, &[0], &mut block, &mut Scratch::default());
+}

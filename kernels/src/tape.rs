@@ -1,0 +1,108 @@
+//! A tape: a flat list of steps on registers, which `compile` makes and `run` plays.
+
+use crate::decoder::Decoder;
+use crate::keys::TrackShape;
+use crate::op::{Call, Kernel, Transfer};
+use std::ops::Range;
+use std::sync::Arc;
+
+/// Work for one block of characters, ready to run at any level.
+pub struct Tape {
+    /// Tells a scratch whether it still holds this tape's constants.
+    pub(crate) id: u64,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) samplers: Vec<Sampler>,
+    /// The numbers of the kernels' fixed operands.
+    pub(crate) fixed: Vec<f32>,
+    /// What the first registers hold.
+    pub(crate) constants: Vec<f32>,
+    /// Every register that a step reads or writes is under this.
+    pub(crate) registers: usize,
+    /// No step touches a quad of the state from this on.
+    pub(crate) state_quads: usize,
+    /// Quads of the state that every block loads, enough of them to name all their cache lines.
+    pub(crate) hot_quads: Vec<u32>,
+    /// How much of each output's rows is written.
+    pub(crate) row_bytes: Vec<usize>,
+    /// The quads of the state that it may change, from the lowest up.
+    pub(crate) saved_quads: Vec<usize>,
+    pub(crate) calls: usize,
+}
+
+impl Tape {
+    /// How many kernel calls a block makes at most, sampling aside.
+    pub fn calls(&self) -> usize {
+        self.calls
+    }
+
+    /// The quads of a character's state that it may change.
+    pub fn saved_quads(&self) -> &[usize] {
+        &self.saved_quads
+    }
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Step {
+    Kernel(Kernel, Vec<Call>),
+    Palette {
+        output: usize,
+        steps: Vec<PaletteStep>,
+    },
+    Transfer(Transfer, Call),
+    Sample(usize),
+    /// Goes on at a later step unless the register is positive in some lane.
+    SkipUnless {
+        test: u32,
+        to: usize,
+    },
+}
+
+pub(crate) struct Sampler {
+    pub decoder: Arc<Decoder>,
+    /// The registers of each slot's clip, time and weight.
+    pub slots: Vec<[u32; 3]>,
+    pub blend: bool,
+    /// The first register of each track of the decoder.
+    pub outputs: Vec<u32>,
+    /// The places in the decoder of its moving and held tracks of each shape.
+    pub groups: Vec<(TrackShape, Range<usize>)>,
+}
+
+/// A step of the loop that makes and writes an output.
+#[derive(Clone, Debug)]
+pub(crate) enum PaletteStep {
+    /// A bone's model matrix, and then that times a fixed matrix.
+    Entry {
+        bone: Bone,
+        out: u32,
+        fixed: [f32; 12],
+    },
+    Bone(Bone),
+    Fixed {
+        out: u32,
+        parent: u32,
+        fixed: [f32; 12],
+    },
+    /// One of the other kernels that an output may call for every bone.
+    Other(Kernel, Call),
+    Write {
+        quads: [u32; 4],
+        line: u32,
+        bytes: u32,
+    },
+}
+
+/// A call of [`Kernel::ComposeTurn`] or [`Kernel::Compose`].
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bone {
+    pub out: u32,
+    pub parent: u32,
+    pub rotation: u32,
+    pub translation: Translation,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Translation {
+    Fixed([f32; 3]),
+    Register(u32),
+}
