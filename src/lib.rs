@@ -18,10 +18,12 @@ mod error;
 mod graph;
 mod library;
 mod locomotion;
+mod operation;
 mod output;
 mod pose;
 mod program;
 mod simd;
+mod state;
 mod transform;
 
 /// Runs the examples of the manual as tests.
@@ -49,10 +51,10 @@ pub use library::{
     RetargetMap, Skeleton, Sliders, Socket,
 };
 pub use locomotion::{Locomotion, Waypoint};
-pub use output::{AlignedBuffer, Buffer, Engine, Format, Layout};
-pub use program::{
-    Aim, BoneWeights, Feet, Goal, GoalSlot, LayerSlot, Matching, Parameter, Program,
-    ProgramBuilder, Slot, TwoBoneIk, Weight,
+pub use operation::{
+    Aim, BoneWeights, Feet, Goal, GoalSlot, LayerSlot, Matching, Parameter, Slot, TwoBoneIk, Weight,
 };
+pub use output::{AlignedBuffer, Buffer, Engine, Format, Layout};
+pub use program::{Program, ProgramBuilder};
 pub use simd::Simd;
 pub use transform::{Placement, Transform};

@@ -41,7 +41,7 @@ pub use keys::{ClipKeys, TrackShape, TrackSource};
 pub use level::Level;
 pub use record::io::{self, ClipRead};
 pub use record::{Dual, Matrix, Quat, Scalar, Value, Vector, revise, when};
-pub use run::{Block, Host, Lines, Rows, Scratch, fill};
+pub use run::{Block, HostCallback, Lines, Rows, Scratch, fill};
 pub use tape::Tape;
 pub use tracks::TrackSet;
 

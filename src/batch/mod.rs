@@ -28,7 +28,7 @@ const MAX_COMPILED: usize = 64;
 /// skeletons agree. A call is compiled the first time that a batch makes it, and allocates nothing
 /// after that. For a thread pool, give each job a batch of its own.
 pub struct Poses {
-    shape: Shape,
+    shape: BatchShape,
     count: usize,
     level: Level,
     /// Blocks of [`MAX_LANES`] poses, each `[bone][component][lane]` and then the float tracks.
@@ -44,7 +44,7 @@ pub struct Poses {
 
 /// What a batch's numbers mean.
 #[derive(Clone)]
-struct Shape {
+struct BatchShape {
     skeleton: Skeleton,
     floats: Arc<[String]>,
     additive: Option<AdditiveSpace>,
@@ -52,13 +52,13 @@ struct Shape {
 
 struct Compiled {
     tape: Tape,
-    result: Shape,
+    result: BatchShape,
     row_bytes: usize,
     /// The handles whose addresses are in the call's key, kept so that no other gets them.
     _handles: Box<dyn Any + Send + Sync>,
 }
 
-impl Shape {
+impl BatchShape {
     /// The numbers of one block. A fetch reads four vectors, so there are three to spare.
     fn block(&self) -> usize {
         (BONE_VECTORS * self.skeleton.bone_count() + self.floats.len() + 3) * MAX_LANES
@@ -102,7 +102,7 @@ impl Shape {
     }
 }
 
-impl Hash for Shape {
+impl Hash for BatchShape {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         (self.skeleton.fingerprint(), &self.floats, self.additive).hash(hasher);
     }
@@ -132,7 +132,7 @@ impl Poses {
     /// `count` rest poses.
     pub fn new(skeleton: &Skeleton, count: usize) -> Self {
         let mut poses = Self {
-            shape: Shape { skeleton: skeleton.clone(), floats: Arc::new([]), additive: None },
+            shape: BatchShape { skeleton: skeleton.clone(), floats: Arc::new([]), additive: None },
             count,
             level: Simd::best().level().unwrap_or(Level::PORTABLE),
             lanes: Lines::default(),
@@ -318,7 +318,7 @@ impl Poses {
                 shapes().enumerate().map(|(input, shape)| shape.fetch(input)),
             ))? {
                 Outcome::Rows(bytes) => row_bytes = bytes,
-                Outcome::Poses(pose) => result = Shape::put(&pose),
+                Outcome::Poses(pose) => result = BatchShape::put(&pose),
             }
             self.shape.skeleton.accept(&result.skeleton, || "the result".to_owned())
         })?;

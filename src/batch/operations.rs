@@ -3,8 +3,9 @@
 use super::{Described, MAX_INPUTS, Poses};
 use crate::error::check_size;
 use crate::library::{Chain, chain_of_each_bone};
+use crate::operation::ik::GoalNumbers;
 use crate::pose::{Input, Playhead, Pose, World, clip_number, usable};
-use crate::program::state::number;
+use crate::state::{Field, Finish, Host};
 use crate::{
     Aim, Clip, ClipSet, Error, Goal, Mask, MirrorMap, Profile, Result, RetargetMap, Skeleton,
     Sliders, TwoBoneIk,
@@ -16,6 +17,16 @@ type Arguments<F> = (usize, F);
 
 fn no_arguments() -> Arguments<impl Fn(usize, &mut [Quad])> {
     (0, |_, _: &mut [Quad]| {})
+}
+
+/// A pose's arguments for IK: its goal, and in the quad after that what the solver reports.
+const GOAL: Field<GoalNumbers, Host> = Field::at(0);
+const DISTANCE_LEFT: Field<f32, Finish> = Field::at(4 * (GOAL_QUADS - 1));
+const GOAL_QUADS: usize = size_of::<GoalNumbers>().div_ceil(size_of::<Quad>()) + 1;
+
+/// One of the numbers that each pose is given as arguments.
+fn number(index: usize) -> Scalar {
+    Field::<f32, Host>::at(index).load()
 }
 
 fn weight() -> Scalar {
@@ -50,7 +61,7 @@ impl Poses {
         goals: &'a [Goal],
     ) -> Result<Arguments<impl Fn(usize, &mut [Quad]) + use<'a>>> {
         check_size("the number of goals", goals.len(), self.len())?;
-        Ok((3, |pose: usize, row: &mut [Quad]| row.copy_from_slice(goals[pose].quads())))
+        Ok((GOAL_QUADS, |pose: usize, row: &mut [Quad]| *GOAL.write(Host, row) = goals[pose].0))
     }
 
     /// Samples, for each pose, a clip of the set at a time in seconds, which is clamped to the
@@ -311,11 +322,11 @@ impl Poses {
             || (),
             |poses| {
                 let mut pose = poses[0].clone();
-                io::save(1, ik.solve(&mut pose, &World::origin(), 0)?);
+                DISTANCE_LEFT.save(ik.solve(&mut pose, &World::origin(), GOAL.load())?);
                 Ok(pose)
             },
         )?;
-        Ok(self.arguments.chunks(3).map(Goal::distance_left))
+        Ok(self.arguments.chunks(GOAL_QUADS).map(|row| *DISTANCE_LEFT.read(row)))
     }
 
     /// Turns a chain of each pose towards its goal, in model space.
@@ -327,7 +338,7 @@ impl Poses {
             || (),
             |poses| {
                 let mut pose = poses[0].clone();
-                aim.solve(&mut pose, &World::origin(), 0).map(|()| pose)
+                aim.solve(&mut pose, &World::origin(), GOAL.load()).map(|()| pose)
             },
         )
     }

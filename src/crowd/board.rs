@@ -5,14 +5,14 @@
 
 use super::Character;
 use crate::Limb;
-use crate::program::matching::MatchPlan;
+use crate::operation::matching::MatchOperation;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use throng_kernels::Quad;
 
 pub(super) const LIMBS: usize = Limb::ALL.len();
 
-/// The words of a seat: its character's serial once it has published, its pelvis's shift, for each
+/// The words of a seat: its character's serial from when it has published until it leaves, its pelvis's shift, for each
 /// limb the partner's serial and the limbs that move that partner's anchor, then what its tape wrote.
 pub(super) const POSED: usize = 0;
 pub(super) const SHIFT: usize = 1;
@@ -20,40 +20,49 @@ pub(super) const PARTNERS: usize = 4;
 pub(super) const MOVERS: usize = PARTNERS + LIMBS;
 pub(super) const PUBLISHED: usize = MOVERS + LIMBS;
 
+#[derive(Default)]
+struct Seat {
+    /// That of its character, or 0.
+    serial: AtomicU32,
+    /// How many contacts name it.
+    watchers: AtomicU32,
+}
+
 pub(super) struct Board {
-    pub plan: Arc<MatchPlan>,
-    /// For each seat: its character's serial or 0, and how many contacts name it.
-    seats: Vec<[AtomicU32; 2]>,
+    pub matching: Arc<MatchOperation>,
+    seats: Vec<Seat>,
     words: Vec<AtomicU32>,
     stride: usize,
 }
 
 impl Board {
-    pub fn new(plan: &Arc<MatchPlan>, capacity: usize) -> Self {
-        let stride = PUBLISHED + plan.published_bytes() / 4;
+    pub fn new(matching: &Arc<MatchOperation>, capacity: usize) -> Self {
+        let stride = PUBLISHED + matching.published_bytes() / 4;
         let (seats, words) = (
             (0..capacity).map(|_| Default::default()),
             (0..capacity * stride).map(|_| AtomicU32::new(0)),
         );
-        Self { plan: plan.clone(), seats: seats.collect(), words: words.collect(), stride }
+        Self { matching: matching.clone(), seats: seats.collect(), words: words.collect(), stride }
     }
 
     pub fn seat(&self, character: Character) {
-        self.seats[character.seat as usize][0].store(character.serial, Relaxed);
+        self.seats[character.seat as usize].serial.store(character.serial, Relaxed);
     }
 
     pub fn vacate(&self, character: Character) {
-        self.seats[character.seat as usize][0].store(0, Relaxed);
+        self.seats[character.seat as usize].serial.store(0, Relaxed);
+        self.words(character)[POSED].store(0, Relaxed);
     }
 
     pub fn vacate_all(&self) {
-        self.seats.iter().for_each(|[serial, _]| serial.store(0, Relaxed));
+        self.seats.iter().for_each(|seat| seat.serial.store(0, Relaxed));
+        self.words.chunks(self.stride).for_each(|words| words[POSED].store(0, Relaxed));
     }
 
     /// Whether a character is still in the crowd.
     #[inline]
     pub fn is_seated(&self, character: Character) -> bool {
-        self.seats[character.seat as usize][0].load(Relaxed) == character.serial
+        self.seats[character.seat as usize].serial.load(Relaxed) == character.serial
     }
 
     pub fn capacity(&self) -> usize {
@@ -62,15 +71,15 @@ impl Board {
 
     /// Counts a contact that names a character.
     pub fn watch(&self, character: Character) {
-        self.seats[character.seat as usize][1].fetch_add(1, Relaxed);
+        self.seats[character.seat as usize].watchers.fetch_add(1, Relaxed);
     }
 
     pub fn unwatch(&self, character: Character) {
-        self.seats[character.seat as usize][1].fetch_sub(1, Relaxed);
+        self.seats[character.seat as usize].watchers.fetch_sub(1, Relaxed);
     }
 
     pub fn is_watched(&self, character: Character) -> bool {
-        self.seats[character.seat as usize][1].load(Relaxed) > 0
+        self.seats[character.seat as usize].watchers.load(Relaxed) > 0
     }
 
     pub fn words(&self, character: Character) -> &[AtomicU32] {

@@ -1,11 +1,6 @@
 //! The choices that are fixed when a crowd is built.
 
-use super::{
-    Crowd, Shared, board::Board, events::Log, roster::Roster, tapes::Tapes, workspace::Workspaces,
-    zeroed,
-};
 use crate::{Body, Error, Layout, Mask, Program, Result, Simd};
-use std::sync::Arc;
 
 pub(super) const MAX_OUTPUTS: usize = 8;
 const MAX_CAPACITY: usize = 1 << 24;
@@ -20,13 +15,13 @@ pub enum RootMotion {
     /// Nothing: characters play in place.
     #[default]
     Ignore,
-    /// It works out each step, for the host to read from [`Crowd::root_motion`].
+    /// It works out each step, for the host to read from [`crate::Crowd::root_motion`].
     Report,
     /// It also moves each character's placement by the step.
     Apply,
 }
 
-/// Builds a [`Crowd`].
+/// Builds a [`crate::Crowd`].
 #[derive(Clone, Debug)]
 pub struct CrowdBuilder {
     pub(super) program: Program,
@@ -61,27 +56,28 @@ impl CrowdBuilder {
         self
     }
 
-    /// Adds bodies for [`Crowd::set_body`], counted from 1; body 0 is the skeleton's own. A block
+    /// Adds bodies for [`crate::Crowd::set_body`], counted from 1; body 0 is the skeleton's own. A block
     /// holds characters of one body, so a few bodies with many characters each are fastest.
     pub fn bodies(mut self, bodies: impl IntoIterator<Item = Body>) -> Self {
         self.bodies.extend(bodies);
         self
     }
 
-    /// Adds a level of detail for [`Crowd::set_detail`], counted from 1; level 0 has every bone.
+    /// Adds a level of detail for [`crate::Crowd::set_detail`], counted from 1; level 0 has every bone.
     /// Bones to which `kept` gives no weight stay at rest, and so follow the bone above them.
     pub fn detail(mut self, kept: &Mask) -> Self {
         self.details.push(Some(kept.clone()));
         self
     }
 
-    /// Chooses what happens to root motion.
+    /// Chooses what happens to root motion. Unless it is ignored, building reads the clips' root
+    /// tracks: all their frames in a clip set of up to 8 MiB, and only each clip's last in a larger one.
     pub fn root_motion(self, root_motion: RootMotion) -> Self {
         Self { root_motion, ..self }
     }
 
     /// How many events one character may fire in one frame: 4 by default, and at most 1,024. Later
-    /// ones are counted by [`Crowd::dropped_events`].
+    /// ones are counted by [`crate::Crowd::dropped_events`].
     pub fn events_per_character(self, count: usize) -> Self {
         Self { events_per_character: count, ..self }
     }
@@ -92,53 +88,20 @@ impl CrowdBuilder {
     }
 
     /// How many of its jobs may run at once; further ones wait. By default it is the number of
-    /// threads that rayon has, or else of cores.
+    /// cores, or of threads in the rayon pool that the crowd is built in.
     pub fn threads(self, count: usize) -> Self {
         Self { threads: Some(count.clamp(1, 1024)), ..self }
     }
 
-    /// Compiles the program for each body and level of detail, and reserves all memory.
-    ///
-    /// # Errors
-    ///
-    /// Fails if a body, mask or socket is another skeleton's, if an output cannot hold the poses,
-    /// if the CPU lacks the chosen instructions, or past 16,777,216 characters, 1,024 bodies or 8
-    /// levels of detail.
-    pub fn build(mut self) -> Result<Crowd> {
+    pub(super) fn thread_count(&self) -> usize {
+        self.threads.unwrap_or_else(default_threads)
+    }
+
+    /// Adds the default output if there is none, and checks the limits and the skeletons.
+    pub(super) fn complete(&mut self) -> Result<()> {
         if self.outputs.is_empty() {
             self.outputs.push(Layout::palette());
         }
-        self.check()?;
-        let (tapes, plan, capacity) = (Tapes::new(&self)?, &*self.program.0, self.capacity);
-        let threads = self.threads.unwrap_or_else(default_threads);
-        // Each kind of character leaves a partly filled block in each job, so more kinds want
-        // longer jobs; but every thread should have a few.
-        let kinds = tapes.kinds.likely_count();
-        let rows_per_job =
-            (512 * kinds).min(capacity / (2 * threads)).clamp(128, 8192).next_multiple_of(64);
-        let events = if tapes.events.names.is_empty() { 0 } else { self.events_per_character };
-        let rules = plan.matching.as_ref().map_or(0, |matching| matching.rules.len());
-        Ok(Crowd {
-            state: zeroed(capacity * plan.state.quads.len())?,
-            roster: Roster::new(capacity)?,
-            motion: zeroed(if self.root_motion == RootMotion::Ignore { 0 } else { capacity })?,
-            events: Log::new(capacity, events, rows_per_job)?,
-            links: (0..capacity * rules).map(|_| None).collect(),
-            frames: 0,
-            shared: Shared {
-                board: plan
-                    .matching
-                    .as_ref()
-                    .map(|matching| Arc::new(Board::new(matching, capacity))),
-                workspaces: Workspaces::new(&tapes, threads, rows_per_job),
-                settings: self,
-                tapes,
-                rows_per_job,
-            },
-        })
-    }
-
-    fn check(&self) -> Result<()> {
         let limits = [
             ("characters", self.capacity, MAX_CAPACITY),
             ("outputs", self.outputs.len(), MAX_OUTPUTS),
@@ -163,9 +126,11 @@ impl CrowdBuilder {
     }
 }
 
+/// Outside a pool, asking rayon would start its global one, which the host may yet want to set up.
 fn default_threads() -> usize {
     #[cfg(feature = "rayon")]
-    return rayon::current_num_threads();
-    #[cfg(not(feature = "rayon"))]
+    if rayon::current_thread_index().is_some() {
+        return rayon::current_num_threads();
+    }
     std::thread::available_parallelism().map_or(1, usize::from)
 }

@@ -1,43 +1,16 @@
 //! Who is matched to whom.
 
-use super::board::{Board, LIMBS, MOVERS, PARTNERS, POSED, PUBLISHED, SHIFT};
+use super::board::Board;
+use super::link::{LET_GO_SECONDS, Link, Partner};
 use super::{Character, Crowd};
 use crate::error::find;
-use crate::program::matching::{
-    ANCHOR_QUADS, CORRECTION, MASTER, MatchPlan, POLE, RAMP, WEIGHT_QUADS,
-};
+use crate::operation::matching::LimbRule;
 use crate::{Error, Limb, Result};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-use throng_kernels::Quad;
-
-/// A contact whose partner is removed fades out over at least this long.
-const LET_GO_SECONDS: f32 = 0.2;
 
 impl Drop for Crowd {
     fn drop(&mut self) {
         self.shared.board.iter().for_each(|board| board.vacate_all());
-    }
-}
-
-/// A character that others can be matched to, from its own crowd or from another.
-#[derive(Clone)]
-pub struct Partner {
-    board: Arc<Board>,
-    character: Character,
-}
-
-impl Partner {
-    /// Whether it is still in its crowd.
-    #[inline]
-    fn is_seated(&self) -> bool {
-        self.board.is_seated(self.character)
-    }
-}
-
-impl std::fmt::Debug for Partner {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        out.debug_tuple("Partner").field(&self.character).finish()
     }
 }
 
@@ -80,102 +53,6 @@ impl<'a> Contact<'a> {
     }
 }
 
-/// A contact, resolved.
-pub(super) struct Link {
-    partner: Partner,
-    limb: Limb,
-    /// The rule's first quad of state.
-    quad: usize,
-    anchor: usize,
-    /// The partner's limbs that move the anchor.
-    movers: u32,
-    blend_seconds: f32,
-    /// The names of the events that enable and disable it.
-    events: Option<[u32; 2]>,
-}
-
-impl Drop for Link {
-    fn drop(&mut self) {
-        self.partner.board.unwatch(self.partner.character);
-    }
-}
-
-/// Sends a rule's ramp towards 1 or 0.
-fn switch(ramp: &mut Quad, on: bool, seconds: f32) {
-    let rate = if seconds > 0.0 { seconds.recip().min(1e9) } else { 1e9 };
-    ramp[1] = if on { rate } else { -rate };
-    if rate == 1e9 {
-        ramp[0] = on.into();
-    }
-}
-
-pub(super) fn is_matched(plan: &MatchPlan, state: &[Quad]) -> bool {
-    plan.rules.iter().any(|rule| state[rule.quad + RAMP][0] > 0.0)
-}
-
-impl Link {
-    /// What [`Board::publish`] shows of it.
-    pub fn shown(&self) -> (Limb, Character, u32) {
-        (self.limb, self.partner.character, self.movers)
-    }
-
-    pub fn hear(&self, event: u32, state: &mut [Quad]) {
-        let heard =
-            self.events.filter(|events| events.contains(&event) && self.partner.is_seated());
-        if let Some([on, _]) = heard {
-            switch(&mut state[self.quad + RAMP], event == on, self.blend_seconds);
-        }
-    }
-
-    /// The same contact with a partner who has moved to another board, unless it has no seat there.
-    fn moved_to(mut self, board: &Arc<Board>) -> Option<Self> {
-        let character = self.partner.character;
-        ((character.seat as usize) < board.capacity()).then(|| {
-            board.watch(character);
-            std::mem::replace(&mut self.partner.board, board.clone()).unwatch(character);
-            self
-        })
-    }
-
-    /// Copies the partner's anchor into the state, if this rule is of the given phase.
-    #[inline]
-    pub fn gather(&self, own: Character, pelvis_phase: bool, state: &mut [Quad]) {
-        if (self.limb == Limb::Pelvis) != pelvis_phase {
-            return;
-        }
-        let (Partner { board, character }, state) = (&self.partner, &mut state[self.quad..]);
-        let words = board.words(*character);
-        let (word, number) = (
-            |index: usize| words[index].load(Relaxed),
-            |index: usize| f32::from_bits(words[index].load(Relaxed)),
-        );
-        let seated = self.partner.is_seated();
-        state[RAMP][3] = f32::from(seated && word(POSED) == character.serial);
-        if !seated {
-            return switch(&mut state[RAMP], false, self.blend_seconds.max(LET_GO_SECONDS));
-        }
-        let anchor = &words[PUBLISHED + 4 * (WEIGHT_QUADS + ANCHOR_QUADS * self.anchor)..]
-            [..4 * ANCHOR_QUADS];
-        let copy = state[MASTER..][..ANCHOR_QUADS].as_flattened_mut();
-        copy.iter_mut()
-            .zip(anchor)
-            .for_each(|(number, word)| *number = f32::from_bits(word.load(Relaxed)));
-        let pelvis = 1 << Limb::Pelvis as u32;
-        if !pelvis_phase && self.movers & pelvis != 0 {
-            (0..3).for_each(|axis| copy[axis] += number(SHIFT + axis));
-        }
-        // The partner's limb of this phase that moves the anchor, if any, may be matched back.
-        let other =
-            (self.movers & if pelvis_phase { pelvis } else { !pelvis }).trailing_zeros() as usize;
-        if other < LIMBS
-            && word(PARTNERS + other) == own.serial
-            && word(MOVERS + other) & 1 << self.limb as u32 != 0
-        {
-            copy[3] = number(PUBLISHED + other);
-        }
-    }
-}
-
 impl Crowd {
     /// A character as a partner for [`Contact::new`].
     ///
@@ -202,42 +79,33 @@ impl Crowd {
         limb: Limb,
         contact: Option<Contact>,
     ) -> Result<()> {
-        let (row, plan) = (self.row(character)?, self.partner(character)?.board.plan.clone());
+        let row = self.row(character)?;
+        let matching = self.partner(character)?.board.matching.clone();
         let missing = || {
             Error::invalid(format!("the program does not match {limb:?}; add it to its `Matching`"))
         };
-        let rule = plan.rules.iter().position(|rule| rule.limb == limb).ok_or_else(missing)?;
-        let (quad, link) = (
-            plan.rules[rule].quad,
-            contact
-                .as_ref()
-                .map(|contact| self.link(limb, plan.rules[rule].quad, contact))
-                .transpose()?,
-        );
-        let old = std::mem::replace(&mut self.links[row * plan.rules.len() + rule], link);
-        let state = &mut self.quads_mut(character)?.0[quad..];
-        if state[RAMP][0] == 0.0 {
-            (state[CORRECTION], state[POLE]) = ([0.0; 4], [0.0; 4]);
-        }
-        state[RAMP][3] = 0.0;
-        match contact {
+        let index = matching.rules.iter().position(|rule| rule.limb == limb).ok_or_else(missing)?;
+        let rule = &matching.rules[index];
+        let link = contact.as_ref().map(|contact| self.link(rule, contact)).transpose()?;
+        let old = std::mem::replace(&mut self.links[row * matching.rules.len() + index], link);
+        let (state, _) = self.quads_mut(character)?;
+        let (on, seconds) = match contact {
             Some(contact) => {
-                state[RAMP][2] = contact.curve.into();
-                switch(&mut state[RAMP], contact.enabled, contact.blend_seconds);
+                rule.contact.start(state, contact.curve);
+                (contact.enabled, contact.blend_seconds)
             }
-            None => {
-                switch(&mut state[RAMP], false, old.map_or(LET_GO_SECONDS, |old| old.blend_seconds))
-            }
-        }
+            None => (false, old.map_or(LET_GO_SECONDS, |old| old.blend_seconds)),
+        };
+        rule.contact.ramp.reset(state).switch(on, seconds);
         Ok(())
     }
 
-    fn link(&self, limb: Limb, quad: usize, contact: &Contact) -> Result<Link> {
+    fn link(&self, rule: &LimbRule, contact: &Contact) -> Result<Link> {
         let Partner { board, character } = contact.partner;
         let anchor = find(
             "master",
             contact.master,
-            board.plan.anchors.iter().map(|anchor| anchor.name.as_str()),
+            board.matching.anchors.iter().map(|anchor| anchor.name.as_str()),
         )?;
         let event = |name| {
             find("event", name, self.event_names().iter().map(String::as_str))
@@ -248,12 +116,12 @@ impl Crowd {
             .map(|[on, off]| Ok::<_, Error>([event(on)?, event(off)?]))
             .transpose()?;
         board.watch(*character);
-        let movers = board.plan.anchors[anchor].movers;
+        let movers = board.matching.anchors[anchor].movers;
         Ok(Link {
             partner: contact.partner.clone(),
-            limb,
-            quad,
-            anchor,
+            limb: rule.limb,
+            ramp: rule.contact.ramp,
+            anchor: anchor as u32,
             movers,
             blend_seconds: contact.blend_seconds,
             events,
@@ -264,7 +132,7 @@ impl Crowd {
     /// character was not in the same row `before`.
     pub(super) fn reseat(&mut self, mut kept: impl FnMut(usize, Option<Character>) -> bool) {
         let Some(board) = &self.shared.board else { return };
-        let (rules, stride) = (&board.plan.rules, self.shared.stride());
+        let (rules, stride) = (&board.matching.rules, self.shared.stride());
         board.vacate_all();
         for row in 0..self.capacity() {
             let character = self.roster.character(row);
@@ -274,8 +142,8 @@ impl Crowd {
                 links.fill_with(|| None);
             }
             for (rule, _) in rules.iter().zip(links).filter(|(_, link)| link.is_none()) {
-                let ramp = &mut self.state[row * stride + rule.quad + RAMP];
-                (ramp[1], ramp[3]) = (-1.0 / LET_GO_SECONDS, 0.0);
+                let state = &mut self.state[row * stride..];
+                rule.contact.ramp.reset(state).switch(false, LET_GO_SECONDS);
             }
         }
     }
@@ -289,8 +157,9 @@ impl Crowd {
         };
         let parts = |board: &Board| {
             let anchors =
-                board.plan.anchors.iter().map(|anchor| (anchor.name.clone(), anchor.movers));
-            let rules = board.plan.rules.iter().map(|rule| (rule.limb, rule.quad));
+                board.matching.anchors.iter().map(|anchor| (anchor.name.clone(), anchor.movers));
+            let rules =
+                board.matching.rules.iter().map(|rule| (rule.limb, rule.contact.ramp.first()));
             (Vec::from_iter(anchors), Vec::from_iter(rules))
         };
         if parts(new_board) != parts(old_board) {

@@ -3,12 +3,13 @@
 use super::roster::flag;
 use super::{Character, Crowd};
 use crate::error::{check_size, pick};
-use crate::program::slot::{CLIP, DURATION, LOOPING, REMAINDER, RESTED, SPEED, TIME, WEIGHT};
-use crate::program::state::{PLACE, STRIDE, TURN};
+use crate::operation::slot::{SlotSetting, SlotState};
+use crate::state::{Host, POSITION, ROTATION, SIZE, STRIDE};
 use crate::{
     BoneWeights, Clip, Error, Goal, GoalSlot, Layer, LayerSlot, Layout, Parameter, Placement,
     Result, Sliders, Slot,
 };
+use throng_kernels::Quad;
 
 /// How a character plays a clip in a slot: from its start, at speed 1 and weight 1 unless changed.
 #[derive(Clone, Copy, Debug)]
@@ -47,23 +48,15 @@ impl<'a> Play<'a> {
     }
 }
 
-/// Sets the time of a slot, given as its numbers.
-fn seek(slot: &mut [f32], seconds: f32) {
-    let (seconds, duration) = (if seconds.is_finite() { seconds } else { 0.0 }, slot[DURATION]);
-    let wrapped = Some(seconds.rem_euclid(duration)).filter(|&time| time < duration).unwrap_or(0.0);
-    slot[TIME] = if slot[LOOPING] > 0.0 { wrapped } else { seconds.min(duration).max(0.0) };
-    (slot[REMAINDER], slot[RESTED]) = (0.0, 0.0);
-}
-
 impl Crowd {
-    fn slot_mut(&mut self, character: Character, slot: Slot) -> Result<&mut [f32]> {
-        let (state, plan) = self.quads_mut(character)?;
-        Ok(state[pick("slot", &plan.slots, slot.0)?.quad..].as_flattened_mut())
+    /// A character's state, and where a slot is in it.
+    fn slot(&self, character: Character, slot: Slot) -> Result<(&[Quad], &SlotState)> {
+        Ok((self.quads(character)?, pick("slot", &self.parts().declared.slots, slot.0)?))
     }
 
-    fn slot(&self, character: Character, slot: Slot) -> Result<&[f32]> {
-        Ok(self.quads(character)?[pick("slot", &self.shared.plan().slots, slot.0)?.quad..]
-            .as_flattened())
+    fn slot_mut(&mut self, character: Character, slot: Slot) -> Result<(&mut [Quad], &SlotState)> {
+        let (state, parts) = self.quads_mut(character)?;
+        Ok((state, pick("slot", &parts.declared.slots, slot.0)?))
     }
 
     /// Starts a clip in a slot.
@@ -72,40 +65,50 @@ impl Crowd {
     ///
     /// Fails if the clip is another skeleton's, or is not in the slot's clip set.
     pub fn play(&mut self, character: Character, slot: Slot, play: Play) -> Result<()> {
-        let plan = self.shared.plan();
-        let place = plan.sets[pick("slot", &plan.slots, slot.0)?.set].place(play.clip)?;
-        let slot = self.slot_mut(character, slot)?;
-        (slot[CLIP], slot[DURATION], slot[LOOPING]) =
-            (place as f32, play.clip.duration(), play.looping.into());
-        (slot[SPEED], slot[WEIGHT]) = (play.speed, play.weight);
-        seek(slot, play.time);
+        let declared = &self.parts().declared;
+        let place = declared.sets[pick("slot", &declared.slots, slot.0)?.set].place(play.clip)?;
+        let (state, slot) = self.slot_mut(character, slot)?;
+        *slot.setting.write(Host, state) = SlotSetting {
+            speed: play.speed,
+            clip: place as f32,
+            duration: play.clip.duration(),
+            looping: play.looping.into(),
+            weight: play.weight,
+        };
+        slot.seek(state, play.time);
         Ok(())
     }
 
     /// The clip that a slot plays, if any.
     pub fn clip(&self, character: Character, slot: Slot) -> Result<Option<&Clip>> {
-        let (place, plan) = (self.slot(character, slot)?[CLIP], self.shared.plan());
-        Ok(plan.sets[plan.slots[slot.0].set].clips().get(place as usize).filter(|_| place >= 0.0))
+        let (state, slot) = self.slot(character, slot)?;
+        let place = slot.setting.read(state).clip;
+        Ok(self.parts().declared.sets[slot.set]
+            .clips()
+            .get(place as usize)
+            .filter(|_| place >= 0.0))
     }
 
     /// A slot's time in seconds, from 0 to its clip's duration.
     pub fn time(&self, character: Character, slot: Slot) -> Result<f32> {
-        Ok(self.slot(character, slot)?[TIME])
+        self.slot(character, slot).map(|(state, slot)| slot.time.read(state).time)
     }
 
     /// Jumps to a time, with no events and no root motion. A time that is not finite reads as 0.
     pub fn seek(&mut self, character: Character, slot: Slot, seconds: f32) -> Result<()> {
-        self.slot_mut(character, slot).map(|slot| seek(slot, seconds))
+        self.slot_mut(character, slot).map(|(state, slot)| slot.seek(state, seconds))
     }
 
     /// Changes a slot's speed.
     pub fn set_speed(&mut self, character: Character, slot: Slot, speed: f32) -> Result<()> {
-        self.slot_mut(character, slot).map(|slot| slot[SPEED] = speed)
+        self.slot_mut(character, slot)
+            .map(|(state, slot)| slot.setting.write(Host, state).speed = speed)
     }
 
     /// Changes a slot's weight.
     pub fn set_weight(&mut self, character: Character, slot: Slot, weight: f32) -> Result<()> {
-        self.slot_mut(character, slot).map(|slot| slot[WEIGHT] = weight)
+        self.slot_mut(character, slot)
+            .map(|(state, slot)| slot.setting.write(Host, state).weight = weight)
     }
 
     /// Changes a parameter.
@@ -115,8 +118,8 @@ impl Crowd {
         parameter: Parameter,
         value: f32,
     ) -> Result<()> {
-        let (state, plan) = self.quads_mut(character)?;
-        state.as_flattened_mut()[*pick("parameter", &plan.parameters, parameter.0)?] = value;
+        let (state, parts) = self.quads_mut(character)?;
+        *pick("parameter", &parts.declared.parameters, parameter.0)?.write(Host, state) = value;
         Ok(())
     }
 
@@ -131,10 +134,11 @@ impl Crowd {
         list: BoneWeights,
         weights: &[f32],
     ) -> Result<()> {
-        let (state, plan) = self.quads_mut(character)?;
-        let numbers = pick("list of bone weights", &plan.bone_weights, list.0)?.clone();
+        let (state, parts) = self.quads_mut(character)?;
+        let numbers =
+            pick("list of bone weights", &parts.declared.bone_weights, list.0)?.write(Host, state);
         check_size("the number of weights", weights.len(), numbers.len())?;
-        state.as_flattened_mut()[numbers].copy_from_slice(weights);
+        numbers.copy_from_slice(weights);
         Ok(())
     }
 
@@ -151,8 +155,8 @@ impl Crowd {
         setting: Option<&Layer>,
         seconds: f32,
     ) -> Result<()> {
-        let (state, plan) = self.quads_mut(character)?;
-        pick("layer", &plan.layers, layer.0)?.request(state, setting, seconds)
+        let (state, parts) = self.quads_mut(character)?;
+        pick("layer", &parts.layers, layer.0)?.request(state, setting, seconds)
     }
 
     /// Changes one chain of the setting that a layer was last given, at once. A pack stores the
@@ -168,36 +172,35 @@ impl Crowd {
         chain: &str,
         sliders: Sliders,
     ) -> Result<()> {
-        let (state, plan) = self.quads_mut(character)?;
-        pick("layer", &plan.layers, layer.0)?.set_sliders(state, chain, sliders)
+        let (state, parts) = self.quads_mut(character)?;
+        pick("layer", &parts.layers, layer.0)?.set_sliders(state, chain, sliders)
     }
 
     /// Sets where a limb reaches or a chain aims, in world space.
     pub fn set_goal(&mut self, character: Character, slot: GoalSlot, goal: Goal) -> Result<()> {
-        let (state, plan) = self.quads_mut(character)?;
-        state[*pick("goal slot", &plan.goals, slot.0)?..][..3].copy_from_slice(goal.quads());
+        let (state, parts) = self.quads_mut(character)?;
+        *pick("goal slot", &parts.goals, slot.0)?.goal.write(Host, state) = goal.0;
         Ok(())
     }
 
     /// The metres that were left between a limb's end and its goal when it was last posed.
     pub fn distance_left(&self, character: Character, slot: GoalSlot) -> Result<f32> {
-        Ok(Goal::distance_left(
-            &self.quads(character)?[*pick("goal slot", &self.shared.plan().goals, slot.0)?..],
-        ))
+        let state = self.quads(character)?;
+        let field = pick("goal slot", &self.parts().goals, slot.0)?.distance_left;
+        Ok(field.map_or(0.0, |field| *field.read(state)))
     }
 
     /// Where a character is.
     pub fn placement(&self, character: Character) -> Result<Placement> {
         let state = self.quads(character)?;
-        let [x, y, z, _] = state[PLACE];
-        Ok(Placement { position: [x, y, z], rotation: state[TURN] })
+        Ok(Placement { position: *POSITION.read(state), rotation: *ROTATION.read(state) })
     }
 
     /// Moves a character as if it had walked there: planted feet stay where they are.
     pub fn place(&mut self, character: Character, placement: Placement) -> Result<()> {
         let (state, _) = self.quads_mut(character)?;
-        state[PLACE][..3].copy_from_slice(&placement.position);
-        state[TURN] = placement.rotation;
+        *POSITION.reset(state) = placement.position;
+        *ROTATION.reset(state) = placement.rotation;
         Ok(())
     }
 
@@ -208,11 +211,22 @@ impl Crowd {
     }
 
     fn jump(&mut self, character: Character) -> Result<()> {
-        self.roster.row_mut(character)?.set(flag::WILL_JUMP, true);
-        let (state, plan) = self.quads_mut(character)?;
-        plan.locomotion.iter().for_each(|walk| walk.jump(state));
-        plan.feet.into_iter().for_each(|clock| state[clock] = plan.state.quads[clock]);
+        self.roster.occupant_mut(character)?.set(flag::WILL_JUMP, true);
+        let (state, parts) = self.quads_mut(character)?;
+        parts.locomotion.iter().for_each(|walk| walk.jump(state));
+        parts.feet.iter().for_each(|feet| feet.jump(state));
         Ok(())
+    }
+
+    /// Whether the left and the right foot were locked to the ground when a character was last
+    /// posed.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the program does not plant feet.
+    pub fn foot_contacts(&self, character: Character) -> Result<[bool; 2]> {
+        let missing = || Error::invalid("the program plants no feet; add `plant_feet`");
+        Ok(self.parts().feet.as_ref().ok_or_else(missing)?.locks(self.quads(character)?))
     }
 
     /// Scales a whole character, and its travel. The size is 1 at first.
@@ -231,7 +245,7 @@ impl Crowd {
                 "a dual quaternion cannot hold a size; use a matrix format, or a body",
             ));
         }
-        self.quads_mut(character).map(|(state, _)| state[PLACE][3] = size)
+        self.quads_mut(character).map(|(state, _)| *SIZE.write(Host, state) = size)
     }
 
     /// Gives a character one of [`crate::CrowdBuilder::bodies`], or with 0 the skeleton's own.
@@ -241,12 +255,14 @@ impl Crowd {
     /// Fails if the crowd has no such body.
     pub fn set_body(&mut self, character: Character, body: usize) -> Result<()> {
         let stride = pick("body", &self.shared.settings.bodies, body)?.stride();
-        if usize::from(std::mem::replace(&mut self.roster.row_mut(character)?.body, body as u16))
-            == body
+        if usize::from(std::mem::replace(
+            &mut self.roster.occupant_mut(character)?.body,
+            body as u16,
+        )) == body
         {
             return Ok(());
         }
-        self.quads_mut(character)?.0.as_flattened_mut()[STRIDE] = stride;
+        *STRIDE.write(Host, self.quads_mut(character)?.0) = stride;
         self.jump(character)
     }
 
@@ -257,7 +273,7 @@ impl Crowd {
     /// Fails if the crowd has no such level.
     pub fn set_detail(&mut self, character: Character, level: usize) -> Result<()> {
         pick("level of detail", &self.shared.settings.details, level)?;
-        self.roster.row_mut(character).map(|row| row.detail = level as u8)
+        self.roster.occupant_mut(character).map(|row| row.detail = level as u8)
     }
 
     /// Poses a character only once in this many frames; 0 reads as 1. Characters with the same
@@ -266,7 +282,7 @@ impl Crowd {
     pub fn set_interval(&mut self, character: Character, frames: u8) -> Result<()> {
         let (index, interval) = (self.row(character)?, frames.max(1));
         let (row, next) =
-            (&mut self.roster.rows[index], &mut self.roster.next_turns[usize::from(interval)]);
+            (&mut self.roster.occupants[index], &mut self.roster.next_turns[usize::from(interval)]);
         if row.interval != interval {
             (row.interval, row.turn) = (interval, *next % interval);
             *next = row.turn + 1;
@@ -276,6 +292,6 @@ impl Crowd {
 
     /// Stops or resumes posing a character. Its time, events and root motion go on.
     pub fn set_culled(&mut self, character: Character, culled: bool) -> Result<()> {
-        self.roster.row_mut(character).map(|row| row.set(flag::CULLED, culled))
+        self.roster.occupant_mut(character).map(|row| row.set(flag::CULLED, culled))
     }
 }

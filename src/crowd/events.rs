@@ -1,9 +1,9 @@
 //! Events. The advance tape reports each blend's heaviest clip and its step; the few steps that
 //! cross an event are then turned into records.
 
-use super::zeroed;
+use super::memory::zeroed;
 use crate::Result;
-use crate::program::{Plan, Voice};
+use crate::operation::{Declarations, Playing};
 use std::collections::BTreeSet;
 use std::ops::Range;
 use throng_kernels::io::RowWriter;
@@ -42,10 +42,10 @@ pub(super) struct Catalogue {
 }
 
 impl Catalogue {
-    pub fn new(plan: &Plan) -> Self {
-        let clips = || plan.sets.iter().flat_map(|set| set.clips());
+    pub fn new(declared: &Declarations) -> Self {
+        let clips = || declared.sets.iter().flat_map(|set| set.clips());
         let both = |name: &str| {
-            let mut renamed = plan.mirrors.iter().map(|map| map.record().rename(name));
+            let mut renamed = declared.mirrors.iter().map(|map| map.record().rename(name));
             [name, renamed.find(|other| *other != name).unwrap_or(name)].map(str::to_owned)
         };
         let names = Vec::from_iter(BTreeSet::from_iter(
@@ -54,7 +54,7 @@ impl Catalogue {
         let entry = |(name, time)| {
             (time, both(name).map(|name| names.partition_point(|known| *known < name) as u32))
         };
-        let firsts = plan
+        let firsts = declared
             .sets
             .iter()
             .scan(0, |next, set| Some(std::mem::replace(next, *next + set.clips().len())))
@@ -64,16 +64,20 @@ impl Catalogue {
     }
 
     /// Records a report for each blend that can fire events, and gives their number.
-    pub fn record<'a>(&self, blends: impl Iterator<Item = &'a Vec<Voice>>, output: usize) -> usize {
-        let fires = |voice: &Voice| {
-            let end = self.firsts.get(voice.set + 1).copied().unwrap_or(self.clips.len());
-            self.clips[self.firsts[voice.set]..end].iter().any(|events| !events.is_empty())
+    pub fn record<'a>(
+        &self,
+        blends: impl Iterator<Item = &'a Vec<Playing>>,
+        output: usize,
+    ) -> usize {
+        let fires = |clip: &Playing| {
+            let end = self.firsts.get(clip.set + 1).copied().unwrap_or(self.clips.len());
+            self.clips[self.firsts[clip.set]..end].iter().any(|events| !events.is_empty())
         };
-        let blends = Vec::from_iter(blends.filter(|voices| voices.iter().any(fires)));
+        let blends = Vec::from_iter(blends.filter(|blend| blend.iter().any(fires)));
         let mut row = RowWriter::new(output, 16 * blends.len());
-        for voices in &blends {
+        for blend in &blends {
             let (mut report, mut heaviest) = (Value::splat(0.0), Scalar::from(0.0));
-            for Voice { set, playhead, mirrored } in voices.iter() {
+            for Playing { set, playhead, mirrored } in blend.iter() {
                 let flags = playhead.arrived.mul_add(
                     ARRIVED as f32,
                     playhead.rested.mul_add(RESTED as f32, *mirrored * MIRRORED as f32),

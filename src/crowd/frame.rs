@@ -1,32 +1,11 @@
 //! One frame of a crowd: its inputs, its stages, and running them.
 
 use super::builder::MAX_OUTPUTS;
-use super::job::{Inputs, Job, Part};
+use super::job::{Inputs, Job, RowRange};
 use super::roster::flag;
-use super::{Crowd, Ground};
+use super::{Crowd, Ground, Stage};
 use crate::error::check_size;
 use crate::{Buffer, Error, Result};
-
-/// A part of a frame. Its jobs are independent, and must all end before the next stage's begin.
-///
-/// Crowds whose characters are partners must go through each stage together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Stage {
-    /// Moves time on: graphs, fades, events and root motion.
-    Advance,
-    /// Shows characters with contacts to their partners. It has no jobs without matching.
-    Pose,
-    /// Moves pelvises towards partners. It has no jobs without matching.
-    Match,
-    /// Makes the final poses, with matched limbs and planted feet, and writes the outputs.
-    Finish,
-}
-
-impl Stage {
-    /// Every stage, in the order to run them.
-    pub const ALL: &[Self] = &[Self::Advance, Self::Pose, Self::Match, Self::Finish];
-}
 
 /// A frame that is ready to run, by [`Frame::run`] or job by job on the host's own scheduler.
 ///
@@ -39,6 +18,16 @@ pub struct Frame<'a> {
 }
 
 impl Crowd {
+    /// Advances every character by `seconds` and writes the crowd's one output to `out`.
+    ///
+    /// # Errors
+    ///
+    /// As [`Crowd::frame`].
+    pub fn update(&mut self, seconds: f32, out: &mut [f32]) -> Result<()> {
+        self.frame(seconds, [Buffer::new(out)])?.run();
+        Ok(())
+    }
+
     /// Prepares a frame that advances by `seconds`, of either sign, and writes each output to its
     /// buffer.
     ///
@@ -65,6 +54,7 @@ impl Crowd {
         }
         check_size("the number of buffers", count, self.shared.tapes.row_bytes.len())?;
         self.frames += 1;
+        self.stages_done.fill(0);
         let inputs = Inputs { seconds, number: self.frames, ground: None, listed: false };
         Ok(Frame { crowd: self, buffers: checked, inputs })
     }
@@ -81,7 +71,7 @@ impl<'a> Frame<'a> {
     /// and root motion go on, and their rows are left untouched.
     pub fn visible(mut self, rows: impl IntoIterator<Item = usize>) -> Self {
         let count = self.crowd.row_count();
-        let all = &mut self.crowd.roster.rows[..count];
+        let all = &mut self.crowd.roster.occupants[..count];
         all.iter_mut().for_each(|row| row.set(flag::UNLISTED, true));
         rows.into_iter()
             .filter(|&row| row < count)
@@ -90,9 +80,10 @@ impl<'a> Frame<'a> {
         self
     }
 
-    /// Runs the whole frame, on rayon's threads if that feature is on.
+    /// Runs the whole frame, or what [`Frame::jobs`] have left of it, on rayon's threads if that
+    /// feature is on.
     ///
-    /// throng allocates nothing here, but rayon does now and then to queue work that comes from
+    /// throng allocates nothing here, but rayon does to start its threads, and now and then to queue work that comes from
     /// outside its pool. To rule that out, call this from inside the pool, as with
     /// `ThreadPool::install` around the whole loop, or run [`Frame::jobs`] yourself.
     pub fn run(self) {
@@ -120,32 +111,67 @@ impl<'a> Frame<'a> {
     }
 
     /// The jobs of a stage, which may run in any order and on any threads.
+    ///
+    /// The stages keep their order whatever the host does. Jobs of earlier stages that have not run
+    /// are run by this call, on the calling thread, and a job that has run does nothing if it is
+    /// run again. To be told of either mistake, use [`Frame::try_jobs`].
     pub fn jobs(&mut self, stage: Stage) -> impl ExactSizeIterator<Item = Job<'_>> + Send {
-        self.split(match stage {
-            Stage::Advance => &[Stage::Advance],
-            Stage::Pose => &[Stage::Pose],
-            Stage::Match => &[Stage::Match],
-            Stage::Finish => &[Stage::Finish],
+        while let Some(due) = self.due_stage().filter(|&due| due.index() < stage.index()) {
+            self.split(due.alone()).for_each(Job::run);
+        }
+        self.split(stage.alone())
+    }
+
+    /// As [`Frame::jobs`], for the stage that is due.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a job of an earlier stage has not run, or if every job of this one has.
+    pub fn try_jobs(
+        &mut self,
+        stage: Stage,
+    ) -> Result<impl ExactSizeIterator<Item = Job<'_>> + Send> {
+        let problem = match self.due_stage() {
+            Some(due) if due.index() < stage.index() => format!("{due:?} has jobs left"),
+            due if due != Some(stage) && self.job_count(stage.alone()) > 0 => "it is over".into(),
+            _ => return Ok(self.split(stage.alone())),
+        };
+        Err(Error::invalid(format!(
+            "stage {stage:?} cannot begin, since {problem}; run the jobs of each of `Stage::ALL` in turn"
+        )))
+    }
+
+    /// The first stage that has a job which has not run.
+    fn due_stage(&self) -> Option<Stage> {
+        Stage::ALL.iter().copied().find(|stage| {
+            let jobs = &self.crowd.stages_done[..self.job_count(stage.alone())];
+            jobs.iter().any(|&done| done <= stage.index())
         })
     }
 
-    fn split(&mut self, stages: &'static [Stage]) -> impl ExactSizeIterator<Item = Job<'_>> + Send {
-        let count = self.crowd.row_count();
-        let Crowd { shared, roster, state, motion, events, links, .. } = &mut *self.crowd;
-        let (shared, inputs, per_character) = (&*shared, self.inputs, events.per_character);
+    fn job_count(&self, stages: &[Stage]) -> usize {
+        let shared = &self.crowd.shared;
         let idle = shared.board.is_none() && matches!(stages, [Stage::Pose | Stage::Match]);
-        let mut rest = Part {
+        if idle { 0 } else { self.crowd.row_count().div_ceil(shared.rows_per_job) }
+    }
+
+    fn split(&mut self, stages: &'static [Stage]) -> impl ExactSizeIterator<Item = Job<'_>> + Send {
+        let (rows, jobs) = (self.crowd.row_count(), self.job_count(stages));
+        let Crowd { shared, roster, state, motion, events, links, stages_done, .. } =
+            &mut *self.crowd;
+        let (shared, inputs, per_character) = (&*shared, self.inputs, events.per_character);
+        let mut rest = RowRange {
             first_row: 0,
-            rows: &mut roster.rows[..count],
+            occupants: &mut roster.occupants[..rows],
             state,
             motion,
             events: &mut events.events,
             links,
             buffers: self.buffers.each_mut().map(Buffer::reborrow),
         };
-        let jobs = if idle { 0 } else { count.div_ceil(shared.rows_per_job) };
-        events.tallies[..jobs].iter_mut().map(move |tally| {
-            Job::new(shared, inputs, stages, rest.take(shared, per_character), tally)
+        events.tallies[..jobs].iter_mut().zip(stages_done).map(move |(tally, stages_done)| {
+            let range = rest.take(shared, per_character);
+            Job { shared, inputs, stages, range, tally, stages_done }
         })
     }
 }

@@ -1,7 +1,7 @@
 //! Sorts a job's rows into blocks of like kind.
 
-use super::roster::Row;
-use crate::program::Plan;
+use super::roster::Occupant;
+use crate::program::ProgramParts;
 use throng_kernels::Quad;
 
 /// A job's rows, sorted by kind.
@@ -21,9 +21,9 @@ impl Groups {
     /// A counting sort.
     pub fn sort(
         &mut self,
-        rows: &mut [Row],
+        rows: &mut [Occupant],
         kinds: usize,
-        mut kind_of: impl FnMut(usize, &mut Row) -> Option<usize>,
+        mut kind_of: impl FnMut(usize, &mut Occupant) -> Option<usize>,
     ) {
         if kinds == 1 {
             return self.select(rows, |index, row| kind_of(index, row).is_some());
@@ -44,7 +44,11 @@ impl Groups {
     }
 
     /// The sort for one kind, which needs no counting.
-    fn select(&mut self, rows: &mut [Row], mut is_in: impl FnMut(usize, &mut Row) -> bool) {
+    fn select(
+        &mut self,
+        rows: &mut [Occupant],
+        mut is_in: impl FnMut(usize, &mut Occupant) -> bool,
+    ) {
         let (mut count, order) = (0, &mut self.order[..]);
         for (index, (row, kind)) in rows.iter_mut().zip(&mut self.kinds).enumerate() {
             let is_in = row.is_taken() && is_in(index, row);
@@ -56,15 +60,14 @@ impl Groups {
 
     /// Moves the rows of a kind that are in a graph's fade to its end, so that few blocks pay for
     /// the clips that are fading out.
-    pub fn put_fading_last(&mut self, kind: usize, plan: &Plan, state: &[Quad]) {
-        if plan.machines.is_empty() {
+    pub fn put_fading_last(&mut self, kind: usize, parts: &ProgramParts, state: &[Quad]) {
+        if parts.machines.is_empty() {
             return;
         }
         let mut end = self.ends[kind] as usize;
         for place in (end - self.rows(kind..kind + 1).len()..end).rev() {
-            let numbers =
-                state[self.order[place] as usize * plan.state.quads.len()..].as_flattened();
-            if plan.machines.iter().any(|machine| machine.is_fading(numbers)) {
+            let own = &state[self.order[place] as usize * parts.stride()..];
+            if parts.machines.iter().any(|machine| machine.is_fading(own)) {
                 end -= 1;
                 self.order.swap(place, end);
             }

@@ -1,14 +1,16 @@
 //! A job: a range of rows, packed into blocks of like kind and run through the tapes.
 
 use super::builder::MAX_OUTPUTS;
-use super::contacts::{self, Link};
 use super::events::{Log, Tally};
 use super::ground::ask_ground;
-use super::roster::{Row, flag};
+use super::link::{self, Link};
+use super::roster::{Occupant, flag};
+use super::shared::Shared;
 use super::workspace::Workspace;
-use super::{Event, Ground, Shared, Stage};
-use crate::Buffer;
-use throng_kernels::{Block, Host, Quad, Rows, Scratch, Tape};
+use super::{Event, Ground, Stage};
+use crate::state::Finish;
+use crate::{Buffer, Limb};
+use throng_kernels::{Block, HostCallback, Quad, Rows, Scratch, Tape};
 
 /// What the host gave for the frame.
 #[derive(Clone, Copy)]
@@ -21,9 +23,9 @@ pub(super) struct Inputs<'a> {
 }
 
 /// A range of rows of everything that a frame changes.
-pub(super) struct Part<'a> {
+pub(super) struct RowRange<'a> {
     pub first_row: usize,
-    pub rows: &'a mut [Row],
+    pub occupants: &'a mut [Occupant],
     pub state: &'a mut [Quad],
     pub motion: &'a mut [Quad],
     pub events: &'a mut [Event],
@@ -31,17 +33,17 @@ pub(super) struct Part<'a> {
     pub buffers: [Buffer<'a>; MAX_OUTPUTS],
 }
 
-impl Part<'_> {
+impl RowRange<'_> {
     /// Takes one job's rows off the front.
     pub fn take(&mut self, shared: &Shared, events_per_character: usize) -> Self {
         fn front<'a, T>(slice: &mut &'a mut [T], count: usize) -> &'a mut [T] {
             slice.split_off_mut(..count.min(slice.len())).unwrap_or_default()
         }
-        let count = shared.rows_per_job.min(self.rows.len());
+        let count = shared.rows_per_job.min(self.occupants.len());
         self.first_row += count;
         Self {
             first_row: self.first_row - count,
-            rows: front(&mut self.rows, count),
+            occupants: front(&mut self.occupants, count),
             state: front(&mut self.state, count * shared.stride()),
             motion: front(&mut self.motion, count),
             events: front(&mut self.events, count * events_per_character),
@@ -54,28 +56,24 @@ impl Part<'_> {
 /// One stage of a frame for a range of rows.
 #[must_use = "a job does nothing until it is run"]
 pub struct Job<'a> {
-    shared: &'a Shared,
-    inputs: Inputs<'a>,
-    stages: &'static [Stage],
-    part: Part<'a>,
-    tally: &'a mut Tally,
+    pub(super) shared: &'a Shared,
+    pub(super) inputs: Inputs<'a>,
+    pub(super) stages: &'static [Stage],
+    pub(super) range: RowRange<'a>,
+    pub(super) tally: &'a mut Tally,
+    /// How many stages of this frame its rows have been through.
+    pub(super) stages_done: &'a mut u8,
 }
 
-impl<'a> Job<'a> {
-    pub(super) fn new(
-        shared: &'a Shared,
-        inputs: Inputs<'a>,
-        stages: &'static [Stage],
-        part: Part<'a>,
-        tally: &'a mut Tally,
-    ) -> Self {
-        Self { shared, inputs, stages, part, tally }
-    }
-
+impl Job<'_> {
     /// Does the work, on the calling thread.
     pub fn run(mut self) {
         let workspace = &mut *self.shared.workspaces.take();
         for stage in self.stages {
+            if *self.stages_done > stage.index() {
+                continue;
+            }
+            *self.stages_done = stage.index() + 1;
             match stage {
                 Stage::Advance => self.advance(workspace),
                 Stage::Pose => self.publish(workspace),
@@ -90,64 +88,76 @@ impl<'a> Job<'a> {
         tape: &Tape,
         rows: &[u32],
         outputs: &mut [Rows],
-        host: Option<Host>,
+        host: Option<HostCallback>,
         scratch: &mut Scratch,
     ) {
         let shared = self.shared;
         let mut block = Block {
-            state: self.part.state,
+            state: self.range.state,
             stride: shared.stride(),
             uniforms: &[self.inputs.seconds],
-            tables: &[&shared.plan().tables],
+            tables: &[&shared.parts().declared.tables],
             outputs,
-            host: host.map(|host| host as Host),
+            host: host.map(|host| host as HostCallback),
             ..Block::default()
         };
         tape.run(shared.tapes.level, rows, &mut block, scratch);
     }
 
     fn advance(&mut self, Workspace { scratch, reports, groups }: &mut Workspace) {
-        let (tapes, motion) = (&self.shared.tapes, std::mem::take(&mut self.part.motion));
+        let (tapes, motion) = (&self.shared.tapes, std::mem::take(&mut self.range.motion));
         motion.fill([0.0; 4]);
-        groups.sort(self.part.rows, 1, |_, _| Some(0));
-        groups.put_fading_last(0, self.shared.plan(), self.part.state);
+        groups.sort(self.range.occupants, 1, |_, _| Some(0));
+        groups.put_fading_last(0, self.shared.parts(), self.range.state);
         let outputs = &mut [
             Rows::new(reports.as_mut_slice(), 16 * tapes.blends, false),
             Rows::new(bytemuck::cast_slice_mut(motion), 16, false),
         ];
         self.play(&tapes.advance, groups.rows(0..1), outputs, None, scratch);
         if tapes.blends > 0 {
-            for row in groups.in_order(self.part.rows.len(), 1) {
+            for row in groups.in_order(self.range.occupants.len(), 1) {
                 self.fire_events(row, &reports.as_slice()[row * tapes.blends..][..tapes.blends]);
             }
         }
+        self.let_go_of_lost_partners();
     }
 
     #[inline]
     fn fire_events(&mut self, row: usize, reports: &[Quad]) {
-        let (shared, part, tally) = (self.shared, &mut self.part, &mut *self.tally);
+        let (shared, range, tally) = (self.shared, &mut self.range, &mut *self.tally);
         let (start, mut crossed) = (tally.stored, 0u64);
-        let limit = (start + shared.settings.events_per_character).min(part.events.len());
+        let limit = (start + shared.settings.events_per_character).min(range.events.len());
         for crossing in reports.iter().filter_map(|&report| shared.tapes.events.crossing(report)) {
             crossed = crossed.saturating_add(crossing.count());
-            for (event, name) in part.events[tally.stored..limit].iter_mut().zip(crossing.names()) {
-                *event = Log::record(part.first_row + row, name);
+            for (event, name) in range.events[tally.stored..limit].iter_mut().zip(crossing.names())
+            {
+                *event = Log::record(range.first_row + row, name);
                 tally.stored += 1;
             }
-            for link in part.links[row * shared.rules()..][..shared.rules()].iter().flatten() {
-                let state = &mut part.state[row * shared.stride()..];
+            for link in range.links[row * shared.rules()..][..shared.rules()].iter().flatten() {
+                let state = &mut range.state[row * shared.stride()..];
                 crossing.last_names().for_each(|name| link.hear(name, state));
             }
         }
         tally.dropped = tally.dropped.saturating_add(crossed - (tally.stored - start) as u64);
     }
 
+    fn let_go_of_lost_partners(&mut self) {
+        let (stride, rules) = (self.shared.stride(), self.shared.rules());
+        for (index, link) in self.range.links.iter().enumerate() {
+            if let Some(link) = link.as_ref().filter(|link| !link.partner.is_seated()) {
+                link.let_go(&mut self.range.state[index / rules * stride..]);
+            }
+        }
+    }
+
     fn publish(&mut self, Workspace { scratch, reports, groups }: &mut Workspace) {
-        let (shared, part) = (self.shared, &mut self.part);
+        let (shared, range) = (self.shared, &mut self.range);
         let Some(board) = &shared.board else { return };
-        let (tapes, bytes) = (&shared.tapes.publish, board.plan.published_bytes());
-        groups.sort(part.rows, tapes.len(), |index, row| {
-            let matched = contacts::is_matched(&board.plan, &part.state[index * shared.stride()..]);
+        let (tapes, bytes) = (&shared.tapes.publish, board.matching.published_bytes());
+        groups.sort(range.occupants, tapes.len(), |index, row| {
+            let matched =
+                link::is_matched(&board.matching, &range.state[index * shared.stride()..]);
             row.set(flag::MATCHED, matched);
             (matched || board.is_watched(row.character())).then_some(row.body.into())
         });
@@ -160,10 +170,10 @@ impl<'a> Job<'a> {
                 scratch,
             );
         }
-        for row in groups.in_order(self.part.rows.len(), tapes.len()) {
-            let links = &self.part.links[row * shared.rules()..][..shared.rules()];
+        for row in groups.in_order(self.range.occupants.len(), tapes.len()) {
+            let links = &self.range.links[row * shared.rules()..][..shared.rules()];
             board.publish(
-                self.part.rows[row].character(),
+                self.range.occupants[row].character(),
                 &reports.as_slice()[row * bytes / 16..][..bytes / 16],
                 links.iter().flatten().map(Link::shown),
             );
@@ -175,8 +185,9 @@ impl<'a> Job<'a> {
         let Some((board, tape)) = shared.board.as_ref().zip(shared.tapes.pelvis.as_ref()) else {
             return;
         };
-        groups.sort(self.part.rows, 1, |_, row| (row.flags & flag::MATCHED != 0).then_some(0));
-        self.gather(groups.in_order(self.part.rows.len(), 1), true);
+        groups
+            .sort(self.range.occupants, 1, |_, row| (row.flags & flag::MATCHED != 0).then_some(0));
+        self.gather(groups.in_order(self.range.occupants.len(), 1), true);
         self.play(
             tape,
             groups.rows(0..1),
@@ -185,31 +196,35 @@ impl<'a> Job<'a> {
             scratch,
         );
         for row in groups.rows(0..1).iter().map(|&row| row as usize) {
-            board.publish_shift(self.part.rows[row].character(), reports.as_slice()[row]);
+            board.publish_shift(self.range.occupants[row].character(), reports.as_slice()[row]);
         }
     }
 
     /// Copies the partners' anchors for the rules of one phase into the characters' state.
-    fn gather(&mut self, rows: impl Iterator<Item = usize>, pelvis: bool) {
-        let (shared, part) = (self.shared, &mut self.part);
-        for row in rows.filter(|&row| part.rows[row].flags & flag::MATCHED != 0) {
-            let (state, links) = (
-                &mut part.state[row * shared.stride()..],
-                &mut part.links[row * shared.rules()..][..shared.rules()],
-            );
-            links
-                .iter_mut()
-                .flatten()
-                .for_each(|link| link.gather(part.rows[row].character(), pelvis, state));
+    fn gather(&mut self, rows: impl Iterator<Item = usize>, pelvis_phase: bool) {
+        let (shared, range) = (self.shared, &mut self.range);
+        let Some(board) = &shared.board else { return };
+        let (rules, stride) = (&board.matching.rules[..], shared.stride());
+        for row in rows.filter(|&row| range.occupants[row].flags & flag::MATCHED != 0) {
+            let state = &mut range.state[row * stride..];
+            for (rule, link) in rules.iter().zip(&range.links[row * rules.len()..]) {
+                if (rule.limb == Limb::Pelvis) == pelvis_phase {
+                    let master = rule.contact.master.write(Finish, state);
+                    match link {
+                        Some(link) => link.gather(range.occupants[row].character(), master),
+                        None => master.present = 0.0,
+                    }
+                }
+            }
         }
     }
 
     fn finish(&mut self, Workspace { scratch, groups, .. }: &mut Workspace) {
-        let (shared, inputs, first_row) = (self.shared, self.inputs, self.part.first_row);
-        let (tapes, kinds, plan, state) =
-            (&shared.tapes.finish, shared.tapes.kinds, shared.plan(), &*self.part.state);
+        let (shared, inputs, first_row) = (self.shared, self.inputs, self.range.first_row);
+        let (tapes, kinds, parts, state) =
+            (&shared.tapes.finish, shared.tapes.kinds, shared.parts(), &*self.range.state);
         let hidden = if inputs.listed { flag::CULLED | flag::UNLISTED } else { flag::CULLED };
-        groups.sort(self.part.rows, tapes.len(), |index, row| {
+        groups.sort(self.range.occupants, tapes.len(), |index, row| {
             let jumps = row.flags & flag::WILL_JUMP != 0;
             let on_turn = row.interval <= 1
                 || inputs.number as u32 % u32::from(row.interval) == u32::from(row.turn);
@@ -218,19 +233,19 @@ impl<'a> Job<'a> {
             row.set(flag::JUMPED, due && jumps);
             // A row that is hidden goes stale, so it is written as soon as it shows again.
             row.set(flag::WILL_JUMP, row.flags & hidden != 0);
-            due.then(|| kinds.index(plan, row, &state[index * plan.state.quads.len()..]))
+            due.then(|| kinds.index(parts, row, &state[index * parts.stride()..]))
         });
         if shared.board.is_some() {
-            self.gather(groups.in_order(self.part.rows.len(), tapes.len()), false);
+            self.gather(groups.in_order(self.range.occupants.len(), tapes.len()), false);
         }
-        let mut outputs = std::mem::take(&mut self.part.buffers).map(Buffer::into_rows);
+        let mut outputs = std::mem::take(&mut self.range.buffers).map(Buffer::into_rows);
         let mut host =
             |rows: &[u32], feet: &mut [[Quad; 2]]| ask_ground(inputs.ground, first_row, rows, feet);
         for (kind, tape) in tapes.iter().enumerate() {
             if groups.rows(kind..kind + 1).is_empty() {
                 continue;
             }
-            groups.put_fading_last(kind, plan, self.part.state);
+            groups.put_fading_last(kind, parts, self.range.state);
             self.play(
                 tape,
                 groups.rows(kind..kind + 1),
@@ -244,7 +259,7 @@ impl<'a> Job<'a> {
 
 impl std::fmt::Debug for Job<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let rows = self.part.first_row..self.part.first_row + self.part.rows.len();
+        let rows = self.range.first_row..self.range.first_row + self.range.occupants.len();
         out.debug_struct("Job").field("stages", &self.stages).field("rows", &rows).finish()
     }
 }

@@ -1,8 +1,9 @@
 //! Kinds of character: each has a tape of its own, and a block holds only one.
 
 use super::CrowdBuilder;
-use super::roster::{Row, flag};
-use crate::program::{Constants, Plan};
+use super::roster::{Occupant, flag};
+use crate::operation::Constants;
+use crate::program::ProgramParts;
 use throng_kernels::Quad;
 
 /// What the characters of one block have in common, so that their tape takes it as constant.
@@ -27,13 +28,13 @@ pub(super) struct Kinds {
 
 impl Kinds {
     pub fn new(settings: &CrowdBuilder) -> Self {
-        let plan = &settings.program.0;
+        let parts = &settings.program.0;
         Self {
             bodies: settings.bodies.len(),
             details: settings.details.len(),
-            switches: 1 << plan.switches.len(),
-            forms: 1 + plan.layers.first().map_or(0, |layer| layer.forms.len()),
-            matchings: 1 + usize::from(plan.matching.is_some()),
+            switches: 1 << parts.declared.switches.len(),
+            forms: 1 + parts.layers.first().map_or(0, |layer| layer.forms.len()),
+            matchings: 1 + usize::from(parts.matching.is_some()),
         }
     }
 
@@ -48,30 +49,31 @@ impl Kinds {
 
     /// The number of a character's kind.
     #[inline]
-    pub fn index(&self, plan: &Plan, row: &Row, state: &[Quad]) -> usize {
+    pub fn index(&self, parts: &ProgramParts, row: &Occupant, state: &[Quad]) -> usize {
         if self.count() == 1 {
             return 0;
         }
-        let switches = plan.switches.iter().rev().fold(0, |bits, switch| {
-            let value = state.as_flattened()[plan.parameters[switch.0]];
+        let switches = parts.declared.switches.iter().rev().fold(0, |bits, switch| {
+            let value = *parts.declared.parameters[switch.0].read(state);
             bits << 1 | usize::from(value > 0.5 && value.is_finite())
         });
-        let form = plan.layers.first().and_then(|layer| layer.steady_form(state));
+        let form = parts.layers.first().and_then(|layer| layer.steady_form(state));
         let matched = row.flags & flag::MATCHED != 0 && self.matchings > 1;
+        // The parts are the digits of one number, each in the base of how many values it has.
         let index = usize::from(row.body) * self.details + usize::from(row.detail);
         let index =
             (index * self.switches + switches) * self.forms + form.unwrap_or(self.forms - 1);
         index * self.matchings + usize::from(matched)
     }
 
-    pub fn kind(&self, plan: &Plan, mut index: usize) -> Kind {
+    pub fn kind(&self, parts: &ProgramParts, mut index: usize) -> Kind {
         let [matched, form, switches, detail] =
             [self.matchings, self.forms, self.switches, self.details].map(|count| {
                 let part = index % count;
                 index /= count;
                 part
             });
-        let form = plan.layers.first().and_then(|layer| layer.forms.get(form).copied());
+        let form = parts.layers.first().and_then(|layer| layer.forms.get(form).copied());
         Kind { body: index, detail, constants: Constants { switches, form }, matched: matched == 1 }
     }
 }

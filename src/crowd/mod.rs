@@ -10,23 +10,34 @@ mod ground;
 mod groups;
 mod job;
 mod kind;
+mod link;
+mod machines;
+mod memory;
 mod roster;
 mod saved;
+mod shared;
+mod stage;
 mod tapes;
+mod walking;
 mod workspace;
 
 pub use builder::{CrowdBuilder, RootMotion};
-pub use contacts::{Contact, Partner};
+pub use contacts::Contact;
 pub use controls::Play;
 pub use events::Event;
-pub use frame::{Frame, Stage};
+pub use frame::Frame;
 pub use ground::{Ground, GroundPoint};
 pub use job::Job;
+pub use link::Partner;
 pub use roster::Character;
+pub use stage::Stage;
 
 use crate::error::pick;
-use crate::{AlignedBuffer, Buffer, Error, Program, Result, Simd};
+use crate::program::ProgramParts;
+use crate::{AlignedBuffer, Program, Result, Simd};
+use memory::zeroed;
 use roster::{Roster, flag};
+use shared::Shared;
 use throng_kernels::Quad;
 
 /// Characters of one skeleton that run one [`Program`], each with its own parameters.
@@ -35,7 +46,7 @@ use throng_kernels::Quad;
 /// bit: not on its row, its neighbours or the number of threads. Once the crowd is built, a frame
 /// allocates nothing.
 ///
-/// Every method that takes a [`Character`] fails with [`Error::StaleCharacter`] if it was removed,
+/// Every method that takes a [`Character`] fails with [`crate::Error::StaleCharacter`] if it was removed,
 /// and one that takes a handle of a program fails if the crowd's program has no such handle.
 pub struct Crowd {
     shared: Shared,
@@ -46,31 +57,35 @@ pub struct Crowd {
     motion: Vec<Quad>,
     events: events::Log,
     /// For each character, a contact for each rule of the program's matching.
-    links: Vec<Option<contacts::Link>>,
+    links: Vec<Option<link::Link>>,
+    /// For each job, how many stages of the open frame it has been through.
+    stages_done: Vec<u8>,
     frames: u64,
 }
 
-/// What the jobs of a frame only read.
-struct Shared {
-    settings: CrowdBuilder,
-    tapes: tapes::Tapes,
-    board: Option<std::sync::Arc<board::Board>>,
-    workspaces: workspace::Workspaces,
-    rows_per_job: usize,
-}
-
-impl Shared {
-    fn plan(&self) -> &crate::program::Plan {
-        &self.settings.program.0
-    }
-
-    /// Quads of state for each character.
-    fn stride(&self) -> usize {
-        self.plan().state.quads.len()
-    }
-
-    fn rules(&self) -> usize {
-        self.plan().matching.as_ref().map_or(0, |matching| matching.rules.len())
+impl CrowdBuilder {
+    /// Compiles the program for each body and level of detail, and reserves all memory.
+    ///
+    /// # Errors
+    ///
+    /// Fails if a body, mask or socket is another skeleton's, if an output cannot hold the poses,
+    /// if the CPU lacks the chosen instructions, or past 16,777,216 characters, 1,024 bodies or 8
+    /// levels of detail.
+    pub fn build(mut self) -> Result<Crowd> {
+        self.complete()?;
+        let shared = Shared::new(self)?;
+        let CrowdBuilder { capacity, root_motion, events_per_character, .. } = shared.settings;
+        let events = if shared.tapes.events.names.is_empty() { 0 } else { events_per_character };
+        Ok(Crowd {
+            state: zeroed(capacity * shared.stride())?,
+            roster: Roster::new(capacity)?,
+            motion: zeroed(if root_motion == RootMotion::Ignore { 0 } else { capacity })?,
+            events: events::Log::new(capacity, events, shared.rows_per_job)?,
+            links: (0..capacity * shared.rules()).map(|_| None).collect(),
+            stages_done: vec![0; capacity.div_ceil(shared.rows_per_job)],
+            frames: 0,
+            shared,
+        })
     }
 }
 
@@ -88,7 +103,8 @@ impl Crowd {
     pub fn spawn(&mut self) -> Result<Character> {
         let (character, row) = self.roster.add()?;
         let stride = self.shared.stride();
-        self.state[row * stride..][..stride].copy_from_slice(&self.shared.plan().state.quads);
+        self.state[row * stride..][..stride]
+            .copy_from_slice(&self.shared.parts().declared.state.initial);
         self.shared.board.iter().for_each(|board| board.seat(character));
         Ok(character)
     }
@@ -182,16 +198,6 @@ impl Crowd {
         (lists + self.roster.bytes() + self.events.bytes() + board).div_ceil(self.capacity().max(1))
     }
 
-    /// Advances every character by `seconds` and writes the crowd's one output to `out`.
-    ///
-    /// # Errors
-    ///
-    /// As [`Crowd::frame`].
-    pub fn update(&mut self, seconds: f32, out: &mut [f32]) -> Result<()> {
-        self.frame(seconds, [Buffer::new(out)])?.run();
-        Ok(())
-    }
-
     /// The rows that the last frame wrote, in order. It left all others untouched.
     pub fn written_rows(&self) -> impl Iterator<Item = usize> + '_ {
         self.roster.flagged(flag::WRITTEN)
@@ -225,28 +231,25 @@ impl Crowd {
         &self.shared.tapes.events.names
     }
 
-    pub(crate) fn plan(&self) -> &crate::program::Plan {
-        self.shared.plan()
+    fn parts(&self) -> &ProgramParts {
+        self.shared.parts()
     }
 
     /// The state of every row, taken or free.
-    pub(crate) fn rows_mut(&mut self) -> impl Iterator<Item = &mut [Quad]> {
+    fn rows_mut(&mut self) -> impl Iterator<Item = &mut [Quad]> {
         self.state.chunks_exact_mut(self.shared.stride())
     }
 
     /// A character's state.
-    pub(crate) fn quads(&self, character: Character) -> Result<&[Quad]> {
+    fn quads(&self, character: Character) -> Result<&[Quad]> {
         let stride = self.shared.stride();
         Ok(&self.state[self.row(character)? * stride..][..stride])
     }
 
-    /// A character's state, with the plan that says what is where in it.
-    pub(crate) fn quads_mut(
-        &mut self,
-        character: Character,
-    ) -> Result<(&mut [Quad], &crate::program::Plan)> {
+    /// A character's state, with the parts of the program, which say what is where in it.
+    fn quads_mut(&mut self, character: Character) -> Result<(&mut [Quad], &ProgramParts)> {
         let (row, stride) = (self.row(character)?, self.shared.stride());
-        Ok((&mut self.state[row * stride..][..stride], self.shared.plan()))
+        Ok((&mut self.state[row * stride..][..stride], self.shared.parts()))
     }
 }
 
@@ -257,10 +260,4 @@ impl std::fmt::Debug for Crowd {
             .field("capacity", &self.capacity())
             .finish_non_exhaustive()
     }
-}
-
-fn zeroed<T: bytemuck::Zeroable>(count: usize) -> Result<Vec<T>> {
-    bytemuck::try_zeroed_vec(count).map_err(|()| {
-        Error::invalid("there is not enough memory for the crowd; lower its capacity")
-    })
 }

@@ -1,6 +1,6 @@
 //! Who is in which row, and the handles that hosts keep.
 
-use super::zeroed;
+use super::memory::zeroed;
 use crate::{Error, Result};
 use bytemuck::{Pod, Zeroable};
 use std::sync::atomic::{AtomicU32, Ordering};
@@ -39,10 +39,10 @@ pub(super) mod flag {
     pub const MATCHED: u8 = 32;
 }
 
-/// What the jobs need to know to put a character in a block.
+/// Who is in a row, with what the jobs need to know to put that character in a block.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
-pub(super) struct Row {
+pub(super) struct Occupant {
     pub seat: u32,
     /// 0 if the row is free.
     pub serial: u32,
@@ -55,7 +55,7 @@ pub(super) struct Row {
     padding: [u8; 2],
 }
 
-impl Row {
+impl Occupant {
     pub fn is_taken(&self) -> bool {
         self.serial != 0
     }
@@ -95,7 +95,8 @@ impl Taken {
 }
 
 pub(super) struct Roster {
-    pub rows: Vec<Row>,
+    /// One for each row.
+    pub occupants: Vec<Occupant>,
     /// For each seat, its row.
     seats: Vec<u32>,
     taken_rows: Taken,
@@ -110,7 +111,7 @@ impl Roster {
     pub fn new(capacity: usize) -> Result<Self> {
         let (taken_rows, taken_seats) = (Taken::new(capacity), Taken::new(capacity));
         Ok(Self {
-            rows: zeroed(capacity)?,
+            occupants: zeroed(capacity)?,
             seats: zeroed(capacity)?,
             taken_rows,
             taken_seats,
@@ -121,18 +122,21 @@ impl Roster {
     }
 
     pub fn add(&mut self) -> Result<(Character, usize)> {
-        if self.len == self.rows.len() {
+        if self.len == self.occupants.len() {
             return Err(Error::Full { capacity: self.len });
         }
         let (row, seat) = (self.taken_rows.lowest_free(), self.taken_seats.lowest_free() as u32);
         let serial = NEXT_SERIAL.fetch_add(1, Ordering::Relaxed).max(1);
-        self.place(row, Row { seat, serial, interval: 1, flags: flag::WILL_JUMP, ..Row::zeroed() });
+        self.place(
+            row,
+            Occupant { seat, serial, interval: 1, flags: flag::WILL_JUMP, ..Occupant::zeroed() },
+        );
         Ok((Character { seat, serial }, row))
     }
 
     /// Puts a character, whose seat is free, in a free row.
-    fn place(&mut self, row: usize, contents: Row) {
-        self.rows[row] = contents;
+    fn place(&mut self, row: usize, contents: Occupant) {
+        self.occupants[row] = contents;
         self.seats[contents.seat as usize] = row as u32;
         self.taken_rows.set(row, true);
         self.taken_seats.set(contents.seat as usize, true);
@@ -142,28 +146,30 @@ impl Roster {
 
     pub fn remove(&mut self, character: Character) -> Result<usize> {
         let row = self.row(character)?;
-        self.rows[row] = Row::zeroed();
+        self.occupants[row] = Occupant::zeroed();
         self.taken_rows.set(row, false);
         self.taken_seats.set(character.seat as usize, false);
         self.len -= 1;
-        self.row_count =
-            self.rows[..self.row_count].iter().rposition(Row::is_taken).map_or(0, |last| last + 1);
+        self.row_count = self.occupants[..self.row_count]
+            .iter()
+            .rposition(Occupant::is_taken)
+            .map_or(0, |last| last + 1);
         Ok(row)
     }
 
     /// Moves a character, and gives the row that it left.
     pub fn relocate(&mut self, character: Character, to: usize) -> Result<usize> {
-        let (from, capacity) = (self.row(character)?, self.rows.len());
-        if from != to && self.rows.get(to).is_none_or(Row::is_taken) {
+        let (from, capacity) = (self.row(character)?, self.occupants.len());
+        if from != to && self.occupants.get(to).is_none_or(Occupant::is_taken) {
             return Err(Error::invalid(format!(
                 "row {to} is not free; give a free row under the capacity of {capacity}"
             )));
         }
-        let contents = self.rows[from];
+        let contents = self.occupants[from];
         self.remove(character)?;
         self.place(
             to,
-            Row {
+            Occupant {
                 flags: contents.flags & !(flag::WRITTEN | flag::JUMPED) | flag::WILL_JUMP,
                 ..contents
             },
@@ -172,8 +178,8 @@ impl Roster {
     }
 
     /// Replaces every character by those of `rows`, which must fit and have seats of their own.
-    pub fn restore(&mut self, rows: impl Iterator<Item = Row>) {
-        self.rows[..self.row_count].fill(Row::zeroed());
+    pub fn restore(&mut self, rows: impl Iterator<Item = Occupant>) {
+        self.occupants[..self.row_count].fill(Occupant::zeroed());
         for taken in [&mut self.taken_rows, &mut self.taken_seats] {
             taken.words.fill(0);
             taken.first_open = 0;
@@ -192,17 +198,17 @@ impl Roster {
         row.filter(|&row| self.character(row) == Some(character)).ok_or(Error::StaleCharacter)
     }
 
-    pub fn row_mut(&mut self, character: Character) -> Result<&mut Row> {
+    pub fn occupant_mut(&mut self, character: Character) -> Result<&mut Occupant> {
         let row = self.row(character)?;
-        Ok(&mut self.rows[row])
+        Ok(&mut self.occupants[row])
     }
 
     pub fn character(&self, row: usize) -> Option<Character> {
-        self.rows.get(row).filter(|row| row.is_taken()).map(Row::character)
+        self.occupants.get(row).filter(|row| row.is_taken()).map(Occupant::character)
     }
 
     pub fn flagged(&self, flag: u8) -> impl Iterator<Item = usize> + '_ {
-        (0..self.row_count).filter(move |&row| self.rows[row].flags & flag != 0)
+        (0..self.row_count).filter(move |&row| self.occupants[row].flags & flag != 0)
     }
 
     pub fn len(&self) -> usize {
@@ -214,7 +220,7 @@ impl Roster {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.rows[..])
+        size_of_val(&self.occupants[..])
             + size_of_val(&self.seats[..])
             + 2 * size_of_val(&self.taken_rows.words[..])
     }

@@ -2,13 +2,14 @@
 //!
 //! The bytes are a header, the names of the bodies and of each set's clips, the rows, and the state.
 
-use super::roster::{Row, flag};
+use super::roster::{Occupant, flag};
 use super::{Crowd, CrowdBuilder};
 use crate::error::find;
-use crate::program::state::STRIDE;
+use crate::state::{Host, STRIDE};
 use crate::{Error, Result};
 use bytemuck::{Pod, Zeroable, cast_slice};
 use std::collections::HashMap;
+use throng_kernels::Quad;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 const MAGIC: [u8; 8] = *b"THRSAVE1";
@@ -39,7 +40,7 @@ impl Crowd {
         bytes.resize(size_of::<Header>(), 0);
         self.write_names(bytes);
         let (rows, name_bytes) = (self.row_count(), (bytes.len() - size_of::<Header>()) as u64);
-        bytes.extend_from_slice(cast_slice(&self.roster.rows[..rows]));
+        bytes.extend_from_slice(cast_slice(&self.roster.occupants[..rows]));
         bytes.extend_from_slice(cast_slice(&self.state[..rows * self.shared.stride()]));
         let (structure, frames, next_turns) =
             (self.structure(), self.frames, self.roster.next_turns);
@@ -93,7 +94,7 @@ impl Crowd {
         *self = rebound;
         self.reseat(|_, _| true);
         self.roster
-            .rows
+            .occupants
             .iter_mut()
             .filter(|row| row.is_taken())
             .for_each(|row| row.set(flag::WILL_JUMP, true));
@@ -101,15 +102,16 @@ impl Crowd {
     }
 
     fn structure(&self) -> u64 {
-        let (plan, mut hash) = (self.shared.plan(), Xxh3::new());
-        plan.operations.iter().for_each(|(name, _)| hash.update(name.as_bytes()));
-        let references =
-            plan.state.clip_references.iter().flat_map(|reference| [reference.set, reference.clip]);
-        let places = references.chain(plan.parameters.iter().chain(&plan.goals).copied());
-        places
-            .chain([self.shared.stride(), plan.sets.len()])
-            .for_each(|place| hash.update(&(place as u64).to_le_bytes()));
-        hash.update(&plan.state.meaning);
+        let (declared, mut hash) = (&self.parts().declared, Xxh3::new());
+        self.parts().operation_names().for_each(|name| hash.update(name.as_bytes()));
+        let references = declared.state.clip_references.iter();
+        let places = references
+            .flat_map(|reference| [reference.set, reference.clip])
+            .chain(declared.parameters.iter().map(|parameter| parameter.first()))
+            .chain(self.parts().goals.iter().map(|slot| slot.goal.first()))
+            .chain([self.shared.stride(), declared.sets.len()]);
+        places.for_each(|place| hash.update(&(place as u64).to_le_bytes()));
+        hash.update(&declared.state.meaning);
         hash.digest()
     }
 
@@ -124,7 +126,8 @@ impl Crowd {
         }
         list(bytes, self.shared.settings.bodies.iter().map(|body| body.name()));
         self.shared
-            .plan()
+            .parts()
+            .declared
             .sets
             .iter()
             .for_each(|set| list(bytes, set.clips().iter().map(|clip| clip.name())));
@@ -138,7 +141,7 @@ impl Crowd {
         }
         if header.structure != self.structure() {
             return Err(Error::invalid(
-                "the saved state is of a program with other operations or parameters; build this one by the same calls",
+                "the saved state is of a program with other operations or parameters, or of another release; build this one by the same calls",
             ));
         }
         if header.rows > self.capacity() as u64 {
@@ -152,26 +155,25 @@ impl Crowd {
         let (mut names, rest) =
             rest.split_at_checked(header.name_bytes as usize).ok_or_else(damaged)?;
         let (rows, state) = rest
-            .split_at_checked(count * size_of::<Row>())
+            .split_at_checked(count * size_of::<Occupant>())
             .filter(|(_, state)| state.len() == 16 * stride * count)
             .ok_or_else(damaged)?;
-        let (mut rows, mut state): (Vec<Row>, Vec<f32>) =
+        let (mut rows, mut state): (Vec<Occupant>, Vec<Quad>) =
             (bytemuck::pod_collect_to_vec(rows), bytemuck::pod_collect_to_vec(state));
 
         let bodies = read_names(&mut names).ok_or_else(damaged)?;
         let sets = self
             .shared
-            .plan()
+            .parts()
+            .declared
             .sets
             .iter()
             .map(|_| read_names(&mut names))
             .collect::<Option<Vec<_>>>()
             .ok_or_else(damaged)?;
         let (mut seated, mut clips) = (vec![false; self.capacity()], HashMap::new());
-        for (row, numbers) in rows
-            .iter_mut()
-            .zip(state.chunks_exact_mut(4 * stride))
-            .filter(|(row, _)| row.is_taken())
+        for (row, quads) in
+            rows.iter_mut().zip(state.chunks_exact_mut(stride)).filter(|(row, _)| row.is_taken())
         {
             let seat = seated.get_mut(row.seat as usize).filter(|taken| !**taken);
             *seat.ok_or_else(|| {
@@ -179,21 +181,22 @@ impl Crowd {
                     "the saved state is of a larger crowd; build this one with the same capacity",
                 )
             })? = true;
-            self.remap_body(row, numbers, &bodies)?;
-            self.remap_clips(numbers, &sets, &mut clips)?;
+            self.remap_body(row, quads, &bodies)?;
+            self.remap_clips(quads.as_flattened_mut(), &sets, &mut clips)?;
         }
         self.roster.restore(rows.into_iter());
-        self.state[..count * stride].as_flattened_mut().copy_from_slice(&state);
+        self.state[..count * stride].copy_from_slice(&state);
         (self.frames, self.roster.next_turns) = (header.frames, header.next_turns);
         Ok(())
     }
 
-    fn remap_body(&self, row: &mut Row, numbers: &mut [f32], saved: &[&str]) -> Result<()> {
+    fn remap_body(&self, row: &mut Occupant, state: &mut [Quad], saved: &[&str]) -> Result<()> {
         let (settings, index) = (&self.shared.settings, usize::from(row.body));
         crate::error::pick("level of detail", &settings.details, row.detail.into())?;
         let body =
             same_or_namesake("body", index, saved, settings.bodies.iter().map(|body| body.name()))?;
-        (row.body, numbers[STRIDE]) = (body as u16, settings.bodies[body].stride());
+        row.body = body as u16;
+        *STRIDE.write(Host, state) = settings.bodies[body].stride();
         Ok(())
     }
 
@@ -203,10 +206,10 @@ impl Crowd {
         saved: &[Vec<&str>],
         known: &mut HashMap<(usize, usize), usize>,
     ) -> Result<()> {
-        let plan = self.shared.plan();
-        for reference in &plan.state.clip_references {
+        let declared = &self.shared.parts().declared;
+        for reference in &declared.state.clip_references {
             let (clips, index) =
-                (plan.sets[reference.set].clips(), numbers[reference.clip] as usize);
+                (declared.sets[reference.set].clips(), numbers[reference.clip] as usize);
             if numbers[reference.clip] < 0.0 {
                 continue;
             }

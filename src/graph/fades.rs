@@ -1,99 +1,135 @@
 //! A state machine's part of a character's state.
 //!
-//! It is a stack of voices, the newest first. Each fades in over all those under it, so an
-//! interrupted fade goes on beneath the new one and nothing pops, bone by bone too. A voice is live
+//! It is a stack of active states, the newest first. Each fades in over all those under it, so an
+//! interrupted fade goes on beneath the new one and nothing pops, bone by bone too. A state is live
 //! until one above it has faded in.
 
-use crate::program::state::{self, Template};
-use std::ops::Range;
-use throng_kernels::{Quad, Scalar, Value, io};
+use crate::state::{Advance, Field, FieldList, StateLayout, fields};
+use throng_kernels::{Quad, Scalar, Value};
 
-/// The numbers of a voice: its row of the entrances.
-pub(super) const ENTRANCE: usize = 0;
-pub(super) const PHASE: usize = 1;
-/// Of its fade, from 0 to 1.
-pub(super) const PROGRESS: usize = 2;
-/// What rounding has dropped from the phase.
-pub(super) const REMAINDER: usize = 3;
-/// The phase, from 0 to 1, of the clips that keep their own time. Most machines do not store it.
-pub(super) const UNSYNCED: usize = 4;
-/// 1 while it rests at an end that it has reached, or for a loop, if its last step passed its
-/// start. It is stored as a half on the entrance, so that most voices are one quad.
-pub(super) const ENDED: usize = 5;
-
-pub(super) type Voice = [Scalar; ENDED + 1];
-
-/// Where a machine's voices are in the state.
-#[derive(Clone, Copy)]
-pub(super) struct Stack {
-    quad: usize,
-    pub voices: usize,
-    /// The numbers that are stored of each.
-    width: usize,
+fields! {
+    /// What every machine stores of an [`ActiveState`].
+    struct StoredState / StoredStateInLanes {
+        /// The entrance, and a half more if the state has ended, so that it all fits one quad.
+        entrance: f32,
+        phase: f32,
+        progress: f32,
+        remainder: f32,
+    }
 }
 
-impl Stack {
-    pub fn new(state: &mut Template, voices: usize, unsynced: bool, phase: f32) -> Self {
-        let width = UNSYNCED + usize::from(unsynced);
-        // The newest voice has quads of its own, since most frames touch no other.
-        let quads = width.div_ceil(4) + ((voices - 1) * width).div_ceil(4);
-        let stack = Self { quad: state.add_quads(vec![[0.0; 4]; quads]), voices, width };
-        stack.cut_to(&mut state.quads, 0, phase);
-        stack
+/// A state that a character is in, or is fading out of.
+#[derive(Clone, Copy)]
+pub(super) struct ActiveState {
+    /// Its row of the machine's entrances.
+    pub entrance: Scalar,
+    /// How many segments of its cycle have gone by.
+    pub phase: Scalar,
+    /// Of its fade, from 0 to 1.
+    pub progress: Scalar,
+    /// What rounding has dropped from the phase.
+    pub remainder: Scalar,
+    /// The phase, from 0 to 1, of the clips that keep their own time.
+    pub unsynced: Scalar,
+    /// 1 while it rests at an end that it has reached, or for a loop, if its last step passed its
+    /// start.
+    pub ended: Scalar,
+}
+
+impl ActiveState {
+    fn new(stored: StoredStateInLanes, unsynced: Scalar) -> Self {
+        let StoredStateInLanes { phase, progress, remainder, .. } = stored;
+        let entrance = stored.entrance.floor();
+        let ended = stored.entrance.greater(entrance);
+        Self { entrance, phase, progress, remainder, unsynced, ended }
     }
 
-    /// The numbers of a character's newest voice.
-    pub fn newest(&self) -> Range<usize> {
-        4 * self.quad..4 * self.quad + self.width
+    fn stored(&self) -> StoredStateInLanes {
+        let Self { phase, progress, remainder, .. } = *self;
+        let entrance = self.ended.mul_add(0.5, self.entrance);
+        StoredStateInLanes { entrance, phase, progress, remainder }
     }
 
-    /// Leaves one voice, which has faded in.
-    pub fn cut_to(&self, state: &mut [Quad], entrance: usize, phase: f32) {
-        let voice = &mut state.as_flattened_mut()[self.newest()];
-        voice.fill(0.0);
-        (voice[ENTRANCE], voice[PHASE], voice[PROGRESS]) = (entrance as f32, phase, 1.0);
-    }
-
-    pub fn load_newest(&self) -> Voice {
-        self.load(4 * self.quad)
-    }
-
-    /// Every voice, from the newest.
-    pub fn load_all(&self) -> Vec<Voice> {
-        let older = (0..self.voices - 1).map(|at| 4 * self.older_quad() + at * self.width);
-        [4 * self.quad].into_iter().chain(older).map(|first| self.load(first)).collect()
-    }
-
-    pub fn save_newest(&self, voice: &Voice) {
-        self.save(self.quad, std::slice::from_ref(voice));
-    }
-
-    pub fn save_older(&self, voices: &[Voice]) {
-        self.save(self.older_quad(), voices);
-    }
-
-    fn older_quad(&self) -> usize {
-        self.quad + self.width.div_ceil(4)
-    }
-
-    fn load(&self, first: usize) -> Voice {
-        let stored = |field: usize| (field < self.width).then(|| state::number(first + field));
-        let mut voice: Voice = std::array::from_fn(|field| stored(field).unwrap_or(0.0.into()));
-        let entrance = voice[ENTRANCE].floor();
-        (voice[ENTRANCE], voice[ENDED]) = (entrance, voice[ENTRANCE].greater(entrance));
-        voice
-    }
-
-    fn save(&self, first_quad: usize, voices: &[Voice]) {
-        let mut numbers = Vec::new();
-        for voice in voices {
-            numbers.push(voice[ENDED].mul_add(0.5, voice[ENTRANCE]));
-            numbers.extend(&voice[ENTRANCE + 1..self.width]);
+    /// `on` where the switch is positive, else this.
+    pub fn switched(&self, switch: Scalar, on: &Self) -> Self {
+        Self {
+            entrance: switch.if_positive(on.entrance, self.entrance),
+            phase: switch.if_positive(on.phase, self.phase),
+            progress: switch.if_positive(on.progress, self.progress),
+            remainder: switch.if_positive(on.remainder, self.remainder),
+            unsynced: switch.if_positive(on.unsynced, self.unsynced),
+            ended: switch.if_positive(on.ended, self.ended),
         }
-        numbers.resize(numbers.len().next_multiple_of(4), 0.0.into());
-        for (index, &quad) in numbers.as_chunks::<4>().0.iter().enumerate() {
-            io::save(first_quad + index, Value::join(quad));
+    }
+}
+
+/// Where a machine's active states are. The newest lies apart, since most frames touch no other.
+#[derive(Clone, Copy)]
+pub(super) struct FadeStack {
+    newest: Field<StoredState, Advance>,
+    /// Most machines have no clip that keeps its own time, and do not store its phases.
+    newest_unsynced: Option<Field<f32, Advance>>,
+    older: FieldList<StoredState, Advance>,
+    older_unsynced: Option<Field<Quad, Advance>>,
+}
+
+impl FadeStack {
+    /// A stack with room for up to four `older` states, that starts in the first entrance.
+    pub fn new(layout: &mut StateLayout, older: usize, has_unsynced: bool, phase: f32) -> Self {
+        Self {
+            newest: layout.advance(StoredState::faded_in(0, phase)),
+            newest_unsynced: has_unsynced.then(|| layout.advance(0.0)),
+            older: layout.advance_list(&vec![StoredState::default(); older]),
+            older_unsynced: (has_unsynced && older > 0).then(|| layout.advance([0.0; 4])),
         }
+    }
+
+    /// The entrance by which a character came into its newest state.
+    pub fn entrance(&self, state: &[Quad]) -> usize {
+        self.newest.read(state).entrance as usize
+    }
+
+    #[inline]
+    pub fn is_fading(&self, state: &[Quad]) -> bool {
+        self.newest.read(state).progress < 1.0
+    }
+
+    /// Leaves a character in one state, which has faded in.
+    pub fn cut_to(&self, state: &mut [Quad], entrance: usize, phase: f32, unsynced: f32) {
+        *self.newest.reset(state) = StoredState::faded_in(entrance, phase);
+        self.newest_unsynced.iter().for_each(|field| *field.reset(state) = unsynced);
+    }
+
+    pub fn load_newest(&self) -> ActiveState {
+        let stored = self.newest.load();
+        ActiveState::new(stored, self.newest_unsynced.map_or(0.0.into(), |field| field.load()))
+    }
+
+    /// Every active state, from the newest.
+    pub fn load_all(&self) -> Vec<ActiveState> {
+        let unsynced = self.older_unsynced.map_or(Value::splat(0.0), |field| field.load()).split();
+        let older = self.older.fields().zip(unsynced);
+        let older = older.map(|(field, unsynced)| ActiveState::new(field.load(), unsynced));
+        [self.load_newest()].into_iter().chain(older).collect()
+    }
+
+    pub fn save_newest(&self, newest: &ActiveState) {
+        self.newest.save(newest.stored());
+        self.newest_unsynced.iter().for_each(|field| field.save(newest.unsynced));
+    }
+
+    pub fn save_older(&self, older: &[ActiveState]) {
+        self.older.fields().zip(older).for_each(|(field, own)| field.save(own.stored()));
+        if let Some(field) = self.older_unsynced {
+            let phase = |place: usize| older.get(place).map_or(0.0.into(), |own| own.unsynced);
+            field.save(Value::join(std::array::from_fn(phase)));
+        }
+    }
+}
+
+impl StoredState {
+    fn faded_in(entrance: usize, phase: f32) -> Self {
+        Self { entrance: entrance as f32, phase, progress: 1.0, remainder: 0.0 }
     }
 }
 
@@ -102,14 +138,10 @@ pub(super) fn equal(a: Scalar, b: impl Into<Scalar>) -> Scalar {
     (a - b.into()).abs().less(0.5)
 }
 
-pub(super) fn switched(switch: Scalar, on: &Voice, off: &Voice) -> Voice {
-    std::array::from_fn(|field| switch.if_positive(on[field], off[field]))
-}
-
-/// For each voice, 1 where it is live.
-pub(super) fn liveness(voices: &[Voice]) -> Vec<Scalar> {
-    let next = |live: &mut Scalar, voice: &Voice| {
-        Some(std::mem::replace(live, *live * voice[PROGRESS].less(1.0)))
+/// For each active state, 1 where it is live.
+pub(super) fn liveness(states: &[ActiveState]) -> Vec<Scalar> {
+    let next = |live: &mut Scalar, state: &ActiveState| {
+        Some(std::mem::replace(live, *live * state.progress.less(1.0)))
     };
-    voices.iter().scan(1.0.into(), next).collect()
+    states.iter().scan(1.0.into(), next).collect()
 }

@@ -2,13 +2,13 @@
 
 use throng_kernels::{Scalar, Value};
 
-/// Under this rate a gait takes shorter steps instead of slower ones.
+/// Under this rate a gait would look like slow motion, so it takes shorter steps instead.
 const SLOWEST_RATE: f32 = 0.6;
 
-/// One gait of a ladder.
+/// One of a list of gaits that is sorted by speed.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Rung {
-    /// In m/s; no two of a ladder are equal.
+pub(crate) struct GaitSpeed {
+    /// In m/s; no two of a list are equal.
     pub speed: f32,
     /// The seconds of a cycle.
     pub seconds: f32,
@@ -18,7 +18,7 @@ pub(crate) struct Rung {
 
 /// The two gaits around a speed.
 #[derive(Clone, Copy)]
-pub(crate) struct Footing {
+pub(crate) struct GaitPair {
     /// The index of the slower; the faster is the next.
     pub lower: Scalar,
     /// Their weights, which are not normalised: each is its share of the speed over its cycle's
@@ -28,10 +28,10 @@ pub(crate) struct Footing {
     pub speed: Scalar,
 }
 
-impl Footing {
-    pub fn on(rungs: &[Rung], speed: Scalar) -> Self {
-        let mut found = Value::from([0.0, 1.0 / rungs[0].seconds, 0.0, rungs[0].speed]);
-        for (index, pair) in rungs.windows(2).enumerate() {
+impl GaitPair {
+    pub fn around(speeds: &[GaitSpeed], speed: Scalar) -> Self {
+        let mut found = Value::from([0.0, 1.0 / speeds[0].seconds, 0.0, speeds[0].speed]);
+        for (index, pair) in speeds.windows(2).enumerate() {
             let (from, to) = (pair[0].alone_until, pair[1].speed);
             let share = ((speed - from) / (to - from)).clamp(0.0, 1.0);
             let [slow, fast] = [(1.0 - share) / pair[0].seconds, share / pair[1].seconds];

@@ -7,11 +7,11 @@ use super::markers::Timing;
 use crate::pose::{Playhead, clip_number};
 use throng_kernels::{Quad, Scalar, Value, io};
 
-/// The numbers of a row before its segments' lengths.
+/// The numbers of a row before its segments' lengths: the fields of a [`Leaf`], in their order.
 const HEADER: usize = 6;
 
 /// One clip, as a table is built from.
-pub(crate) struct Row {
+pub(crate) struct LeafRecord {
     /// An index into its clip set; `None` for the rest pose.
     pub clip: Option<usize>,
     pub duration: f32,
@@ -21,7 +21,7 @@ pub(crate) struct Row {
     pub timing: Option<Timing>,
 }
 
-/// Rows in the program's table.
+/// The records of some clips, as rows in the program's table.
 #[derive(Clone, Copy)]
 pub(crate) struct Leaves {
     first_quad: usize,
@@ -42,7 +42,7 @@ pub(crate) struct Leaf {
     pub weight: Scalar,
 }
 
-impl Row {
+impl LeafRecord {
     pub fn rest() -> Self {
         let timing = Timing { start: 0.0, lengths: vec![0.0], repeats: 1 };
         Self { clip: None, duration: 0.0, source: 0, timing: Some(timing) }
@@ -50,14 +50,14 @@ impl Row {
 }
 
 impl Leaves {
-    pub fn new(table: &mut Vec<Quad>, rows: &[Row]) -> Self {
+    pub fn new(table: &mut Vec<Quad>, rows: &[LeafRecord]) -> Self {
         let timings = rows.iter().filter_map(|row| row.timing.as_ref());
         let leaves = Self {
             first_quad: table.len(),
             segments: timings.map(|timing| timing.lengths.len()).max().unwrap_or(1),
             has_unsynced: rows.iter().any(|row| row.timing.is_none()),
         };
-        for Row { clip, duration, source, timing } in rows {
+        for LeafRecord { clip, duration, source, timing } in rows {
             let (start, repeats) = timing.as_ref().map_or((0.0, 1), |own| (own.start, own.repeats));
             let repeats = if *duration > 0.0 { repeats as f32 } else { 0.0 };
             let mut numbers = vec![clip_number(*clip), start, *duration, repeats];
@@ -77,13 +77,15 @@ impl Leaves {
         let number = |index: usize| -> Scalar {
             io::lookup(0, self.stride(), row, self.first_quad + index / 4).slice(index % 4)
         };
+        let [clip, start, duration, repeats, source, unsynced] =
+            std::array::from_fn::<_, HEADER, _>(number);
         Leaf {
-            clip: number(0),
-            start: number(1),
-            duration: number(2),
-            repeats: number(3),
-            source: number(4),
-            unsynced: if self.has_unsynced { number(5) } else { 0.0.into() },
+            clip,
+            start,
+            duration,
+            repeats,
+            source,
+            unsynced: if self.has_unsynced { unsynced } else { 0.0.into() },
             lengths: (HEADER..HEADER + self.segments).map(number).collect(),
             weight,
         }
@@ -94,6 +96,7 @@ impl Leaf {
     /// The clip's step, from those of the synced and the unsynced phase.
     pub fn playhead(&self, synced: &Playhead, unsynced: &Playhead, looping: Scalar) -> Playhead {
         let at = |phase: Scalar, own: Scalar| {
+            // A cycle starts at a marker, and so runs on past the end of a looping clip.
             let seconds = self.start + seconds_into(&self.lengths, phase);
             let wraps = (seconds / self.duration.at_least(1e-30)).floor() * looping;
             let time = (seconds - wraps * self.duration).at_least(0.0);

@@ -9,7 +9,7 @@ use throng_formats::graph::{self as records, Test};
 /// At the start of each frame a character takes the first transition whose conditions hold, if any.
 #[derive(Clone, Debug)]
 pub struct Machine {
-    pub(super) name: String,
+    pub(crate) name: String,
     pub(super) states: Vec<(String, Motion)>,
     pub(super) transitions: Vec<Transition>,
 }

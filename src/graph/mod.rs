@@ -1,46 +1,29 @@
 //! Animation graphs, which decide the clips, times and weights of a program's poses.
 //!
 //! A graph becomes ordinary operations of a program. Only its state machines are new: each is one
-//! operation, compiled to tables (`plan`), kept as `voices`, moved on in lanes (`transitions`,
+//! operation, compiled to `tables`, kept as a stack of `fades`, moved on in lanes (`transitions`,
 //! `stepping`) and posed (`posing`). A motion by itself is a machine with one state.
 
-mod controls;
-pub(crate) mod ladder;
+mod control;
+mod fades;
+pub(crate) mod gaits;
 pub(crate) mod leaves;
 mod machine;
 pub(crate) mod markers;
 mod motion;
-mod operations;
-mod plan;
 mod posing;
 mod space;
 mod stepping;
 mod stored;
+mod tables;
 mod transitions;
-mod voices;
 
+pub use control::Control;
 pub use machine::{Machine, Transition};
 pub use motion::{GraphClip, Motion};
-pub(crate) use plan::MachinePlan;
+pub(crate) use tables::MachineOperation;
 
 use crate::{Layer, Mask, MirrorMap};
-use throng_formats::graph as records;
-
-/// A number that a graph reads: a constant `f32`, or the parameter that a `&str` names.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Control(records::Control);
-
-impl From<f32> for Control {
-    fn from(constant: f32) -> Self {
-        Self(records::Control::Constant(constant))
-    }
-}
-
-impl From<&str> for Control {
-    fn from(parameter: &str) -> Self {
-        Self(records::Control::Parameter(parameter.to_owned()))
-    }
-}
 
 /// What characters play, as a function of their named parameters. [`crate::ProgramBuilder::graph`]
 /// adds it to a program, and [`crate::ProgramBuilder::build`] reports its mistakes.
@@ -67,13 +50,13 @@ impl From<&str> for Control {
 /// ```
 #[derive(Clone, Debug)]
 pub struct Graph {
-    parameters: Vec<(String, f32)>,
+    pub(crate) parameters: Vec<(String, f32)>,
     /// Each after its inputs.
-    nodes: Vec<Node>,
+    pub(crate) nodes: Vec<GraphNode>,
 }
 
 #[derive(Clone, Debug)]
-enum Node {
+pub(crate) enum GraphNode {
     /// With the weights of the layers that it is in; it is not sampled where one is zero.
     Machine(Machine, Vec<Control>),
     Additive(Control, Option<Mask>),
@@ -90,7 +73,7 @@ impl Graph {
 
     /// Plays a state machine.
     pub fn machine(machine: Machine) -> Self {
-        Self { parameters: Vec::new(), nodes: vec![Node::Machine(machine, Vec::new())] }
+        Self { parameters: Vec::new(), nodes: vec![GraphNode::Machine(machine, Vec::new())] }
     }
 
     /// Sets the value that a parameter has in a new character. It is 0 otherwise.
@@ -102,13 +85,13 @@ impl Graph {
     /// Applies a graph of additive clips, as [`crate::ProgramBuilder::additive`] does.
     pub fn additive(self, top: Self, weight: impl Into<Control>, mask: Option<&Mask>) -> Self {
         let weight = weight.into();
-        self.under(top, &weight).then(Node::Additive(weight, mask.cloned()))
+        self.under(top, &weight).then(GraphNode::Additive(weight, mask.cloned()))
     }
 
     /// Lays another graph over some bones in local space, as [`crate::ProgramBuilder::overlay`] does.
     pub fn overlay(self, top: Self, weight: impl Into<Control>, mask: &Mask) -> Self {
         let weight = weight.into();
-        self.under(top, &weight).then(Node::Overlay(weight, mask.clone()))
+        self.under(top, &weight).then(GraphNode::Overlay(weight, mask.clone()))
     }
 
     /// Lays a setting's overlay on this graph in root space. The weight, from 0 to 1, multiplies
@@ -116,22 +99,22 @@ impl Graph {
     pub fn layer(self, setting: &Layer, weight: impl Into<Control>) -> Self {
         let (top, weight) =
             (Self::play(Motion::clip(&setting.overlay).looping(true)), weight.into());
-        self.under(top, &weight).then(Node::Layer(weight, setting.clone()))
+        self.under(top, &weight).then(GraphNode::Layer(weight, setting.clone()))
     }
 
     /// Mirrors this graph, with its root motion and events, where `switch` is over 0.5.
     pub fn mirror(self, map: &MirrorMap, switch: impl Into<Control>) -> Self {
-        self.then(Node::Mirror(switch.into(), map.clone()))
+        self.then(GraphNode::Mirror(switch.into(), map.clone()))
     }
 
-    fn then(mut self, node: Node) -> Self {
+    fn then(mut self, node: GraphNode) -> Self {
         self.nodes.push(node);
         self
     }
 
     fn under(mut self, mut top: Self, weight: &Control) -> Self {
         for node in &mut top.nodes {
-            if let Node::Machine(_, gates) = node {
+            if let GraphNode::Machine(_, gates) = node {
                 gates.push(weight.clone());
             }
         }

@@ -1,21 +1,33 @@
 //! Blend spaces: from parameters to the few clips that play and their weights, in lanes.
 
-use super::ladder::{Footing, Rung, rate_and_stride};
+use super::gaits::{GaitPair, GaitSpeed, rate_and_stride};
 use super::markers::Cycle;
 use super::{GraphClip, Motion};
-use crate::program::state;
-use crate::{Error, ProgramBuilder, Result};
-use throng_formats::graph::{MAX_MOTION_CLIPS, Space as Kind};
+use crate::operation::{Declarations, ParameterField};
+use crate::{Error, Result, state};
+use throng_formats::graph::{MAX_MOTION_CLIPS, Space as StoredSpace};
 use throng_kernels::{Scalar, Value, Vector};
 
 type Point = [f32; 2];
 
-/// How a motion's clips are weighted. Parameters are indices of numbers in the state.
+/// How a motion's clips are weighted.
 pub(super) enum Space {
     Single,
-    Line { parameter: usize, places: Vec<f32> },
-    Plane { parameters: [usize; 2], points: Vec<Point>, triangles: Vec<usize>, outline: Vec<usize> },
-    Gaits { parameter: usize, rungs: Vec<Rung>, has_idle: bool },
+    Line {
+        parameter: ParameterField,
+        places: Vec<f32>,
+    },
+    Plane {
+        parameters: [ParameterField; 2],
+        points: Vec<Point>,
+        triangles: Vec<usize>,
+        outline: Vec<usize>,
+    },
+    Gaits {
+        parameter: ParameterField,
+        speeds: Vec<GaitSpeed>,
+        has_idle: bool,
+    },
 }
 
 /// Up to three of a motion's clips.
@@ -31,13 +43,13 @@ impl Motion {
     /// Checks its clips and puts them in the order that its space counts them in.
     pub(super) fn arrange(&mut self) -> Result<()> {
         let count = self.clips.len();
-        if self.space != Kind::Single && !(1..=MAX_MOTION_CLIPS).contains(&count) {
+        if self.space != StoredSpace::Single && !(1..=MAX_MOTION_CLIPS).contains(&count) {
             let problem = format!("it blends {count} clips; give from 1 to {MAX_MOTION_CLIPS}");
             return Err(Error::invalid(problem));
         }
-        if matches!(self.space, Kind::Gaits(_)) {
+        if matches!(self.space, StoredSpace::Gaits(_)) {
             for (clip, place) in &mut self.clips {
-                place[0] = rung_speed(clip)?;
+                place[0] = place_among_gaits(clip)?;
             }
             if self.clips.iter().all(|(clip, _)| clip.is_idle()) {
                 return Err(Error::invalid("its gaits are all idles; add a walk or a run"));
@@ -66,7 +78,7 @@ impl Motion {
 }
 
 /// An idle is put after the fastest gait.
-fn rung_speed(clip: &GraphClip) -> Result<f32> {
+fn place_among_gaits(clip: &GraphClip) -> Result<f32> {
     let speed = if clip.is_idle() { Some(f32::MAX) } else { clip.ground_speed() };
     speed.filter(|&speed| speed > 0.0).ok_or_else(|| {
         Error::invalid(format!(
@@ -78,15 +90,15 @@ fn rung_speed(clip: &GraphClip) -> Result<f32> {
 
 impl Space {
     /// The space of a motion that has been arranged.
-    pub fn new(motion: &Motion, cycle: &Cycle, builder: &mut ProgramBuilder) -> Self {
+    pub fn new(motion: &Motion, cycle: &Cycle, declared: &mut Declarations) -> Self {
         let points = Vec::from_iter(motion.clips.iter().map(|&(_, place)| place));
         match &motion.space {
-            Kind::Single => Self::Single,
-            Kind::Line(name) => Self::Line {
-                parameter: builder.named_number(name),
+            StoredSpace::Single => Self::Single,
+            StoredSpace::Line(name) => Self::Line {
+                parameter: declared.parameter_field(name),
                 places: points.iter().map(|point| point[0]).collect(),
             },
-            Kind::Plane(names) => {
+            StoredSpace::Plane(names) => {
                 let wide = |&[x, y]: &Point| delaunator::Point { x: x.into(), y: y.into() };
                 let mesh = delaunator::triangulate(&Vec::from_iter(points.iter().map(wide)));
                 let outline = match mesh.triangles.is_empty() {
@@ -94,19 +106,19 @@ impl Space {
                     true => (0..points.len()).collect(),
                     false => mesh.hull.iter().chain(mesh.hull.first()).copied().collect(),
                 };
-                let parameters = names.each_ref().map(|name| builder.named_number(name));
+                let parameters = names.each_ref().map(|name| declared.parameter_field(name));
                 Self::Plane { parameters, points, triangles: mesh.triangles, outline }
             }
-            Kind::Gaits(name) => {
-                let rung = |(clip, place): &(GraphClip, Point)| Rung {
+            StoredSpace::Gaits(name) => {
+                let timed = |(clip, place): &(GraphClip, Point)| GaitSpeed {
                     speed: place[0],
                     alone_until: place[0],
                     seconds: cycle.timing(&clip.markers()).seconds(),
                 };
                 let gaits = motion.clips.iter().filter(|(clip, _)| !clip.is_idle());
-                let rungs = Vec::from_iter(gaits.map(rung));
-                let has_idle = rungs.len() < points.len();
-                Self::Gaits { parameter: builder.named_number(name), rungs, has_idle }
+                let speeds = Vec::from_iter(gaits.map(timed));
+                let has_idle = speeds.len() < points.len();
+                Self::Gaits { parameter: declared.parameter_field(name), speeds, has_idle }
             }
         }
     }
@@ -122,8 +134,8 @@ impl Space {
 
     pub fn pick(&self) -> Pick {
         // The limit keeps squares finite.
-        let read = |index: usize| {
-            let value = state::number(index);
+        let read = |parameter: ParameterField| {
+            let value = parameter.load();
             value.abs().if_positive(value.clamp(-1e15, 1e15), 0.0.into())
         };
         match self {
@@ -137,9 +149,9 @@ impl Space {
                     found.switched(depth, inside)
                 })
             }
-            Self::Gaits { parameter, rungs, has_idle } => {
-                let growth = state::number(state::STRIDE) * state::world().size;
-                by_speed(rungs, *has_idle, read(*parameter).at_least(0.0) / growth)
+            Self::Gaits { parameter, speeds, has_idle } => {
+                let growth = state::growth();
+                by_speed(speeds, *has_idle, read(*parameter).at_least(0.0) / growth)
             }
         }
     }
@@ -197,6 +209,7 @@ fn in_triangle(points: &[Point], corners: [usize; 3], [x, y]: [Scalar; 2]) -> (P
     let [a, b, c] = corners.map(|corner| points[corner]);
     let area = (b[0] - a[0]) * (c[1] - a[1]) - (c[0] - a[0]) * (b[1] - a[1]);
     let (x, y) = (x - a[0], y - a[1]);
+    // Each weight is the share of the area that lies opposite its corner, by Cramer's rule.
     let second = x.mul_add((c[1] - a[1]) / area, y * ((a[0] - c[0]) / area));
     let third = x.mul_add((a[1] - b[1]) / area, y * ((b[0] - a[0]) / area));
     let first = 1.0 - second - third;
@@ -208,13 +221,13 @@ fn in_triangle(points: &[Point], corners: [usize; 3], [x, y]: [Scalar; 2]) -> (P
     (pick, second.at_most(third).at_most(first) + MARGIN)
 }
 
-fn by_speed(rungs: &[Rung], has_idle: bool, speed: Scalar) -> Pick {
-    let Footing { lower, weights: [slow, fast], speed: made } = Footing::on(rungs, speed);
+fn by_speed(speeds: &[GaitSpeed], has_idle: bool, speed: Scalar) -> Pick {
+    let GaitPair { lower, weights: [slow, fast], speed: made } = GaitPair::around(speeds, speed);
     let (pace, gaits) = (speed / made, Pick::between([lower, lower + 1.0], fast / (slow + fast)));
     if !has_idle {
         return Pick { rate: pace, ..gaits };
     }
     let (rate, stride) = rate_and_stride(pace);
-    let shuffle = Pick::between([lower, (rungs.len() as f32).into()], 1.0 - stride);
+    let shuffle = Pick::between([lower, (speeds.len() as f32).into()], 1.0 - stride);
     Pick { rate, ..gaits.switched(1.0 - stride, shuffle) }
 }

@@ -1,27 +1,26 @@
 //! Compiles a state machine into the tables and the state that its operation works on.
 
-use super::leaves::{Leaves, Row};
+use super::fades::FadeStack;
+use super::leaves::{LeafRecord, Leaves};
 use super::markers::Cycle;
 use super::space::Space;
-use super::voices::{PROGRESS, Stack};
 use super::{GraphClip, Machine, Motion, Transition};
 use crate::error::find;
-use crate::program::fader::Fader;
-use crate::{
-    Clip, ClipSet, Error, MirrorMap, Profile, ProgramBuilder, Result, RetargetMap, Weight,
-};
+use crate::operation::fader::Fader;
+use crate::operation::{Declarations, ParameterField};
+use crate::{Clip, ClipSet, Error, MirrorMap, Profile, Result, RetargetMap, Weight};
 use throng_formats::graph::{self as records, MAX_STATES, MAX_TRANSITIONS, Test};
-use throng_kernels::{Scalar, io};
+use throng_kernels::{Quad, Scalar, io};
 
 /// A machine that is ready to run.
-pub(crate) struct MachinePlan {
-    pub(super) name: String,
-    pub(super) states: Vec<State>,
-    pub(super) rules: Vec<Rule>,
+pub(crate) struct MachineOperation {
+    pub name: String,
+    pub(super) states: Vec<MachineState>,
+    pub(super) rules: Vec<TransitionRule>,
     pub(super) profiles: Vec<Profile>,
-    pub(super) sources: Vec<Source>,
+    pub(super) sources: Vec<MappedClips>,
     pub(super) leaves: Leaves,
-    pub(super) stack: Stack,
+    pub(super) stack: FadeStack,
     /// Whether any two states can keep in step.
     pub(super) has_ties: bool,
     /// The ways into states: first each state's own, as at the start, then each rule's.
@@ -29,7 +28,7 @@ pub(crate) struct MachinePlan {
     first_quad: usize,
 }
 
-pub(super) struct State {
+pub(super) struct MachineState {
     pub name: String,
     pub space: Space,
     pub speed: Weight,
@@ -37,16 +36,16 @@ pub(super) struct State {
     pub varies: bool,
 }
 
-/// When a transition is taken. Parameters are indices of numbers in the state.
-pub(super) struct Rule {
+/// When a transition is taken.
+pub(super) struct TransitionRule {
     pub from: Option<usize>,
     pub to: usize,
-    pub conditions: Vec<(usize, Test)>,
+    pub conditions: Vec<(ParameterField, Test)>,
     pub exit: Option<f32>,
 }
 
 /// Clips that reach the program's skeleton by the same maps.
-pub(super) struct Source {
+pub(super) struct MappedClips {
     /// An index into the program's clip sets.
     pub set: usize,
     pub retarget: Option<RetargetMap>,
@@ -103,40 +102,45 @@ entrance! {
     profile,
 }
 
-impl MachinePlan {
-    pub(super) fn new(machine: &Machine, builder: &mut ProgramBuilder) -> Result<Self> {
+impl MachineOperation {
+    pub fn new(machine: &Machine, live_fades: usize, declared: &mut Declarations) -> Result<Self> {
         let motions = checked_motions(machine)?;
-        let (cycles, mut sources) = (cycles(&motions), Sources::default());
+        let (cycles, mut sources) = (cycles(&motions), ClipsByMap::default());
         let (mut rows, mut states, mut entrances) = (Vec::new(), Vec::new(), Vec::new());
         for (index, (motion, (cycle, group))) in motions.iter().zip(&cycles).enumerate() {
             entrances.push(own_entrance(motion, index, rows.len(), cycle, *group));
             rows.extend(sources.rows(motion, cycle));
-            let (space, speed) =
-                (Space::new(motion, cycle, builder), builder.control(&motion.speed));
+            let space = Space::new(motion, cycle, declared);
+            let speed = motion.speed.declare(declared);
             let varies = space.width() > 1 || constant_speed(motion).is_none();
-            states.push(State { name: machine.states[index].0.clone(), space, speed, varies });
+            states.push(MachineState {
+                name: machine.states[index].0.clone(),
+                space,
+                speed,
+                varies,
+            });
         }
         let (mut rules, mut profiles) = (Vec::new(), Vec::new());
         for transition in &machine.transitions {
-            let rule = Rule::new(&transition.rule, &states, builder)?;
+            let rule = TransitionRule::new(&transition.rule, &states, declared)?;
             entrances.push(entered_by(transition, entrances[rule.to], &mut profiles));
             rules.push(rule);
         }
 
-        let leaves = Leaves::new(&mut builder.plan.tables, &rows);
-        let first_quad = builder.plan.tables.len();
+        let leaves = Leaves::new(&mut declared.tables, &rows);
+        let first_quad = declared.tables.len();
         for mut numbers in entrances.iter().map(|entrance| entrance.numbers()) {
             numbers.resize(4 * Entrance::<f32>::QUADS, 0.0);
-            builder.plan.tables.extend(numbers.as_chunks().0);
+            declared.tables.extend(numbers.as_chunks().0);
         }
-        let voices = if rules.is_empty() { 1 } else { 1 + builder.live_fades };
-        let template = &mut builder.plan.state;
-        let stack = Stack::new(template, voices, leaves.has_unsynced, entrances[0].start);
+        let older = if rules.is_empty() { 0 } else { live_fades };
+        let stack =
+            FadeStack::new(&mut declared.state, older, leaves.has_unsynced, entrances[0].start);
         let groups = || cycles.iter().map(|&(_, group)| group).filter(|&group| group > 0);
         let has_ties = groups().any(|group| groups().filter(|&other| other == group).count() > 1);
-        let (name, sources) = (machine.name.clone(), sources.register(builder)?);
-        Ok(Self {
-            name,
+        let sources = sources.register(declared)?;
+        let operation = Self {
+            name: machine.name.clone(),
             states,
             rules,
             profiles,
@@ -146,7 +150,9 @@ impl MachinePlan {
             has_ties,
             entrances,
             first_quad,
-        })
+        };
+        declared.state.meaning.extend(operation.meaning().bytes());
+        Ok(operation)
     }
 
     /// Each character's row of the entrances.
@@ -167,12 +173,34 @@ impl MachinePlan {
 
     /// Whether a character is in the middle of a fade.
     #[inline]
-    pub(crate) fn is_fading(&self, numbers: &[f32]) -> bool {
-        numbers[self.stack.newest().start + PROGRESS] < 1.0
+    pub fn is_fading(&self, state: &[Quad]) -> bool {
+        self.stack.is_fading(state)
+    }
+
+    /// The name of the state that a character is in, or is fading into.
+    pub fn state_name(&self, state: &[Quad]) -> &str {
+        let entrance = self.entrances.get(self.stack.entrance(state));
+        &self.states[entrance.map_or(0, |entrance| entrance.state as usize)].name
+    }
+
+    /// Cuts to the start of the state of a name.
+    pub fn cut_to(&self, state: &mut [Quad], name: &str) -> Result<()> {
+        let index = find("state", name, self.states.iter().map(|own| own.name.as_str()))?;
+        self.stack.cut_to(state, index, self.entrances[index].start, 0.0);
+        Ok(())
+    }
+
+    /// Cuts to a share, from 0 to under 1, of the cycle of a character's state, if that loops.
+    pub fn set_phase(&self, state: &mut [Quad], share: f32) {
+        let row = self.stack.entrance(state);
+        if let Some(entrance) = self.entrances.get(row).filter(|entrance| entrance.looping > 0.0) {
+            let phase = (entrance.start + share * entrance.segments) % entrance.segments;
+            self.stack.cut_to(state, row, phase, share);
+        }
     }
 
     /// What the numbers of its state mean.
-    pub(super) fn meaning(&self) -> String {
+    fn meaning(&self) -> String {
         let state = |entrance: &Entrance<f32>| {
             (&self.states[entrance.state as usize].name, entrance.segments, entrance.looping)
         };
@@ -286,11 +314,11 @@ fn entered_by(
     }
 }
 
-impl Rule {
+impl TransitionRule {
     fn new(
         rule: &records::Transition,
-        states: &[State],
-        builder: &mut ProgramBuilder,
+        states: &[MachineState],
+        declared: &mut Declarations,
     ) -> Result<Self> {
         let state = |name: &String| find("state", name, states.iter().map(|own| own.name.as_str()));
         let in_range = (0.0..f32::INFINITY).contains(&rule.seconds)
@@ -302,7 +330,13 @@ impl Rule {
                 rule.to
             )));
         }
-        let condition = |(name, test): &(String, Test)| (builder.named_number(name), *test);
+        let condition = |(name, test): &(String, Test)| {
+            let parameter = declared.parameter_field(name);
+            if *test == Test::Trigger {
+                declared.state.hand_to_advance(parameter);
+            }
+            (parameter, *test)
+        };
         Ok(Self {
             from: rule.from.as_ref().map(state).transpose()?,
             to: state(&rule.to)?,
@@ -314,17 +348,17 @@ impl Rule {
 
 /// Sorts a machine's clips by their maps. Each list keeps its first clip for those.
 #[derive(Default)]
-struct Sources(Vec<(GraphClip, Vec<Clip>)>);
+struct ClipsByMap(Vec<(GraphClip, Vec<Clip>)>);
 
-impl Sources {
-    fn rows(&mut self, motion: &Motion, cycle: &Cycle) -> Vec<Row> {
+impl ClipsByMap {
+    fn rows(&mut self, motion: &Motion, cycle: &Cycle) -> Vec<LeafRecord> {
         let row = |(own, _): &(GraphClip, [f32; 2])| {
             let (source, clip) = self.place(own);
             let timing = motion.syncs(own).then(|| cycle.timing(&own.markers()));
-            Row { clip: Some(clip), duration: own.clip.duration(), source, timing }
+            LeafRecord { clip: Some(clip), duration: own.clip.duration(), source, timing }
         };
         let rows = Vec::from_iter(motion.clips.iter().map(row));
-        if rows.is_empty() { vec![Row::rest()] } else { rows }
+        if rows.is_empty() { vec![LeafRecord::rest()] } else { rows }
     }
 
     fn place(&mut self, own: &GraphClip) -> (usize, usize) {
@@ -346,13 +380,13 @@ impl Sources {
         (source, clip)
     }
 
-    fn register(self, builder: &mut ProgramBuilder) -> Result<Vec<Source>> {
+    fn register(self, declared: &mut Declarations) -> Result<Vec<MappedClips>> {
         if self.0.is_empty() {
             return Err(Error::invalid("it plays no clip; give a state one"));
         }
         let source = |(GraphClip { retarget, mirror, .. }, clips): (GraphClip, Vec<Clip>)| {
-            builder.plan.mirrors.extend(mirror.clone());
-            Ok(Source { set: builder.register(&ClipSet::new(clips)?), retarget, mirror })
+            declared.mirrors.extend(mirror.clone());
+            Ok(MappedClips { set: declared.clip_set(&ClipSet::new(clips)?), retarget, mirror })
         };
         self.0.into_iter().map(source).collect()
     }

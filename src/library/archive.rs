@@ -1,27 +1,20 @@
 //! Opens archives and finds things in them by name.
 
+use super::file::ArchiveFile;
 use super::{
     Body, Chain, Clip, Layer, Mask, MirrorMap, Profile, RetargetMap, Skeleton, Sliders, Socket,
 };
+use crate::Result;
 use crate::error::find;
-use crate::{Error, Result};
-use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::path::Path;
 use std::{fmt, io};
-use throng_formats::{FormatError, Rig, Storage};
+use throng_formats::{Rig, Storage};
 
 /// A `.throng` file: one skeleton with its skins and clips.
 ///
 /// Clones are cheap, and everything taken from an archive keeps it open.
 #[derive(Clone)]
-pub struct Archive(Arc<Opened>);
-
-struct Opened {
-    file: PathBuf,
-    contents: throng_formats::Archive,
-    fingerprint: u64,
-    digest: u64,
-}
+pub struct Archive(ArchiveFile);
 
 impl Archive {
     /// Reads a file into memory.
@@ -59,12 +52,8 @@ impl Archive {
         Self::open(Path::new("archive in memory"), Storage::copy(bytes))
     }
 
-    fn open(file: &Path, storage: io::Result<Storage>) -> Result<Self> {
-        let file = file.to_owned();
-        let storage = storage.map_err(|cause| Error::Io { file: file.clone(), cause })?;
-        let contents = throng_formats::Archive::open(storage).map_err(|fault| bad(&file, fault))?;
-        let (fingerprint, digest) = (contents.rig().skeleton.fingerprint(), contents.digest());
-        Ok(Self(Arc::new(Opened { file, contents, fingerprint, digest })))
+    fn open(path: &Path, storage: io::Result<Storage>) -> Result<Self> {
+        ArchiveFile::open(path, storage).map(Self)
     }
 
     /// Checks every byte. Opening leaves the keys unread: damaged ones are safe, but give wrong poses.
@@ -73,23 +62,23 @@ impl Archive {
     ///
     /// Fails if any byte differs from what was written.
     pub fn verify(&self) -> Result<()> {
-        self.contents().verify().map_err(|fault| self.fault(fault))
+        self.0.contents().verify().map_err(|fault| self.0.fault(fault))
     }
 
     /// The skeleton.
     pub fn skeleton(&self) -> Skeleton {
-        Skeleton(self.clone())
+        Skeleton(self.0.clone())
     }
 
     /// The clips, in order.
     pub fn clips(&self) -> impl ExactSizeIterator<Item = Clip> + '_ {
-        (0..self.contents().clips().len()).map(|index| Clip { archive: self.clone(), index })
+        (0..self.0.contents().clips().len()).map(|index| Clip { archive: self.0.clone(), index })
     }
 
-    /// The clip of a name. This and the lookups below fail with [`Error::UnknownName`].
+    /// The clip of a name. This and the lookups below fail with [`crate::Error::UnknownName`].
     pub fn clip(&self, name: &str) -> Result<Clip> {
-        let names = self.contents().clips().iter().map(|clip| clip.info.name.as_str());
-        Ok(Clip { archive: self.clone(), index: find("clip", name, names)? })
+        let names = self.0.contents().clips().iter().map(|clip| clip.info.name.as_str());
+        Ok(Clip { archive: self.0.clone(), index: find("clip", name, names)? })
     }
 
     /// The stored bodies, in order. The skeleton's own build is not among them.
@@ -151,50 +140,35 @@ impl Archive {
 
     /// The stored maps from other skeletons onto this one.
     pub fn retarget_maps(&self) -> impl ExactSizeIterator<Item = RetargetMap> + '_ {
-        (0..self.rig().retargets.len()).map(|index| RetargetMap { archive: self.clone(), index })
+        (0..self.rig().retargets.len()).map(|index| RetargetMap { archive: self.0.clone(), index })
     }
 
     /// The stored retarget map of a name.
     pub fn retarget_map(&self, name: &str) -> Result<RetargetMap> {
         let index = named("retarget map", name, &self.rig().retargets, |map| &map.name)?.0;
-        Ok(RetargetMap { archive: self.clone(), index })
+        Ok(RetargetMap { archive: self.0.clone(), index })
     }
 
     /// The stored mirror maps.
     pub fn mirror_maps(&self) -> impl ExactSizeIterator<Item = MirrorMap> + '_ {
-        (0..self.rig().mirrors.len()).map(|index| MirrorMap { archive: self.clone(), index })
+        (0..self.rig().mirrors.len()).map(|index| MirrorMap { archive: self.0.clone(), index })
     }
 
     /// The stored mirror map of a name.
     pub fn mirror_map(&self, name: &str) -> Result<MirrorMap> {
         let index = named("mirror map", name, &self.rig().mirrors, |map| &map.name)?.0;
-        Ok(MirrorMap { archive: self.clone(), index })
-    }
-
-    pub(crate) fn contents(&self) -> &throng_formats::Archive {
-        &self.0.contents
+        Ok(MirrorMap { archive: self.0.clone(), index })
     }
 
     pub(crate) fn rig(&self) -> &Rig {
-        self.contents().rig()
-    }
-
-    pub(crate) fn fingerprint(&self) -> u64 {
-        self.0.fingerprint
-    }
-
-    /// The same for every opening of the same bytes.
-    pub(crate) fn identity(&self) -> u64 {
-        self.0.digest
-    }
-
-    pub(crate) fn fault(&self, fault: FormatError) -> Error {
-        bad(&self.0.file, fault)
+        self.0.rig()
     }
 }
 
-fn bad(file: &Path, fault: FormatError) -> Error {
-    Error::BadArchive { file: file.to_owned(), problem: fault.to_string() }
+impl fmt::Debug for Archive {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        self.0.fmt(out)
+    }
 }
 
 pub(crate) fn named<'a, T>(
@@ -205,10 +179,4 @@ pub(crate) fn named<'a, T>(
 ) -> Result<(usize, &'a T)> {
     let index = find(kind, name, items.iter().map(|item| name_of(item).as_str()))?;
     Ok((index, &items[index]))
-}
-
-impl fmt::Debug for Archive {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.debug_tuple("Archive").field(&self.0.file).finish()
-    }
 }

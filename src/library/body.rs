@@ -52,7 +52,7 @@ impl Body {
             let (up, origin) = (to_local.apply([0.0, rise, 0.0]), to_local.origin());
             (0..3).for_each(|axis| rest[hips].translation[axis] += up[axis] - origin[axis]);
         }
-        let skins = skeleton.archive().rig().skins.clone();
+        let skins = skeleton.rig().skins.clone();
         Ok(Self::from_record(
             skeleton.clone(),
             throng_formats::Body { name: name.to_owned(), rest, skins },
@@ -66,7 +66,7 @@ impl Body {
 
     /// The skeleton's own build.
     pub(crate) fn own(skeleton: &Skeleton) -> Self {
-        let skins = skeleton.archive().rig().skins.clone();
+        let skins = skeleton.rig().skins.clone();
         Self::from_record(
             skeleton.clone(),
             throng_formats::Body { name: String::new(), rest: skeleton.rest(), skins },

@@ -1,6 +1,7 @@
 //! One clip of an archive.
 
-use super::{Archive, Skeleton};
+use super::Skeleton;
+use super::file::ArchiveFile;
 use throng_formats::{Additive, ClipEntry, ClipInfo, Cue};
 
 /// A baked animation of one skeleton.
@@ -8,7 +9,7 @@ use throng_formats::{Additive, ClipEntry, ClipInfo, Cue};
 /// Two are equal if they are the same clip of archives with the same bytes, however those were opened.
 #[derive(Clone, Debug)]
 pub struct Clip {
-    pub(super) archive: Archive,
+    pub(super) archive: ArchiveFile,
     pub(super) index: usize,
 }
 
@@ -36,7 +37,7 @@ impl Clip {
 
     /// The skeleton that it animates.
     pub fn skeleton(&self) -> Skeleton {
-        self.archive.skeleton()
+        Skeleton(self.archive.clone())
     }
 
     /// Seconds from its first frame to its last.

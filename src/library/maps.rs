@@ -1,13 +1,14 @@
 //! Handles of the retarget and mirror maps that an archive stores.
 
-use super::{Archive, Skeleton};
+use super::Skeleton;
+use super::file::ArchiveFile;
 
 /// Carries poses from another skeleton onto the one of the archive that stores it.
 ///
 /// `throng retarget` and `throng build` make these.
 #[derive(Clone, Debug)]
 pub struct RetargetMap {
-    pub(super) archive: Archive,
+    pub(super) archive: ArchiveFile,
     pub(super) index: usize,
 }
 
@@ -26,7 +27,7 @@ impl RetargetMap {
 
     /// The skeleton that it poses.
     pub fn target(&self) -> Skeleton {
-        self.archive.skeleton()
+        Skeleton(self.archive.clone())
     }
 
     pub(crate) fn record(&self) -> &throng_formats::RetargetMap {
@@ -43,7 +44,7 @@ impl RetargetMap {
 /// `throng mirror` and `throng build` make these.
 #[derive(Clone, Debug)]
 pub struct MirrorMap {
-    pub(super) archive: Archive,
+    pub(super) archive: ArchiveFile,
     pub(super) index: usize,
 }
 

@@ -1,14 +1,14 @@
 //! A skeleton's bones, roles and skins.
 
-use super::Archive;
+use super::file::ArchiveFile;
 use crate::{Error, Result, Transform};
-use throng_formats::{Humanoid, Local, Standing};
+use throng_formats::{Humanoid, Local, Rig, Standing};
 
 /// A tree of bones, numbered from 0 with parents first.
 ///
 /// Two skeletons are equal if their names, tree and rest pose are, whichever archives they are from.
 #[derive(Clone, Debug)]
-pub struct Skeleton(pub(super) Archive);
+pub struct Skeleton(pub(super) ArchiveFile);
 
 impl PartialEq for Skeleton {
     fn eq(&self, other: &Self) -> bool {
@@ -72,8 +72,8 @@ impl Skeleton {
         self.0.fingerprint()
     }
 
-    pub(crate) fn archive(&self) -> &Archive {
-        &self.0
+    pub(crate) fn rig(&self) -> &Rig {
+        self.0.rig()
     }
 
     pub(crate) fn tree(&self) -> &throng_formats::Skeleton {

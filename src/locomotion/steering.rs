@@ -1,9 +1,12 @@
 //! Turns the host's positions into a smooth velocity and a heading, in lanes.
 
-use crate::program::state;
+use super::Waypoint;
+use crate::state::{self, Advance, Field, Host, POSITION, ROTATION, StateLayout, fields};
 use std::f32::consts::TAU;
-use throng_kernels::{Quad, Quat, Scalar, Value, Vector, io};
+use throng_kernels::{Quad, Quat, Scalar, Vector};
 
+/// The velocity is averaged over about this long, which is most of a step, and so most of the sway
+/// of a tracked head.
 const SMOOTHING_SECONDS: f32 = 0.4;
 /// The legs follow changes of speed this quickly, or they would be left behind.
 const PACE_SECONDS: f32 = 0.12;
@@ -13,20 +16,41 @@ const FOLLOW_SPEEDS: [f32; 2] = [0.1, 0.2];
 const TURN_RATE: f32 = TAU;
 /// A move that is faster than this, in m/s at size 1, counts as this fast.
 const TOP_SPEED: f32 = 30.0;
+/// Under this squared speed the direction is too unsure for a change along it to count in full.
+const SURE_SPEED_SQUARED: f32 = 0.1;
 
-/// The numbers of the state: where the character was at the last step, as x and z.
-const LAST: usize = 0;
-/// The smoothed velocity, as x and z.
-pub(super) const VELOCITY: usize = 2;
-/// The host's heading, and then 1 if it gave one.
-pub(super) const HEADING: usize = 4;
-/// 1 while the heading follows the velocity.
-const FOLLOWING: usize = 6;
-/// 1 after a jump, when the last position says nothing about the velocity.
-pub(super) const JUMPED: usize = 7;
-/// The velocity with little smoothing, as x and z.
-pub(super) const RECENT: usize = 8;
-pub(super) const INITIAL: [Quad; 3] = [[0.0; 4], [0.0, 0.0, 0.0, 1.0], [0.0; 4]];
+fields! {
+    /// What steering has made of a character's positions so far, in world space.
+    struct Travel / TravelInLanes {
+        /// Where the character was at the last step.
+        last_x: f32,
+        last_z: f32,
+        /// The smoothed velocity.
+        velocity_x: f32,
+        velocity_z: f32,
+        /// The velocity with little smoothing.
+        recent_x: f32,
+        recent_z: f32,
+        /// 1 while the heading follows the velocity.
+        following: f32,
+        /// 1 after a jump, when the last position says nothing about the velocity.
+        jumped: f32,
+    }
+
+    /// The way that the host wants a character to face.
+    struct Heading / HeadingInLanes {
+        yaw: f32,
+        /// 1 if the host gave one, else 0.
+        is_given: f32,
+    }
+}
+
+/// Where a character's steering is in the state.
+#[derive(Clone, Copy)]
+pub(super) struct Steering {
+    travel: Field<Travel, Advance>,
+    heading: Field<Heading, Host>,
+}
 
 /// How a character moves.
 pub(super) struct Course {
@@ -36,64 +60,114 @@ pub(super) struct Course {
 }
 
 impl Course {
-    /// As the last step left it.
-    pub fn load(quad: usize) -> Self {
-        Self::new(level(4 * quad + VELOCITY), level(4 * quad + RECENT), state::world().rotation)
-    }
-
     /// The direction is the smooth one, so that the sway of a tracked head is no side step.
     fn new(smooth: Vector, recent: Vector, rotation: Quat) -> Self {
-        let gain = (recent - smooth).dot(smooth) / smooth.dot(smooth).at_least(0.1);
+        // Of the recent change, only the part along the smooth velocity is taken.
+        let gain = (recent - smooth).dot(smooth) / smooth.dot(smooth).at_least(SURE_SPEED_SQUARED);
         Self { velocity: smooth.mul_add(gain.at_least(-1.0), smooth), rotation }
+    }
+}
+
+impl Travel {
+    /// That of a character which has just jumped to its place, and has a velocity as x and z.
+    fn starting([x, z]: [f32; 2]) -> Self {
+        let still = Self { jumped: 1.0, ..Self::default() };
+        Self { velocity_x: x, velocity_z: z, recent_x: x, recent_z: z, ..still }
+    }
+}
+
+impl Steering {
+    pub fn new(layout: &mut StateLayout) -> Self {
+        let travel = layout.advance(Travel::starting([0.0; 2]));
+        Self { travel, heading: layout.host(Heading::default()) }
+    }
+
+    pub fn start(&self, state: &mut [Quad], velocity: [f32; 2]) {
+        *self.travel.reset(state) = Travel::starting(velocity);
+    }
+
+    /// Keeps a jump out of the velocity.
+    pub fn jump(&self, state: &mut [Quad]) {
+        self.travel.reset(state).jumped = 1.0;
+    }
+
+    #[inline]
+    pub fn head_for(&self, state: &mut [Quad], waypoint: Waypoint) {
+        *POSITION.reset(state) = waypoint.position;
+        let (yaw, is_given) = (waypoint.heading.unwrap_or(0.0), waypoint.heading.is_some().into());
+        *self.heading.write(Host, state) = Heading { yaw, is_given };
+    }
+
+    /// A character's smoothed velocity.
+    pub fn velocity(&self, state: &[Quad]) -> [f32; 3] {
+        let travel = self.travel.read(state);
+        [travel.velocity_x, 0.0, travel.velocity_z]
+    }
+
+    /// The course as the last step left it.
+    pub fn course(&self) -> Course {
+        let travel = self.travel.load();
+        let smooth = level(travel.velocity_x, travel.velocity_z);
+        Course::new(smooth, level(travel.recent_x, travel.recent_z), ROTATION.load())
     }
 
     /// Takes in this frame's position, and turns the placement. `ahead` is the yaw in model space
     /// that the character faces.
-    pub fn advance(quad: usize, ahead: f32) -> Self {
-        let number = |index: usize| state::number(4 * quad + index);
-        let (world, seconds) = (state::world(), state::seconds());
-        let (here, last) = (world.position * [1.0, 0.0, 1.0], level(4 * quad + LAST));
+    pub fn advance(&self, ahead: f32) -> Course {
+        let (world, seconds, before) = (state::world(), state::seconds(), self.travel.load());
+        let here = world.position * [1.0, 0.0, 1.0];
+        let last = level(before.last_x, before.last_z);
 
         let raw = (here - last).scaled(1.0 / seconds);
         let speed = raw.length();
-        let usable = speed.less(f32::INFINITY) * (1.0 - number(JUMPED));
+        let usable = speed.less(f32::INFINITY) * (1.0 - before.jumped);
         let raw = raw.scaled((world.size * TOP_SPEED / speed).at_most(1.0));
-        let smoothed = |index: usize, over: f32| {
-            let before = level(4 * quad + index);
+        // An exponential average comes out the same however the time is cut into frames.
+        let smoothed = |before: Vector, over: f32| {
             usable.if_positive(before.lerp(raw, 1.0 - decay(seconds.abs() / over)), before)
         };
-        let (velocity, recent) =
-            (smoothed(VELOCITY, SMOOTHING_SECONDS), smoothed(RECENT, PACE_SECONDS));
+        let velocity = smoothed(level(before.velocity_x, before.velocity_z), SMOOTHING_SECONDS);
+        let recent = smoothed(level(before.recent_x, before.recent_z), PACE_SECONDS);
 
-        let ([x, _, z], speed) = (velocity.split(), velocity.length());
+        let [velocity_x, _, velocity_z] = velocity.split();
+        let speed = velocity.length();
         let [hold, follow] = FOLLOW_SPEEDS;
-        let following = speed.greater(number(FOLLOWING).if_positive(hold.into(), follow.into()));
-        let (given, is_given) = (number(HEADING), number(HEADING + 1));
+        let following = speed.greater(before.following.if_positive(hold.into(), follow.into()));
+        let HeadingInLanes { yaw, is_given } = self.heading.load();
+        // Under 1 m/s a character turns more slowly too, so that it does not spin in a jam.
         let most = is_given.if_positive(1.0.into(), following * speed.at_most(1.0))
             * (seconds.abs() * TURN_RATE);
-        let wanted = is_given.if_positive(given, x.atan2(z)) - ahead;
+        let wanted = is_given.if_positive(yaw, velocity_x.atan2(velocity_z)) - ahead;
         let turn = (wanted - world.yaw()).short_way().finite_or_zero().clamp(-most, most);
         let turned = (Quat::yaw(turn) * world.rotation).unit_or(Quat::identity());
         let rotation = turn.abs().if_positive(turned, world.rotation);
 
         // A move in a frame without time counts in the next one.
-        let moved_on = seconds.abs() + number(JUMPED);
+        let moved_on = seconds.abs() + before.jumped;
         let [last_x, _, last_z] = moved_on.if_positive(here, last).split();
-        io::save(quad, Value::join([last_x, last_z, x, z]));
-        io::save(quad + 1, Value::join([given, is_given, following, 0.0.into()]));
-        io::save(quad + 2, Value::join([recent.slice(0), recent.slice(2), 0.0.into(), 0.0.into()]));
-        io::save(state::TURN, rotation);
-        Self::new(velocity, recent, rotation)
+        let [recent_x, _, recent_z] = recent.split();
+        self.travel.save(TravelInLanes {
+            last_x,
+            last_z,
+            velocity_x,
+            velocity_z,
+            recent_x,
+            recent_z,
+            following,
+            jumped: 0.0.into(),
+        });
+        ROTATION.save(rotation);
+        Course::new(velocity, recent, rotation)
     }
 }
 
-/// Two numbers of the state as x and z.
-fn level(index: usize) -> Vector {
-    Vector::join([state::number(index), 0.0.into(), state::number(index + 1)])
+fn level(x: Scalar, z: Scalar) -> Vector {
+    Vector::join([x, 0.0.into(), z])
 }
 
 /// `exp(−x)` within 1e-4, for any `x` that is not negative.
 fn decay(x: Scalar) -> Scalar {
+    // The series of exp(x/4) is short, and its fourth power is exp(x).
     let quarter = x.at_most(100.0) * 0.25;
     let terms = [1.0 / 6.0, 0.5, 1.0, 1.0];
     let root = terms.iter().fold(Scalar::from(1.0 / 24.0), |sum, &term| sum.mul_add(quarter, term));

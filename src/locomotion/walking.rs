@@ -1,80 +1,114 @@
 //! The locomotion operation: picks gaits, their rate and their stride for a velocity, in lanes.
 
-use super::steering::{self, Course};
-use super::{Locomotion, Way};
-use crate::graph::ladder::{Footing, rate_and_stride};
-use crate::graph::leaves::{Leaves, Row, blended_lengths, compact, phase_step};
+use super::steering::Steering;
+use super::ways::Way;
+use super::{Locomotion, Waypoint};
+use crate::Clip;
+use crate::graph::gaits::{GaitPair, rate_and_stride};
+use crate::graph::leaves::{LeafRecord, Leaves, blended_lengths, compact, phase_step};
 use crate::graph::markers::Markers;
+use crate::operation::{Clock, Declarations, Entry, Evaluation};
 use crate::pose::Playhead;
-use crate::program::slot::Clock;
-use crate::program::{Entry, Pass, Voice, state};
-use crate::{Clip, Error, ProgramBuilder};
+use crate::state::{self, Advance, Field, fields};
 use std::f32::consts::{PI, TAU};
-use throng_kernels::{Quad, Scalar, Value, Vector, io};
+use throng_kernels::{Quad, Scalar, Value, Vector};
+use xxhash_rust::xxh3::xxh3_64;
 
 /// Neighbouring ways that are further apart than this, in radians, are not blended.
 const WIDEST_BLEND: f32 = 0.75 * PI;
 /// Gaits play at most this many times as fast as they were made.
 const TOP_RATE: f32 = 4.0;
 
-/// Where a program keeps its locomotion: the steering's quads, then the gaits' and the idle's phase.
-#[derive(Clone, Copy)]
-pub(crate) struct WalkPlan {
-    pub(super) quad: usize,
-    pub(super) segments: usize,
-    /// The yaw in model space that the character faces.
-    pub(super) ahead: f32,
+fields! {
+    struct Phases / PhasesInLanes {
+        /// How many segments of their cycle the gaits have gone through.
+        gait: f32,
+        /// The idle's, from 0 to 1.
+        idle: f32,
+    }
 }
 
-impl WalkPlan {
-    pub(super) fn phases(&self) -> usize {
-        self.quad + steering::INITIAL.len()
+/// Where a program keeps its locomotion.
+#[derive(Clone, Copy)]
+pub(crate) struct WalkState {
+    steering: Steering,
+    phases: Field<Phases, Advance>,
+    /// The segments of the gaits' cycle.
+    segments: usize,
+    /// The yaw in model space that the character faces.
+    pub ahead: f32,
+}
+
+impl WalkState {
+    /// Sets a character going at a velocity of x and z, at the phases that `seed` picks.
+    pub fn start(&self, state: &mut [Quad], velocity: [f32; 2], seed: u64) {
+        self.steering.start(state, velocity);
+        let bits = xxh3_64(&seed.to_le_bytes());
+        let [gait, idle] = [bits, bits >> 16].map(|bits| f32::from(bits as u16) / 65_536.0);
+        *self.phases.reset(state) = Phases { gait: gait * self.segments as f32, idle };
+    }
+
+    /// Says where a character is at the end of the next frame.
+    #[inline]
+    pub fn head_for(&self, state: &mut [Quad], waypoint: Waypoint) {
+        self.steering.head_for(state, waypoint);
     }
 
     /// Keeps a jump out of the velocity.
-    pub(crate) fn jump(&self, state: &mut [Quad]) {
-        state[self.quad..].as_flattened_mut()[steering::JUMPED] = 1.0;
+    pub fn jump(&self, state: &mut [Quad]) {
+        self.steering.jump(state);
+    }
+
+    /// A character's smoothed velocity in world space.
+    pub fn velocity(&self, state: &[Quad]) -> [f32; 3] {
+        self.steering.velocity(state)
     }
 }
 
-impl ProgramBuilder {
-    /// Pushes the pose of a character that walks wherever the host puts it, with
-    /// [`crate::Crowd::walk_to`]. It turns the character's placement and never moves it, so root
-    /// motion is not applied. Add it once, and end the program with
-    /// `plant_feet(Feet::default().shuffle())`.
-    pub fn locomotion(&mut self, locomotion: &Locomotion) -> &mut Self {
-        let quad = self.plan.state.add_quads(steering::INITIAL.into_iter().chain([[0.0; 4]]));
-        let (segments, ahead) = (locomotion.cycle.segments, locomotion.ways[0].angle);
-        let plan = WalkPlan { quad, segments, ahead };
-        if self.plan.locomotion.replace(plan).is_some() {
-            return self.refuse(
-                "locomotion",
-                Error::invalid("the program has locomotion already; add it once"),
-            );
+pub(crate) struct WalkOperation {
+    pub state: WalkState,
+    locomotion: Locomotion,
+    /// The index of its clips among the program's sets.
+    set: usize,
+    leaves: Leaves,
+}
+
+impl WalkOperation {
+    pub fn new(locomotion: &Locomotion, declared: &mut Declarations) -> Self {
+        let state = WalkState {
+            steering: Steering::new(&mut declared.state),
+            phases: declared.state.advance(Phases::default()),
+            segments: locomotion.cycle.segments,
+            ahead: locomotion.ways[0].angle,
+        };
+        declared.state.meaning.extend((state.segments as u32).to_le_bytes());
+        Self {
+            state,
+            locomotion: locomotion.clone(),
+            set: declared.clip_set(&locomotion.clips),
+            leaves: Leaves::new(&mut declared.tables, &locomotion.rows()),
         }
-        self.plan.state.meaning.extend((segments as u32).to_le_bytes());
-        let leaves = Leaves::new(&mut self.plan.tables, &locomotion.rows());
-        let (set, locomotion) = (self.register(&locomotion.clips), locomotion.clone());
-        self.push("locomotion", move |evaluation| {
-            let course = match evaluation.pass {
-                Pass::Advance => Course::advance(quad, ahead),
-                _ => Course::load(quad),
-            };
-            let growth = state::number(state::STRIDE) * evaluation.world.size;
-            let velocity = course.rotation.inverse().rotate(course.velocity).scaled(1.0 / growth);
-            let (playheads, stride) =
-                locomotion.playheads(&plan, leaves, velocity, evaluation.pass);
-            let tagged = Vec::from_iter(playheads.into_iter().map(|own| (own, 0.0.into())));
-            let mut playheads = Vec::from_iter(compact(&tagged).into_iter().map(|(own, _)| own));
-            let mut pose = locomotion.clips.blend(&mut playheads);
-            if !locomotion.has_idle {
-                // A gait that is averaged to stand has each foot only half in stance.
-                pose.stance = pose.stance + Value::splat(1.0).scaled(1.0 - stride);
-            }
-            let voice = |playhead| Voice { set, playhead, mirrored: 0.0.into() };
-            evaluation.push(Entry::new(pose, playheads.into_iter().map(voice).collect()));
-            Ok(())
-        })
+    }
+
+    /// The walking pose, after this frame's step if the pass takes one.
+    pub fn record(&self, evaluation: &Evaluation) -> Entry {
+        let advancing = evaluation.pass.advances();
+        let course = match advancing {
+            true => self.state.steering.advance(self.state.ahead),
+            false => self.state.steering.course(),
+        };
+        let growth = state::growth();
+        let velocity = course.rotation.inverse().rotate(course.velocity).scaled(1.0 / growth);
+        let (playheads, stride) =
+            self.locomotion.playheads(&self.state, self.leaves, velocity, advancing);
+        let tagged = Vec::from_iter(playheads.into_iter().map(|own| (own, 0.0.into())));
+        let playheads = compact(&tagged).into_iter().map(|(own, _)| own).collect();
+        let mut entry = evaluation.blend(self.set, playheads);
+        if !self.locomotion.has_idle {
+            // A gait that is averaged to stand has each foot only half in stance.
+            entry.pose.stance = entry.pose.stance + Value::splat(1.0).scaled(1.0 - stride);
+        }
+        entry
     }
 }
 
@@ -83,9 +117,9 @@ impl Locomotion {
         self.clips().last().filter(|_| self.has_idle)
     }
 
-    fn rows(&self) -> Vec<Row> {
+    fn rows(&self) -> Vec<LeafRecord> {
         let gaits = &self.clips()[..self.clips().len() - usize::from(self.has_idle)];
-        let row = |(place, clip): (usize, &Clip)| Row {
+        let row = |(place, clip): (usize, &Clip)| LeafRecord {
             clip: Some(place),
             duration: clip.duration(),
             source: 0,
@@ -97,10 +131,10 @@ impl Locomotion {
     /// What plays at a velocity in model space, and the gaits' share of it.
     fn playheads(
         &self,
-        plan: &WalkPlan,
+        walk: &WalkState,
         leaves: Leaves,
         velocity: Vector,
-        pass: Pass,
+        advancing: bool,
     ) -> (Vec<Playhead>, Scalar) {
         let (gaits, pace) = self.choose(velocity);
         let (rate, stride) = rate_and_stride(pace.abs().at_most(TOP_RATE));
@@ -109,17 +143,17 @@ impl Locomotion {
         let gaits = Vec::from_iter(gaits.iter().map(leaf));
 
         let (zero, one) = (Scalar::from(0.0), Scalar::from(1.0));
-        let [phase, idle_phase, ..] = io::load(plan.phases()).split();
+        let PhasesInLanes { gait: phase, idle: idle_phase } = walk.phases.load();
         let [mut synced, mut idle] = [phase, idle_phase].map(|at| Playhead::at(zero, at, one));
         let idle_seconds = self.idle().map_or(0.0, Clip::duration);
-        if pass == Pass::Advance {
-            let count = Scalar::from(plan.segments as f32);
+        if advancing {
+            let count = Scalar::from(walk.segments as f32);
             let seconds = state::seconds() * pace.if_less(0.0, -rate, rate);
             let step = phase_step(phase, seconds, &blended_lengths(&gaits), count);
             synced = Clock::looping(phase, count).advance(step, zero, one).1;
             let step = state::seconds() / idle_seconds;
             idle = Clock::looping(idle_phase, one).advance(step, zero, one).1;
-            io::save(plan.phases(), Value::join([synced.time, idle.time, zero, zero]));
+            walk.phases.save(PhasesInLanes { gait: synced.time, idle: idle.time });
         }
 
         let mut playheads =
@@ -147,11 +181,12 @@ impl Locomotion {
         let ([x, _, z], speed) = (velocity.split(), velocity.length());
         if let [only] = &self.ways[..] {
             let along = velocity.dot([only.angle.sin(), 0.0, only.angle.cos()].into());
-            let Footing { lower, weights, speed } = Footing::on(&only.rungs, along.abs());
+            let GaitPair { lower, weights, speed } = GaitPair::around(&only.speeds, along.abs());
             return (vec![(lower, weights[0]), (lower + 1.0, weights[1])], along / speed);
         }
         let describe = |way: &Way| {
-            let Footing { lower, weights: [slow, fast], speed } = Footing::on(&way.rungs, speed);
+            let GaitPair { lower, weights: [slow, fast], speed } =
+                GaitPair::around(&way.speeds, speed);
             Value::join([lower + way.first as f32, slow, fast, speed])
         };
         let sector = |index: usize| {
@@ -180,8 +215,10 @@ impl Locomotion {
 /// The matrix, by rows, that takes (x, z) to the speeds along two directions.
 fn resolver(from: f32, to: f32) -> Quad {
     let gap = (to - from).rem_euclid(TAU);
+    // So far apart, each direction just takes the part of the velocity along it.
     if gap > WIDEST_BLEND {
         return [from.sin(), from.cos(), to.sin(), to.cos()];
     }
+    // It is the inverse of the matrix whose columns are the two directions.
     [-to.cos(), to.sin(), from.cos(), -from.sin()].map(|entry| entry / gap.sin())
 }

@@ -1,13 +1,6 @@
-//! Locomotion: the host says where each character is, and throng makes it walk there.
+//! Picks the gaits of locomotion from some clips, and sorts them by the way that they go.
 
-mod controls;
-mod steering;
-mod walking;
-
-pub use controls::Waypoint;
-pub(crate) use walking::WalkPlan;
-
-use crate::graph::ladder::Rung;
+use crate::graph::gaits::GaitSpeed;
 use crate::graph::markers::{Cycle, Markers};
 use crate::{Clip, ClipSet, Error, Result};
 use std::f32::consts::{PI, TAU};
@@ -45,21 +38,21 @@ const BRISK: f32 = 1.3;
 #[derive(Clone, Debug)]
 pub struct Locomotion {
     /// The gaits, way by way and slowest first, then the idle if there is one.
-    clips: ClipSet,
-    has_idle: bool,
+    pub(super) clips: ClipSet,
+    pub(super) has_idle: bool,
     /// By rising angle, from the one that goes ahead.
-    ways: Vec<Way>,
-    cycle: Cycle,
+    pub(super) ways: Vec<Way>,
+    pub(super) cycle: Cycle,
 }
 
 /// The gaits that go in one direction.
 #[derive(Clone, Debug)]
-struct Way {
+pub(super) struct Way {
     /// The yaw of that direction in model space.
-    angle: f32,
+    pub angle: f32,
     /// The index of its slowest gait among the clips.
-    first: usize,
-    rungs: Vec<Rung>,
+    pub first: usize,
+    pub speeds: Vec<GaitSpeed>,
 }
 
 struct Gait {
@@ -93,14 +86,14 @@ impl Locomotion {
             Cycle::common(&Vec::from_iter(clips.iter().map(|clip| Markers::of(clip, None))));
         let mut count = 0;
         let way = |gaits: &Vec<Gait>| {
-            let rung = |(index, gait): (usize, &Gait)| Rung {
+            let timed = |(index, gait): (usize, &Gait)| GaitSpeed {
                 speed: gait.speed,
                 alone_until: gait.alone_until(gaits.get(index + 1)),
                 seconds: cycle.timing(&Markers::of(&gait.clip, None)).seconds(),
             };
             count += gaits.len();
-            let rungs = gaits.iter().enumerate().map(rung).collect();
-            Way { angle: gaits[0].angle, first: count - gaits.len(), rungs }
+            let speeds = gaits.iter().enumerate().map(timed).collect();
+            Way { angle: gaits[0].angle, first: count - gaits.len(), speeds }
         };
         let ways = ways.iter().map(way).collect();
         let idle = all.into_iter().find(|clip| clip.info().kind == ClipKind::Idle);

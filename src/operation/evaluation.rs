@@ -4,110 +4,71 @@
 //! need: advancing time, for one, keeps root motion and drops every bone.
 
 use super::handles::{Weight, WeightSource};
-use super::{Form, Plan, Slot, state};
+use super::{Declarations, Entry, Form, ParameterField, Playing, Slot};
 use crate::error::pick;
 use crate::pose::{Playhead, Pose, World};
-use crate::{Body, Error, Result, RetargetMap};
+use crate::{Body, Error, Result, RetargetMap, state};
 use throng_kernels::{Scalar, Value, io};
+
+/// One step of a program.
+pub(crate) struct Operation {
+    /// The builder's method that added it.
+    pub name: &'static str,
+    pub record: Box<Recorder>,
+}
+
+type Recorder = dyn Fn(&mut Evaluation) -> Result<()> + Send + Sync;
 
 /// Which tape is being recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pass {
-    /// Moves time on. Only this pass may change clocks, fades and ramps.
-    Advance,
+    /// Moves time on. Only this pass may change clocks, fades and ramps. The clips' root tracks are
+    /// left unread unless `root_motion` is wanted.
+    Advance { root_motion: bool },
     /// Shows a character's anchors to its partners.
     Publish,
     /// Makes the final pose, for characters with or without contacts.
     Finish { matched: bool },
 }
 
+impl Pass {
+    pub fn advances(self) -> bool {
+        matches!(self, Self::Advance { .. })
+    }
+}
+
 /// What the state of every character of a block agrees on.
 #[derive(Clone, Copy)]
 pub(crate) struct Constants {
-    /// A bit for each of the plan's switches.
+    /// A bit for each of the program's switches.
     pub switches: usize,
     /// The form of the first layer, if that is steady.
     pub form: Option<Form>,
 }
 
-/// A clip that has a part in a pose, and so may fire events.
-#[derive(Clone, Copy)]
-pub(crate) struct Voice {
-    /// An index into the program's clip sets.
-    pub set: usize,
-    /// Its weight is its share of the pose.
-    pub playhead: Playhead,
-    /// 1 where it is mirrored, else 0.
-    pub mirrored: Scalar,
-}
-
-/// A pose on the stack.
-#[derive(Clone)]
-pub(crate) struct Entry {
-    pub pose: Pose,
-    /// The clips of its base blend, of which the heaviest fires events.
-    pub voices: Vec<Voice>,
-    /// The blends that were laid over it, each of which fires events of its own.
-    pub overlays: Vec<Vec<Voice>>,
-    /// The weights that `add_per_bone` reads.
-    pub bone_weights: Option<Vec<Scalar>>,
-    /// What it was just retargeted from.
-    pub source: Option<(Pose, RetargetMap)>,
-}
-
-impl Entry {
-    pub fn new(pose: Pose, voices: Vec<Voice>) -> Self {
-        Self { pose, voices, overlays: Vec::new(), bone_weights: None, source: None }
-    }
-
-    /// Scales its clips' shares.
-    pub fn weighted(mut self, weight: Scalar) -> Self {
-        for voice in self.voices.iter_mut().chain(self.overlays.iter_mut().flatten()) {
-            voice.playhead.weight = voice.playhead.weight * weight;
-        }
-        self
-    }
-
-    /// Takes on the clips of a pose that was blended into this one.
-    pub fn absorb(&mut self, other: Self) {
-        self.voices.extend(other.voices);
-        self.overlays.extend(other.overlays);
-    }
-
-    /// Takes on the clips of a pose that was laid over this one.
-    pub fn cover(&mut self, other: Self) {
-        self.overlays.push(other.voices);
-        self.overlays.extend(other.overlays);
-    }
-}
-
 pub(crate) struct Evaluation<'a> {
-    pub plan: &'a Plan,
+    pub declared: &'a Declarations,
     pub pass: Pass,
     pub body: &'a Body,
     pub world: World,
     pub constants: Option<Constants>,
     playheads: Vec<Playhead>,
     stack: Vec<Entry>,
-    /// The numbers of the state that this pass clears, each with where it does.
+    /// The triggers that this pass clears, each as its number in the state and where it is cleared.
     cleared: Vec<(usize, Scalar)>,
 }
 
 impl<'a> Evaluation<'a> {
-    /// The pose that the program leaves, on the body.
-    pub fn run(plan: &'a Plan, pass: Pass, body: &'a Body) -> Result<Entry> {
-        Self::run_with(plan, pass, body, None)
-    }
-
-    pub fn run_with(
-        plan: &'a Plan,
+    /// An evaluation with an empty stack.
+    pub fn new(
+        declared: &'a Declarations,
         pass: Pass,
         body: &'a Body,
         constants: Option<Constants>,
-    ) -> Result<Entry> {
-        let playheads = plan.slots.iter().map(|slot| slot.playhead(pass)).collect();
-        let mut evaluation = Self {
-            plan,
+    ) -> Self {
+        let playheads = declared.slots.iter().map(|slot| slot.playhead(pass.advances())).collect();
+        Self {
+            declared,
             pass,
             body,
             world: state::world(),
@@ -115,29 +76,50 @@ impl<'a> Evaluation<'a> {
             playheads,
             stack: Vec::new(),
             cleared: Vec::new(),
-        };
-        for (index, &(operation, ref apply)) in plan.operations.iter().enumerate() {
-            apply(&mut evaluation).map_err(|cause| Error::Program {
-                index,
-                operation,
-                cause: Box::new(cause),
-            })?;
         }
-        let left = evaluation.stack.len();
-        let outcome = match left {
-            1 => evaluation.pop_fitted(),
-            _ => Err(Error::invalid(format!(
+    }
+
+    /// The pose that some operations leave, on the body.
+    pub fn run(mut self, operations: &[Operation]) -> Result<Entry> {
+        let blame = |index: usize, cause: Error| Error::Program {
+            index,
+            operation: operations.get(index).map_or("none", |operation| operation.name),
+            cause: Box::new(cause),
+        };
+        for (index, operation) in operations.iter().enumerate() {
+            (operation.record)(&mut self).map_err(|cause| blame(index, cause))?;
+        }
+        let outcome = match self.stack.len() {
+            1 => self.pop_fitted(),
+            left => Err(Error::invalid(format!(
                 "it leaves {left} poses on the stack, not one; sample or blend until one is left"
             ))),
         };
-        let (index, operation) = plan
-            .operations
-            .iter()
-            .map(|(name, _)| *name)
-            .enumerate()
-            .next_back()
-            .unwrap_or((0, "none"));
-        outcome.map_err(|cause| Error::Program { index, operation, cause: Box::new(cause) })
+        outcome.map_err(|cause| blame(operations.len().saturating_sub(1), cause))
+    }
+
+    /// The pose of one clip.
+    pub fn sample(&self, playing: Playing) -> Entry {
+        let clips = &self.declared.sets[playing.set];
+        let mut pose = clips.sample(&playing.playhead);
+        if self.wants_root_motion() {
+            pose.motion = clips.root_motion(&playing.playhead);
+        }
+        Entry::new(pose, vec![playing])
+    }
+
+    /// The weighted blend of clips of one set.
+    pub fn blend(&self, set: usize, mut playheads: Vec<Playhead>) -> Entry {
+        let clips = &self.declared.sets[set];
+        let mut pose = clips.blend(&mut playheads);
+        if self.wants_root_motion() {
+            pose.motion = clips.blended_root_motion(&playheads);
+        }
+        Entry::new(pose, playheads.into_iter().map(|own| Playing::new(set, own)).collect())
+    }
+
+    fn wants_root_motion(&self) -> bool {
+        self.pass == Pass::Advance { root_motion: true }
     }
 
     pub fn push(&mut self, entry: Entry) {
@@ -172,7 +154,7 @@ impl<'a> Evaluation<'a> {
     /// The top pose, which must be an ordinary one of the program's skeleton, on the body.
     pub fn pop_fitted(&mut self) -> Result<Entry> {
         let entry = self.pop()?;
-        self.plan.skeleton.accept(&entry.pose.skeleton, || "the pose".to_owned())?;
+        self.declared.skeleton.accept(&entry.pose.skeleton, || "the pose".to_owned())?;
         if entry.pose.additive.is_some() {
             return Err(Error::invalid(
                 "the pose is additive; apply it to an ordinary one with `additive`",
@@ -193,8 +175,9 @@ impl<'a> Evaluation<'a> {
         Ok(())
     }
 
-    /// Sets a number that the host writes to zero where `switch` is positive.
-    pub fn clear_number(&mut self, index: usize, switch: Scalar) {
+    /// Sets a trigger to zero where `switch` is positive.
+    pub fn clear_trigger(&mut self, trigger: ParameterField, switch: Scalar) {
+        let index = trigger.first();
         self.cleared.push((index, switch));
         // The last save of a quad is the one that stays, so it must hold the earlier ones too.
         let mut quad = io::load(index / 4).split();
@@ -204,9 +187,10 @@ impl<'a> Evaluation<'a> {
         io::save(index / 4, Value::join(quad));
     }
 
-    pub fn voice(&self, slot: Slot) -> Result<Voice> {
+    /// What a slot plays.
+    pub fn playing(&self, slot: Slot) -> Result<Playing> {
         let playhead = *pick("slot", &self.playheads, slot.0)?;
-        Ok(Voice { set: self.plan.slots[slot.0].set, playhead, mirrored: 0.0.into() })
+        Ok(Playing::new(self.declared.slots[slot.0].set, playhead))
     }
 
     /// A weight, which is zero where the host gave one that is not finite.
@@ -214,19 +198,17 @@ impl<'a> Evaluation<'a> {
         let weight = match weight.0 {
             WeightSource::Constant(weight) => weight.into(),
             WeightSource::Parameter(parameter) => {
-                state::number(*pick("parameter", &self.plan.parameters, parameter.0)?)
+                pick("parameter", &self.declared.parameters, parameter.0)?.load()
             }
-            WeightSource::Slot(slot) => self.voice(slot)?.playhead.weight,
+            WeightSource::Slot(slot) => self.playing(slot)?.playhead.weight,
         };
         Ok(weight.finite_or_zero())
     }
 
     /// 1 where a weight is over 0.5, else 0.
     pub fn switch(&self, weight: Weight) -> Result<Scalar> {
-        let (place, varying) = (
-            self.plan.switches.iter().position(|&switch| weight == switch.into()),
-            self.weight(weight)?.greater(0.5),
-        );
+        let place = self.declared.switches.iter().position(|&switch| weight == switch.into());
+        let varying = self.weight(weight)?.greater(0.5);
         Ok(place
             .zip(self.constants)
             .map_or(varying, |(place, own)| ((own.switches >> place & 1) as f32).into()))

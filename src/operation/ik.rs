@@ -1,51 +1,74 @@
 //! Two-bone and aim IK as operations.
 
-use super::evaluation::Entry;
-use super::{Evaluation, GoalSlot, Pass, ProgramBuilder};
 use crate::library::Bones;
 use crate::pose::ik::{EndRotation, Reach, if_finite};
 use crate::pose::{Model, Pose, World};
+use crate::state::{Field, Finish, Host, StateLayout, fields};
 use crate::{Error, Limb, Result, Skeleton};
-use throng_kernels::{Quad, Quat, Scalar, Value, Vector, io};
+use throng_kernels::{Quat, Scalar, Vector};
+
+fields! {
+    /// A [`Goal`] as it is stored. A pole or a rotation that is all zeros is none.
+    pub(crate) struct GoalNumbers / GoalInLanes {
+        point: [f32; 3],
+        weight: f32,
+        rotation: [f32; 4],
+        pole: [f32; 3],
+    }
+}
+
+/// Where a solver's goal is in the state.
+#[derive(Clone, Copy)]
+pub(crate) struct GoalState {
+    pub goal: Field<GoalNumbers, Host>,
+    /// The metres that the last solve left between a limb's end and the point. An aim has none.
+    pub distance_left: Option<Field<f32, Finish>>,
+}
+
+impl GoalState {
+    pub fn for_limb(layout: &mut StateLayout) -> Self {
+        Self { distance_left: Some(layout.finish(0.0)), ..Self::for_aim(layout) }
+    }
+
+    pub fn for_aim(layout: &mut StateLayout) -> Self {
+        Self { goal: layout.host(Goal::NONE.0), distance_left: None }
+    }
+}
 
 /// Where one character reaches or looks: in world space for a crowd, in model space for poses.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Goal([Quad; 3]);
+pub struct Goal(pub(crate) GoalNumbers);
 
 impl Goal {
     /// Leaves the pose as it is.
-    pub const NONE: Self = Self([[0.0; 4]; 3]);
+    pub const NONE: Self =
+        Self(GoalNumbers { point: [0.0; 3], weight: 0.0, rotation: [0.0; 4], pole: [0.0; 3] });
 
     /// A point in metres, at full weight. One that is not finite leaves the pose as it is.
     pub fn at([x, y, z]: [f32; 3]) -> Self {
-        Self([[x, y, z, 1.0], [0.0; 4], [0.0; 4]])
+        Self(GoalNumbers { point: [x, y, z], weight: 1.0, ..Self::NONE.0 })
     }
 
     /// Blends from the input pose (0) to the solved one (1).
-    pub fn weight(mut self, weight: f32) -> Self {
-        self.0[0][3] = weight;
-        self
+    pub fn weight(self, weight: f32) -> Self {
+        Self(GoalNumbers { weight, ..self.0 })
     }
 
     /// The direction in which the elbow or knee points. Without one it keeps its animated side.
-    pub fn pole(mut self, direction: [f32; 3]) -> Self {
-        self.0[1][..3].copy_from_slice(&direction);
-        self
+    pub fn pole(self, direction: [f32; 3]) -> Self {
+        Self(GoalNumbers { pole: direction, ..self.0 })
     }
 
     /// The rotation that the end of the limb takes, `xyzw`.
-    pub fn rotation(mut self, rotation: [f32; 4]) -> Self {
-        self.0[2] = rotation;
-        self
+    pub fn rotation(self, rotation: [f32; 4]) -> Self {
+        Self(GoalNumbers { rotation, ..self.0 })
     }
+}
 
-    pub(crate) fn quads(&self) -> &[Quad; 3] {
-        &self.0
-    }
-
-    /// The distance that a solve left between the end and the point, from the goal's quads.
-    pub(crate) fn distance_left(quads: &[Quad]) -> f32 {
-        quads[1][3]
+impl GoalInLanes {
+    /// The point in model space, and the weight from 0 to 1.
+    fn target(&self, world: &World) -> (Vector, Scalar) {
+        (world.model_point(self.point), self.weight.clamp(0.0, 1.0))
     }
 }
 
@@ -106,12 +129,19 @@ impl TwoBoneIk {
         }
     }
 
-    /// Solves for the goal that starts at a quad of the state, and stores the distance left there.
-    pub(crate) fn solve(&self, pose: &mut Pose, world: &World, quad: usize) -> Result<Value<4>> {
-        let (bones, model) = (self.bones(&pose.skeleton)?, Model::of(pose));
-        let ((target, weight), pole) = (load_goal(world, quad), io::load(quad + 1).slice::<3>(0));
-        let (given, own) =
-            (world.rotation.inverse() * io::load(quad + 2), model.rotation(bones.end));
+    /// Solves for a goal, and gives the metres that are left between it and the limb's end.
+    pub(crate) fn solve(
+        &self,
+        pose: &mut Pose,
+        world: &World,
+        goal: GoalInLanes,
+    ) -> Result<Scalar> {
+        let bones = self.bones(&pose.skeleton)?;
+        let model = Model::of(pose);
+        let (target, weight) = goal.target(world);
+        let given = world.rotation.inverse() * goal.rotation;
+        let own = model.rotation(bones.end);
+        // Two overlapping triples of its numbers test all four.
         let given =
             if_finite(given.slice(0), if_finite(given.slice(1), given.unit_or(own), own), own);
         let end = if self.keep_local { EndRotation::KeepLocal } else { EndRotation::Take(given) };
@@ -120,13 +150,13 @@ impl TwoBoneIk {
             &bones,
             Reach {
                 target,
-                pole: Some(world.model_vector(pole)),
+                pole: Some(world.model_vector(goal.pole)),
                 soften: self.soften,
                 end,
                 weight,
             },
         );
-        Ok(pole.extend((Model::of(pose).position(bones.end) - target).length() * world.size))
+        Ok((Model::of(pose).position(bones.end) - target).length() * world.size)
     }
 }
 
@@ -135,10 +165,6 @@ fn unit(what: &str, vector: [f32; 3]) -> Result<[f32; 3]> {
     let problem =
         || Error::invalid(format!("{what} {vector:?} has no direction; give a unit vector"));
     length.is_normal().then(|| vector.map(|part| part / length)).ok_or_else(problem)
-}
-
-fn load_goal(world: &World, quad: usize) -> (Vector, Scalar) {
-    (world.model_point(io::load(quad).slice(0)), io::load(quad).slice::<1>(3).clamp(0.0, 1.0))
 }
 
 /// A chain of bones, such as chest, neck and head, that turns its last bone towards a goal.
@@ -164,7 +190,7 @@ impl Aim {
         Self { forward: Some(axis), ..self }
     }
 
-    pub(crate) fn solve(&self, pose: &mut Pose, world: &World, quad: usize) -> Result<()> {
+    pub(crate) fn solve(&self, pose: &mut Pose, world: &World, goal: GoalInLanes) -> Result<()> {
         let skeleton = pose.skeleton.clone();
         let link = |(name, share): &(String, f32)| {
             Ok((skeleton.bone(name)?, if *share > 0.0 { share.min(1.0) } else { 0.0 }))
@@ -189,46 +215,8 @@ impl Aim {
                 (rotation.inverse() * Quat::yaw(facing.into())).rotate([0.0, 0.0, 1.0])
             }
         };
-        let (target, weight) = load_goal(world, quad);
+        let (target, weight) = goal.target(world);
         pose.aim(&chain, forward, target, weight);
         Ok(())
-    }
-}
-
-impl ProgramBuilder {
-    /// Makes a limb of the top pose reach for each character's goal, which is none at first.
-    pub fn two_bone_ik(&mut self, ik: &TwoBoneIk) -> GoalSlot {
-        let ik = ik.clone();
-        self.solver("two_bone_ik", move |pose, evaluation, quad| {
-            let report = ik.solve(pose, &evaluation.world, quad)?;
-            if matches!(evaluation.pass, Pass::Finish { .. }) {
-                io::save(quad + 1, report);
-            }
-            Ok(())
-        })
-    }
-
-    /// Turns a chain of the top pose towards each character's goal, which is none at first.
-    pub fn aim(&mut self, aim: &Aim) -> GoalSlot {
-        let aim = aim.clone();
-        self.solver("aim", move |pose, evaluation, quad| aim.solve(pose, &evaluation.world, quad))
-    }
-
-    fn solver(
-        &mut self,
-        name: &'static str,
-        solve: impl Fn(&mut Pose, &Evaluation, usize) -> Result<()> + Send + Sync + 'static,
-    ) -> GoalSlot {
-        let quad = self.plan.state.add_quads(Goal::NONE.0);
-        self.plan.goals.push(quad);
-        self.push(name, move |evaluation| {
-            // The authoring rig plays its clips as they are, so a later matching still needs it.
-            let source = evaluation.top_source();
-            let mut entry = Entry { source, ..evaluation.pop_fitted()? };
-            solve(&mut entry.pose, evaluation, quad)?;
-            evaluation.push(entry);
-            Ok(())
-        });
-        GoalSlot(self.plan.goals.len() - 1)
     }
 }

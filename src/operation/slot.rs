@@ -1,150 +1,78 @@
-//! Slots: their state, their clock, and the operations that sample them.
+//! Slots: the clip that each character plays in one, and its time there.
 
-use super::evaluation::Entry;
-use super::state::{self, ClipReference};
-use super::{Pass, ProgramBuilder, Slot, Voice};
-use crate::pose::{Input, Playhead, Pose, usable};
-use crate::{ClipSet, Error};
-use throng_kernels::{Scalar, Value, io};
+use super::Clock;
+use crate::pose::Playhead;
+use crate::state::{self, Advance, ClipReference, Field, Host, StateLayout, fields};
+use std::mem::offset_of;
+use throng_kernels::Quad;
 
-/// The numbers of a slot's two quads.
-pub(crate) const TIME: usize = 0;
-/// What rounding has dropped from the time so far, so that a loop does not drift over hours.
-pub(crate) const REMAINDER: usize = 1;
-/// 1 while a clamped clip stays at an end that it has reached.
-pub(crate) const RESTED: usize = 2;
-pub(crate) const SPEED: usize = 3;
-pub(crate) const CLIP: usize = 4;
-pub(crate) const DURATION: usize = 5;
-pub(crate) const LOOPING: usize = 6;
-pub(crate) const WEIGHT: usize = 7;
+fields! {
+    /// How far a slot has come in its clip.
+    pub(crate) struct SlotTime / SlotTimeInLanes {
+        /// Seconds from the start of the clip.
+        time: f32,
+        /// What rounding has dropped from the time so far, so that a loop does not drift over hours.
+        remainder: f32,
+        /// 1 while a clamped clip stays at an end that it has reached.
+        rested: f32,
+    }
 
-pub(crate) struct SlotPlan {
+    /// What a slot plays.
+    pub(crate) struct SlotSetting / SlotSettingInLanes {
+        speed: f32,
+        /// An index into the slot's clip set, or −1.
+        clip: f32,
+        duration: f32,
+        /// 1 or 0.
+        looping: f32,
+        weight: f32,
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct SlotState {
     /// An index into the program's clip sets.
     pub set: usize,
-    pub quad: usize,
+    pub time: Field<SlotTime, Advance>,
+    pub setting: Field<SlotSetting, Host>,
 }
 
-/// A time that moves through a clip.
-#[derive(Clone, Copy)]
-pub(crate) struct Clock {
-    pub time: Scalar,
-    pub remainder: Scalar,
-    pub rested: Scalar,
-    pub duration: Scalar,
-    /// 1 or 0.
-    pub looping: Scalar,
-}
-
-impl Clock {
-    /// A clock that wraps, for a time whose rounding need not be kept.
-    pub fn looping(time: Scalar, duration: Scalar) -> Self {
-        Self { time, remainder: 0.0.into(), rested: 0.0.into(), duration, looping: 1.0.into() }
+impl SlotState {
+    /// An empty slot, with weight 0.
+    pub fn new(set: usize, layout: &mut StateLayout) -> Self {
+        let empty = SlotSetting { speed: 1.0, clip: -1.0, ..SlotSetting::default() };
+        let (time, setting) = layout.advance_beside_host(SlotTime::default(), empty);
+        let clock = (
+            time.number_at(offset_of!(SlotTime, time)),
+            setting.number_at(offset_of!(SlotSetting, duration)),
+        );
+        let clip = setting.number_at(offset_of!(SlotSetting, clip));
+        layout.clip_references.push(ClipReference { set, clip, clock: Some(clock) });
+        Self { set, time, setting }
     }
 
-    /// The clock after a step of either sign, and the playhead that describes the step.
-    pub fn advance(self, step: Scalar, clip: Scalar, weight: Scalar) -> (Self, Playhead) {
-        let clock = Value::join([self.time, self.remainder, self.rested]);
-        let [time, remainder, rested, loops, arrived] =
-            clock.advance_clock(Value::join([self.duration, self.looping]), step).split();
-        let playhead = Playhead {
-            clip,
-            weight,
-            time,
-            previous: self.time,
-            loops,
-            arrived,
-            rested: self.rested,
-        };
-        (Self { time, remainder, rested, ..self }, playhead)
+    /// Jumps to a time in the clip that it is set to play. One that is not finite reads as 0.
+    pub fn seek(&self, state: &mut [Quad], seconds: f32) {
+        let SlotSetting { duration, looping, .. } = *self.setting.read(state);
+        let seconds = if seconds.is_finite() { seconds } else { 0.0 };
+        // Rounding can make the remainder equal the duration, and a clip without one makes it NaN.
+        let wrapped = Some(seconds.rem_euclid(duration)).filter(|&time| time < duration);
+        let time =
+            if looping > 0.0 { wrapped.unwrap_or(0.0) } else { seconds.min(duration).max(0.0) };
+        *self.time.reset(state) = SlotTime { time, remainder: 0.0, rested: 0.0 };
     }
-}
 
-impl SlotPlan {
-    pub(super) fn playhead(&self, pass: Pass) -> Playhead {
-        let ([time, remainder, rested, speed], [clip, duration, looping, weight]) =
-            (io::load(self.quad).split(), io::load(self.quad + 1).split());
-        if pass != Pass::Advance {
+    /// Where it is, after this frame's step if it is `advancing`.
+    pub fn playhead(&self, advancing: bool) -> Playhead {
+        let SlotTimeInLanes { time, remainder, rested } = self.time.load();
+        let SlotSettingInLanes { speed, clip, duration, looping, weight } = self.setting.load();
+        if !advancing {
             return Playhead::at(clip, time, weight);
         }
-        let (clock, playhead) = Clock { time, remainder, rested, duration, looping }.advance(
-            state::seconds() * speed,
-            clip,
-            weight,
-        );
-        io::save(self.quad, Value::join([clock.time, clock.remainder, clock.rested, speed]));
+        let clock = Clock { time, remainder, rested, duration, looping };
+        let (Clock { time, remainder, rested, .. }, playhead) =
+            clock.advance(state::seconds() * speed, clip, weight);
+        self.time.save(SlotTimeInLanes { time, remainder, rested });
         playhead
-    }
-}
-
-impl ProgramBuilder {
-    /// Declares a slot in which each character may play any clip of a set. It starts empty, with
-    /// weight 0.
-    pub fn slot(&mut self, clips: &ClipSet) -> Slot {
-        let (set, quad) = (
-            self.register(clips),
-            self.plan.state.add_quads([[0.0, 0.0, 0.0, 1.0], [-1.0, 0.0, 0.0, 0.0]]),
-        );
-        let clock = Some((4 * quad + TIME, 4 * quad + DURATION));
-        self.plan.state.clip_references.push(ClipReference { set, clip: 4 * quad + CLIP, clock });
-        self.plan.slots.push(SlotPlan { set, quad });
-        Slot(self.plan.slots.len() - 1)
-    }
-
-    /// Pushes a slot's pose, which its weight does not scale. Where the weight is zero the clip
-    /// is not read, and the pose is the rest pose.
-    pub fn sample(&mut self, slot: Slot) -> &mut Self {
-        self.push("sample", move |evaluation| {
-            let mut voice = evaluation.voice(slot)?;
-            voice.playhead.weight = voice.playhead.weight.abs().greater(0.0);
-            evaluation.push(Entry::new(
-                evaluation.plan.sets[voice.set].sample(&voice.playhead),
-                vec![voice],
-            ));
-            Ok(())
-        })
-    }
-
-    /// Pushes the blend of any number of slots by their weights, which need not sum to one.
-    ///
-    /// Negative and NaN weights read as zero, and such a slot is not read. Where the weights sum
-    /// to less than 0.1 the rest pose makes up the difference. This is fastest if the slots share
-    /// one clip set.
-    pub fn blend_slots(&mut self, slots: &[Slot]) -> &mut Self {
-        let slots = slots.to_vec();
-        self.push("blend_slots", move |evaluation| {
-            let mut voices = slots
-                .iter()
-                .map(|&slot| evaluation.voice(slot))
-                .collect::<Result<Vec<Voice>, _>>()?;
-            let sets = &evaluation.plan.sets;
-            let first = voices
-                .first()
-                .ok_or_else(|| Error::invalid("it has no slot; give at least one"))?
-                .set;
-            let mut playheads = Vec::from_iter(voices.iter().map(|voice| voice.playhead));
-            let pose = if voices.iter().all(|voice| voice.set == first) {
-                sets[first].blend(&mut playheads)
-            } else {
-                let input = |voice: &Voice| {
-                    let (pose, weight) =
-                        (sets[voice.set].sample(&voice.playhead), usable(voice.playhead.weight));
-                    Input { bone_weights: vec![weight; pose.joints.len()], pose, weight }
-                };
-                let inputs = Vec::from_iter(voices.iter().map(input));
-                let (pose, shares) = Pose::blend(&inputs, &inputs[0].pose.fallback())?;
-                playheads
-                    .iter_mut()
-                    .zip(shares)
-                    .for_each(|(playhead, share)| playhead.weight = share);
-                pose
-            };
-            voices
-                .iter_mut()
-                .zip(playheads)
-                .for_each(|(voice, playhead)| voice.playhead = playhead);
-            evaluation.push(Entry::new(pose, voices));
-            Ok(())
-        })
     }
 }

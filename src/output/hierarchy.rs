@@ -11,14 +11,14 @@ use throng_kernels::{Dual, Matrix, Vector};
 const ROUNDING: f64 = 2e-6;
 
 /// A form in which transforms are multiplied. A product is `None` if the form cannot hold it.
-pub(super) trait Form: Copy + Eq + Hash {
+pub(super) trait ModelTransform: Copy + Eq + Hash {
     /// The share of a scale that may be dropped.
     const SLACK: f64;
     fn then(self, local: Joint) -> Option<Self>;
     fn then_constant(self, constant: Affine) -> Option<Self>;
 }
 
-impl Form for Matrix {
+impl ModelTransform for Matrix {
     const SLACK: f64 = ROUNDING;
 
     fn then(self, local: Joint) -> Option<Self> {
@@ -30,7 +30,7 @@ impl Form for Matrix {
     }
 }
 
-impl Form for Dual {
+impl ModelTransform for Dual {
     const SLACK: f64 = 1e-3;
 
     fn then(self, local: Joint) -> Option<Self> {
@@ -59,7 +59,7 @@ pub(super) struct Hierarchy<'a, T> {
     products: HashMap<T, (Affine, T)>,
 }
 
-impl<'a, T: Form> Hierarchy<'a, T> {
+impl<'a, T: ModelTransform> Hierarchy<'a, T> {
     /// The pose under a transform that is applied to all of it.
     pub fn new(pose: &'a Pose, origin: T) -> Self {
         let top = Split { varying: origin, constant: Affine::IDENTITY };
@@ -93,7 +93,7 @@ impl<'a, T: Form> Hierarchy<'a, T> {
     }
 }
 
-impl<T: Form> Split<T> {
+impl<T: ModelTransform> Split<T> {
     fn then(self, local: &Joint) -> Option<Self> {
         let uniform = local.scale.known().and_then(|scale| uniform_scale(scale, T::SLACK));
         Some(match (local.known(), uniform) {

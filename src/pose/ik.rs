@@ -9,7 +9,7 @@ const TINY: f32 = 1e-6;
 
 impl Bones {
     /// Where the limb is in a pose.
-    pub fn measure(&self, model: &Model) -> Shape {
+    pub fn measure(&self, model: &Model) -> LimbShape {
         let [top, middle, end] =
             [self.upper, self.middle, self.end].map(|bone| model.position(bone));
         let lengths = [(middle - top).length(), (end - middle).length()];
@@ -20,12 +20,12 @@ impl Bones {
         let bend = bend.dot(stored).if_less(0.0, -bend, bend);
         // A limb that is nearly straight shows no hinge of its own, so the stored one takes over.
         let hinge = stored.mul_add((0.1 - bend.length()).at_least(0.0), bend).unit_or(stored);
-        Shape { top, end, lengths, directions, hinge }
+        LimbShape { top, end, lengths, directions, hinge }
     }
 }
 
 /// A limb in model space.
-pub(crate) struct Shape {
+pub(crate) struct LimbShape {
     pub top: Vector,
     pub end: Vector,
     pub lengths: [Scalar; 2],
@@ -33,7 +33,7 @@ pub(crate) struct Shape {
     hinge: Vector,
 }
 
-impl Shape {
+impl LimbShape {
     pub fn length(&self) -> Scalar {
         self.lengths[0] + self.lengths[1]
     }

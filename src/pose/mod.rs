@@ -6,7 +6,6 @@
 
 mod additive;
 mod blend;
-pub(crate) mod feet;
 mod fit;
 pub(crate) mod ik;
 mod layer;

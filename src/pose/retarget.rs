@@ -83,7 +83,7 @@ impl Pose {
         let skeleton = self.skeleton.clone();
         let Ok(standing) = skeleton.standing() else { return };
         let standing = Model::of(&Self::constant(&skeleton, &standing.pose));
-        for (carrier, bone) in skeleton.archive().rig().loose_bones() {
+        for (carrier, bone) in skeleton.rig().loose_bones() {
             let only_turns = |follow: &Follow| {
                 follow.target as usize == bone && follow.translation == TranslationMode::Own
             };

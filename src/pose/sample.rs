@@ -2,8 +2,8 @@
 
 use super::{Joint, Pose, REST_WEIGHT, usable};
 use crate::ClipSet;
-use crate::library::extra::{EXTRAS, ROOT, ROOT_AT_END, ROOT_SLOPE, STANCE};
-use throng_kernels::{ClipRead, Scalar, Value, Vector, io};
+use crate::library::{ROOT, ROOT_AT_END, ROOT_SLOPE};
+use throng_kernels::{ClipRead, Scalar, Value, Vector, io, when};
 
 /// Where each character is in a clip of a set, and how it got there in this frame's step.
 #[derive(Clone, Copy)]
@@ -36,18 +36,15 @@ impl Playhead {
         Self { clip, weight, time, previous: time, loops: zero, arrived: zero, rested: zero }
     }
 
-    fn slot(&self) -> ClipRead {
+    fn read(&self) -> ClipRead {
         ClipRead { clip: self.clip, time: self.time, weight: self.weight }
     }
 }
 
 impl ClipSet {
-    /// One clip's pose; the defaults where its weight is not positive.
+    /// One clip's pose, without root motion; the defaults where its weight is not positive.
     pub(crate) fn sample(&self, playhead: &Playhead) -> Pose {
-        Pose {
-            motion: self.root_motion(playhead),
-            ..self.pose(&io::sample(self.keys(), playhead.slot()))
-        }
+        self.pose(&io::sample(self.pose_tracks(), playhead.read()))
     }
 
     /// The weighted blend of several clips, in one pass over the tracks. The weights are left
@@ -63,48 +60,46 @@ impl ClipSet {
             time: zero,
             weight: (REST_WEIGHT - total).at_least(0.0) * share,
         };
-        let slots: Vec<ClipRead> = playheads.iter().map(Playhead::slot).chain([rest]).collect();
-        let motion = playheads.iter().fold(Vector::splat(0.0), |sum, playhead| {
-            sum.accumulate(
-                throng_kernels::when(playhead.weight, || self.root_motion(playhead)),
-                playhead.weight,
-            )
-        });
-        Pose { motion, ..self.pose(&io::blend(self.keys(), &slots)) }
+        let slots: Vec<ClipRead> = playheads.iter().map(Playhead::read).chain([rest]).collect();
+        self.pose(&io::blend(self.pose_tracks(), &slots))
+    }
+
+    /// The travel of a blend whose weights are normalised.
+    pub(crate) fn blended_root_motion(&self, playheads: &[Playhead]) -> Vector {
+        playheads.iter().fold(Vector::splat(0.0), |sum, playhead| {
+            sum.accumulate(when(playhead.weight, || self.root_motion(playhead)), playhead.weight)
+        })
     }
 
     fn pose(&self, tracks: &[Value<4>]) -> Pose {
         let (bones, extras) = tracks.split_at(3 * self.skeleton().bone_count());
+        let (stance, floats) = extras.split_first().expect("the stance follows the bones");
         let joint = |&[translation, rotation, scale]: &[Value<4>; 3]| Joint {
             translation: translation.slice(0),
             rotation,
             scale: scale.slice(0),
         };
-        let floats = self
-            .float_tracks()
-            .iter()
-            .cloned()
-            .zip(extras[EXTRAS..].iter().map(|track| track.slice(0)));
+        let floats =
+            self.float_tracks().iter().cloned().zip(floats.iter().map(|track| track.slice(0)));
         Pose {
             floats: floats.collect(),
-            stance: extras[STANCE],
+            stance: *stance,
             additive: self.additive(),
             ..Pose::new(self.skeleton(), bones.as_chunks().0.iter().map(joint).collect())
         }
     }
 
-    fn root_motion(&self, playhead: &Playhead) -> Vector {
+    /// The travel of one clip in its step, as x, z and yaw in the frame that the step began in.
+    pub(crate) fn root_motion(&self, playhead: &Playhead) -> Vector {
         if playhead.previous == playhead.time {
             return Vector::splat(0.0);
         }
-        let extras = 3 * self.skeleton().bone_count();
         let before =
-            io::sample(self.keys(), ClipRead { time: playhead.previous, ..playhead.slot() });
-        let after = io::sample(self.keys(), playhead.slot());
-        let (slope, cycle) =
-            (after[extras + ROOT_SLOPE].slice::<3>(0), after[extras + ROOT_AT_END].slice(0));
-        let from = slope.mul_add(playhead.previous, before[extras + ROOT].slice(0));
-        let to = slope.mul_add(playhead.time, after[extras + ROOT].slice(0));
+            io::sample(self.root_tracks(), ClipRead { time: playhead.previous, ..playhead.read() });
+        let after = io::sample(self.root_tracks(), playhead.read());
+        let (slope, cycle) = (after[ROOT_SLOPE].slice::<3>(0), after[ROOT_AT_END].slice(0));
+        let from = slope.mul_add(playhead.previous, before[ROOT].slice(0));
+        let to = slope.mul_add(playhead.time, after[ROOT].slice(0));
         from.ground_step(to, cycle, playhead.loops)
     }
 }

@@ -1,11 +1,12 @@
-//! Turns a graph into operations of a program.
+//! Adds graphs and locomotion, which choose their clips themselves.
 
-use super::{Control, Graph, Machine, MachinePlan, Node};
+use super::ProgramBuilder;
+use crate::graph::{GraphNode, MachineOperation};
 use crate::library::chain_of_each_bone;
+use crate::locomotion::WalkOperation;
 use crate::pose::Playhead;
-use crate::{ClipSet, Error, Layer, ProgramBuilder, Result, Weight};
+use crate::{ClipSet, Control, Error, Graph, Layer, Locomotion, Machine, Result};
 use std::sync::Arc;
-use throng_formats::graph as records;
 use throng_kernels::Scalar;
 
 impl ProgramBuilder {
@@ -18,26 +19,44 @@ impl ProgramBuilder {
         }
     }
 
+    /// Pushes the pose of a character that walks wherever the host puts it, with
+    /// [`crate::Crowd::walk_to`]. It turns the character's placement and never moves it, so root
+    /// motion is not applied. Add it once, and end the program with
+    /// `plant_feet(Feet::default().shuffle())`.
+    pub fn locomotion(&mut self, locomotion: &Locomotion) -> &mut Self {
+        let operation = WalkOperation::new(locomotion, &mut self.parts.declared);
+        if self.parts.locomotion.replace(operation.state).is_some() {
+            return self.refuse(
+                "locomotion",
+                Error::invalid("the program has locomotion already; add it once"),
+            );
+        }
+        self.push("locomotion", move |evaluation| {
+            evaluation.push(operation.record(evaluation));
+            Ok(())
+        })
+    }
+
     fn add_nodes(&mut self, graph: &Graph) -> Result<()> {
         for (name, initial) in &graph.parameters {
             self.parameter(name, *initial);
         }
         for node in &graph.nodes {
             match node {
-                Node::Machine(machine, gates) => self
+                GraphNode::Machine(machine, gates) => self
                     .add_machine(machine, gates)
                     .map_err(|fault| fault.within("machine", &machine.name))?,
-                Node::Layer(weight, setting) => self.add_layer(weight, setting)?,
-                Node::Additive(weight, mask) => {
-                    let weight = self.control(weight);
+                GraphNode::Layer(weight, setting) => self.add_layer(weight, setting)?,
+                GraphNode::Additive(weight, mask) => {
+                    let weight = weight.declare(&mut self.parts.declared);
                     self.additive(weight, mask.as_ref());
                 }
-                Node::Overlay(weight, mask) => {
-                    let weight = self.control(weight);
+                GraphNode::Overlay(weight, mask) => {
+                    let weight = weight.declare(&mut self.parts.declared);
                     self.overlay(weight, mask);
                 }
-                Node::Mirror(switch, map) => {
-                    let switch = self.control(switch);
+                GraphNode::Mirror(switch, map) => {
+                    let switch = switch.declare(&mut self.parts.declared);
                     self.mirror(map, switch);
                 }
             }
@@ -47,20 +66,20 @@ impl ProgramBuilder {
 
     fn add_machine(&mut self, machine: &Machine, gates: &[Control]) -> Result<()> {
         let name = &machine.name;
-        if !name.is_empty() && self.plan.machines.iter().any(|other| other.name == *name) {
+        if !name.is_empty() && self.parts.machines.iter().any(|other| other.name == *name) {
             return Err(Error::invalid("the program has another of this name; rename one"));
         }
-        let plan = Arc::new(MachinePlan::new(machine, self)?);
-        let gates = Vec::from_iter(gates.iter().map(|gate| self.control(gate)));
-        self.plan.state.meaning.extend(plan.meaning().bytes());
-        self.plan.machines.push(plan.clone());
-        self.push("graph", move |evaluation| plan.run(evaluation, &gates));
+        let operation =
+            Arc::new(MachineOperation::new(machine, self.live_fades, &mut self.parts.declared)?);
+        let gates = Vec::from_iter(gates.iter().map(|gate| gate.declare(&mut self.parts.declared)));
+        self.parts.machines.push(operation.clone());
+        self.push("graph", move |evaluation| operation.record(evaluation, &gates));
         Ok(())
     }
 
     /// Lays the top pose, the setting's overlay, on the one below.
     fn add_layer(&mut self, weight: &Control, setting: &Layer) -> Result<()> {
-        let (weight, has_base) = (self.control(weight), setting.base.is_some());
+        let (weight, has_base) = (weight.declare(&mut self.parts.declared), setting.base.is_some());
         let base = ClipSet::new([setting.base.as_ref().unwrap_or(&setting.overlay).clone()])?;
         let (chains, sliders): (Vec<_>, Vec<_>) = setting.chains.iter().cloned().unzip();
         self.push("graph", move |evaluation| {
@@ -84,18 +103,5 @@ impl ProgramBuilder {
             Ok(())
         });
         Ok(())
-    }
-
-    pub(super) fn control(&mut self, control: &Control) -> Weight {
-        match &control.0 {
-            records::Control::Constant(constant) => (*constant).into(),
-            records::Control::Parameter(name) => self.named(name).into(),
-        }
-    }
-
-    /// The index in the state of the parameter of a name, which is declared if it is new.
-    pub(super) fn named_number(&mut self, name: &str) -> usize {
-        let parameter = self.named(name);
-        self.plan.parameters[parameter.0]
     }
 }

@@ -1,15 +1,11 @@
-//! The operations that combine and convert poses on the stack.
+//! Adds the operations that combine and convert poses on the stack.
 
-use super::evaluation::Entry;
-use super::handles::WeightSource;
-use super::{BoneWeights, ProgramBuilder, Weight, state};
+use super::ProgramBuilder;
 use crate::error::{check_size, pick};
+use crate::operation::Entry;
 use crate::pose::{Input, Pose, usable};
-use crate::{Error, Mask, MirrorMap, Profile, Result, RetargetMap, Skeleton};
+use crate::{BoneWeights, Error, Mask, MirrorMap, Profile, Result, RetargetMap, Skeleton, Weight};
 use throng_kernels::Scalar;
-
-/// Mirrors past this many select for each bone, rather than sort characters into blocks.
-const MAX_SWITCHES: usize = 2;
 
 impl ProgramBuilder {
     /// Pushes the rest pose of the character's body.
@@ -112,10 +108,9 @@ impl ProgramBuilder {
     /// Gives the top pose the weights that [`ProgramBuilder::add_per_bone`] will read.
     pub fn attach_weights(&mut self, weights: BoneWeights) -> &mut Self {
         self.push("attach_weights", move |evaluation| {
-            let numbers =
-                pick("list of bone weights", &evaluation.plan.bone_weights, weights.0)?.clone();
+            let list = pick("list of bone weights", &evaluation.declared.bone_weights, weights.0)?;
             let bone_weights =
-                Some(numbers.map(|index| state::number(index).finite_or_zero()).collect());
+                Some(list.fields().map(|weight| weight.load().finite_or_zero()).collect());
             let entry = Entry { bone_weights, ..evaluation.pop()? };
             evaluation.push(entry);
             Ok(())
@@ -198,28 +193,12 @@ impl ProgramBuilder {
     /// `switch` is over 0.5.
     pub fn mirror(&mut self, map: &MirrorMap, switch: impl Into<Weight>) -> &mut Self {
         let (map, switch) = (map.clone(), switch.into());
-        self.plan.mirrors.push(map.clone());
-        if let WeightSource::Parameter(parameter) = switch.0
-            && self.plan.switches.len() < MAX_SWITCHES
-            && !self.plan.switches.contains(&parameter)
-        {
-            self.plan.switches.push(parameter);
-        }
+        self.parts.declared.mirror(&map, switch);
         self.push("mirror", move |evaluation| {
             let entry = evaluation.pop()?.mirrored(&map, evaluation.switch(switch)?)?;
             evaluation.push(entry);
             Ok(())
         })
-    }
-}
-
-impl Entry {
-    /// Mirrored where `switch` is 1, and unchanged where it is 0.
-    pub(crate) fn mirrored(mut self, map: &MirrorMap, switch: Scalar) -> Result<Self> {
-        for voice in self.voices.iter_mut().chain(self.overlays.iter_mut().flatten()) {
-            voice.mirrored = (voice.mirrored - switch).abs();
-        }
-        Ok(Self { pose: self.pose.mirror(map, switch)?, source: None, ..self })
     }
 }
 

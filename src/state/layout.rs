@@ -1,17 +1,9 @@
-//! The layout of a character's state: a row of quads that tapes load into lanes.
+//! Gives each field its place in the row, and knows who may save each quad.
 
-use crate::pose::World;
-use throng_kernels::{Quad, Scalar, io};
-
-/// The quad of the position and the size.
-pub(crate) const PLACE: usize = 0;
-/// The quad of the rotation.
-pub(crate) const TURN: usize = 1;
-/// The number by which the character's body scales travel.
-pub(crate) const STRIDE: usize = 8;
-
-/// The uniform that holds the frame's seconds.
-pub(crate) const SECONDS: usize = 0;
+use super::common::{POSITION, ROTATION, SIZE, STRIDE};
+use super::field::{Advance, Field, FieldList, Finish, Host, TapeWriter};
+use super::stored::Stored;
+use throng_kernels::{Quad, Tape};
 
 /// A place in the state that names a clip, and so must be remapped when the clips change.
 #[derive(Clone, Copy, Debug)]
@@ -24,53 +16,114 @@ pub(crate) struct ClipReference {
     pub clock: Option<(usize, usize)>,
 }
 
-/// The state of a character that was just spawned.
-pub(crate) struct Template {
-    pub quads: Vec<Quad>,
+/// The fields of a program's characters.
+pub(crate) struct StateLayout {
+    /// The state of a character that was just spawned.
+    pub initial: Vec<Quad>,
     pub clip_references: Vec<ClipReference>,
-    /// Whatever else fixes what the numbers mean, such as the names of a layer's chains. Saved
-    /// state is refused if this differs.
+    /// Whatever fixes what the numbers mean, such as the names of a layer's chains. Saved state is
+    /// refused if this differs.
     pub meaning: Vec<u8>,
-    /// The next unused number of a partly used quad; a multiple of four if there is none.
+    /// For each quad, the writer whose tapes may save it, if any.
+    savers: Vec<Option<&'static str>>,
+    /// The next unused number of a quad of the host's; a multiple of four if there is none.
     spare: usize,
 }
 
-impl Template {
+impl StateLayout {
+    /// A layout of the fields that every character has.
     pub fn new() -> Self {
-        let quads = vec![[0.0, 0.0, 0.0, 1.0], [0.0, 0.0, 0.0, 1.0], [1.0, 0.0, 0.0, 0.0]];
-        Self { quads, clip_references: Vec::new(), meaning: Vec::new(), spare: STRIDE + 1 }
+        let mut layout = Self {
+            initial: Vec::new(),
+            clip_references: Vec::new(),
+            meaning: Vec::new(),
+            savers: Vec::new(),
+            spare: 0,
+        };
+        let (position, size) = layout.advance_beside_host([0.0; 3], 1.0);
+        let rotation = layout.advance([0.0, 0.0, 0.0, 1.0]);
+        let stride = layout.host(1.0);
+        assert_eq!(
+            [position.first(), size.first(), rotation.first(), stride.first()],
+            [POSITION.first(), SIZE.first(), ROTATION.first(), STRIDE.first()]
+        );
+        layout
     }
 
-    /// Adds quads, and gives the index of the first.
-    pub fn add_quads(&mut self, initial: impl IntoIterator<Item = Quad>) -> usize {
-        let first = self.quads.len();
-        self.quads.extend(initial);
-        first
+    /// Quads of state for each character.
+    #[inline]
+    pub fn quads(&self) -> usize {
+        self.initial.len()
     }
 
-    /// Adds a number that only the host writes, and gives its index among all numbers.
-    pub fn add_number(&mut self, initial: f32) -> usize {
-        if self.spare.is_multiple_of(4) {
-            self.spare = 4 * self.add_quads([[0.0; 4]]);
+    /// Adds a field that the host writes. Single numbers share quads.
+    pub fn host<T: Stored>(&mut self, initial: T) -> Field<T, Host> {
+        if T::NUMBERS > 1 {
+            return Field::at(self.add_quads(None, bytemuck::cast_slice(&[initial])));
         }
-        self.quads.as_flattened_mut()[self.spare] = initial;
+        if self.spare.is_multiple_of(4) {
+            self.spare = self.add_quads(None, &[0.0]);
+        }
+        let field = Field::at(self.spare);
+        *field.write(Host, &mut self.initial) = initial;
         self.spare += 1;
-        self.spare - 1
+        field
     }
-}
 
-pub(crate) fn number(index: usize) -> Scalar {
-    io::load(index / 4).slice(index % 4)
-}
+    pub fn host_list<T: Stored>(&mut self, initial: &[T]) -> FieldList<T, Host> {
+        let first = self.add_quads(None, bytemuck::cast_slice(initial));
+        FieldList::new(Field::at(first), initial.len())
+    }
 
-pub(crate) fn seconds() -> Scalar {
-    io::uniform(SECONDS)
-}
+    /// Adds a field that Advance writes, in quads of its own.
+    pub fn advance<T: Stored>(&mut self, initial: T) -> Field<T, Advance> {
+        Field::at(self.add_quads(Some(Advance::NAME), bytemuck::cast_slice(&[initial])))
+    }
 
-pub(crate) fn world() -> World {
-    World {
-        position: io::load(PLACE).slice(0),
-        size: io::load(PLACE).slice(3),
-        rotation: io::load(TURN),
+    pub fn advance_list<T: Stored>(&mut self, initial: &[T]) -> FieldList<T, Advance> {
+        const { assert!(T::NUMBERS.is_multiple_of(4), "each is saved alone, as whole quads") };
+        let first = self.add_quads(Some(Advance::NAME), bytemuck::cast_slice(initial));
+        FieldList::new(Field::at(first), initial.len())
+    }
+
+    /// Adds a field of Advance's, and fills up its last quad with one of the host's that is read
+    /// along with it. That spares a load.
+    pub fn advance_beside_host<T: Stored, U: Stored>(
+        &mut self,
+        initial: T,
+        hosts: U,
+    ) -> (Field<T, Advance>, Field<U, Host>) {
+        let numbers: Vec<f32> =
+            [bytemuck::cast_slice(&[initial]), bytemuck::cast_slice(&[hosts])].concat();
+        let first = self.add_quads(Some(Advance::NAME), &numbers);
+        (Field::at(first).sharing_its_quad(), Field::at(first + T::NUMBERS))
+    }
+
+    /// Adds a field that Finish writes, in quads of its own.
+    pub fn finish<T: Stored>(&mut self, initial: T) -> Field<T, Finish> {
+        Field::at(self.add_quads(Some(Finish::NAME), bytemuck::cast_slice(&[initial])))
+    }
+
+    /// Makes a parameter a trigger, which is Advance's to clear and the host's only to set anew.
+    pub fn hand_to_advance(&mut self, parameter: Field<f32, Host>) {
+        self.savers[parameter.first() / 4] = Some(Advance::NAME);
+    }
+
+    /// Panics if a tape of `W` saves a quad of another writer's, which is a bug in an operation.
+    pub fn check_saves<W: TapeWriter>(&self, _writer: W, tape: &Tape) {
+        for &quad in tape.saved_quads() {
+            let owner = self.savers[quad].unwrap_or("the host");
+            assert!(owner == W::NAME, "{} saves quad {quad}, whose writer is {owner}", W::NAME);
+        }
+    }
+
+    /// Adds whole quads that start with some numbers, and gives the index of the first number.
+    fn add_quads(&mut self, saver: Option<&'static str>, numbers: &[f32]) -> usize {
+        let (first, count) = (4 * self.quads(), self.quads() + numbers.len().div_ceil(4));
+        self.initial.resize(count, [0.0; 4]);
+        self.initial.as_flattened_mut()[first..][..numbers.len()].copy_from_slice(numbers);
+        self.savers.resize(count, saver);
+        self.meaning.extend(format!("{saver:?}{}", numbers.len()).bytes());
+        first
     }
 }

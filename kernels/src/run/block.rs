@@ -4,7 +4,7 @@ use super::rows::Rows;
 use crate::{MAX_LANES, Quad};
 
 /// Answers a tape's questions. It is given the block's rows, and two quads for each to replace.
-pub type Host<'a> = &'a mut dyn FnMut(&[u32], &mut [[Quad; 2]]);
+pub type HostCallback<'a> = &'a mut dyn FnMut(&[u32], &mut [[Quad; 2]]);
 
 /// The surroundings of a block. A tape that needs a field which is left empty panics.
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub struct Block<'a, 'b> {
     /// Outputs with a row for each character of the range.
     pub outputs: &'a mut [Rows<'b>],
     /// The host.
-    pub host: Option<Host<'a>>,
+    pub host: Option<HostCallback<'a>>,
 }
 
 /// The characters of one block.

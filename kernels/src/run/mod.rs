@@ -7,7 +7,7 @@ mod sample;
 mod scratch;
 mod transfer;
 
-pub use block::{Block, Host};
+pub use block::{Block, HostCallback};
 pub use rows::{Rows, fill};
 pub use scratch::{Lines, Scratch};
 

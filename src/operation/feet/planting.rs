@@ -4,25 +4,39 @@
 //! the weight stays there, so the lock passes from heel to toe without a jump. A foot that lets go
 //! catches up with the animation in a step, which is lifted the higher the further it has to go.
 
-use super::ik::{EndRotation, Reach, if_finite};
-use super::{Model, Pose, World};
+use super::memory::{FeetState, Memory, Remembered};
 use crate::affine::Affine;
 use crate::library::Bones;
+use crate::pose::ik::{EndRotation, Reach};
+use crate::pose::{Model, Pose, World};
 use crate::{Body, Limb, Result};
 use std::f32::consts::PI;
-use throng_kernels::{Quad, Quat, Scalar, Value, Vector, io};
+use throng_kernels::{Quat, Scalar, Vector, io};
 
-/// Quads of state: a clock, then three for each foot.
-pub(crate) const STATE_QUADS: usize = 7;
-
+/// A foot locks above this stance, and lets go below the next. The gap between them keeps a blend
+/// whose stance hovers around a half from flickering.
 const LOCK_ABOVE: f32 = 0.6;
 const RELEASE_BELOW: f32 = 0.4;
+/// A foot takes this long to grip the ground or let go, and at least this long for a step.
 const FADE_SECONDS: f32 = 0.1;
+/// A shuffling step takes up to this much longer, the further it goes.
+const LONG_STEP_SECONDS: f32 = 0.2;
+/// A sole follows the ground up to this slope, which is about as far as an ankle bends.
 const MAX_TILT: f32 = PI / 6.0;
-/// These are shares of the leg's length.
+/// A normal that points up by less than this is a wall's, and reads as level ground.
+const STEEPEST_NORMAL: f32 = 0.1;
+/// The share of its length to which a leg is stretched, since a knee snaps as it gets straight.
+const LONGEST_REACH: f32 = 0.99;
+
+// The lengths below are shares of the leg's.
+
+/// How far a locked foot may be from the animation before it lets go.
 const SLACK: f32 = 0.25;
+/// How far the pelvis may sink to let a foot reach the ground.
 const MAX_DROP: f32 = 0.3;
+/// How high a step is lifted at most.
 const MAX_LIFT: f32 = 0.06;
+/// How high a shuffling foot stays while it is not locked.
 const CLEARANCE: f32 = 0.02;
 /// A step starts at most this far from the animation, however far the host jumped.
 const LONGEST_STEP: f32 = 0.5;
@@ -32,17 +46,13 @@ const GAP: f32 = 0.08;
 const CROUCH: f32 = 0.09;
 /// How far a shuffler's pelvis comes back up in a second.
 const RECOVERY: f32 = 0.4;
-/// A shuffling foot steps at this share of the slack if the other is down, and at this multiple
-/// of it in any case.
+
+/// A shuffling foot steps at this share of the slack if the other is down.
 const EARLY: f32 = 0.4;
+/// It steps at this multiple of the slack in any case.
 const LATE: f32 = 1.6;
 /// The radians that a body may turn over a locked foot, as much strain as the whole slack.
 const TWIST: f32 = 1.0;
-
-/// Whether each foot is locked, from the feet's quads of state.
-pub(crate) fn locks(state: &[Quad]) -> [bool; 2] {
-    [0, 1].map(|side| state[3 + 3 * side][0] > 0.0)
-}
 
 /// What is known of one leg when the program is built.
 struct Leg {
@@ -50,65 +60,6 @@ struct Leg {
     toe: Option<usize>,
     /// The standing heights of the ankle and the toe.
     heights: [f32; 2],
-}
-
-/// What a foot carries from frame to frame.
-struct Memory {
-    /// Where the ankle and the toe were, in the world and at height zero.
-    points: [Vector; 2],
-    /// How far the foot was from the animation when its step began.
-    offset: Vector,
-    /// The progress of the step, which is 1 once it is over.
-    step: Scalar,
-    /// How far the foot is pulled onto the ground, from 0 to 1.
-    grip: Scalar,
-    /// 1 or 0.
-    locked: Scalar,
-    /// The character's yaw when the foot was locked.
-    heading: Scalar,
-    /// How far the foot was turned from the animation when its step began.
-    twist: Scalar,
-}
-
-impl Memory {
-    /// The stored memory, or where `fresh` is positive that of a foot which is just where the
-    /// animation has it.
-    fn load(quad: usize, fresh: Scalar, points: [Vector; 2], planted: Scalar, yaw: Scalar) -> Self {
-        let (zero, one) = (Scalar::from(0.0), Scalar::from(1.0));
-        let blank = Self {
-            points,
-            offset: Vector::splat(0.0),
-            step: one,
-            grip: planted,
-            locked: planted,
-            heading: yaw,
-            twist: zero,
-        };
-        let blank = blank.quads();
-        let [[ax, az, tx, tz], [x, z, step, grip], [locked, heading, twist, _]] =
-            [0, 1, 2].map(|index| fresh.if_positive(blank[index], io::load(quad + index)).split());
-        let flat = |x, z| Vector::join([x, zero, z]);
-        Self {
-            points: [flat(ax, az), flat(tx, tz)],
-            offset: flat(x, z),
-            step,
-            grip,
-            locked,
-            heading,
-            twist,
-        }
-    }
-
-    fn quads(&self) -> [Value<4>; 3] {
-        let ([[ax, _, az], [tx, _, tz]], [x, _, z]) =
-            (self.points.map(Vector::split), self.offset.split());
-        [
-            [ax, az, tx, tz],
-            [x, z, self.step, self.grip],
-            [self.locked, self.heading, self.twist, 0.0.into()],
-        ]
-        .map(Value::join)
-    }
 }
 
 /// One foot in one frame, in world space.
@@ -138,12 +89,14 @@ impl Foot {
         if twist.is(0.0) {
             return offset.length();
         }
+        // A turn counts as the distance that is as much strain.
         offset.length().at_least(twist.abs() * self.length * (SLACK / TWIST))
     }
 
     /// How far the pelvis must sink for the ankle to reach a target.
     fn drop(&self, target: Vector) -> Scalar {
         let [x, y, z] = (self.hip - target).split();
+        // By Pythagoras, the hip can be only so far above a target that is this far to its side.
         y - (self.reach * self.reach - x.mul_add(x, z * z)).at_least(0.0).sqrt()
     }
 }
@@ -176,26 +129,23 @@ struct Hold {
 }
 
 /// The settings and surroundings of planting.
-pub(crate) struct Planting<'a> {
+pub(super) struct Planting<'a> {
     pub body: &'a Body,
     pub world: World,
     pub weight: Scalar,
     /// Whether feet hold their heading, step early and one at a time, and clear the ground.
     pub shuffle: bool,
-    /// The first of [`STATE_QUADS`]; the clock is the seconds since the last pose, a number
-    /// that is positive after a teleport, and the pelvis's last drop.
-    pub state: usize,
+    pub state: &'a FeetState,
 }
 
 impl Planting<'_> {
     pub fn apply(&self, pose: &mut Pose) -> Result<()> {
         let legs = [self.leg(0)?, self.leg(1)?];
-        // Loading all the state first lets the calls for the two feet run side by side.
-        let stored: [_; STATE_QUADS] = std::array::from_fn(|quad| io::load(self.state + quad));
-        let [seconds, teleported, dropped, _] = stored[0].split();
-        let fresh = self.weight.if_positive(teleported, 1.0.into());
+        let before = self.state.load();
+        let seconds = before.seconds;
+        let fresh = self.weight.if_positive(before.stale, 1.0.into());
         let model = Model::of(pose);
-        let feet = [0, 1].map(|side| self.foot(&legs, side, pose, &model, fresh));
+        let feet = [0, 1].map(|side| self.foot(&legs, side, pose, &model, &before, fresh));
         let planes = self.ground(&feet);
         let holds = [0, 1].map(|side| self.hold(&feet[side], &planes[side]));
 
@@ -219,7 +169,7 @@ impl Planting<'_> {
         let drops = [0, 1].map(|side| feet[side].drop(falls[side].ankle) * falls[side].pull);
         let mut drop = drops[0].at_least(drops[1]).clamp(0.0, feet[0].length * MAX_DROP);
         if self.shuffle {
-            let recovered = dropped - feet[0].length * RECOVERY * seconds;
+            let recovered = before.drop - feet[0].length * RECOVERY * seconds;
             drop = fresh.if_positive(drop, recovered.at_least(drop));
         }
         let hips = pose.skeleton.role_bone("hips")?;
@@ -242,13 +192,9 @@ impl Planting<'_> {
                 bones,
                 Reach { target, pole: None, soften: 1.0, end, weight: self.weight },
             );
-            for (index, quad) in memory.quads().into_iter().enumerate() {
-                io::save(self.state + 1 + 3 * side + index, quad);
-            }
+            self.state.save_foot(side, memory);
         }
-        // A place that is not finite must not be remembered.
-        let lost = if_finite(falls[0].ankle + falls[1].ankle, 0.0.into(), 1.0.into());
-        io::save(self.state, Value::join([0.0.into(), lost, drop, 0.0.into()]));
+        self.state.save_pose(drop, falls[0].ankle + falls[1].ankle);
         Ok(())
     }
 
@@ -259,8 +205,8 @@ impl Planting<'_> {
 
     fn leg(&self, side: usize) -> Result<Leg> {
         let skeleton = self.body.skeleton();
-        let (bones, standing) =
-            ([Limb::LeftLeg, Limb::RightLeg][side].bones(skeleton)?, skeleton.standing()?);
+        let bones = [Limb::LeftLeg, Limb::RightLeg][side].bones(skeleton)?;
+        let standing = skeleton.standing()?;
         let toe = skeleton
             .humanoid()
             .bone(["leftToes", "rightToes"][side])
@@ -283,6 +229,7 @@ impl Planting<'_> {
         side: usize,
         pose: &Pose,
         model: &Model,
+        before: &Remembered,
         fresh: Scalar,
     ) -> Foot {
         let (leg, shape) = (&legs[side], legs[side].bones.measure(model));
@@ -295,14 +242,10 @@ impl Planting<'_> {
             [0, 1].map(|point| in_model[point].slice::<1>(1) - leg.heights[point]);
         let [on_ankle, on_toe]: [Scalar; 2] = pose.stance.slice::<2>(2 * side).split();
         let contact = on_ankle.at_least(on_toe).clamp(0.0, 1.0);
+        let blank =
+            Memory::blank([ankle, ankle + sole], contact.greater(LOCK_ABOVE), self.heading());
         Foot {
-            memory: Memory::load(
-                self.state + 1 + 3 * side,
-                fresh,
-                [ankle, ankle + sole],
-                contact.greater(LOCK_ABOVE),
-                self.heading(),
-            ),
+            memory: before.foot(side, fresh, &blank),
             ankle,
             sole,
             height: over_ankle.at_most(over_toe) * self.world.size,
@@ -311,7 +254,7 @@ impl Planting<'_> {
             on_toe: on_toe - on_ankle,
             length: shape.length() * self.world.size,
             hip: self.world.point(shape.top),
-            reach: (shape.length() * 0.99).at_least((shape.end - shape.top).length())
+            reach: (shape.length() * LONGEST_REACH).at_least((shape.end - shape.top).length())
                 * self.world.size,
             outward: (across * [1.0, 0.0, 1.0]).unit_or([0.0; 3]),
         }
@@ -330,10 +273,11 @@ impl Planting<'_> {
         });
         let answers = io::ask(places.map(|place| Vector::join(place).extend(0.0)));
         [0, 1].map(|side| {
-            let ([x, _, z], height, up) =
-                (places[side], answers[side].slice::<1>(3), Vector::from([0.0, 1.0, 0.0]));
+            let [x, _, z] = places[side];
+            let height = answers[side].slice::<1>(3);
+            let up = Vector::from([0.0, 1.0, 0.0]);
             let normal = answers[side].slice::<3>(0).unit_or(up);
-            let normal = Scalar::from(0.1).if_less(normal.slice::<1>(1), normal, up);
+            let normal = Scalar::from(STEEPEST_NORMAL).if_less(normal.slice::<1>(1), normal, up);
             Plane {
                 point: Vector::join([x, height.abs().if_less(f32::INFINITY, height, level), z]),
                 slope: (normal * [-1.0, 0.0, -1.0]).scaled(1.0 / normal.slice::<1>(1)),
@@ -382,13 +326,16 @@ impl Planting<'_> {
         let twist =
             if self.shuffle { leaves.if_positive(hold.twist, before.twist) } else { hold.twist };
         let duration = match self.shuffle {
-            true => (foot.way(offset, twist) / (foot.length * SLACK)).at_most(1.0) * 0.2,
+            true => {
+                (foot.way(offset, twist) / (foot.length * SLACK)).at_most(1.0) * LONG_STEP_SECONDS
+            }
             false => 0.0.into(),
         } + FADE_SECONDS;
         let step = (leaves.if_positive(0.0.into(), before.step) + seconds / duration).at_most(1.0);
         let lands =
             (1.0 - before.locked) * foot.contact.greater(LOCK_ABOVE) * (1.0 - step.less(1.0));
         let locked = stays + lands;
+        // The grip rises while the foot is locked, and falls at the same rate while it is not.
         let grip =
             locked.mul_add(2.0, -1.0).mul_add(seconds / FADE_SECONDS, before.grip).clamp(0.0, 1.0);
         let heading = if self.shuffle {
@@ -420,6 +367,7 @@ impl Planting<'_> {
         let (ankle, sole) =
             (stays.if_positive(foot.ankle + hold.offset, free), turn.rotate(foot.sole));
         let highest = foot.length * MAX_LIFT;
+        // The step is a parabola that peaks halfway, half as high as the step is long.
         let lift = (step * (1.0 - step) * 4.0) * (foot.way(offset, twist) * 0.5).at_most(highest);
         let height = foot.height.at_least(floor).mul_add(1.0 - grip, lift);
         // The ankle goes as high as it must for neither it nor the toe to be under that height.

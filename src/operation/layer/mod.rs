@@ -1,107 +1,38 @@
 //! The root-space layer as an operation, with its cross-fades between settings.
 
-use super::chains::Chains;
-use super::fader::Fader;
-use super::state::{self, ClipReference};
-use super::{Form, LayerSlot, Pass, ProgramBuilder, Voice};
-use crate::pose::{Joint, Playhead, Pose, clip_number};
-use crate::{ClipSet, Error, Layer, Result, Sliders};
-use throng_kernels::{Quad, Quat, Scalar, Value, io, revise, when};
+mod chains;
+mod setting;
 
-/// The first quad of a voice without a setting.
-const SILENT: Quad = [-1.0, -1.0, 0.0, 0.0];
+use super::fader::Fader;
+use super::{Declarations, Evaluation, Form, Playing};
+use crate::pose::{Joint, Playhead, Pose, clip_number};
+use crate::state::{self, Advance, Field, Host};
+use crate::{ClipSet, Error, Layer, Result, Sliders};
+use chains::Chains;
+use setting::{OverlayClips, OverlayClipsInLanes, SettingFields};
+use throng_kernels::{Quad, Quat, Scalar, revise, when};
+
 /// The most forms of a layer that get tapes of their own.
 const MAX_FORMS: usize = 4;
 
-/// A layer's settings are voices of a fader: the newest, the older ones, then the one that waits.
-/// Each has a quad of overlay clip, base clip, time and duration, then one for each piece
-/// of the chains. The fader's spare number is the form of the setting that was requested last.
 #[derive(Clone)]
-pub(crate) struct LayerPlan {
+pub(crate) struct LayerOperation {
     clips: ClipSet,
+    /// The index of `clips` among the program's sets.
+    set: usize,
     chains: Chains,
     fader: Fader,
-    first_voice: usize,
-    /// The numbers that say which chains the setting that was requested last has.
-    members: Vec<usize>,
+    newest: SettingFields<Advance>,
+    /// The settings that are fading out, in the fader's places.
+    older: Vec<SettingFields<Advance>>,
+    /// The setting whose fade has yet to start.
+    waiting: SettingFields<Host>,
+    /// The form of the setting that was requested last.
+    form: Field<f32, Host>,
+    /// The numbers that say which chains that setting has.
+    members: Vec<Field<f32, Host>>,
     /// That of no setting, and those of the first settings that it was declared with.
     pub forms: Vec<Form>,
-}
-
-impl ProgramBuilder {
-    /// Lays an overlay on the top pose, the locomotion, in root space: the locomotion's difference
-    /// from a base pose is put on the overlay, and the result is blended with the locomotion.
-    ///
-    /// With [`crate::Crowd::set_layer`] each character may be given any setting that uses only the
-    /// clips and chains of `settings`, of which there must be at least one. The chains of one
-    /// setting may have no bone in common. Bones in no chain, and the root, keep the locomotion's.
-    /// Of the overlays that have a chain on, the heaviest fires its events.
-    pub fn layer(&mut self, settings: &[Layer]) -> LayerSlot {
-        let slot = LayerSlot(self.plan.layers.len());
-        let parts = clips_of(settings)
-            .and_then(|clips| Ok((Chains::new(clips.skeleton(), settings)?, clips)));
-        match parts {
-            Ok((chains, clips)) => self.add_layer_slot(&clips, &chains, settings),
-            Err(cause) => self.refuse("layer", cause),
-        };
-        slot
-    }
-
-    fn add_layer_slot(
-        &mut self,
-        clips: &ClipSet,
-        chains: &Chains,
-        settings: &[Layer],
-    ) -> &mut Self {
-        let (set, fader) =
-            (self.register(clips), Fader::new(&mut self.plan.state, self.live_fades));
-        let (mut forms, is_first) = (vec![Form::OFF], self.plan.layers.is_empty());
-        for setting in settings {
-            let mut sliders = vec![[0.0; 4]; chains.piece_count()];
-            let form = chains.write(Some(setting), &mut sliders).map(|()| Form::of(&sliders));
-            let is_new = |form: &Form| {
-                forms.len() < MAX_FORMS && form.0.is_finite() && !forms.contains(form)
-            };
-            forms.extend(form.ok().filter(is_new));
-        }
-        let members =
-            (0..chains.member_numbers()).map(|_| self.plan.state.add_number(0.0)).collect();
-        let layer = LayerPlan {
-            forms,
-            members,
-            clips: clips.clone(),
-            chains: chains.clone(),
-            fader,
-            first_voice: self.plan.state.quads.len(),
-        };
-        for _ in 0..=layer.waiting() {
-            let sliders = vec![Sliders::OFF.to_quad(); chains.piece_count()];
-            let first = 4 * self.plan.state.add_quads([SILENT].into_iter().chain(sliders));
-            let references = [(first, Some((first + 2, first + 3))), (first + 1, None)];
-            self.plan.state.clip_references.extend(references.map(|(clip, clock)| ClipReference {
-                set,
-                clip,
-                clock,
-            }));
-        }
-        self.plan.state.meaning.extend(chains.meaning().bytes());
-        self.plan.layers.push(layer.clone());
-        self.push("layer", move |evaluation| {
-            if evaluation.pass == Pass::Advance {
-                let voice = |playhead| Voice { set, playhead, mirrored: 0.0.into() };
-                let mut entry = evaluation.pop()?;
-                entry.overlays.push(layer.advance().into_iter().map(voice).collect());
-                evaluation.push(entry);
-                return Ok(());
-            }
-            let (body, form) = (evaluation.body, evaluation.constants.and_then(|own| own.form));
-            evaluation.change(|locomotion| {
-                layer.evaluate(&locomotion, form.filter(|_| is_first), |pose| {
-                    if locomotion.fitted { pose.fit(body) } else { pose }
-                })
-            })
-        })
-    }
 }
 
 /// The clips of some settings, once each.
@@ -118,115 +49,124 @@ fn clips_of(settings: &[Layer]) -> Result<ClipSet> {
     ClipSet::new(clips)
 }
 
-impl LayerPlan {
-    fn waiting(&self) -> usize {
-        self.fader.older + 1
+/// The form of no setting, and those of the first few settings.
+fn forms_of(settings: &[Layer], chains: &Chains) -> Vec<Form> {
+    let mut forms = vec![Form::OFF];
+    for setting in settings {
+        let mut sliders = vec![[0.0; 4]; chains.piece_count()];
+        let form = chains.write(Some(setting), &mut sliders).map(|()| Form::of(&sliders));
+        let is_new =
+            |form: &Form| forms.len() < MAX_FORMS && form.0.is_finite() && !forms.contains(form);
+        forms.extend(form.ok().filter(is_new));
     }
+    forms
+}
 
-    fn quad(&self, voice: usize) -> usize {
-        self.first_voice + voice * (1 + self.chains.piece_count())
+impl LayerOperation {
+    pub fn new(settings: &[Layer], live_fades: usize, declared: &mut Declarations) -> Result<Self> {
+        let clips = clips_of(settings)?;
+        let chains = Chains::new(clips.skeleton(), settings)?;
+        let set = declared.clip_set(&clips);
+        let (layout, pieces) = (&mut declared.state, chains.piece_count());
+        layout.meaning.extend(chains.meaning().bytes());
+        let (fader, form) = Fader::new(layout, live_fades);
+        Ok(Self {
+            members: (0..chains.member_numbers()).map(|_| layout.host(0.0)).collect(),
+            newest: SettingFields::playing(layout, set, pieces),
+            older: (0..live_fades).map(|_| SettingFields::playing(layout, set, pieces)).collect(),
+            waiting: SettingFields::waiting(layout, set, pieces),
+            forms: forms_of(settings, &chains),
+            clips,
+            set,
+            chains,
+            fader,
+            form,
+        })
     }
 
     /// Makes a setting wait for its fade; `None` is the plain locomotion.
     pub fn request(&self, state: &mut [Quad], setting: Option<&Layer>, seconds: f32) -> Result<()> {
-        let mut header = SILENT;
+        let mut clips = OverlayClips::NONE;
         if let Some(Layer { overlay, base, .. }) = setting {
-            let base = base.as_ref().map(|base| self.clips.place(base)).transpose()?;
-            header =
-                [self.clips.place(overlay)? as f32, clip_number(base), 0.0, overlay.duration()];
+            clips.base = clip_number(base.as_ref().map(|base| self.clips.place(base)).transpose()?);
+            clips.overlay = self.clips.place(overlay)? as f32;
+            clips.duration = overlay.duration();
         }
-        self.chains.write(setting, self.sliders(state, self.waiting()))?;
-        state[self.quad(self.waiting())] = header;
-        for (number, &place) in self.members.iter().enumerate() {
-            state.as_flattened_mut()[place] = self.chains.members(setting, number);
+        let sliders = self.waiting.sliders.write(Host, state);
+        self.chains.write(setting, sliders)?;
+        *self.form.write(Host, state) = Form::of(sliders).0;
+        *self.waiting.clips.write(Host, state) = clips;
+        for (number, field) in self.members.iter().enumerate() {
+            *field.write(Host, state) = self.chains.members(setting, number);
         }
-        self.note_form(state, self.waiting());
         self.fader.request(state, seconds);
         Ok(())
     }
 
     /// Changes the setting that was requested last.
     pub fn set_sliders(&self, state: &mut [Quad], chain: &str, sliders: Sliders) -> Result<()> {
-        let voice = if self.fader.is_waiting(state) { self.waiting() } else { 0 };
-        let chain =
-            self.chains.named(chain, |number| state.as_flattened()[self.members[number]])?;
-        self.chains.fill(chain, sliders, self.sliders(state, voice));
-        self.note_form(state, voice);
+        let chain = self.chains.named(chain, |number| *self.members[number].read(state))?;
+        let pieces = match self.fader.is_waiting(state) {
+            true => self.waiting.sliders.write(Host, state),
+            false => self.newest.sliders.reset(state),
+        };
+        self.chains.fill(chain, sliders, pieces);
+        *self.form.write(Host, state) = Form::of(pieces).0;
         Ok(())
-    }
-
-    fn sliders<'a>(&self, state: &'a mut [Quad], voice: usize) -> &'a mut [Quad] {
-        &mut state[self.quad(voice) + 1..][..self.chains.piece_count()]
-    }
-
-    fn note_form(&self, state: &mut [Quad], voice: usize) {
-        state.as_flattened_mut()[self.fader.spare()] = Form::of(self.sliders(state, voice)).0;
     }
 
     /// The index among its forms of a character's, unless that is another or is fading.
     #[inline]
     pub fn steady_form(&self, state: &[Quad]) -> Option<usize> {
-        let own = Form(state.as_flattened()[self.fader.spare()]);
+        let own = Form(*self.form.read(state));
         self.forms.iter().position(|&form| form == own).filter(|_| self.fader.is_steady(state))
+    }
+
+    /// Lays the overlays on the top pose. Only a program's first layer sorts characters by form.
+    pub fn record(&self, evaluation: &mut Evaluation, is_first: bool) -> Result<()> {
+        if evaluation.pass.advances() {
+            let mut entry = evaluation.pop()?;
+            let playing = self.advance().into_iter().map(|own| Playing::new(self.set, own));
+            entry.overlays.push(playing.collect());
+            evaluation.push(entry);
+            return Ok(());
+        }
+        let body = evaluation.body;
+        let form = evaluation.constants.and_then(|own| own.form).filter(|_| is_first);
+        evaluation.change(|locomotion| {
+            let level = |pose: Pose| if locomotion.fitted { pose.fit(body) } else { pose };
+            self.evaluate(&locomotion, form, level)
+        })
     }
 
     /// Moves the fades and the overlays' times on, and gives each overlay's step.
     fn advance(&self) -> Vec<Playhead> {
-        let later = |header: Value<4>, weight: Scalar| {
-            let [overlay, base, previous, duration] = header.split();
-            let unwrapped = previous + state::seconds();
-            let loops = (unwrapped / duration).floor();
-            let time = (unwrapped - loops * duration).finite_or_zero();
-            let playhead = Playhead {
-                previous,
-                loops: loops.finite_or_zero(),
-                ..Playhead::at(overlay, time, weight)
-            };
-            (Value::join([overlay, base, time, duration]), playhead)
-        };
-        // An overlay whose chains are all off fires no events.
-        let heard = |weight: Scalar, sliders: &dyn Fn(usize) -> Value<4>| {
-            let globals = (1..=self.chains.piece_count()).map(|part| sliders(part).slice::<1>(3));
-            globals.fold(Scalar::from(0.0), Scalar::at_least).if_positive(weight, 0.0.into())
-        };
         let fade = self.fader.load();
-        let (newest, busy) = (io::load(self.quad(0)), fade.fading() + fade.waiting);
-        let (header, weight, older) = when(busy, || {
+        let (steady, busy) = (self.newest.load(), fade.busy());
+        let (clips, weight, older) = when(busy, || {
             let (fade, shift) = fade.advance(state::seconds());
             self.fader.save(&fade);
-            let moved = |voice: usize, part: usize| {
-                let (from, moves) = if voice == 0 {
-                    (self.waiting(), shift.starts)
-                } else {
-                    (0, shift.takes[voice - 1])
-                };
-                moves.if_positive(
-                    io::load(self.quad(from) + part),
-                    io::load(self.quad(voice) + part),
-                )
-            };
-            for voice in 0..self.waiting() {
-                (1..=self.chains.piece_count())
-                    .for_each(|part| io::save(self.quad(voice) + part, moved(voice, part)));
-            }
-            let older = Vec::from_iter((1..self.waiting()).map(|voice| {
-                let weight = fade.weights[voice - 1];
-                let (header, playhead) =
-                    later(moved(voice, 0), heard(weight, &|part| moved(voice, part)));
-                // A voice that has faded out names no clip, so that a reload may drop that.
-                let header = weight.if_positive(header, SILENT.into());
-                io::save(self.quad(voice), busy.if_positive(header, io::load(self.quad(voice))));
+            let newest = steady.switched(shift.starts, &self.waiting.load());
+            self.newest.save_sliders(&newest);
+            let places = self.older.iter().zip(&shift.takes).zip(&fade.weights);
+            let older = Vec::from_iter(places.map(|((fields, &takes), &weight)| {
+                let before = fields.load();
+                let setting = before.switched(takes, &steady);
+                fields.save_sliders(&setting);
+                let (clips, playhead) = setting.clips.advanced(setting.weight_for_events(weight));
+                // A setting that has faded out names no clip, so that a reload may drop that.
+                let clips = OverlayClipsInLanes::none().switched(weight, clips);
+                fields.clips.save(before.clips.switched(busy, clips));
                 playhead
             }));
-            (moved(0, 0), heard(fade.newest(), &|part| moved(0, part)), older)
+            (newest.clips, newest.weight_for_events(fade.newest()), older)
         });
-        let steady = heard(1.0.into(), &|part| io::load(self.quad(0) + part));
-        let (header, playhead) =
-            later(busy.if_positive(header, newest), busy.if_positive(weight, steady));
-        io::save(self.quad(0), header);
-        let audible =
+        let weight = busy.if_positive(weight, steady.weight_for_events(1.0.into()));
+        let (clips, playhead) = steady.clips.switched(busy, clips).advanced(weight);
+        self.newest.clips.save(clips);
+        let where_busy =
             |old: Playhead| Playhead { weight: busy.if_positive(old.weight, 0.0.into()), ..old };
-        [playhead].into_iter().chain(older.into_iter().map(audible)).collect()
+        [playhead].into_iter().chain(older.into_iter().map(where_busy)).collect()
     }
 
     /// The layered pose; with a form, for characters who are steady in that.
@@ -240,31 +180,34 @@ impl LayerPlan {
             return Err(Error::invalid("its clips are additive; apply those with `additive`"));
         }
         let chains = &self.chains.piece_of_each_bone;
-        let setting = |voice: usize, weight: Scalar| {
-            let [overlay, base, time, _] = io::load(self.quad(voice)).split();
+        let setting = |fields: &SettingFields<Advance>, weight: Scalar| {
+            let OverlayClipsInLanes { overlay, base, time, .. } = fields.clips.load();
             let sample = |clip, time| level(self.clips.sample(&Playhead::at(clip, time, weight)));
-            let sliders = Vec::from_iter((0..self.chains.piece_count()).map(|piece| {
-                let sliders = io::load(self.quad(voice) + 1 + piece).split();
-                form.map_or(sliders, |form| form.fix(piece, sliders))
-            }));
+            let sliders =
+                Vec::from_iter(fields.sliders.fields().enumerate().map(|(piece, sliders)| {
+                    let sliders = sliders.load().split();
+                    form.map_or(sliders, |form| form.fix(piece, sliders))
+                }));
             locomotion.layer(
                 &|| [sample(base, 0.0.into()), sample(overlay, time)],
                 chains,
                 &sliders,
             )
         };
-        let (mut pose, fade) = (setting(0, 1.0.into())?, self.fader.load());
+        let mut pose = setting(&self.newest, 1.0.into())?;
         if form.is_some() {
             return Ok(pose);
         }
+        let fade = self.fader.load();
         let chained = Vec::from_iter((0..chains.len()).filter(|&bone| chains[bone].is_some()));
-        let (newest, mut faded) =
-            (Vec::from_iter(chained.iter().map(|&bone| pose.joints[bone].rotation)), Vec::new());
+        let newest = Vec::from_iter(chained.iter().map(|&bone| pose.joints[bone].rotation));
+        let mut faded = Vec::new();
         let rotations = revise(fade.fading(), &newest, |newest| {
-            let older = |(place, &weight): (usize, &Scalar)| {
-                Ok((when(weight, || setting(place + 1, weight))?, weight))
+            let older = |(fields, &weight): (&SettingFields<Advance>, &Scalar)| {
+                Ok((when(weight, || setting(fields, weight))?, weight))
             };
-            let older = fade.weights.iter().enumerate().map(older).collect::<Result<Vec<_>>>()?;
+            let older =
+                self.older.iter().zip(&fade.weights).map(older).collect::<Result<Vec<_>>>()?;
             for (&bone, &rotation) in chained.iter().zip(newest) {
                 let parts = older.iter().map(|(pose, weight)| (pose.joints[bone], *weight));
                 let parts = Vec::from_iter(

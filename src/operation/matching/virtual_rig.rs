@@ -1,7 +1,7 @@
 //! The skeleton that a matched character's clips were made for, playing them in the same place.
 
-use super::Entry;
 use crate::Result;
+use crate::operation::Entry;
 use crate::pose::{Joint, Model};
 use throng_kernels::Quat;
 

@@ -15,13 +15,13 @@ const MIXED: u32 = 3;
 
 /// The space that each piece of a layer's chains is mixed in.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Form(pub(super) f32);
+pub(crate) struct Form(pub(crate) f32);
 
 impl Form {
-    pub(super) const OFF: Self = Self(0.0);
+    pub(crate) const OFF: Self = Self(0.0);
 
     /// The form of these sliders. With too many pieces it is NaN, which equals no form.
-    pub(super) fn of(sliders: &[Quad]) -> Self {
+    pub(crate) fn of(sliders: &[Quad]) -> Self {
         if sliders.len() > MAX_PIECES {
             return Self(f32::NAN);
         }
@@ -35,7 +35,7 @@ impl Form {
     }
 
     /// A piece's sliders, with those that this form fixes as constants.
-    pub(super) fn fix(self, piece: usize, sliders: [Scalar; 4]) -> [Scalar; 4] {
+    pub(crate) fn fix(self, piece: usize, sliders: [Scalar; 4]) -> [Scalar; 4] {
         let [local, global] = match (self.0 as u32).unbounded_shr(2 * piece as u32) & 3 {
             OFF => [0.0, 0.0],
             IN_ROOT => [0.0, 1.0],

@@ -1,0 +1,10 @@
+//! Locomotion: the host says where each character is, and throng makes it walk there.
+
+mod steering;
+mod walking;
+mod waypoint;
+mod ways;
+
+pub(crate) use walking::{WalkOperation, WalkState};
+pub use waypoint::Waypoint;
+pub use ways::Locomotion;

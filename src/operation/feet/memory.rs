@@ -1,0 +1,179 @@
+//! What planted feet carry from frame to frame.
+
+use crate::pose::ik::if_finite;
+use crate::state::{self, Advance, Counter, Field, Finish, Host, StateLayout, fields};
+use throng_kernels::{Quad, Scalar, Vector};
+
+/// After this many seconds without a pose, as of a culled character, the locks are of no use.
+const STALE_SECONDS: f32 = 0.5;
+/// A count of jumps that the host's never equals, which makes the feet start afresh.
+const FORGOTTEN: f32 = -1.0;
+
+fields! {
+    /// The time since the feet were last posed.
+    struct FeetClock / FeetClockInLanes {
+        seconds: f32,
+        /// 0 or 1. Finish copies it, so where the two agree the seconds have been used.
+        tick: f32,
+    }
+
+    /// What the last pose left, but for the feet themselves.
+    struct LastPose / LastPoseInLanes {
+        /// The clock's tick then.
+        tick: f32,
+        /// The host's count of jumps then, or [`FORGOTTEN`].
+        jumps: f32,
+        /// How far the pelvis was lowered.
+        drop: f32,
+    }
+
+    /// A [`Memory`] as it is stored, with its level vectors as x and z.
+    struct StoredFoot / StoredFootInLanes {
+        ankle_x: f32,
+        ankle_z: f32,
+        toe_x: f32,
+        toe_z: f32,
+        offset_x: f32,
+        offset_z: f32,
+        step: f32,
+        grip: f32,
+        locked: f32,
+        heading: f32,
+        twist: f32,
+        /// It fills the last quad, which can then be selected as it was loaded.
+        unused: f32,
+    }
+}
+
+/// Where planted feet are in the state.
+#[derive(Clone, Copy)]
+pub(crate) struct FeetState {
+    clock: Field<FeetClock, Advance>,
+    /// How often the character has jumped to another place or body.
+    jumps: Field<Counter, Host>,
+    last_pose: Field<LastPose, Finish>,
+    /// The left, then the right.
+    feet: [Field<StoredFoot, Finish>; 2],
+}
+
+impl FeetState {
+    pub fn new(layout: &mut StateLayout) -> Self {
+        let (clock, jumps) = layout.advance_beside_host(FeetClock::default(), Counter::default());
+        let last_pose = layout.finish(LastPose { jumps: FORGOTTEN, ..LastPose::default() });
+        let feet = [(); 2].map(|()| layout.finish(StoredFoot::default()));
+        Self { clock, jumps, last_pose, feet }
+    }
+
+    /// Frees the feet of a character that has jumped.
+    pub fn jump(&self, state: &mut [Quad]) {
+        self.jumps.write(Host, state).increase();
+    }
+
+    /// Whether the left and the right foot are locked.
+    pub fn locks(&self, state: &[Quad]) -> [bool; 2] {
+        self.feet.map(|foot| foot.read(state).locked > 0.0)
+    }
+
+    /// Adds this frame to the time since the last pose.
+    pub(super) fn advance(&self) {
+        let (clock, posed_at) = (self.clock.load(), self.last_pose.load().tick);
+        let unused = (clock.tick - posed_at).abs().if_positive(clock.seconds, 0.0.into());
+        let seconds = unused + state::seconds().abs();
+        self.clock.save(FeetClockInLanes { seconds, tick: 1.0 - posed_at });
+    }
+
+    /// Loading all the state at once lets the calls for the two feet run side by side.
+    pub(super) fn load(&self) -> Remembered {
+        let (clock, last_pose) = (self.clock.load(), self.last_pose.load());
+        let feet = self.feet.map(|foot| foot.load());
+        let jumped = self.jumps.load().differs_from(last_pose.jumps);
+        let stale = Scalar::from(STALE_SECONDS).if_less(clock.seconds, 1.0.into(), jumped);
+        Remembered { seconds: clock.seconds, stale, drop: last_pose.drop, feet }
+    }
+
+    pub(super) fn save_foot(&self, side: usize, memory: &Memory) {
+        self.feet[side].save(memory.stored());
+    }
+
+    /// Ends a pose. Where `ankles` is not finite, the feet start afresh in the next one.
+    pub(super) fn save_pose(&self, drop: Scalar, ankles: Vector) {
+        let jumps = if_finite(ankles, self.jumps.load().count, FORGOTTEN.into());
+        self.last_pose.save(LastPoseInLanes { tick: self.clock.load().tick, jumps, drop });
+    }
+}
+
+/// The state of planted feet before a pose.
+pub(super) struct Remembered {
+    /// The time since the last pose.
+    pub seconds: Scalar,
+    /// Positive where the last pose says nothing about this one.
+    pub stale: Scalar,
+    /// How far the pelvis was lowered in it.
+    pub drop: Scalar,
+    feet: [StoredFootInLanes; 2],
+}
+
+impl Remembered {
+    /// The memory of a foot, or `blank` where `fresh` is positive.
+    pub fn foot(&self, side: usize, fresh: Scalar, blank: &Memory) -> Memory {
+        let foot = state::switched::<StoredFoot>(fresh, blank.stored(), self.feet[side]);
+        let level = |x, z| Vector::join([x, 0.0.into(), z]);
+        let StoredFootInLanes { step, grip, locked, heading, twist, .. } = foot;
+        let points = [level(foot.ankle_x, foot.ankle_z), level(foot.toe_x, foot.toe_z)];
+        let offset = level(foot.offset_x, foot.offset_z);
+        Memory { points, offset, step, grip, locked, heading, twist }
+    }
+}
+
+/// What one foot carries from frame to frame.
+pub(super) struct Memory {
+    /// Where the ankle and the toe were, in the world and at height zero.
+    pub points: [Vector; 2],
+    /// How far the foot was from the animation when its step began.
+    pub offset: Vector,
+    /// The progress of the step, which is 1 once it is over.
+    pub step: Scalar,
+    /// How far the foot is pulled onto the ground, from 0 to 1.
+    pub grip: Scalar,
+    /// 1 or 0.
+    pub locked: Scalar,
+    /// The character's yaw when the foot was locked.
+    pub heading: Scalar,
+    /// How far the foot was turned from the animation when its step began.
+    pub twist: Scalar,
+}
+
+impl Memory {
+    /// The memory of a foot that is just where the animation has it.
+    pub fn blank(points: [Vector; 2], planted: Scalar, heading: Scalar) -> Self {
+        Self {
+            points,
+            offset: Vector::splat(0.0),
+            step: 1.0.into(),
+            grip: planted,
+            locked: planted,
+            heading,
+            twist: 0.0.into(),
+        }
+    }
+
+    fn stored(&self) -> StoredFootInLanes {
+        let [[ankle_x, _, ankle_z], [toe_x, _, toe_z]] = self.points.map(Vector::split);
+        let [offset_x, _, offset_z] = self.offset.split();
+        let Self { step, grip, locked, heading, twist, .. } = *self;
+        StoredFootInLanes {
+            ankle_x,
+            ankle_z,
+            toe_x,
+            toe_z,
+            offset_x,
+            offset_z,
+            step,
+            grip,
+            locked,
+            heading,
+            twist,
+            unused: 0.0.into(),
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! What a program is made of.
+
+use crate::graph::MachineOperation;
+use crate::locomotion::WalkState;
+use crate::operation::feet::FeetState;
+use crate::operation::ik::GoalState;
+use crate::operation::layer::LayerOperation;
+use crate::operation::matching::MatchOperation;
+use crate::operation::{Constants, Declarations, Entry, Evaluation, Operation, Pass};
+use crate::{Body, Result, Skeleton};
+use std::sync::Arc;
+
+/// A program's operations, and those of their fields that a crowd's calls set and read.
+pub(crate) struct ProgramParts {
+    pub declared: Declarations,
+    pub operations: Vec<Operation>,
+    pub machines: Vec<Arc<MachineOperation>>,
+    pub goals: Vec<GoalState>,
+    pub layers: Vec<LayerOperation>,
+    pub feet: Option<FeetState>,
+    pub locomotion: Option<WalkState>,
+    pub matching: Option<Arc<MatchOperation>>,
+}
+
+impl ProgramParts {
+    pub fn new(skeleton: &Skeleton) -> Self {
+        Self {
+            declared: Declarations::new(skeleton),
+            operations: Vec::new(),
+            machines: Vec::new(),
+            goals: Vec::new(),
+            layers: Vec::new(),
+            feet: None,
+            locomotion: None,
+            matching: None,
+        }
+    }
+
+    /// Records a pass of the operations on the tape that is open, and gives the pose that they leave.
+    pub fn record(&self, pass: Pass, body: &Body, constants: Option<Constants>) -> Result<Entry> {
+        Evaluation::new(&self.declared, pass, body, constants).run(&self.operations)
+    }
+
+    /// Quads of state for each character.
+    #[inline]
+    pub fn stride(&self) -> usize {
+        self.declared.state.quads()
+    }
+
+    /// How many limbs each character can have matched.
+    #[inline]
+    pub fn matched_limbs(&self) -> usize {
+        self.matching.as_ref().map_or(0, |matching| matching.rules.len())
+    }
+
+    pub fn operation_names(&self) -> impl Iterator<Item = &'static str> {
+        self.operations.iter().map(|operation| operation.name)
+    }
+}
