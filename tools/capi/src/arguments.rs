@@ -186,6 +186,24 @@ pub(crate) fn list<T>(
 /// It is `repr(C)`, its first field is its `size: usize`, and zeros are a value of every field.
 pub(crate) unsafe trait Growing: Sized {}
 
+/// Fails to compile unless a struct ends with the named field. In padding after that, a later field
+/// would leave the size as it was, and so be read from hosts that never set it.
+macro_rules! ends_with {
+    ($name:ty, $field:ident) => {
+        const _: () = assert!(
+            std::mem::offset_of!($name, $field)
+                + $crate::arguments::size_of_field(|own: &$name| &own.$field)
+                == size_of::<$name>(),
+            "the struct ends in padding, or has a new last field"
+        );
+    };
+}
+pub(crate) use ends_with;
+
+pub(crate) const fn size_of_field<T, F>(_field: fn(&T) -> &F) -> usize {
+    size_of::<F>()
+}
+
 /// The size of the caller's version of a struct.
 ///
 /// # Safety

@@ -52,6 +52,58 @@ static void the_hosts_threads_give_the_same_bits(const Person *person) {
     close_stage(&split);
 }
 
+typedef struct {
+    ThrongCrowd *crowd;
+    size_t calls;
+} Meddler;
+
+static void *end_too_early(void *given) {
+    Meddler *meddler = given;
+    size_t jobs;
+    FAILS(throng_crowd_end_frame(meddler->crowd), OUT_OF_ORDER, "still running");
+    FAILS(throng_crowd_begin_stage(meddler->crowd, 0, &jobs), OUT_OF_ORDER, "still running");
+    FAILS(throng_crowd_set_size(meddler->crowd, 1, 2), OUT_OF_ORDER, "frame open");
+    meddler->calls++;
+    return NULL;
+}
+
+// The ground is asked in the middle of a job, so it can hold that job up while another thread calls.
+static void meddling_ground(void *context, ThrongGroundPoint *points, size_t count) {
+    pthread_t thread;
+    CHECK(points && count > 0);
+    CHECK(pthread_create(&thread, NULL, end_too_early, context) == 0);
+    pthread_join(thread, NULL);
+}
+
+static void a_frame_does_not_end_while_its_last_job_runs(const Person *person) {
+    ThrongProgramBuilder *operations = gait_program(person);
+    OK(throng_program_plant_feet(operations, throng_weight_constant(1), false));
+    Stage stage = open_stage(settings_of(operations, 1));
+    Meddler meddler = {stage.crowd, 0};
+    ThrongFrame frame = frame_of(&stage, 0.1f);
+    frame.ground = meddling_ground;
+    frame.ground_context = &meddler;
+    OK(throng_crowd_begin_frame(stage.crowd, &frame));
+    for (size_t index = 0, jobs; index < throng_stage_count(); index++) {
+        OK(throng_crowd_begin_stage(stage.crowd, index, &jobs));
+        for (size_t job = 0; job < jobs; job++) OK(throng_crowd_run_job(stage.crowd, job));
+    }
+    OK(throng_crowd_end_frame(stage.crowd));
+    CHECK(meddler.calls == 1 && at(&stage, person, 0, "head")[1] > 1);
+    close_stage(&stage);
+}
+
+// A host that was built when these bytes were padding may have left anything in them.
+static void the_reserved_end_of_a_frame_is_not_read(const Person *person) {
+    Stage stage = walkers(person);
+    ThrongFrame frame = frame_of(&stage, 0.1f);
+    frame.reserved = 0xdeadbeef;
+    OK(throng_crowd_update(stage.crowd, &frame));
+    CHECK(offsetof(ThrongFrame, reserved) + sizeof frame.reserved == sizeof frame);
+    CHECK(offsetof(ThrongGoal, reserved) + sizeof(uint32_t) == sizeof(ThrongGoal));
+    close_stage(&stage);
+}
+
 static void a_frame_reports_rows_events_and_root_motion(const Person *person) {
     Stage stage = walkers(person);
     ThrongFrame frame = frame_of(&stage, 0.055f);
@@ -131,6 +183,8 @@ static void a_socket_is_written_in_an_engines_axes(const Person *person) {
 
 void test_frames(const Person *person) {
     the_hosts_threads_give_the_same_bits(person);
+    a_frame_does_not_end_while_its_last_job_runs(person);
+    the_reserved_end_of_a_frame_is_not_read(person);
     a_frame_reports_rows_events_and_root_motion(person);
     saved_state_and_a_rebound_crowd_give_the_same_bits(person);
     a_socket_is_written_in_an_engines_axes(person);

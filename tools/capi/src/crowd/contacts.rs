@@ -1,9 +1,10 @@
 //! Matches limbs to partners.
 
 use super::{Character, Crowd, control, idle};
-use crate::arguments::{Growing, Name, create, free, need, read};
+use crate::arguments::{Growing, Name, create, ends_with, free, need, read};
 use crate::program::ik::limb_of;
 use crate::status::{Result, Status};
+use std::mem::MaybeUninit;
 use throng::Partner;
 
 /// How one limb is matched to a partner.
@@ -25,10 +26,13 @@ pub struct Contact<'a> {
     pub disabled: bool,
     /// Whether the weight is multiplied by the character's `AnimationMatching` float track.
     pub weighted_by_curve: bool,
+    /// Never read. It fills the struct up, so that a later field changes its size.
+    pub reserved: [MaybeUninit<u8>; 2],
 }
 
 // SAFETY: it starts with its size, and holds only numbers, flags and pointers that may be null.
 unsafe impl Growing for Contact<'_> {}
+ends_with!(Contact<'static>, reserved);
 
 impl Contact<'_> {
     fn get(&self) -> Result<throng::Contact<'_>> {

@@ -1,10 +1,11 @@
 //! The calls that set and read one character's parameters.
 
 use super::{Character, Crowd, control, query};
-use crate::arguments::{Growing, Name, array, need, read};
+use crate::arguments::{Growing, Name, array, ends_with, need, read};
 use crate::library::parts::Sliders;
 use crate::program::{BoneWeights, GoalSlot, LayerSlot, Parameter, Slot};
 use crate::status::{Result, Status};
+use std::mem::MaybeUninit;
 use throng::{Clip, Layer, Play};
 
 /// Where a character is in the world.
@@ -42,10 +43,13 @@ pub struct Goal {
     pub pole: [f32; 3],
     /// The rotation that the end of the limb takes, xyzw; zeros leave it.
     pub rotation: [f32; 4],
+    /// Never read. It fills the struct up, so that a later field changes its size.
+    pub reserved: MaybeUninit<u32>,
 }
 
 // SAFETY: it starts with its size, and holds only numbers.
 unsafe impl Growing for Goal {}
+ends_with!(Goal, reserved);
 
 /// Upright at a point, turned by `yaw` radians from +Z towards +X.
 #[unsafe(no_mangle)]

@@ -1,10 +1,11 @@
 //! Runs frames, whole or job by job.
 
 use super::Crowd;
-use crate::arguments::{Growing, answer, array, array_mut, need, read};
+use super::ground::{Ground, HostGround};
+use crate::arguments::{Growing, answer, array, array_mut, ends_with, need, read};
 use crate::status::{Result, Status, guard, invalid};
 use std::ffi::c_void;
-use std::mem::offset_of;
+use std::mem::MaybeUninit;
 
 /// The most outputs that a crowd may have.
 pub const MAX_OUTPUTS: usize = 8;
@@ -20,29 +21,6 @@ pub struct Buffer {
     /// The bytes from one row to the next, or 0 for the output's own row size.
     pub stride: usize,
 }
-
-/// A place where a foot needs to know the ground.
-#[repr(C)]
-pub struct GroundPoint {
-    /// In world space. It comes with the character's own height; set the ground's as its Y.
-    pub position: [f32; 3],
-    /// The character's row.
-    pub row: u32,
-    /// It comes as +Y; set the ground's normal, which need not be of unit length.
-    pub normal: [f32; 3],
-}
-
-// The runtime's points are handed to C in place.
-const _: () = assert!(
-    size_of::<GroundPoint>() == size_of::<throng::GroundPoint>()
-        && offset_of!(GroundPoint, row) == offset_of!(throng::GroundPoint, row)
-        && offset_of!(GroundPoint, normal) == offset_of!(throng::GroundPoint, normal)
-);
-
-/// Sets the ground under each point. It is called on several threads at once, and must not call
-/// the crowd, throw or jump out.
-pub type Ground =
-    Option<unsafe extern "C" fn(context: *mut c_void, points: *mut GroundPoint, count: usize)>;
 
 /// The inputs and outputs of one frame.
 #[repr(C)]
@@ -63,26 +41,13 @@ pub struct Frame {
     pub ground_context: *mut c_void,
     /// The step, of either sign.
     pub seconds: f32,
+    /// Never read. It fills the struct up, so that a later field changes its size.
+    pub reserved: MaybeUninit<u32>,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and pointers that may be null.
 unsafe impl Growing for Frame {}
-
-#[derive(Default)]
-pub(super) struct HostGround(Ground, *mut c_void);
-
-// SAFETY: the header tells the host that its function is called on several threads at once.
-unsafe impl Sync for HostGround {}
-
-impl throng::Ground for HostGround {
-    fn probe(&self, points: &mut [throng::GroundPoint]) {
-        if let Some(probe) = self.0 {
-            // SAFETY: the host gave the function and its context for this frame, and the two kinds
-            // of point have one layout.
-            unsafe { probe(self.1, points.as_mut_ptr().cast(), points.len()) }
-        }
-    }
-}
+ends_with!(Frame, reserved);
 
 fn check_buffers(buffers: &[Buffer]) -> Result<()> {
     if buffers.len() > MAX_OUTPUTS {
@@ -141,7 +106,7 @@ pub unsafe extern "C" fn throng_crowd_update(
     guard(|| {
         let crowd = need(crowd)?;
         // SAFETY: the crate's contract; the frame ends within this call.
-        unsafe { begin(crowd, frame) }.map(|()| crowd.run_frame())
+        unsafe { begin(crowd, frame) }.and_then(|()| crowd.run_frame())
     })
 }
 
@@ -159,12 +124,13 @@ pub unsafe extern "C" fn throng_crowd_begin_frame(
 /// Begins each stage in turn, from 0 to under `throng_stage_count()`, once the jobs of the one
 /// before have returned. Crowds whose characters are partners go through each stage together.
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_crowd_begin_stage(
-    crowd: Option<&mut Crowd>,
+pub unsafe extern "C" fn throng_crowd_begin_stage(
+    crowd: *mut Crowd,
     stage: usize,
     jobs: Option<&mut usize>,
 ) -> Status {
-    answer(jobs, || need(crowd)?.begin_stage(stage))
+    // SAFETY: the crate's contract. The handle is only shared, since a job may be running on it.
+    answer(jobs, || need(unsafe { crowd.as_ref() })?.begin_stage(stage))
 }
 
 /// Runs one job of the stage on the calling thread. Run each once, in any order, on any threads.
@@ -174,9 +140,11 @@ pub extern "C" fn throng_crowd_run_job(crowd: Option<&Crowd>, job: usize) -> Sta
 }
 
 /// Ends the frame, once its jobs have returned. If some never ran it fails, but ends it too.
+/// While one is still running it fails, and the frame stays open.
 #[unsafe(no_mangle)]
-pub extern "C" fn throng_crowd_end_frame(crowd: Option<&mut Crowd>) -> Status {
-    guard(|| need(crowd)?.end_frame())
+pub unsafe extern "C" fn throng_crowd_end_frame(crowd: *mut Crowd) -> Status {
+    // SAFETY: the crate's contract. The handle is only shared, since a job may be running on it.
+    guard(|| need(unsafe { crowd.as_ref() })?.end_frame())
 }
 
 /// How many stages a frame has.

@@ -1,7 +1,8 @@
 //! Describes one output.
 
-use crate::arguments::{Growing, Name, array, handles, unknown};
+use crate::arguments::{Growing, Name, array, ends_with, handles, unknown};
 use crate::status::Result;
+use std::mem::MaybeUninit;
 use throng::{Engine, Format, Socket};
 
 /// Every bone's model matrix times the inverse of its rest one, padded to a multiple of 64 bytes.
@@ -82,10 +83,13 @@ pub struct Layout<'a> {
     pub world_space: bool,
     /// Whether a palette's padding is left out.
     pub unpadded: bool,
+    /// Never read. It fills the struct up, so that a later field changes its size.
+    pub reserved: [MaybeUninit<u8>; 6],
 }
 
 // SAFETY: it starts with its size, and holds only numbers, flags and raw pointers.
 unsafe impl Growing for Layout<'_> {}
+ends_with!(Layout<'static>, reserved);
 
 impl Layout<'_> {
     /// # Safety

@@ -4,6 +4,7 @@ mod builder;
 mod contacts;
 mod controls;
 mod frame;
+mod ground;
 mod handle;
 mod layout;
 mod reports;
@@ -11,7 +12,9 @@ mod walking;
 
 pub(crate) use handle::{Crowd, idle, idle_mut};
 
-use crate::arguments::{Growing, Text, answer, array, array_mut, create, free, list, need, write};
+use crate::arguments::{
+    Growing, Text, answer, array, array_mut, create, ends_with, free, list, need, write,
+};
 use crate::status::{Failure, Status, guard};
 use std::ffi::c_void;
 use throng::CrowdBuilder;
@@ -42,6 +45,7 @@ pub struct CrowdInfo {
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Growing for CrowdInfo {}
+ends_with!(CrowdInfo, simd);
 
 /// Runs a call that changes one character.
 pub(crate) fn control<E: Into<Failure>>(

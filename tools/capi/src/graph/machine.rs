@@ -1,7 +1,8 @@
 //! State machines.
 
-use crate::arguments::{Growing, Name, array, create, free, need, read, unknown};
+use crate::arguments::{Growing, Name, array, create, ends_with, free, need, read, unknown};
 use crate::status::{Result, Status, guard};
+use std::mem::MaybeUninit;
 use throng::{Machine, Motion, Profile};
 
 /// Holds while the parameter is greater than the limit.
@@ -45,10 +46,13 @@ pub struct Transition<'a> {
     pub uninterruptible: bool,
     /// Whether the new state starts at its beginning even where it could keep in step.
     pub restart: bool,
+    /// Never read. It fills the struct up, so that a later field changes its size.
+    pub reserved: [MaybeUninit<u8>; 6],
 }
 
 // SAFETY: it starts with its size, and holds only numbers, flags and pointers that may be null.
 unsafe impl Growing for Transition<'_> {}
+ends_with!(Transition<'static>, reserved);
 
 impl Transition<'_> {
     fn get(&self, conditions: &[Condition]) -> Result<throng::Transition> {

@@ -1,7 +1,7 @@
 //! Opens archives, and describes their skeletons.
 
 use crate::arguments::{
-    Growing, Name, Text, answer, array, array_mut, create, free, list, need, nth, write,
+    Growing, Name, Text, answer, array, array_mut, create, ends_with, free, list, need, nth, write,
 };
 use crate::status::{Status, guard};
 use std::ffi::c_void;
@@ -32,6 +32,7 @@ pub struct ArchiveInfo {
 
 // SAFETY: it starts with its size, and holds only numbers.
 unsafe impl Growing for ArchiveInfo {}
+ends_with!(ArchiveInfo, layers);
 
 /// One bone of a skeleton.
 #[repr(C)]
@@ -48,6 +49,7 @@ pub struct BoneInfo {
 
 // SAFETY: it starts with its size, and holds only numbers and raw pointers.
 unsafe impl Growing for BoneInfo {}
+ends_with!(BoneInfo, parent);
 
 /// Reads a `.throng` file into memory, and checks its header and metadata.
 #[unsafe(no_mangle)]

@@ -1,7 +1,8 @@
 //! Clips and clip sets.
 
-use crate::arguments::{Growing, Name, Text, create, free, handles, need, nth, write};
+use crate::arguments::{Growing, Name, Text, create, ends_with, free, handles, need, nth, write};
 use crate::status::{Status, guard};
+use std::mem::MaybeUninit;
 use throng::{AdditiveSpace, Archive, Clip, ClipSet};
 
 /// An ordinary clip.
@@ -30,10 +31,13 @@ pub struct ClipInfo {
     pub ground_velocity: [f32; 2],
     /// Whether it was baked as a loop.
     pub is_loop: bool,
+    /// Never read. It fills the struct up, so that a later field changes its size.
+    pub reserved: [MaybeUninit<u8>; 7],
 }
 
 // SAFETY: it starts with its size, and holds only numbers, flags and raw pointers.
 unsafe impl Growing for ClipInfo {}
+ends_with!(ClipInfo, reserved);
 
 /// Takes the clip of a name.
 #[unsafe(no_mangle)]
@@ -79,6 +83,7 @@ pub unsafe extern "C" fn throng_clip_info(clip: Option<&Clip>, info: *mut ClipIn
             bounds: clip.bounds(),
             ground_velocity: clip.ground_velocity().unwrap_or_default(),
             is_loop: clip.is_loop(),
+            reserved: [MaybeUninit::zeroed(); _],
         };
         // SAFETY: the crate's contract.
         unsafe { write(info, found) }

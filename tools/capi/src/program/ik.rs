@@ -1,8 +1,11 @@
 //! The operations that solve: IK, aiming, planted feet and matching.
 
 use super::{GoalSlot, Weight, add};
-use crate::arguments::{Growing, Name, answer, array, change, create, free, need, read, unknown};
+use crate::arguments::{
+    Growing, Name, answer, array, change, create, ends_with, free, need, read, unknown,
+};
 use crate::status::{Result, Status};
+use std::mem::MaybeUninit;
 use throng::{Aim, Feet, Limb, Matching, ProgramBuilder, Socket};
 
 /// A humanoid's left arm, which moves the hand.
@@ -42,10 +45,13 @@ pub struct TwoBoneIk {
     pub soften: f32,
     /// Whether the end keeps its local rotation, rather than its model rotation or the goal's.
     pub keep_local_rotation: bool,
+    /// Never read. It fills the struct up, so that a later field changes its size.
+    pub reserved: [MaybeUninit<u8>; 3],
 }
 
 // SAFETY: it starts with its size, and holds only numbers, flags and names that may be null.
 unsafe impl Growing for TwoBoneIk {}
+ends_with!(TwoBoneIk, reserved);
 
 /// One bone of an aiming chain.
 #[repr(C)]
