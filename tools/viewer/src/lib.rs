@@ -31,11 +31,13 @@ pub mod board;
 mod card;
 mod codec;
 mod figure;
+mod mannequin;
 mod page;
 mod panel;
 
 pub use actor::Actor;
 pub use card::{Card, Curve, Row, Verdict};
-pub use figure::{Detail, Figure, Mannequin, with_body};
+pub use figure::{Detail, Figure, with_body};
+pub use mannequin::Mannequin;
 pub use page::{Colouring, Page, estimate_bytes};
 pub use panel::{Ground, Panel};

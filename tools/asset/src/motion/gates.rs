@@ -1,6 +1,6 @@
 //! The gates: limits on the figures of idles, walks and runs.
 
-use super::figure::size_of;
+use super::landmarks::size_of;
 use super::probe::Figures;
 use throng_formats::{ClipInfo, ClipKind, Rig};
 

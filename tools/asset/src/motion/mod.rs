@@ -2,8 +2,8 @@
 //! planted feet.
 
 mod additive;
-mod figure;
 mod gates;
+mod landmarks;
 mod leg;
 mod plant;
 mod probe;
@@ -16,8 +16,8 @@ mod trim;
 pub use additive::add_to_rest;
 pub use additive::{Reference, make_additive};
 pub(crate) use additive::{added, difference};
-pub use figure::foot_heights;
 pub use gates::{Finding, Gate, InForce, Limit, Limits, judge};
+pub use landmarks::foot_heights;
 pub use plant::plant_feet;
 pub use probe::{Figures, measure, probe};
 pub use root::restore_root;

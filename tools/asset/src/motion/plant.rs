@@ -3,7 +3,7 @@
 //! Retargeting copies joint angles, so on other proportions the feet float, sink and slide. Here
 //! each foot takes its height, and in stance its motion over the ground, from the source's foot.
 
-use super::figure::Figure;
+use super::landmarks::Figure;
 use super::leg::Leg;
 use super::root::root_at;
 use super::seam::is_closed;

@@ -1,6 +1,6 @@
 //! The probe: how high a clip carries its hips and feet, and how fast its ground goes by.
 
-use super::figure::Figure;
+use super::landmarks::Figure;
 use super::root::{in_place, root_speed};
 use super::seam::{Seam, seam};
 use super::trace::{Space, Trace, ground_median, lowest_height};

@@ -1,6 +1,6 @@
 //! The post-pass: moves a clip's travel and yaw out of its poses into a root track.
 
-use super::figure::size_of;
+use super::landmarks::size_of;
 use crate::math::{
     Quat, Transform, Vec3, flat, into_frame, model_pose, place, rest_pose, widen_pose,
 };

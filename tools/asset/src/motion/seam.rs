@@ -1,6 +1,6 @@
 //! The seam of a loop: how far its last frame is from its first, and closing that gap.
 
-use super::figure::size_of;
+use super::landmarks::size_of;
 use super::root::{RootMode, Travel, move_in_pose};
 use crate::Clip;
 use crate::math::{Quat, Transform, model_pose, rest_pose};

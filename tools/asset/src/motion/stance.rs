@@ -4,7 +4,7 @@
 //! floor is not level. So a point is planted when it is low for that part of the clip and also
 //! keeps pace with the ground.
 
-use super::figure::Figure;
+use super::landmarks::Figure;
 use super::seam::is_closed;
 use super::trace::{Space, Trace, around, ground_median, lowest_height, runs};
 use crate::Clip;

@@ -1,6 +1,6 @@
 //! The paths of a figure's hips and feet through a clip, and ways to read such series.
 
-use super::figure::Figure;
+use super::landmarks::Figure;
 use super::root::root_at;
 use crate::Clip;
 use crate::math::{Vec3, model_pose};

@@ -1,6 +1,6 @@
 //! Finds the toes, fingers, eyes and jaw.
 
-use super::figure::Figure;
+use super::evidence::Figure;
 use super::label::{Part, Side};
 use super::limbs::{Limb, Limbs};
 use super::{FINGERS, finger_roles, give};

@@ -1,6 +1,6 @@
 //! Finds the arms and legs, and tells left from right.
 
-use super::figure::Figure;
+use super::evidence::Figure;
 use super::label::{Label, Part, Side};
 use super::{named, shapes};
 use crate::Report;

@@ -3,8 +3,8 @@
 //! The four limbs are found first, by their names or else by their shape. They fix the trunk, and
 //! the trunk and limbs fix everything else.
 
+mod evidence;
 mod extremities;
-mod figure;
 mod given;
 mod hands;
 pub(crate) mod label;
@@ -23,7 +23,7 @@ pub(crate) use hands::with_hands;
 
 use crate::math::rest_pose;
 use crate::{Asset, Error, Report, Result};
-use figure::Figure;
+use evidence::Figure;
 use label::Side;
 use limbs::{Kind, Limbs};
 use throng_formats::{Humanoid, Rig};

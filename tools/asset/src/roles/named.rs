@@ -1,6 +1,6 @@
 //! Finds limbs by their names.
 
-use super::figure::Figure;
+use super::evidence::Figure;
 use super::give;
 use super::label::Side;
 use super::limbs::{Kind, Limb, best_pair, leftness, merit};

@@ -2,7 +2,7 @@
 //!
 //! Scores add up like log-likelihoods, and names still count for what they say.
 
-use super::figure::Figure;
+use super::evidence::Figure;
 use super::limbs::{Kind, Limb, best_pair, length, merit};
 use crate::math::{Vec3, best, degrees, direction, fork};
 

@@ -1,6 +1,6 @@
 //! Finds the hips, spine, neck, head and shoulders, given the limbs.
 
-use super::figure::Figure;
+use super::evidence::Figure;
 use super::give;
 use super::label::{Part, Side};
 use super::limbs::{Kind, Limbs};

@@ -3,7 +3,7 @@
 //!
 //! A phase is a share of the cycle, counted from when a foot lands. Angles are degrees.
 
-use super::posture::{Arm, Foot, Posture, foot_turn, looping_clip, turn};
+use super::recipe::{Arm, Foot, Posture, foot_turn, looping_clip, turn};
 use super::skeleton::{ANKLE_HEIGHT, BALL, SIDES};
 use std::f64::consts::{PI, TAU};
 use std::ops::{Add, Mul};

@@ -1,6 +1,6 @@
 //! The clips in which both feet stay on the ground.
 
-use super::posture::{Arm, Foot, Posture, looping_clip, turn};
+use super::recipe::{Arm, Foot, Posture, looping_clip, turn};
 use super::skeleton::{ANKLE_HEIGHT, SIDES};
 use std::f64::consts::TAU;
 use throng_asset::{Clip, math::Vec3};

@@ -1,8 +1,8 @@
 //! The scenarios in which a graph chooses the clips.
 
 use super::Scenario;
-use super::cast::{BODIES, Cast};
 use super::derived::{self, Overlays, open};
+use super::spawner::{BODIES, Cast};
 use throng::{Archive, Feet, Graph, Machine, Motion, Parameter, Program, RootMotion, Transition};
 use throng_asset::{Asset, Clip, Error, Result};
 use throng_formats::{ClipInfo, ClipKind, Cue};

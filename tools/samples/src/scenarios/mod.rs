@@ -2,12 +2,12 @@
 //!
 //! Every character has its own phase, speed, weights and clips, and is posed in every frame.
 
-mod cast;
 mod derived;
 mod graphs;
 mod programs;
+mod spawner;
 
-use cast::Cast;
+use spawner::Cast;
 use std::time::Instant;
 use throng::{AlignedBuffer, Buffer, Crowd, GroundPoint, Layout, Simd};
 use throng_asset::{Error, Result};

@@ -1,8 +1,8 @@
 //! The scenarios in which the host chooses the clips.
 
 use super::Scenario;
-use super::cast::{BODIES, Cast};
 use super::derived::{self, Overlays, open, ordinary_clips};
+use super::spawner::{BODIES, Cast};
 use crate::humanoid;
 use throng::{
     ClipSet, Contact, Feet, Limb, Mask, Matching, Placement, Program, ProgramBuilder, Skeleton,

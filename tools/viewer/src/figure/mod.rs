@@ -1,10 +1,7 @@
 //! How a rig is drawn: capsules between points that its bones carry.
 
-mod mannequin;
 mod person;
 mod sticks;
-
-pub use mannequin::Mannequin;
 
 use serde::{Serialize, Serializer};
 use std::sync::Arc;

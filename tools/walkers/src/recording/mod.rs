@@ -4,10 +4,10 @@
 //! The output holds people one after the other, in the order that their tracks are handed in, and
 //! whatever does not fit a small buffer waits on disk.
 
-mod document;
 mod glb;
 mod page;
 mod spill;
+mod streamed;
 mod table;
 
 pub use table::{Axes, Column, Table, choose_bones};

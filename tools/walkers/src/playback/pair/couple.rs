@@ -1,6 +1,6 @@
 //! Both performers in the runtime, each a crowd of one.
 
-use super::{Performer, rule::Rule};
+use super::{Performer, matches::Rule};
 use crate::playback::{matrices, world_bones};
 use crate::recording::Moment;
 use throng::{

@@ -1,14 +1,14 @@
 //! Plays two clips that were authored in one space on two other rigs, with their contacts matched.
 
 mod couple;
-mod rule;
+mod matches;
 
-pub use rule::{Match, Miss};
+pub use matches::{Match, Miss};
 
 use super::{abandon, bare};
 use crate::recording::{Count, Format, Id, Person, Recording, Table, choose_bones};
 use couple::{Couple, Version};
-use rule::Rule;
+use matches::Rule;
 use std::path::{Path, PathBuf};
 use throng::Archive;
 use throng_asset::maps::retarget_map;

@@ -1,6 +1,6 @@
 //! A figure as a triangle mesh that can be skinned.
 
-use super::{Detail, Figure, Part};
+use crate::figure::{Detail, Figure, Part};
 use std::f64::consts::{PI, TAU};
 use throng_asset::math::{Vec3, model_pose, narrow, rest_pose};
 use throng_formats::Rig;
