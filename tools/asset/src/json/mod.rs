@@ -16,26 +16,21 @@
 
 mod names;
 mod node;
+mod remarks;
 mod text;
 
-pub use names::Names;
-pub use names::suggestion;
+pub use names::{Names, suggestion};
 pub use node::{Node, Object};
 
 use crate::{Error, Report, Result};
-use std::cell::RefCell;
+use remarks::Remarks;
 use std::path::{Path, PathBuf};
-
-/// More mistakes than this are counted but not listed.
-const MOST_LISTED: usize = 50;
 
 /// A parsed file, with the mistakes and warnings that reading its values has found so far.
 pub struct Document {
     path: PathBuf,
-    text: String,
     root: text::Value,
-    mistakes: RefCell<Vec<(usize, String)>>,
-    warnings: RefCell<Vec<(usize, String)>>,
+    remarks: Remarks,
 }
 
 impl Document {
@@ -49,31 +44,30 @@ impl Document {
     pub fn parse(text: &str, path: &Path) -> Result<Self> {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let root = text::parse(&text).map_err(|error| error.in_file(path))?;
-        let (mistakes, warnings) = Default::default();
-        Ok(Self { path: path.to_owned(), text, root, mistakes, warnings })
+        Ok(Self { path: path.to_owned(), root, remarks: Remarks::new(text) })
     }
 
     /// The outermost value.
     pub fn root(&self) -> Node<'_> {
-        Node::new(self, &self.root, "")
+        Node::new(&self.remarks, &self.root, "")
     }
 
     /// Whether no mistake has been found yet.
     pub fn is_sound(&self) -> bool {
-        self.mistakes.borrow().is_empty()
+        self.remarks.mistakes.borrow().is_empty()
     }
 
     /// Passes on the warnings, then gives what was read or an error that lists every mistake.
     pub fn finish<T>(&self, read: Option<T>, report: &dyn Report) -> Result<T> {
-        for warning in self.lines(self.warnings.take()) {
+        for warning in self.remarks.lines(self.remarks.warnings.take()) {
             report.warn(&format!("{}: {warning}", self.path.display()));
         }
-        let mut mistakes = self.mistakes.take();
+        let mut mistakes = self.remarks.mistakes.take();
         // A value that several items share is read, and found wrong, once for each.
         mistakes.sort();
         mistakes.dedup();
         let count = mistakes.len();
-        let lines = self.lines(mistakes);
+        let lines = self.remarks.lines(mistakes);
         let problem = match (read, count) {
             (Some(read), 0) => return Ok(read),
             (None, 0) => "it does not hold what was expected".to_owned(),
@@ -81,18 +75,6 @@ impl Document {
             _ => format!("{count} mistakes:\n  {}", lines.join("\n  ")),
         };
         Err(Error::new(problem, "").in_file(&self.path))
-    }
-
-    fn lines(&self, mut remarks: Vec<(usize, String)>) -> Vec<String> {
-        remarks.sort_by_key(|&(offset, _)| offset);
-        let placed = |(offset, remark): &(usize, String)| {
-            format!("{}: {remark}", text::place(&self.text, *offset))
-        };
-        let mut lines: Vec<String> = remarks.iter().take(MOST_LISTED).map(placed).collect();
-        if remarks.len() > MOST_LISTED {
-            lines.push(format!("and {} more", remarks.len() - MOST_LISTED));
-        }
-        lines
     }
 }
 

@@ -1,7 +1,8 @@
 //! Typed reading of a document's values.
 
+use super::names::{Names, nearest, suggestion};
+use super::remarks::Remarks;
 use super::text::{Content, Member, Value};
-use super::{Document, Names, names::nearest, suggestion};
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
@@ -9,7 +10,7 @@ use std::ops::RangeInclusive;
 /// One value of a document. A method that gives `None` has noted a mistake.
 #[derive(Clone, Copy)]
 pub struct Node<'a> {
-    document: &'a Document,
+    remarks: &'a Remarks,
     value: &'a Value,
     /// The key of this value or of the list that holds it; empty at the top.
     key: &'a str,
@@ -24,13 +25,13 @@ pub struct Object<'a> {
 }
 
 impl<'a> Node<'a> {
-    pub(super) fn new(document: &'a Document, value: &'a Value, key: &'a str) -> Self {
-        Self { document, value, key }
+    pub(super) fn new(remarks: &'a Remarks, value: &'a Value, key: &'a str) -> Self {
+        Self { remarks, value, key }
     }
 
     /// Notes a mistake here. The text says what is wrong and how to mend it.
     pub fn mistake(self, text: impl Display) {
-        self.document.mistakes.borrow_mut().push(self.remark(text));
+        self.remarks.mistakes.borrow_mut().push(self.remark(text));
     }
 
     /// Notes a mistake here and gives `None`.
@@ -41,7 +42,7 @@ impl<'a> Node<'a> {
 
     /// Notes a warning here.
     pub fn warn(self, text: impl Display) {
-        self.document.warnings.borrow_mut().push(self.remark(text));
+        self.remarks.warnings.borrow_mut().push(self.remark(text));
     }
 
     fn remark(self, text: impl Display) -> (usize, String) {
@@ -51,7 +52,7 @@ impl<'a> Node<'a> {
 
     /// The line and column, for a message that points at a second place.
     pub fn place(self) -> String {
-        super::text::place(&self.document.text, self.value.offset)
+        super::text::place(&self.remarks.text, self.value.offset)
     }
 
     fn expected<T>(self, wanted: impl Display) -> Option<T> {

@@ -3,7 +3,7 @@
 use super::evidence::Figure;
 use super::label::{Part, Side};
 use super::limbs::{Limb, Limbs};
-use super::{FINGERS, finger_roles, give};
+use super::vrm::{FINGERS, finger_roles, give};
 use crate::math::{Vec3, across, best, direction};
 use throng_formats::Humanoid;
 

@@ -1,5 +1,7 @@
 //! Roles that a user gives by hand.
 
+use super::limbs::Limbs;
+use super::vrm;
 use crate::json::{Document, Names, Node};
 use crate::math::Posture;
 use crate::{Error, Report, Result};
@@ -24,7 +26,7 @@ impl Given {
 
     /// Reads an object of `{"ROLE": "BONE"}`, in which `null` leaves a role empty.
     pub fn from_json(node: Node, skeleton: &Skeleton) -> Option<Self> {
-        let (all, names) = (super::all(), Names::bones("bone", skeleton));
+        let (all, names) = (vrm::all(), Names::bones("bone", skeleton));
         let object = node.object(&all.iter().map(String::as_str).collect::<Vec<_>>())?;
         let mut given = Self::default();
         for (role, value) in all.iter().filter_map(|role| Some((role, object.get(role)?))) {
@@ -55,7 +57,7 @@ impl Given {
     /// `found`, changed as the user asked.
     pub(super) fn over(&self, mut found: Humanoid) -> Humanoid {
         found.roles.retain(|(role, _)| self.roles.iter().all(|(given, _)| given != role));
-        super::overlay(found, &self.humanoid())
+        vrm::overlay(found, &self.humanoid())
     }
 
     /// Refuses roles that are too few, or whose limbs do not hang together.
@@ -63,8 +65,8 @@ impl Given {
         let refuse = |problem: String, remedy| {
             Err(Error { file: self.file.clone(), ..Error::new(problem, remedy) })
         };
-        let missing = super::missing(humanoid);
-        let Some((limbs, hips)) = super::Limbs::of(humanoid).zip(humanoid.bone("hips")) else {
+        let missing = vrm::missing(humanoid);
+        let Some((limbs, hips)) = Limbs::of(humanoid).zip(humanoid.bone("hips")) else {
             return refuse(
                 format!("no bones were found for the roles {}", missing.join(", ")),
                 "give those too",

@@ -3,60 +3,36 @@
 //! The four limbs are found first, by their names or else by their shape. They fix the trunk, and
 //! the trunk and limbs fix everything else.
 
+mod anatomy;
 mod evidence;
 mod extremities;
 mod given;
 mod hands;
 pub(crate) mod label;
 pub(crate) mod limbs;
+mod merit;
 mod named;
 mod neutral;
 mod sampling;
+mod search;
 mod shapes;
 pub(crate) mod sides;
 mod standing;
 pub(crate) mod symmetry;
 mod trunk;
+mod vrm;
 
 pub use given::Given;
 pub(crate) use hands::with_hands;
+pub use vrm::all;
+pub(crate) use vrm::{FINGERS, finger_roles};
 
 use crate::math::rest_pose;
 use crate::{Asset, Error, Report, Result};
 use evidence::Figure;
-use label::Side;
-use limbs::{Kind, Limbs};
+use search::find_limbs;
 use throng_formats::{Humanoid, Rig};
-
-const CENTRAL: [&str; 7] = ["hips", "spine", "chest", "upperChest", "neck", "head", "jaw"];
-const SIDED: [&str; 9] =
-    ["Eye", "Shoulder", "UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot", "Toes"];
-pub(crate) const FINGERS: [&str; 5] = ["Thumb", "Index", "Middle", "Ring", "Little"];
-
-/// Every VRM role.
-pub fn all() -> Vec<String> {
-    let sided = Side::BOTH.into_iter().flat_map(|side| SIDED.map(|part| side.role(part)));
-    let fingers = Side::BOTH
-        .into_iter()
-        .flat_map(|side| FINGERS.into_iter().flat_map(move |finger| finger_roles(side, finger)));
-    CENTRAL.map(str::to_owned).into_iter().chain(sided).chain(fingers).collect()
-}
-
-/// The roles of a finger's three joints, from the hand outwards.
-pub(crate) fn finger_roles(side: Side, finger: &str) -> [String; 3] {
-    let joints = match finger {
-        "Thumb" => ["Metacarpal", "Proximal", "Distal"],
-        _ => ["Proximal", "Intermediate", "Distal"],
-    };
-    joints.map(|joint| side.role(&format!("{finger}{joint}")))
-}
-
-/// The roles without which a rig is no humanoid, less those that it has.
-fn missing(humanoid: &Humanoid) -> Vec<String> {
-    let limbs = Kind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| kind.roles(side)));
-    let required = std::iter::once("hips".to_owned()).chain(limbs.flatten());
-    required.filter(|role| humanoid.bone(role).is_none()).collect()
-}
+use vrm::{missing, overlay};
 
 /// Fills `asset.rig.humanoid`, or leaves it empty if the rig is no human figure.
 ///
@@ -118,20 +94,12 @@ fn find(asset: &Asset, known: &Humanoid, report: &dyn Report) -> Humanoid {
     // A rest pose may lie down or be no pose at all, so clips get a say too.
     for pose in std::iter::once(&rest).chain(firsts.map(|clip| &clip.poses[0])) {
         figure.pose(pose);
-        let Some(limbs) = Limbs::find(&figure, known, report) else { continue };
+        let Some(limbs) = find_limbs(&figure, known, report) else { continue };
         let Some(mut found) = trunk::roles(&figure, &limbs) else { continue };
         extremities::add_roles(&figure, &limbs, &mut found);
         return overlay(found, known);
     }
     known.clone()
-}
-
-fn overlay(mut found: Humanoid, known: &Humanoid) -> Humanoid {
-    found
-        .roles
-        .retain(|(role, bone)| known.bone(role).is_none() && known.role(*bone as usize).is_none());
-    found.roles.extend(known.roles.iter().cloned());
-    found
 }
 
 fn settle(asset: &mut Asset, mut humanoid: Humanoid, report: &dyn Report) {
@@ -140,9 +108,4 @@ fn settle(asset: &mut Asset, mut humanoid: Humanoid, report: &dyn Report) {
     humanoid.standing = None;
     asset.rig.humanoid = humanoid;
     asset.rig.humanoid.standing = standing::find(asset, report);
-}
-
-fn give(humanoid: &mut Humanoid, role: &str, bone: Option<usize>) {
-    let free = bone.filter(|&bone| humanoid.role(bone).is_none());
-    humanoid.roles.extend(free.map(|bone| (role.to_owned(), bone as u32)));
 }

@@ -1,9 +1,10 @@
 //! Finds limbs by their names.
 
 use super::evidence::Figure;
-use super::give;
 use super::label::Side;
-use super::limbs::{Kind, Limb, best_pair, leftness, merit};
+use super::limbs::{Kind, Limb};
+use super::merit::{best_pair, leftness, merit};
+use super::vrm::give;
 use crate::math::{best, fork};
 use throng_formats::Humanoid;
 

@@ -1,8 +1,8 @@
 //! Makes an upright, even pose of a rest pose that may lie, lean or be in mid-stride.
 
+use super::anatomy::Body;
 use super::limbs::{Limb, hinge};
 use super::sides::Sides;
-use super::standing::Body;
 use super::symmetry::{self, HEAD_TURN};
 use crate::math::{Posture, Quat, UP, Vec3, best, degrees, is_along_axis, twist};
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};

@@ -3,7 +3,8 @@
 //! Scores add up like log-likelihoods, and names still count for what they say.
 
 use super::evidence::Figure;
-use super::limbs::{Kind, Limb, best_pair, length, merit};
+use super::limbs::{Kind, Limb, length};
+use super::merit::{best_pair, merit};
 use crate::math::{Vec3, best, degrees, direction, fork};
 
 /// Forks with more branches than this are not searched to the end.

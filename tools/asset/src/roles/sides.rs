@@ -1,6 +1,7 @@
 //! Pairs the bones of the left side with those of the right, on any rig.
 
 use super::label::{Label, Side};
+use super::vrm::FINGERS;
 use crate::math::{Posture, Vec3, best, children, direction};
 use std::collections::BTreeMap;
 use throng_formats::Rig;
@@ -84,7 +85,7 @@ impl<'a> Pairing<'a> {
         let (fingers, body): (Vec<_>, Vec<_>) = by_role.partition(|&(left, _)| {
             rig.humanoid
                 .role(left)
-                .is_some_and(|role| super::FINGERS.iter().any(|finger| role.contains(finger)))
+                .is_some_and(|role| FINGERS.iter().any(|finger| role.contains(finger)))
         });
         for (left, right) in body.into_iter().chain(by_name).chain(fingers) {
             if partners[left] == left && partners[right] == right {

@@ -1,5 +1,6 @@
 //! Finds how a humanoid stands on the floor, which its rest pose often does not show.
 
+use super::anatomy::Body;
 use super::label::Side;
 use super::limbs::{Limbs, hinge};
 use super::sampling;
@@ -7,7 +8,7 @@ use crate::math::{Posture, Quat, UP, Vec3, degrees, direction, narrow};
 use crate::{Asset, Report};
 use std::collections::BTreeMap;
 use std::ops::Range;
-use throng_formats::{Rig, Standing};
+use throng_formats::Standing;
 
 /// How high the toe joints of a standing figure may be, or its ankles if it has no toes, in leg
 /// lengths.
@@ -16,14 +17,6 @@ const ANKLES: Range<f64> = 0.0..0.17;
 
 const OFF_THE_FLOOR: &str = "the clips' feet are far from the floor at y = 0, and retargeted \
                              clips' will be too; move them to the floor in the source file";
-
-/// The bones that standing depends on.
-pub(super) struct Body<'a> {
-    pub rig: &'a Rig,
-    pub hips: usize,
-    pub limbs: Limbs,
-    toes: Option<[usize; 2]>,
-}
 
 /// A foot flat on the ground.
 #[derive(Clone, Copy)]

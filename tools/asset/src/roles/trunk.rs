@@ -1,9 +1,9 @@
 //! Finds the hips, spine, neck, head and shoulders, given the limbs.
 
 use super::evidence::Figure;
-use super::give;
 use super::label::{Part, Side};
 use super::limbs::{Kind, Limbs};
+use super::vrm::give;
 use crate::math::{best, direction, fork, path_below};
 use throng_formats::Humanoid;
 
