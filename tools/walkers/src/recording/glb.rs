@@ -3,9 +3,10 @@
 //! A person is a node with their bones under it. Its scale is their size while they are there, and
 //! zero while they are not, which is how glTF hides things.
 
+use super::person::{Moment, Person};
+use super::setup::Recording;
 use super::spill::Queue;
 use super::streamed::Document;
-use super::{Moment, Person, Recording};
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::Path;

@@ -6,21 +6,22 @@
 
 mod glb;
 mod page;
+mod person;
+mod setup;
 mod spill;
 mod streamed;
 mod table;
 
-pub use table::{Axes, Column, Table, choose_bones};
+pub(crate) use person::{Id, Moment, Person};
+pub use setup::{Axes, Column, Table};
+pub(crate) use setup::{Count, Recording};
+pub use table::choose_bones;
 
 use spill::Spill;
 use std::io::{self, Write};
-use std::ops::Range;
 use std::path::Path;
-use throng_asset::math::{Vec3, widen};
 use throng_asset::output::write_atomically;
 use throng_asset::{Error, Report, Result};
-use throng_formats::{Affine, Rig};
-use throng_viewer::{Page, Panel};
 
 /// What an output file is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,91 +44,6 @@ impl Format {
             _ => Err(Error::new("its extension names no format", "end it in .html, .glb or .csv")
                 .in_file(path)),
         }
-    }
-}
-
-/// Everything about an output that is known before its first frame.
-#[derive(Clone, Debug)]
-pub(crate) struct Recording {
-    /// The rigs that people may have, each with the bone lengths of one body.
-    pub looks: Vec<Rig>,
-    /// Frames a second. Frame `n` is at `n / rate` seconds.
-    pub rate: f64,
-    /// The frames that anyone is in.
-    pub frames: Range<i64>,
-    /// How many tracks there will be of each look, and how many frames they will have in all.
-    pub census: Vec<Count>,
-    /// A place near everyone, which formats of single precision measure from.
-    pub origin: Vec3,
-    /// The title and colours of a page. It has no scene.
-    pub page: Page,
-    /// The views of a page, without actors. Their clocks are set when it is written.
-    pub panels: Vec<Panel>,
-    /// The rows and columns of a table.
-    pub table: Table,
-    /// The flags that make the output smaller, for the message that refuses a large one.
-    pub thinning: &'static str,
-}
-
-/// How much there is to write of one look.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Count {
-    /// Tracks.
-    pub people: u64,
-    /// Frames, over all those tracks.
-    pub frames: u64,
-}
-
-/// What a person is called.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Id {
-    /// A whole number.
-    Number(i64),
-    /// Any text.
-    Label(String),
-}
-
-impl std::fmt::Display for Id {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Number(number) => number.fmt(out),
-            Self::Label(label) => label.fmt(out),
-        }
-    }
-}
-
-/// Who a track is of.
-#[derive(Clone, Debug)]
-pub(crate) struct Person {
-    /// Their name in the output.
-    pub id: Id,
-    /// An index into [`Recording::looks`].
-    pub look: usize,
-    /// The factor by which their matrices scale that look.
-    pub size: f64,
-    /// Picks their colour on a page.
-    pub tint: u32,
-    /// The view that they are in on a page. Tracks are handed in view by view.
-    pub panel: usize,
-}
-
-/// One person in one frame.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Moment<'a> {
-    /// Later than the person's last. They are absent in frames that are left out.
-    pub frame: i64,
-    /// Every bone's matrix in world space, less `origin`.
-    pub bones: &'a [Affine],
-    /// What positions are measured from, which keeps map coordinates exact.
-    pub origin: Vec3,
-    /// The yaw from +Z that they face, in radians.
-    pub heading: f64,
-}
-
-impl Moment<'_> {
-    /// Where a bone is, in world space.
-    pub fn position(&self, bone: usize) -> Vec3 {
-        self.origin + widen(self.bones[bone].map(|row| row[3]))
     }
 }
 

@@ -1,6 +1,7 @@
 //! The viewer as an output.
 
-use super::{Moment, Person, Recording};
+use super::person::{Moment, Person};
+use super::setup::Recording;
 use std::io::{self, Write};
 use throng_viewer::{Actor, Detail, Figure, Page, Panel, estimate_bytes};
 

@@ -1,7 +1,8 @@
 //! CSV as an output: a row for each bone of each person in each frame.
 
+use super::person::{Id, Moment, Person};
+use super::setup::{Axes, Column, Recording, Table};
 use super::spill::Queue;
-use super::{Id, Moment, Person, Recording};
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::io::{self, Write};
 use throng_asset::json::Names;
@@ -13,38 +14,6 @@ use throng_formats::Rig;
 pub(super) const MAX_BYTES: f64 = 1e12;
 /// A foot is in contact while its ankle or toe is within this many metres of its standing height.
 const CONTACT_HEIGHT: f64 = 0.005;
-
-/// Which way a table's x, y and z point.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Axes {
-    /// Y is up, and a heading goes from +Z towards +X.
-    #[default]
-    YUp,
-    /// As in trajectory files: Z is up, and a heading goes from +X towards +Y.
-    ZUp,
-}
-
-/// A column after `time,id,bone,x,y,z`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Column {
-    /// The time in frames of this rate.
-    Frame(f64),
-    /// Radians.
-    Heading,
-    /// Two columns of 1 or 0, for the left and the right foot.
-    Contacts,
-}
-
-/// The rows and columns of a table.
-#[derive(Clone, Debug, Default)]
-pub struct Table {
-    /// For each look, the bones to write, from [`choose_bones`]. Without any lists, all bones are.
-    pub bones: Vec<Vec<usize>>,
-    /// The axes of positions and headings.
-    pub axes: Axes,
-    /// Further columns.
-    pub columns: Vec<Column>,
-}
 
 impl Table {
     pub(super) fn write_header(&self, out: &mut impl Write) -> io::Result<()> {

@@ -1,7 +1,7 @@
 //! Sorts rows, in whatever order they come, into agents.
 
 use super::text::excerpt;
-use super::{Agent, BODY_HEIGHTS, Sample, no_rows};
+use super::{Agent, BODY_HEIGHTS, Sample};
 use std::collections::HashMap;
 use throng_asset::{Error, Report, Result};
 
@@ -135,4 +135,8 @@ impl Gatherer {
 fn natural_order(label: &str) -> (&str, usize, &str) {
     let stem = label.trim_end_matches(|letter: char| letter.is_ascii_digit());
     (stem, label.len(), label)
+}
+
+pub(super) fn no_rows() -> Error {
+    Error::new("it has no rows", "give a file with an id, a time, x and y on each row")
 }

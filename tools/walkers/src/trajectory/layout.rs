@@ -1,7 +1,7 @@
 //! Finds how a text table is laid out: its separator, its header and where its rows start.
 
 use super::columns::Columns;
-use super::no_rows;
+use super::gather::no_rows;
 use super::numbers::is_number;
 use super::text::excerpt;
 use std::ops::ControlFlow;

@@ -1,13 +1,13 @@
 //! Reads the rows of a text table.
 
 use super::columns::{Column, Columns};
-use super::gather::{Gatherer, Id, Row};
+use super::gather::{Gatherer, Id, Row, no_rows};
 use super::layout::{Layout, Separator};
 use super::numbers::{Decimal, is_number};
 use super::scales::Scales;
 use super::text::excerpt;
 use super::units::length_unit;
-use super::{Format, Options, Sample, Trajectories, no_rows};
+use super::{Format, Options, Sample, Trajectories};
 use std::ops::ControlFlow::{Break, Continue};
 use throng_asset::{Error, Report, Result};
 

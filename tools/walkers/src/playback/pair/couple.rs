@@ -1,7 +1,8 @@
 //! Both performers in the runtime, each a crowd of one.
 
-use super::{Performer, matches::Rule};
-use crate::playback::{matrices, world_bones};
+use super::matches::Rule;
+use super::performer::{Performer, Version};
+use crate::playback::runtime::{matrices, world_bones};
 use crate::recording::Moment;
 use throng::{
     AlignedBuffer, Buffer, Character, ClipSet, Contact, Crowd, Frame, Matching, Placement, Play,
@@ -9,26 +10,6 @@ use throng::{
 };
 use throng_asset::Result;
 use throng_asset::math::Vec3;
-
-/// A way to play the two clips.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Version {
-    Authored,
-    Unmatched,
-    Matched,
-}
-
-impl Version {
-    pub const ALL: [Self; 3] = [Self::Authored, Self::Unmatched, Self::Matched];
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Authored => "Authored",
-            Self::Unmatched => "Retargeted, unmatched",
-            Self::Matched => "Retargeted and matched",
-        }
-    }
-}
 
 struct Dancer {
     crowd: Crowd,

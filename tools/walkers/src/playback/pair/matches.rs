@@ -1,11 +1,12 @@
 //! What a match means for the runtime, and how well it is kept.
 
-use super::{Performer, couple::Couple};
-use crate::playback::require_chain;
+use super::performer::{Performer, Version};
+use crate::playback::runtime::require_chain;
 use std::fmt::{self, Display};
 use std::str::FromStr;
 use throng::Limb;
 use throng_asset::json::Names;
+use throng_asset::math::Vec3;
 use throng_asset::{Error, Quiet, Result};
 use throng_formats::Rig;
 
@@ -106,18 +107,19 @@ impl Rule {
         })
     }
 
-    /// Adds a frame of the authored, the unmatched and the matched couple.
-    pub fn measure(&mut self, couples: &[Couple]) {
-        let offset = |couple: &Couple, [own, other]: [usize; 2]| {
-            couple.place(0, own) - couple.place(1, other)
+    /// Adds a frame. `place` says where a bone of the first (0) or second (1) performer is in each
+    /// version of it.
+    pub fn measure(&mut self, place: impl Fn(Version, usize, usize) -> Vec3) {
+        let offset = |version: Version, [own, other]: [usize; 2]| {
+            place(version, 0, own) - place(version, 1, other)
         };
-        let authored = offset(&couples[0], self.authored);
-        let [unmatched, matched] =
-            [1, 2].map(|version| authored - offset(&couples[version], self.played));
+        let authored = offset(Version::Authored, self.authored);
+        let [unmatched, matched] = [Version::Unmatched, Version::Matched]
+            .map(|version| authored - offset(version, self.played));
         self.miss.unmatched.push(unmatched.mag());
         self.miss.matched.push(matched.mag());
         let can_reach = self.joints.is_none_or(|joints| {
-            let [top, middle, end] = joints.map(|bone| couples[2].place(0, bone));
+            let [top, middle, end] = joints.map(|bone| place(Version::Matched, 0, bone));
             let (upper, lower) = ((middle - top).mag(), (end - middle).mag());
             ((upper - lower).abs()..=upper + lower).contains(&(end + matched - top).mag())
         });

@@ -2,87 +2,21 @@
 
 mod couple;
 mod matches;
+mod performer;
 
 pub use matches::{Match, Miss};
+pub use performer::Performer;
 
-use super::{abandon, bare};
+use super::runtime::abandon;
 use crate::recording::{Count, Format, Id, Person, Recording, Table, choose_bones};
-use couple::{Couple, Version};
+use couple::Couple;
 use matches::Rule;
-use std::path::{Path, PathBuf};
-use throng::Archive;
-use throng_asset::maps::retarget_map;
+use performer::Version;
+use std::path::Path;
 use throng_asset::math::Vec3;
-use throng_asset::{Asset, Clip, Error, Report, Result, motion};
-use throng_formats::{RetargetMap, Rig};
+use throng_asset::{Report, Result};
+use throng_formats::Rig;
 use throng_viewer::{Colouring, Detail, Figure, Page, Panel};
-
-/// One of the two: a clip, and the rig that plays it.
-pub struct Performer {
-    source: Rig,
-    target: Rig,
-    /// The files of the two rigs, for messages.
-    files: [PathBuf; 2],
-    /// The source with its one clip, and the target with its one map.
-    archives: [Archive; 2],
-    clip: throng::Clip,
-    /// The yaw by which the map turns the source.
-    source_yaw: f32,
-}
-
-impl Performer {
-    /// Reads an archive's first clip, and the archive of the rig to play it on. Without a JSON
-    /// `map` between them, one is found.
-    pub fn read(
-        source: &Path,
-        target: &Path,
-        map: Option<&Path>,
-        report: &dyn Report,
-    ) -> Result<Self> {
-        let files = [source, target].map(Path::to_owned);
-        let source = first_clip(source).map_err(|error| error.in_file(source))?;
-        let target = Asset::open_archive(target)?.rig().clone();
-        let at_fault = &files[usize::from(source.rig.humanoid.standing.is_some())];
-        let mut map = retarget_map(&source.rig, &target, map, report)
-            .map_err(|error| error.in_file(at_fault))?;
-        keep_ground_position(&mut map);
-        let source_yaw = map.source_yaw;
-        let target = Asset { rig: Rig { retargets: vec![map], ..bare(target) }, clips: Vec::new() };
-        let archives = [super::load(&source)?, super::load(&target)?];
-        let clip = archives[0].clip(&source.clips[0].info.name)?;
-        Ok(Self { source: source.rig, target: target.rig, files, archives, clip, source_yaw })
-    }
-
-    /// The rig that plays a version, and its file.
-    fn rig(&self, version: Version) -> (&Rig, &Path) {
-        match version {
-            Version::Authored => (&self.source, &self.files[0]),
-            Version::Unmatched | Version::Matched => (&self.target, &self.files[1]),
-        }
-    }
-}
-
-/// A rig with its first clip as whole poses, travel included.
-fn first_clip(path: &Path) -> Result<Asset> {
-    let archive = Asset::open_archive(path)?;
-    if archive.clips().is_empty() {
-        return Err(Error::new(
-            "it has no clip",
-            "give the archives of the two clips first, and the rigs after --onto",
-        ));
-    }
-    let (rig, mut clip) = (bare(archive.rig().clone()), Clip::decode(&archive, 0)?);
-    motion::add_to_rest(&rig, &mut clip);
-    motion::restore_root(&rig, &mut clip);
-    Ok(Asset { rig, clips: vec![clip] })
-}
-
-/// A map scales travel by the length of the legs, which would pull partners of two sizes apart.
-fn keep_ground_position(map: &mut RetargetMap) {
-    if let Some(pelvis) = &mut map.pelvis {
-        pelvis.to_source = pelvis.up.map(|up| 1.0 - up * up);
-    }
-}
 
 /// Two performers, and what is matched between them.
 pub struct Pair {
@@ -120,7 +54,9 @@ impl Pair {
                 for couple in &mut couples {
                     couple.pose(frame as f64 / self.rate, 1.0 / self.rate).map_err(abandon)?;
                 }
-                rules.iter_mut().for_each(|rule| rule.measure(&couples));
+                let place =
+                    |version: Version, who, bone| couples[version as usize].place(who, bone);
+                rules.iter_mut().for_each(|rule| rule.measure(place));
                 let moments =
                     shown.iter().flat_map(|&version| couples[version as usize].moments(frame));
                 tracks

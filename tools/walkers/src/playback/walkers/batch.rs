@@ -1,10 +1,11 @@
 //! Runs some agents through one crowd. Each starts at its own first tick, so that the work follows
 //! the agents' own frames, however far apart in time they are.
 
+use super::cast::Cast;
+use super::clock::Clock;
 use super::path::{Place, Stretch};
-use super::{Cast, Terrain, Walker, clock::Clock};
-use crate::playback::{abandon, matrices, world_bones};
-use crate::recording::{Moment, Recorder, Track};
+use crate::playback::runtime::{abandon, matrices, world_bones};
+use crate::recording::{Moment, Person, Recorder, Track};
 use rayon::prelude::*;
 use std::io;
 use throng::{AlignedBuffer, Buffer, Character, Crowd, GroundPoint, Waypoint};
@@ -13,6 +14,17 @@ use throng_formats::Affine;
 
 /// The ticks whose poses are gathered before all cores encode them.
 const WINDOW: usize = 16;
+
+/// The height of the ground at (x, z).
+pub type Terrain = fn(f64, f64) -> f64;
+
+/// An agent, ready to be animated.
+pub(super) struct Walker<'a> {
+    pub person: Person,
+    pub seed: u64,
+    /// In order, and each with at least one frame to write.
+    pub stretches: Vec<Stretch<'a>>,
+}
 
 pub(super) struct Batch<'a> {
     crowd: Crowd,

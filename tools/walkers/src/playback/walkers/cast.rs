@@ -1,7 +1,7 @@
 //! The people that agents become: a rig with its bodies and gaits.
 
 use super::gaits;
-use crate::playback::{bare, load, require_chain};
+use crate::playback::runtime::{bare, load, require_chain};
 use crate::trajectory::BODY_HEIGHTS;
 use std::path::Path;
 use throng::{Archive, Crowd, CrowdBuilder, Feet, Locomotion, Program};

@@ -10,12 +10,14 @@ mod facing;
 mod gaits;
 mod path;
 
+pub use batch::Terrain;
 pub use cast::Cast;
 pub use clock::input_rate;
 
+use super::runtime::abandon;
 use crate::recording::{Count, Format, Id, Person, Recording, Table};
 use crate::trajectory::{self, Agent, Trajectories};
-use batch::Batch;
+use batch::{Batch, Walker};
 use clock::Clock;
 use path::Stretch;
 use std::ops::Range;
@@ -29,9 +31,6 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 const BATCH: usize = 256;
 /// Further from zero than this many metres, single precision starts to show.
 const NEAR: f64 = 2000.0;
-
-/// The height of the ground at (x, z).
-pub type Terrain = fn(f64, f64) -> f64;
 
 /// What to animate of some trajectories, and how to show it.
 #[derive(Clone, Debug)]
@@ -87,14 +86,6 @@ pub struct Summary {
     pub rate: f64,
 }
 
-/// An agent, ready to be animated.
-struct Walker<'a> {
-    person: Person,
-    seed: u64,
-    /// In order, and each with at least one frame to write.
-    stretches: Vec<Stretch<'a>>,
-}
-
 /// Writes every chosen agent as a walking person, in the order of their ids.
 pub fn animate(
     trajectories: &Trajectories,
@@ -123,8 +114,7 @@ pub fn animate(
             report.progress("animating poses", done, total as usize);
         };
         let capacity = walkers.len().clamp(1, BATCH);
-        let mut batch =
-            Batch::new(cast, capacity, &clock, settings.terrain).map_err(super::abandon)?;
+        let mut batch = Batch::new(cast, capacity, &clock, settings.terrain).map_err(abandon)?;
         walkers.chunks(BATCH).try_for_each(|walkers| batch.record(walkers, recorder, &mut progress))
     })?;
     let seconds =
