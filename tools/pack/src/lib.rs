@@ -13,6 +13,7 @@ mod entries;
 mod graphs;
 mod keys;
 mod library;
+mod options;
 mod orders;
 mod parts;
 mod paths;
@@ -23,6 +24,7 @@ mod settings;
 mod validate;
 
 pub use keys::{KINDS, SPACES};
+pub use options::Options;
 pub use previous::failed_path;
 
 use bake::{Baker, Job};
@@ -39,17 +41,6 @@ use throng_formats::{EncodedClip, Rig};
 
 /// The JSON Schema of a pack.
 pub const SCHEMA: &str = include_str!("pack.schema.json");
-
-/// How to treat a pack's sources.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// A missing source is a mistake, not a warning.
-    pub strict: bool,
-    /// Clips whose sources are missing may be dropped from the output.
-    pub allow_missing: bool,
-    /// A glTF file may name buffers outside its own folder.
-    pub allow_outside_files: bool,
-}
 
 /// A pack that has been built, but not written.
 pub struct Built {

@@ -1,6 +1,6 @@
 //! What a board says about a clip: a table of figures and a plot.
 
-use super::panel::steps_for;
+use super::steps::steps_for;
 use serde::Serialize;
 use throng_asset::{Clip, motion::foot_heights};
 use throng_formats::Rig;

@@ -34,6 +34,7 @@ mod figure;
 mod mannequin;
 mod page;
 mod panel;
+mod steps;
 
 pub use actor::Actor;
 pub use card::{Card, Curve, Row, Verdict};

@@ -1,5 +1,6 @@
 //! One view of a page: its actors, their clock and their surroundings.
 
+use super::steps::steps_for;
 use super::{Actor, Card, Detail, Figure};
 use serde::Serialize;
 use throng_asset::Clip;
@@ -45,12 +46,6 @@ impl Panel {
         let facing = rig.humanoid.standing.as_ref().map_or(0.0, |standing| standing.facing.into());
         Self { facing, ..Self::new(label, frame_rate, vec![actor]) }
     }
-}
-
-/// How many steps a clip is shown in: 60 a second, and fewer for long clips to keep pages small.
-pub(super) fn steps_for(duration: f64) -> usize {
-    let rate = if duration <= 10.0 { 60.0 } else { 30.0 };
-    (duration * rate - 1e-3).ceil().clamp(0.0, 36_000.0) as usize
 }
 
 /// A height field.

@@ -1,7 +1,6 @@
 //! `throng completions`.
 
 use crate::console::Console;
-use clap::CommandFactory;
 use throng_asset::Result;
 
 /// Prints a script that makes a shell complete throng's commands and flags.
@@ -14,9 +13,9 @@ pub struct Args {
     shell: clap_complete::Shell,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<()> {
+pub fn run(args: Args, mut program: clap::Command, console: &Console) -> Result<()> {
     // The generator panics when a write fails, so it writes to memory.
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut crate::Cli::command(), "throng", &mut script);
+    clap_complete::generate(args.shell, &mut program, "throng", &mut script);
     console.result(|out| out.write_all(&script))
 }

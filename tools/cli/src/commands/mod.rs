@@ -19,10 +19,23 @@ mod retarget;
 mod verify;
 
 use crate::console::Console;
+use clap::{CommandFactory, Parser};
 use throng_asset::Result;
 
+/// Imports, retargets, measures and animates characters for crowds.
+///
+/// Space is right-handed, Y up, in metres. Results go to standard output, progress and warnings to
+/// standard error. The exit status is 0 on success, 1 for a bad input or a failed gate, and 2 for
+/// a wrong call.
+#[derive(Parser)]
+#[command(name = "throng", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
 #[derive(clap::Subcommand)]
-pub enum Command {
+enum Command {
     Demo(demo::Args),
     Animate(animate::Args),
     Import(import::Args),
@@ -40,24 +53,24 @@ pub enum Command {
     Completions(completions::Args),
 }
 
-impl Command {
+impl Cli {
     pub fn run(self, console: &Console) -> Result<()> {
-        match self {
-            Self::Demo(args) => demo::run(args, console),
-            Self::Animate(args) => animate::run(args, console),
-            Self::Import(args) => import::run(args, console),
-            Self::Inspect(args) => inspect::run(args, console),
-            Self::Pose(args) => pose::run(args, console),
-            Self::Retarget(args) => retarget::run(args, console),
-            Self::Mirror(args) => mirror::run(args, console),
-            Self::Pair(args) => pair::run(args, console),
-            Self::Build(args) => build::run(args, console),
-            Self::Probe(args) => probe::run(args, console),
-            Self::Board(args) => board::run(args, console),
-            Self::Verify(args) => verify::run(args, console),
-            Self::Export(args) => export::run(args, console),
-            Self::Bench(args) => bench::run(args, console),
-            Self::Completions(args) => completions::run(args, console),
+        match self.command {
+            Command::Demo(args) => demo::run(args, console),
+            Command::Animate(args) => animate::run(args, console),
+            Command::Import(args) => import::run(args, console),
+            Command::Inspect(args) => inspect::run(args, console),
+            Command::Pose(args) => pose::run(args, console),
+            Command::Retarget(args) => retarget::run(args, console),
+            Command::Mirror(args) => mirror::run(args, console),
+            Command::Pair(args) => pair::run(args, console),
+            Command::Build(args) => build::run(args, console),
+            Command::Probe(args) => probe::run(args, console),
+            Command::Board(args) => board::run(args, console),
+            Command::Verify(args) => verify::run(args, console),
+            Command::Export(args) => export::run(args, console),
+            Command::Bench(args) => bench::run(args, console),
+            Command::Completions(args) => completions::run(args, Cli::command(), console),
         }
     }
 }

@@ -2,7 +2,8 @@
 //!
 //! Lengths are metres on a person of 1.75 m, and are multiplied by the rig's scale.
 
-use super::{Detail, Shape, Sketch, Stretch, Tone, direction};
+use super::shape::{Detail, Shape, Stretch, Tone};
+use super::sketch::{Sketch, direction};
 use throng_asset::math::{Quat, Vec3};
 use throng_formats::{Humanoid, Rig};
 

@@ -1,6 +1,7 @@
 //! Draws any rig as a stick from each bone to its parent.
 
-use super::{Detail, Shape, Sketch, Tone};
+use super::shape::{Detail, Shape, Tone};
+use super::sketch::Sketch;
 use throng_asset::math::Vec3;
 use throng_asset::words::words;
 use throng_formats::Rig;

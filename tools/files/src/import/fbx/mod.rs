@@ -1,25 +1,15 @@
 //! Reads FBX files through ufbx, which bakes pivots and pre-rotations into plain locals.
 
+mod file;
 mod inherit;
 mod take;
 
 use super::limits::{MAX_DEPTH, MAX_FBX_MEMORY, MAX_NODES, MAX_TAKES, at_most};
 use super::scene::{Node, Scene, SceneSkin};
-use inherit::Inheritance;
+use file::File;
 use std::sync::Arc;
-use throng_asset::math::{Mat4, Quat, Transform, Vec3};
+use throng_asset::math::{Mat4, Transform};
 use throng_asset::{Error, Report, Result};
-
-/// What the takes of one file share. Nodes are in the scene's order.
-struct File {
-    scene: ufbx::SceneRoot,
-    /// For each node, its index in ufbx's list.
-    ids: Vec<usize>,
-    /// The rest locals, before inheritance is accounted for.
-    rest: Vec<Transform>,
-    /// Absent where every node inherits plainly.
-    inheritance: Option<Vec<Inheritance>>,
-}
 
 pub(super) fn read(bytes: &[u8], report: &dyn Report) -> Result<Scene> {
     let scene = load(bytes)?;
@@ -112,37 +102,6 @@ fn is_whole_text(text: &[u8]) -> bool {
     depth == 0 && has_connections && text.trim_ascii_end().last() != Some(&b':')
 }
 
-impl File {
-    /// Orders the nodes depth first, and also gives where each of ufbx's went.
-    fn new(scene: ufbx::SceneRoot) -> Result<(Self, Vec<usize>)> {
-        let (mut ids, mut places) = (Vec::new(), vec![usize::MAX; scene.nodes.len()]);
-        let (mut rest, mut inheritance) = (Vec::new(), Vec::new());
-        let mut waiting: Vec<(&ufbx::Node, Option<usize>)> = vec![(&scene.root_node, None)];
-        while let Some((node, parent)) = waiting.pop() {
-            let (id, place) = (node.element.typed_id as usize, ids.len());
-            if places[id] != usize::MAX {
-                continue;
-            }
-            let scaled_by = node.inherit_scale_node.as_ref();
-            let scaled_by = scaled_by.map(|other| places[other.element.typed_id as usize]);
-            let scaled_by = scaled_by.filter(|&other| other < place);
-            // The root's scale is a change of handedness, which applies to everything alike.
-            let plain =
-                node.inherit_mode == ufbx::InheritMode::Normal || parent.is_none_or(|p| p == 0);
-            inheritance.push(Inheritance { parent, plain, scaled_by });
-            rest.push(to_transform(node.local_transform));
-            ids.push(id);
-            places[id] = place;
-            waiting.extend(node.children.iter().rev().map(|child| (&**child, Some(place))));
-        }
-        if ids.len() != places.len() {
-            return Err(Error::new("some nodes are outside its scene", "export the file again"));
-        }
-        let inheritance = inheritance.iter().any(|node| !node.plain).then_some(inheritance);
-        Ok((Self { scene, ids, rest, inheritance }, places))
-    }
-}
-
 fn nodes(file: &File, places: &[usize], rest: Vec<Transform>) -> Vec<Node> {
     let node = |(place, (&id, rest)): (usize, (&usize, Transform))| {
         let node = &file.scene.nodes[id];
@@ -183,12 +142,6 @@ fn skins(scene: &ufbx::Scene, places: &[usize]) -> Vec<SceneSkin> {
     }
     skins.retain(|skin| !skin.joints.is_empty());
     skins
-}
-
-fn to_transform(ufbx::Transform { translation, rotation, scale }: ufbx::Transform) -> Transform {
-    let vector = |ufbx::Vec3 { x, y, z }| Vec3::new(x, y, z);
-    let rotation = Quat::from_array([rotation.x, rotation.y, rotation.z, rotation.w]);
-    Transform { translation: vector(translation), rotation, scale: vector(scale) }
 }
 
 fn to_matrix(m: &ufbx::Matrix) -> Mat4 {

@@ -1,6 +1,7 @@
 //! Reads one FBX animation stack as a take.
 
-use super::{File, inherit, to_transform};
+use super::file::{File, to_transform};
+use super::inherit;
 use crate::import::limits::{MAX_FLOATS, at_most};
 use crate::import::names::UniqueNames;
 use crate::import::scene::{Keyed, Motion, Take, Timing};

@@ -1,0 +1,12 @@
+//! What the caller of a build may choose.
+
+/// How to treat a pack's sources.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// A missing source is a mistake, not a warning.
+    pub strict: bool,
+    /// Clips whose sources are missing may be dropped from the output.
+    pub allow_missing: bool,
+    /// A glTF file may name buffers outside its own folder.
+    pub allow_outside_files: bool,
+}
