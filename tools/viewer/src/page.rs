@@ -92,7 +92,7 @@ impl Page {
     /// Writes the page with these figures first, whether or not an actor has them.
     fn write_with(&self, figures: &[Figure], out: &mut impl Write) -> io::Result<()> {
         // The template's slots are the odd pieces.
-        for (index, piece) in TEMPLATE.split("").enumerate() {
+        for (index, piece) in TEMPLATE.split("@@").enumerate() {
             match (index % 2, piece) {
                 (1, "style") => out.write_all(STYLE.as_bytes())?,
                 (1, "data") => serde_json::to_writer(InScript(&mut *out), &self.data(figures))?,

@@ -197,7 +197,7 @@ fn a_recording_ends_with_the_motion_and_is_a_video_of_the_figures() {
 #[test]
 #[ignore = "needs a browser"]
 fn a_board_marks_failures_and_keeps_markup_as_text() {
-    const NAME: &str = "</script><!--<img src=x onerror=alert(1)>data é";
+    const NAME: &str = "</script><!--<img src=x onerror=alert(1)>@@data@@ é";
     let (scratch, asset) = (Scratch::new(), humanoid::asset());
     let panel = |(gait, verdict)| {
         let mut card = Card::with_foot_heights(&asset.rig, clip(&asset, gait));
