@@ -4,7 +4,7 @@
 
 use criterion::{BenchmarkId, Criterion, Throughput};
 use throng::{Layout, Simd};
-use throng_samples::scenarios::{self, Scenario, Settings};
+use throng_samples::scenarios::{self, Scenario, ScenarioSettings};
 
 const CHARACTERS: usize = 10_000;
 
@@ -19,7 +19,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut group = criterion.benchmark_group(name);
         group.throughput(Throughput::Elements(CHARACTERS as u64));
         for simd in Simd::supported() {
-            let settings = Settings { characters: CHARACTERS, simd, layout: Layout::palette() };
+            let settings =
+                ScenarioSettings { characters: CHARACTERS, simd, layout: Layout::palette() };
             let mut scenario = Scenario::new(name, &bytes, &settings)?;
             group.bench_function(BenchmarkId::from_parameter(simd.name()), |timer| {
                 timer.iter(|| scenario.frame().expect("the frame is valid"))

@@ -7,7 +7,7 @@ pub mod rigs;
 
 use std::path::Path;
 use throng_asset::{Asset, Quiet};
-use throng_files::import::{Imported, Options, Source};
+use throng_files::import::{ImportOptions, Imported, SourceFile};
 
 /// A few bytes may rightly ask for hours of motion, which would only slow the search down.
 const MAX_SECONDS: f64 = 2.0;
@@ -15,8 +15,8 @@ const MAX_SECONDS: f64 = 2.0;
 /// Imports a file. Whatever the importer accepts must make an archive that opens.
 fn import(name: &str, bytes: &[u8]) -> Option<Asset> {
     let trim = throng_files::import::Trim { from: 0.0, to: Some(MAX_SECONDS) };
-    let options = Options { trim: Some(trim), ..Options::default() };
-    let source = Source::from_bytes(Path::new(name), bytes, &options, &Quiet).ok()?;
+    let options = ImportOptions { trim: Some(trim), ..ImportOptions::default() };
+    let source = SourceFile::from_bytes(Path::new(name), bytes, &options, &Quiet).ok()?;
     let asset = Imported::new(&[source], &options, &Quiet).ok()?.asset;
     let archive = throng::Archive::from_bytes(&asset.to_bytes().ok()?);
     archive.and_then(|archive| archive.verify()).expect("an import made a bad archive");
@@ -59,12 +59,12 @@ pub mod gltf {
 /// Trajectories in any format, and walls.
 pub mod trajectory {
     use throng_asset::Quiet;
-    use throng_walkers::trajectory::{Options, parse, parse_walls};
+    use throng_walkers::trajectory::{TrajectoryOptions, parse, parse_walls};
 
     pub fn run(bytes: &[u8]) {
         let _ = parse_walls(bytes);
-        let told = Options { fps: Some(25.0), unit: Some(1.0) };
-        let read = parse(bytes, &Options::default(), &Quiet);
+        let told = TrajectoryOptions { fps: Some(25.0), unit: Some(1.0) };
+        let read = parse(bytes, &TrajectoryOptions::default(), &Quiet);
         let Ok(read) = read.or_else(|_| parse(bytes, &told, &Quiet)) else { return };
         assert!(!read.agents.is_empty() && read.agents.is_sorted_by(|a, b| a.id < b.id));
         for samples in read.agents.iter().map(|agent| &agent.samples) {

@@ -4,16 +4,16 @@ use crate::support::person;
 use crate::walk::{Figures, Path, walk, walkers};
 use throng::{Locomotion, Simd};
 use throng_asset::Quiet;
-use throng_walkers::trajectory::{self, Agent, Options};
+use throng_walkers::trajectory::{self, Agent, TrajectoryOptions};
 
 const FPS: f32 = 25.0;
-const FILES: [(&str, Options); 6] = [
-    ("040_c_56_h-.txt", Options { fps: None, unit: None }),
-    ("traj_UNI_CORR_500_01.txt", Options { fps: None, unit: Some(1.0) }),
-    ("uo-050-180-180.txt", Options { fps: Some(16.0), unit: Some(0.01) }),
-    ("jupedsim.sqlite", Options { fps: None, unit: None }),
-    ("postvis.traj", Options { fps: None, unit: None }),
-    ("crowdit.csv", Options { fps: None, unit: None }),
+const FILES: [(&str, TrajectoryOptions); 6] = [
+    ("040_c_56_h-.txt", TrajectoryOptions { fps: None, unit: None }),
+    ("traj_UNI_CORR_500_01.txt", TrajectoryOptions { fps: None, unit: Some(1.0) }),
+    ("uo-050-180-180.txt", TrajectoryOptions { fps: Some(16.0), unit: Some(0.01) }),
+    ("jupedsim.sqlite", TrajectoryOptions { fps: None, unit: None }),
+    ("postvis.traj", TrajectoryOptions { fps: None, unit: None }),
+    ("crowdit.csv", TrajectoryOptions { fps: None, unit: None }),
 ];
 
 /// Straight lines between an agent's samples.

@@ -51,7 +51,7 @@ pub fn deviation(source: &[Placed], other: &[Placed]) -> Deviation {
 /// The entry's `error` is what was measured. It is over the tolerance only where `f32` is too
 /// coarse. A clip that was decoded from an archive is stored as it was.
 pub fn encode(skeleton: &Skeleton, clip: &Clip, tolerance: f64) -> EncodedClip {
-    let encoder = Encoder::new(skeleton, clip);
+    let encoder = ClipEncoder::new(skeleton, clip);
     let (levers, bounds) = encoder.survey();
     let costs: Vec<[Costs; 3]> =
         levers.iter().enumerate().map(|(bone, lever)| encoder.costs(bone, lever)).collect();
@@ -90,7 +90,7 @@ pub fn encode_sampled(skeleton: &Skeleton, clip: &Clip, tolerance: f64, stray: f
 }
 
 /// How a track is stored; `None` leaves it to the default pose.
-type Form = Option<Keys>;
+type TrackForm = Option<Keys>;
 
 /// How far each cheaper form of a track could move a point, in metres.
 #[derive(Clone, Copy, Default)]
@@ -102,7 +102,7 @@ struct Costs {
 }
 
 impl Costs {
-    fn cheapest(self, allowance: f64) -> Form {
+    fn cheapest(self, allowance: f64) -> TrackForm {
         if self.absent <= allowance * STILL {
             None
         } else if self.held <= allowance * STILL {
@@ -131,14 +131,14 @@ struct Lever {
     reach: f64,
 }
 
-struct Encoder<'a> {
+struct ClipEncoder<'a> {
     skeleton: &'a Skeleton,
     clip: &'a Clip,
     default: Vec<Transform>,
     rest: Vec<Transform>,
 }
 
-impl<'a> Encoder<'a> {
+impl<'a> ClipEncoder<'a> {
     fn new(skeleton: &'a Skeleton, clip: &'a Clip) -> Self {
         let default = Clip::default_pose(&clip.info, skeleton);
         Self { skeleton, clip, default, rest: rest_pose(skeleton) }
@@ -207,7 +207,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// What is stored for one part of one bone in one frame.
-    fn key(&self, frame: usize, bone: usize, part: usize, form: Form) -> [f32; 4] {
+    fn key(&self, frame: usize, bone: usize, part: usize, form: TrackForm) -> [f32; 4] {
         let local = match form {
             None => self.default[bone],
             Some(Keys::Held) => self.clip.poses[0][bone],
@@ -219,10 +219,10 @@ impl<'a> Encoder<'a> {
     }
 
     /// The error of the whole clip in these forms, or the first one found above `enough`.
-    fn error(&self, forms: &[[Form; 3]], enough: f64) -> f64 {
+    fn error(&self, forms: &[[TrackForm; 3]], enough: f64) -> f64 {
         let mut worst = 0.0_f64;
         for (frame, source) in self.clip.poses.iter().enumerate() {
-            let stored = |(bone, forms): (usize, &[Form; 3])| {
+            let stored = |(bone, forms): (usize, &[TrackForm; 3])| {
                 let [[x, y, z, _], rotation, [a, b, c, _]] =
                     [0, 1, 2].map(|part| self.key(frame, bone, part, forms[part]));
                 let (translation, scale) = (widen([x, y, z]), widen([a, b, c]));
@@ -237,7 +237,7 @@ impl<'a> Encoder<'a> {
         worst
     }
 
-    fn tracks(&self, forms: &[[Form; 3]]) -> Vec<TrackKeys> {
+    fn tracks(&self, forms: &[[TrackForm; 3]]) -> Vec<TrackKeys> {
         let track = |bone: usize, part: usize| {
             let keys = forms[bone][part]?;
             let channel =

@@ -1,7 +1,7 @@
 //! Makes one clip: import, trim, retarget, mirror, post-pass, encode, probe and gates.
 
-use super::library::{File, Library};
-use super::rigs::Crossing;
+use super::library::{InputFile, Library};
+use super::rigs::ForeignRig;
 use super::settings::{Closing, Cut, Difference, Settings};
 use std::sync::Arc;
 use throng_asset::archive_bytes;
@@ -10,7 +10,7 @@ use throng_asset::maps::{MirrorForm, mirror_clip, retarget_clip};
 use throng_asset::math::rest_pose;
 use throng_asset::motion::{self, Finding, Reference};
 use throng_asset::{Clip, Error, Report, Result};
-use throng_files::import::Options;
+use throng_files::import::ImportOptions;
 use throng_formats::{Archive, ClipKind, Cue, EncodedClip, Rig, Skeleton, Storage};
 
 /// Seconds by which a cue may be past the end, since a duration is rounded when it is typed.
@@ -19,7 +19,7 @@ const CUE_LEEWAY: f32 = 0.005;
 const OFF_CENTRE: f64 = 0.5;
 
 /// One clip of the pack.
-pub(super) struct Job {
+pub(super) struct ClipJob {
     pub name: String,
     pub hash: u128,
     pub settings: Settings,
@@ -29,15 +29,15 @@ pub(super) struct Job {
 
 /// Where a clip comes from.
 pub(super) struct Making {
-    pub file: File,
+    pub file: InputFile,
     pub take: usize,
-    pub crossing: Option<Arc<Crossing>>,
+    pub foreign: Option<Arc<ForeignRig>>,
     pub mirrored: bool,
     /// Without one, a mirrored clip takes the automatic map.
     pub mirror_form: Option<MirrorForm>,
 }
 
-impl Job {
+impl ClipJob {
     /// The clip that this one is the difference from.
     pub fn reference(&self) -> Option<&str> {
         self.settings.additive.as_ref()?.clip.as_deref()
@@ -47,14 +47,14 @@ impl Job {
 /// Makes one clip on the pack's rig.
 pub(super) struct Baker<'a> {
     pub rig: &'a Rig,
-    pub job: &'a Job,
+    pub job: &'a ClipJob,
     pub making: &'a Making,
     pub report: &'a dyn Report,
 }
 
 impl Baker<'_> {
     /// The clip, and its figures that are outside their limits. `reference` is the clip that
-    /// [`Job::reference`] names.
+    /// [`ClipJob::reference`] names.
     pub fn bake(
         &self,
         library: &Library,
@@ -82,7 +82,7 @@ impl Baker<'_> {
     }
 
     fn source_rig(&self) -> &Rig {
-        self.making.crossing.as_ref().map_or(self.rig, |crossing| &crossing.rig)
+        self.making.foreign.as_ref().map_or(self.rig, |foreign| &foreign.rig)
     }
 
     fn warn(&self, text: impl std::fmt::Display) {
@@ -93,7 +93,8 @@ impl Baker<'_> {
     fn source_clip(&self, library: &Library) -> Result<(Clip, f64)> {
         let (rig, settings) = (self.source_rig(), &self.job.settings);
         let trim = if let Cut::Range(trim) = settings.cut { Some(trim) } else { None };
-        let options = Options { trim, tolerance: settings.tolerance, ..Options::default() };
+        let options =
+            ImportOptions { trim, tolerance: settings.tolerance, ..ImportOptions::default() };
         let binding = library.source(&self.making.file)?.bind(&rig.skeleton, self.report)?;
         let (clip, stray) = binding.clip_and_stray(self.making.take, &options, self.report)?;
         let mut clip = self.cut(clip)?;
@@ -158,14 +159,14 @@ impl Baker<'_> {
     }
 
     fn on_rig(&self, source: Clip) -> Result<Clip> {
-        let (from, settings, crossing) =
-            (self.source_rig(), &self.job.settings, &self.making.crossing);
-        let mut clip = match crossing {
-            Some(crossing) => retarget_clip(&crossing.map, from, self.rig, &source)?,
+        let (from, settings, foreign) =
+            (self.source_rig(), &self.job.settings, &self.making.foreign);
+        let mut clip = match foreign {
+            Some(foreign) => retarget_clip(&foreign.map, from, self.rig, &source)?,
             None => source.clone(),
         };
         let both_stand = [from, self.rig].iter().all(|rig| rig.humanoid.standing.is_some());
-        let is_usual = crossing.is_some() && both_stand && settings.kind != ClipKind::Other;
+        let is_usual = foreign.is_some() && both_stand && settings.kind != ClipKind::Other;
         if settings.plant_feet.unwrap_or(is_usual) {
             motion::plant_feet(from, &source, self.rig, &mut clip)?;
         }

@@ -1,13 +1,13 @@
 //! The parts of a rig that come from other files: bodies, and maps for use at run time.
 
-use super::entries::{Route, Sources};
+use super::entries::{NamedSources, Route};
 use super::keys;
-use super::library::{File, Library};
+use super::library::{InputFile, Library};
 use super::paths::{self, Absent};
 use super::rigs::Itinerary;
 use std::path::PathBuf;
 use throng_asset::Report;
-use throng_asset::json::{Node, Object};
+use throng_asset::json::{JsonNode, Object};
 use throng_asset::maps::MirrorForm;
 use throng_formats::{Body, EncodedClip, MirrorMap, RetargetMap, Rig};
 
@@ -21,13 +21,13 @@ pub(super) struct StoredMirror {
 /// A body or a map whose source is missing.
 pub(super) struct Skipped<'a> {
     pub name: &'a str,
-    pub source: Node<'a>,
+    pub source: JsonNode<'a>,
     pub why: Absent,
 }
 
 /// Reads `bodies` and `maps`. Without a rig, only their keys and paths are checked.
 pub(super) struct Borrower<'a, 'r> {
-    pub sources: &'r Sources<'a>,
+    pub sources: &'r NamedSources<'a>,
     pub rig: Option<&'r Rig>,
     pub library: &'r mut Library,
     pub report: &'r dyn Report,
@@ -36,7 +36,7 @@ pub(super) struct Borrower<'a, 'r> {
 
 impl<'a> Borrower<'a, '_> {
     pub fn bodies(&mut self, pack: &Object<'a>) -> Vec<Body> {
-        let body = |(name, node): (&'a str, Node<'a>)| {
+        let body = |(name, node): (&'a str, JsonNode<'a>)| {
             let object = (!node.is_string()).then(|| node.object(keys::BODY));
             let (source, unit) = match &object {
                 Some(object) => (object.as_ref()?.require("source")?, object.as_ref()?.get("unit")),
@@ -92,13 +92,18 @@ impl<'a> Borrower<'a, '_> {
         let (file, rig) = (self.parsed(name, source, object.get("unit"))?, self.rig?);
         let roles = object.get("roles").or_else(|| self.sources.default_of(source, "roles"));
         let route = Route { rig: None, roles, retarget: Some(true), map };
-        let crossing = Itinerary::new(&file, &route, self.library)
+        let foreign = Itinerary::new(&file, &route, self.library)
             .and_then(|way| way.follow(rig, self.report));
-        let map = crossing.unwrap_or_else(|error| object.node().refuse(error))?.map;
+        let map = foreign.unwrap_or_else(|error| object.node().refuse(error))?.map;
         Some(RetargetMap { name: name.to_owned(), ..map })
     }
 
-    fn parsed(&mut self, name: &'a str, source: Node<'a>, unit: Option<Node>) -> Option<File> {
+    fn parsed(
+        &mut self,
+        name: &'a str,
+        source: JsonNode<'a>,
+        unit: Option<JsonNode>,
+    ) -> Option<InputFile> {
         let file = self.sources.file(source, unit)?;
         let file = file.map_err(|why| self.skipped.push(Skipped { name, source, why })).ok()?;
         self.library.parse_all([&file], self.report);

@@ -1,16 +1,16 @@
 //! Reads a pack's named sources and its list of clips, and finds their files.
 
 use super::keys;
-use super::library::{File, Reading};
+use super::library::{Conventions, InputFile};
 use super::paths::{self, Absent};
-use super::settings::{Defaults, Keys, Settings, length};
+use super::settings::{Defaults, EntryKeys, Settings, length};
 use std::path::{Path, PathBuf};
-use throng_asset::json::{Node, Object, suggestion};
+use throng_asset::json::{JsonNode, Object, suggestion};
 use throng_files::import::limits::MAX_TAKES;
 
 /// Which of a file's takes an entry means.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Take<'a> {
+pub(super) enum TakeChoice<'a> {
     Unsaid,
     /// A name, which may have wildcards.
     Named(&'a str),
@@ -21,20 +21,20 @@ pub(super) enum Take<'a> {
 #[derive(Clone, Default)]
 pub(super) struct Route<'a> {
     /// The file that has the rig which the clips were made for, if their own does not show it.
-    pub rig: Option<File>,
-    pub roles: Option<Node<'a>>,
+    pub rig: Option<InputFile>,
+    pub roles: Option<JsonNode<'a>>,
     pub retarget: Option<bool>,
     pub map: Option<PathBuf>,
 }
 
 /// One item of `clips`, which may stand for many.
-pub(super) struct Entry<'a> {
-    pub node: Node<'a>,
+pub(super) struct PackEntry<'a> {
+    pub node: JsonNode<'a>,
     /// May hold `{take}` and `{file}`.
     pub name: Option<&'a str>,
     pub mirrored_copy: Option<&'a str>,
-    pub files: Result<Vec<File>, Absent>,
-    pub take: Take<'a>,
+    pub files: Result<Vec<InputFile>, Absent>,
+    pub take: TakeChoice<'a>,
     pub except: Vec<&'a str>,
     /// Whether wildcards choose its files or takes.
     pub is_open: bool,
@@ -45,100 +45,108 @@ pub(super) struct Entry<'a> {
     pub settings: Settings,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> PackEntry<'a> {
     /// The value of one of its own keys, or else the entry, to note a mistake on.
-    pub fn at(&self, key: &str) -> Node<'a> {
+    pub fn at(&self, key: &str) -> JsonNode<'a> {
         self.node.peek(key).unwrap_or(self.node)
     }
 }
 
 /// A named source: a file or a folder, with defaults for the entries that use it.
-struct Shared<'a> {
+struct NamedSource<'a> {
     name: &'a str,
-    path: Option<Node<'a>>,
+    path: Option<JsonNode<'a>>,
     defaults: Option<Object<'a>>,
 }
 
 /// The named sources of a pack, and the folder that its paths start at.
-pub(super) struct Sources<'a> {
+pub(super) struct NamedSources<'a> {
     pub folder: &'a Path,
-    named: Vec<Shared<'a>>,
+    named: Vec<NamedSource<'a>>,
     defaults: Defaults,
 }
 
-impl<'a> Sources<'a> {
+impl<'a> NamedSources<'a> {
     pub fn read(pack: &Object<'a>, folder: &'a Path) -> Self {
         let defaults = Defaults::read(pack);
-        let shared = |(label, node): (Node<'a>, Node<'a>)| {
+        let shared = |(label, node): (JsonNode<'a>, JsonNode<'a>)| {
             let name = label.name()?;
             if node.is_string() {
-                return Some(Shared { name, path: Some(node), defaults: None });
+                return Some(NamedSource { name, path: Some(node), defaults: None });
             }
             let object = node.object(&[keys::SOURCE, keys::SHARED].concat());
             // A source that no entry uses yet is checked too.
             object
                 .iter()
-                .for_each(|own| drop(Settings::read(Keys { own, shared: None }, defaults)));
+                .for_each(|own| drop(Settings::read(EntryKeys { own, shared: None }, defaults)));
             let path = object.as_ref().and_then(|object| object.require("path"));
-            Some(Shared { name, path, defaults: object })
+            Some(NamedSource { name, path, defaults: object })
         };
-        let named = pack.get("sources").map(Node::entries).unwrap_or_default();
+        let named = pack.get("sources").map(JsonNode::entries).unwrap_or_default();
         Self { folder, named: named.into_iter().filter_map(shared).collect(), defaults }
     }
 
-    fn find(&self, source: Node) -> Option<&Shared<'a>> {
+    fn find(&self, source: JsonNode) -> Option<&NamedSource<'a>> {
         let name = source.is_string().then(|| source.string())??;
         self.named.iter().find(|shared| shared.name == name)
     }
 
     /// The path that a value gives, itself or through the source that it names.
-    pub fn path_of(&self, source: Node<'a>) -> Option<Node<'a>> {
+    pub fn path_of(&self, source: JsonNode<'a>) -> Option<JsonNode<'a>> {
         self.find(source).map_or(Some(source), |shared| shared.path)
     }
 
     /// A key's value in the source that a value names.
-    pub fn default_of(&self, source: Node, key: &str) -> Option<Node<'a>> {
+    pub fn default_of(&self, source: JsonNode, key: &str) -> Option<JsonNode<'a>> {
         self.find(source)?.defaults.as_ref()?.get(key).filter(|node| !node.is_null())
     }
 
     /// The one file that a value names, with `unit` or else its named source's.
-    pub fn file(&self, source: Node<'a>, unit: Option<Node>) -> Option<Result<File, Absent>> {
+    pub fn file(
+        &self,
+        source: JsonNode<'a>,
+        unit: Option<JsonNode>,
+    ) -> Option<Result<InputFile, Absent>> {
         let unit = unit.or_else(|| self.default_of(source, "unit"));
-        let reading = reading(unit, self.default_of(source, "up"));
-        Some(paths::locate(self.path_of(source)?, self.folder)?.map(|path| File { path, reading }))
+        let conventions = conventions(unit, self.default_of(source, "up"));
+        Some(
+            paths::locate(self.path_of(source)?, self.folder)?
+                .map(|path| InputFile { path, conventions }),
+        )
     }
 
-    pub fn entry(&self, node: Node<'a>) -> Option<Entry<'a>> {
+    pub fn entry(&self, node: JsonNode<'a>) -> Option<PackEntry<'a>> {
         let own = node.object(&[keys::ENTRY, keys::SHARED].concat())?;
         let source = own.require("source");
         let shared = source.and_then(|source| self.find(source)?.defaults.as_ref());
-        let keys = Keys { own: &own, shared };
+        let keys = EntryKeys { own: &own, shared };
         let (settings, take) = (Settings::read(keys, self.defaults), take(keys.get("take")));
         let [name, mirrored_copy] = ["name", "mirroredCopy"].map(|key| own.get(key)?.name());
-        let except = own.get("except").map(Node::texts).unwrap_or_default();
-        let except: Vec<_> = except.into_iter().filter_map(Node::name).collect();
+        let except = own.get("except").map(JsonNode::texts).unwrap_or_default();
+        let except: Vec<_> = except.into_iter().filter_map(JsonNode::name).collect();
         let [map, mirror_map] =
             ["map", "mirrorMap"].map(|key| paths::require(keys.get(key)?, self.folder));
-        let retarget = keys.get("retarget").and_then(Node::boolean);
+        let retarget = keys.get("retarget").and_then(JsonNode::boolean);
         if let Some(map) = keys.get("map").filter(|_| retarget == Some(false)) {
             map.mistake("a map is of no use with \"retarget\": false; remove one of them");
         }
-        let reading = reading(keys.get("unit"), keys.get("up"));
+        let conventions = conventions(keys.get("unit"), keys.get("up"));
         let rig = keys.get("rig").and_then(|rig| self.file(rig, None)).transpose();
         let (written, files) = self.files(source?, own.get("file"))?;
         let is_open = paths::has_wildcard(&written)
-            || matches!(take, Take::Named(t) if paths::has_wildcard(t));
+            || matches!(take, TakeChoice::Named(t) if paths::has_wildcard(t));
         let (rig, files) = match rig {
-            Ok(rig) => (rig.map(|rig| rig.or(reading)), files),
+            Ok(rig) => (rig.map(|rig| rig.or(conventions)), files),
             Err(absent) => (None, Err(absent)),
         };
-        Some(Entry {
+        Some(PackEntry {
             node,
             choice: is_open.then(|| format!("{:?}", (name, mirrored_copy, written, take, &except))),
             name,
             mirrored_copy,
-            files: files
-                .map(|paths| paths.into_iter().map(|path| File { path, reading }).collect()),
+            files: files.map(|paths| {
+                paths.into_iter().map(|path| InputFile { path, conventions }).collect()
+            }),
             take,
             except,
             is_open,
@@ -151,13 +159,13 @@ impl<'a> Sources<'a> {
     /// An entry's path as it is written, and the files that it names.
     fn files(
         &self,
-        source: Node<'a>,
-        file: Option<Node>,
+        source: JsonNode<'a>,
+        file: Option<JsonNode>,
     ) -> Option<(String, Result<Vec<PathBuf>, Absent>)> {
         let path = self.path_of(source)?;
         let (base, inner) =
             (paths::expand(path)?, file.map_or(Some(None), |file| paths::expand(file).map(Some))?);
-        let written = [Some(path), file].into_iter().flatten().filter_map(Node::string);
+        let written = [Some(path), file].into_iter().flatten().filter_map(JsonNode::string);
         let written = written.collect::<Vec<_>>().join("/").replace('\\', "/");
         let found = base.and_then(|base| match inner {
             Some(inner) => paths::matching(self.folder, &format!("{base}/{}", inner?)),
@@ -183,14 +191,14 @@ impl<'a> Sources<'a> {
     }
 }
 
-fn reading(unit: Option<Node>, up: Option<Node>) -> Reading {
-    Reading::new(unit.and_then(length), up.and_then(|up| up.choice(keys::UP_AXES)))
+fn conventions(unit: Option<JsonNode>, up: Option<JsonNode>) -> Conventions {
+    Conventions::new(unit.and_then(length), up.and_then(|up| up.choice(keys::UP_AXES)))
 }
 
-fn take(node: Option<Node>) -> Take {
+fn take(node: Option<JsonNode>) -> TakeChoice {
     let said = node.and_then(|node| match node.is_number() {
-        true => node.count(MAX_TAKES).map(Take::Index),
-        false => node.name().map(Take::Named),
+        true => node.count(MAX_TAKES).map(TakeChoice::Index),
+        false => node.name().map(TakeChoice::Named),
     });
-    said.unwrap_or(Take::Unsaid)
+    said.unwrap_or(TakeChoice::Unsaid)
 }

@@ -2,7 +2,7 @@
 
 use super::{keys, paths};
 use throng_asset::archive_bytes;
-use throng_asset::json::{Names, Node, Object};
+use throng_asset::json::{JsonNode, Names, Object};
 use throng_asset::{Error, Result};
 use throng_formats::graph::{
     self, Clip, Control, Graph, MAX_MOTION_CLIPS, MAX_NODES, MAX_STATES, MAX_TRANSITIONS, Machine,
@@ -13,7 +13,7 @@ use throng_formats::{EncodedClip, Rig};
 const DEFAULT_FADE_SECONDS: f32 = 0.2;
 
 /// A clip with its place in a blend.
-type Member = (Clip, [f32; 2]);
+type PlacedClip = (Clip, [f32; 2]);
 
 /// Reads graphs against the names of the pack's other parts.
 pub(super) struct Graphs<'a> {
@@ -26,7 +26,7 @@ pub(super) struct Graphs<'a> {
 }
 
 /// Reads one graph.
-struct Reader<'a> {
+struct GraphReader<'a> {
     graphs: &'a Graphs<'a>,
     parameters: Names<'a>,
 }
@@ -40,7 +40,7 @@ fn all<T>(items: impl IntoIterator<Item = Option<T>>) -> Option<Vec<T>> {
 fn optional<'a, T>(
     object: &Object<'a>,
     key: &str,
-    read: impl FnOnce(Node<'a>) -> Option<T>,
+    read: impl FnOnce(JsonNode<'a>) -> Option<T>,
 ) -> Option<Option<T>> {
     object.get(key).map_or(Some(None), |node| read(node).map(Some))
 }
@@ -50,7 +50,7 @@ fn kind<'a>(
     object: &Object<'a>,
     known: &[&str],
     kinds: &[(&'static str, &[&str])],
-) -> Option<(&'static str, Node<'a>)> {
+) -> Option<(&'static str, JsonNode<'a>)> {
     let Some((kind, others, node)) =
         kinds.iter().find_map(|&(kind, others)| Some((kind, others, object.get(kind)?)))
     else {
@@ -64,14 +64,14 @@ fn kind<'a>(
     Some((kind, node))
 }
 
-fn counted<T>(node: Node, items: Vec<T>, least: usize, most: usize) -> Option<Vec<T>> {
+fn counted<T>(node: JsonNode, items: Vec<T>, least: usize, most: usize) -> Option<Vec<T>> {
     match items.len() {
         count if (least..=most).contains(&count) => Some(items),
         count => node.refuse(format!("there are {count}; give from {least} to {most}")),
     }
 }
 
-fn spelled(node: Node, names: &Names) -> Option<String> {
+fn spelled(node: JsonNode, names: &Names) -> Option<String> {
     node.name_in(names).map(|index| names.spelling(index))
 }
 
@@ -81,11 +81,11 @@ impl Graphs<'_> {
         graphs.filter_map(|(name, node)| self.graph(name, node)).collect()
     }
 
-    fn graph(&self, name: &str, node: Node) -> Option<Graph> {
+    fn graph(&self, name: &str, node: JsonNode) -> Option<Graph> {
         let object = node.object(keys::GRAPH)?;
         let declared = object.named("parameters");
         let parameters = Names::new("parameter", declared.iter().map(|&(name, _)| name));
-        let (reader, list) = (Reader { graphs: self, parameters }, object.require("nodes")?);
+        let (reader, list) = (GraphReader { graphs: self, parameters }, object.require("nodes")?);
         let parameters = declared.iter().map(|&(name, value)| Some((name.into(), value.float()?)));
         let parameters = all(parameters);
         let items = list.items().into_iter().enumerate();
@@ -95,9 +95,9 @@ impl Graphs<'_> {
     }
 }
 
-impl Reader<'_> {
+impl GraphReader<'_> {
     /// A node that plays something is followed by the one that lays it over those before it.
-    fn nodes(&self, node: Node, first: bool) -> Option<Vec<graph::Node>> {
+    fn nodes(&self, node: JsonNode, first: bool) -> Option<Vec<graph::Node>> {
         let object = node.object(keys::NODE)?;
         let kinds: [(_, &[&str]); 4] = [
             ("play", &["as", "weight", "mask"]),
@@ -132,7 +132,7 @@ impl Reader<'_> {
         Some(vec![played?, laid])
     }
 
-    fn machine(&self, name: Node, object: &Object) -> Option<Machine> {
+    fn machine(&self, name: JsonNode, object: &Object) -> Option<Machine> {
         let (list, states) = (object.require("states")?, object.named("states"));
         let names = Names::new("state", states.iter().map(|&(name, _)| name));
         let states =
@@ -147,10 +147,10 @@ impl Reader<'_> {
         })
     }
 
-    fn transition(&self, node: Node, states: &Names) -> Option<Transition> {
+    fn transition(&self, node: JsonNode, states: &Names) -> Option<Transition> {
         let object = node.object(keys::TRANSITION)?;
         let limits = |key: &str, test: fn(f32) -> Test| {
-            let entries = object.get(key).map(Node::entries).unwrap_or_default().into_iter();
+            let entries = object.get(key).map(JsonNode::entries).unwrap_or_default().into_iter();
             entries.map(move |(name, limit)| self.parameter(name).zip(limit.float().map(test)))
         };
         let trigger =
@@ -160,10 +160,10 @@ impl Reader<'_> {
         let from = optional(&object, "from", |node| spelled(node, states));
         let to = object.require("to").and_then(|node| spelled(node, states));
         let seconds = optional(&object, "seconds", |node| node.number_in(0.0..=f64::INFINITY));
-        let exit = optional(&object, "exit", Node::share);
+        let exit = optional(&object, "exit", JsonNode::share);
         let profile = optional(&object, "profile", |node| self.part(node, "profile", "profiles"));
         let [interruptible, restart] =
-            ["interruptible", "restart"].map(|key| optional(&object, key, Node::boolean));
+            ["interruptible", "restart"].map(|key| optional(&object, key, JsonNode::boolean));
         Some(Transition {
             from: from?,
             to: to?,
@@ -176,7 +176,7 @@ impl Reader<'_> {
         })
     }
 
-    fn motion(&self, node: Node) -> Option<Motion> {
+    fn motion(&self, node: JsonNode) -> Option<Motion> {
         let speed = Control::Constant(1.0);
         let plain = Motion { space: Space::Single, clips: Vec::new(), looping: None, speed };
         if !node.is_object() {
@@ -192,7 +192,7 @@ impl Reader<'_> {
         ];
         let (kind, value) = kind(&object, keys::MOTION, &kinds)?;
         let (looping, speed) =
-            (optional(&object, "loop", Node::boolean), self.control(&object, "speed"));
+            (optional(&object, "loop", JsonNode::boolean), self.control(&object, "speed"));
         let (space, clips) = match kind {
             "clip" => (Space::Single, vec![(self.clip(value, Some(&object))?, [0.0; 2])]),
             _ => self.blend(value, object.require("by")?, kind == "gaits")?,
@@ -200,24 +200,24 @@ impl Reader<'_> {
         Some(Motion { space, clips, looping: looping?, speed: speed? })
     }
 
-    fn blend(&self, list: Node, by: Node, gaits: bool) -> Option<(Space, Vec<Member>)> {
+    fn blend(&self, list: JsonNode, by: JsonNode, gaits: bool) -> Option<(Space, Vec<PlacedClip>)> {
         let in_plane = by.is_list() && !gaits;
         let space = match (in_plane, gaits) {
             (true, _) => by.array(|name| self.parameter(name)).map(Space::Plane),
             (_, true) => self.parameter(by).map(Space::Gaits),
             _ => self.parameter(by).map(Space::Line),
         };
-        let member = |node: Node| {
+        let member = |node: JsonNode| {
             if gaits && !node.is_object() {
                 return Some((self.clip(node, None)?, [0.0; 2]));
             }
             let object = node.object(keys::MEMBER)?;
             let place = match (in_plane, gaits) {
-                (true, _) => object.require("at").and_then(|at| at.array(Node::float)),
+                (true, _) => object.require("at").and_then(|at| at.array(JsonNode::float)),
                 (_, true) => object.get("at").map_or(Some([0.0; 2]), |at| {
                     at.refuse("a gait's place is its measured speed; remove this key")
                 }),
-                _ => object.require("at").and_then(Node::float).map(|place| [place, 0.0]),
+                _ => object.require("at").and_then(JsonNode::float).map(|place| [place, 0.0]),
             };
             self.clip(object.require("clip")?, Some(&object)).zip(place)
         };
@@ -226,7 +226,7 @@ impl Reader<'_> {
     }
 
     /// `maps` is the object that may name a retarget and a mirror map for it.
-    fn clip(&self, node: Node, maps: Option<&Object>) -> Option<Clip> {
+    fn clip(&self, node: JsonNode, maps: Option<&Object>) -> Option<Clip> {
         let [retarget, mirror] = ["retarget", "mirror"].map(|kind| {
             maps.map_or(Some(None), |object| optional(object, kind, |node| self.map(node, kind)))
         });
@@ -244,15 +244,15 @@ impl Reader<'_> {
         Some(Clip { name, retarget: retarget?, mirror: mirror? })
     }
 
-    fn layer(&self, node: Node) -> Option<String> {
+    fn layer(&self, node: JsonNode) -> Option<String> {
         let name = self.part(node, "layer", "layers")?;
         let is_stored = self.graphs.stored.layers.iter().any(|layer| layer.name == name);
         if is_stored { Some(name) } else { skip(node, &name) }
     }
 
-    fn map(&self, node: Node, kind: &str) -> Option<String> {
-        let of_kind = |(_, map): &(Node, Node)| {
-            map.peek("kind").filter(|own| own.is_string()).and_then(Node::string) == Some(kind)
+    fn map(&self, node: JsonNode, kind: &str) -> Option<String> {
+        let of_kind = |(_, map): &(JsonNode, JsonNode)| {
+            map.peek("kind").filter(|own| own.is_string()).and_then(JsonNode::string) == Some(kind)
         };
         let maps = self.declared("maps").into_iter().filter(of_kind);
         let what = format!("{kind} map");
@@ -261,21 +261,21 @@ impl Reader<'_> {
         if is_stored || kind == "mirror" { Some(name) } else { skip(node, &name) }
     }
 
-    fn part(&self, node: Node, kind: &str, key: &str) -> Option<String> {
+    fn part(&self, node: JsonNode, kind: &str, key: &str) -> Option<String> {
         let names = self.declared(key).into_iter().filter_map(|(name, _)| name.string());
         spelled(node, &Names::new(kind, names))
     }
 
-    fn declared(&self, key: &str) -> Vec<(Node<'_>, Node<'_>)> {
+    fn declared(&self, key: &str) -> Vec<(JsonNode<'_>, JsonNode<'_>)> {
         self.graphs
             .pack
             .get(key)
             .filter(|node| node.is_object())
-            .map(Node::entries)
+            .map(JsonNode::entries)
             .unwrap_or_default()
     }
 
-    fn parameter(&self, node: Node) -> Option<String> {
+    fn parameter(&self, node: JsonNode) -> Option<String> {
         spelled(node, &self.parameters)
     }
 
@@ -289,7 +289,7 @@ impl Reader<'_> {
     }
 }
 
-fn skip<T>(node: Node, name: &str) -> Option<T> {
+fn skip<T>(node: JsonNode, name: &str) -> Option<T> {
     node.warn(format!("{name:?} is skipped, and so is this graph"));
     None
 }

@@ -1,6 +1,6 @@
 //! Builds a pack: a JSON list of clips from any sources and rigs, into one measured archive.
 //!
-//! A build first validates the whole pack into a plan, then bakes the clips that no earlier build
+//! A build first validates the whole pack, then bakes the clips that no earlier build
 //! has. A new top-level key goes into `keys::PACK` and the schema, and is read in `validate`.
 //!
 //! This crate is internal to throng and makes no promise about its API.
@@ -24,10 +24,10 @@ mod settings;
 mod validate;
 
 pub use keys::{KINDS, SPACES};
-pub use options::Options;
+pub use options::BuildOptions;
 pub use previous::failed_path;
 
-use bake::{Baker, Job};
+use bake::{Baker, ClipJob};
 use library::Library;
 use previous::Previous;
 use rayon::prelude::*;
@@ -65,13 +65,18 @@ pub struct Built {
 ///
 /// Lists every mistake in the pack, or every clip that cannot be made. A failed gate is no error
 /// here: see [`Built::findings`].
-pub fn build(pack: &Path, output: &Path, options: &Options, report: &dyn Report) -> Result<Built> {
+pub fn build(
+    pack: &Path,
+    output: &Path,
+    options: &BuildOptions,
+    report: &dyn Report,
+) -> Result<Built> {
     let (document, previous) = (Document::read(pack)?, Previous::open(output));
     let (report, mut library) = (&WarnOnce::new(report), Library::new(options.allow_outside_files));
     let folder = pack.parent().unwrap_or(Path::new(""));
-    let plan =
+    let valid =
         validate::validate(document.root(), folder, &previous, &mut library, options, report);
-    let validate::Plan { mut rig, jobs, mirrors, lost } = document.finish(plan, report)?;
+    let validate::ValidPack { mut rig, jobs, mirrors, lost } = document.finish(valid, report)?;
     if !lost.is_empty() && !options.allow_missing {
         let names = throng_files::import::names::listed(&lost);
         let problem = format!("it holds {names}, whose source is missing, so it is left as it is");
@@ -97,15 +102,15 @@ pub fn build(pack: &Path, output: &Path, options: &Options, report: &dyn Report)
     })
 }
 
-type Baked = (Vec<EncodedClip>, Vec<(String, Finding)>);
+type ClipsAndFindings = (Vec<EncodedClip>, Vec<(String, Finding)>);
 
 fn bake_all(
     rig: &Rig,
-    jobs: &[Job],
+    jobs: &[ClipJob],
     previous: &Previous,
     library: &Library,
     report: &dyn Report,
-) -> Result<Baked> {
+) -> Result<ClipsAndFindings> {
     let reused = jobs.iter().filter_map(|job| Some((job.name.as_str(), previous.clip(job.hash)?)));
     let (mut clips, mut findings, mut faults) =
         (reused.collect::<HashMap<_, _>>(), Vec::new(), Vec::new());

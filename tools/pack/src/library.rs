@@ -5,61 +5,68 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use throng_asset::report::in_parallel;
 use throng_asset::{Error, Report, Result};
-use throng_files::import::{self, Source, Up};
+use throng_files::import::{self, SourceFile, Up};
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 /// What a pack says about a file that the file may not say itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Reading {
+pub(super) struct Conventions {
     unit_bits: Option<u64>,
     up: Option<Up>,
 }
 
-impl Reading {
+impl Conventions {
     pub fn new(unit: Option<f64>, up: Option<Up>) -> Self {
         Self { unit_bits: unit.map(f64::to_bits), up }
+    }
+
+    /// The text that goes into a file's hash. Archives store hashes that are made from it, so any
+    /// other spelling would change their bytes and build every clip again.
+    fn hashed_text(self) -> String {
+        format!("Reading {{ unit_bits: {:?}, up: {:?} }}", self.unit_bits, self.up)
     }
 }
 
 /// A source file with the way to read it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct File {
+pub(super) struct InputFile {
     pub path: PathBuf,
-    pub reading: Reading,
+    pub conventions: Conventions,
 }
 
-impl File {
+impl InputFile {
     /// Takes from `other` what is not said about this file.
-    pub fn or(self, other: Reading) -> Self {
-        let Reading { unit_bits, up } = self.reading;
-        let reading = Reading { unit_bits: unit_bits.or(other.unit_bits), up: up.or(other.up) };
-        Self { reading, ..self }
+    pub fn or(self, other: Conventions) -> Self {
+        let Conventions { unit_bits, up } = self.conventions;
+        let conventions =
+            Conventions { unit_bits: unit_bits.or(other.unit_bits), up: up.or(other.up) };
+        Self { conventions, ..self }
     }
 }
 
 pub(super) struct Library {
-    options: import::Options,
-    hashes: BTreeMap<File, Result<u128>>,
-    sources: BTreeMap<File, Result<Source>>,
+    options: import::ImportOptions,
+    hashes: BTreeMap<InputFile, Result<u128>>,
+    sources: BTreeMap<InputFile, Result<SourceFile>>,
     /// Every file that has been read.
     pub inputs: BTreeSet<PathBuf>,
 }
 
 impl Library {
     pub fn new(allow_outside_files: bool) -> Self {
-        let options = import::Options { allow_outside_files, ..Default::default() };
+        let options = import::ImportOptions { allow_outside_files, ..Default::default() };
         Self { options, hashes: BTreeMap::new(), sources: BTreeMap::new(), inputs: BTreeSet::new() }
     }
 
     /// Hashes files, each with its reading and the buffers that it names.
-    pub fn hash_all<'f>(&mut self, files: impl IntoIterator<Item = &'f File>) {
+    pub fn hash_all<'f>(&mut self, files: impl IntoIterator<Item = &'f InputFile>) {
         let new: BTreeSet<_> =
             files.into_iter().filter(|file| !self.hashes.contains_key(file)).collect();
-        let hash = |file: &File| -> Result<(u128, Vec<PathBuf>)> {
+        let hash = |file: &InputFile| -> Result<(u128, Vec<PathBuf>)> {
             let mut paths = import::dependencies(&file.path, &self.options)?;
             paths.push(file.path.clone());
             let mut hash = Xxh3::new();
-            hash.update(format!("{:?}", file.reading).as_bytes());
+            hash.update(file.conventions.hashed_text().as_bytes());
             for path in &paths {
                 hash.update(&hash_of(path)?.to_le_bytes());
             }
@@ -73,7 +80,7 @@ impl Library {
     }
 
     /// The hash of a file that was given to [`Library::hash_all`].
-    pub fn hash(&self, file: &File) -> Result<u128> {
+    pub fn hash(&self, file: &InputFile) -> Result<u128> {
         self.hashes[file].clone()
     }
 
@@ -85,25 +92,29 @@ impl Library {
 
     pub fn parse_all<'f>(
         &mut self,
-        files: impl IntoIterator<Item = &'f File>,
+        files: impl IntoIterator<Item = &'f InputFile>,
         report: &dyn Report,
     ) {
         let new: BTreeSet<_> =
             files.into_iter().filter(|file| !self.sources.contains_key(file)).collect();
         let new: Vec<_> = new.into_iter().collect();
         let parsed = in_parallel("reading sources", &new, report, |file, report| {
-            let (unit, up) = (file.reading.unit_bits.map(f64::from_bits), file.reading.up);
-            Source::read(&file.path, &import::Options { unit, up, ..self.options }, report)
+            let (unit, up) = (file.conventions.unit_bits.map(f64::from_bits), file.conventions.up);
+            SourceFile::read(
+                &file.path,
+                &import::ImportOptions { unit, up, ..self.options },
+                report,
+            )
         });
         for (file, source) in new.into_iter().zip(parsed) {
             self.inputs.insert(file.path.clone());
-            self.inputs.extend(source.iter().flat_map(Source::dependencies).cloned());
+            self.inputs.extend(source.iter().flat_map(SourceFile::dependencies).cloned());
             self.sources.insert(file.clone(), source);
         }
     }
 
     /// A file that was given to [`Library::parse_all`].
-    pub fn source(&self, file: &File) -> Result<&Source> {
+    pub fn source(&self, file: &InputFile) -> Result<&SourceFile> {
         self.sources[file].as_ref().map_err(Error::clone)
     }
 }

@@ -2,7 +2,7 @@
 
 /// How to treat a pack's sources.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
+pub struct BuildOptions {
     /// A missing source is a mistake, not a warning.
     pub strict: bool,
     /// Clips whose sources are missing may be dropped from the output.

@@ -1,37 +1,37 @@
 //! Turns entries into one order for each clip, with its name and its take.
 
-use super::entries::{Entry, Take};
-use super::library::{File, Library};
+use super::entries::{PackEntry, TakeChoice};
+use super::library::{InputFile, Library};
 use super::paths::{fits, has_wildcard};
 use std::collections::HashMap;
 use throng_asset::json::suggestion;
 use throng_files::import::names::{is_generic, listed};
-use throng_files::import::{Source, stem};
+use throng_files::import::{SourceFile, stem};
 
 /// One clip to make.
 #[derive(Clone)]
 pub(super) struct Order<'a> {
-    pub entry: &'a Entry<'a>,
+    pub entry: &'a PackEntry<'a>,
     pub name: String,
     /// The name that may tell which take is meant; a mirrored copy has its original's.
     pub hint: String,
-    pub file: &'a File,
-    pub take: Take<'a>,
+    pub file: &'a InputFile,
+    pub take: TakeChoice<'a>,
     pub mirrored: bool,
 }
 
 impl Order<'_> {
     /// The index of its take. A take that cannot be found is noted as a mistake.
-    pub fn find_take(&self, source: &Source) -> Option<usize> {
+    pub fn find_take(&self, source: &SourceFile) -> Option<usize> {
         find_take(self.entry, source, self.take, &self.hint)
     }
 }
 
-impl Entry<'_> {
+impl PackEntry<'_> {
     /// Whether its clips cannot be named without reading its files.
     pub fn needs_takes(&self) -> bool {
         let names_take = |name: &str| name.contains("{take}");
-        matches!(self.take, Take::Named(take) if has_wildcard(take))
+        matches!(self.take, TakeChoice::Named(take) if has_wildcard(take))
             || self.name.is_none_or(names_take)
             || self.mirrored_copy.is_some_and(names_take)
     }
@@ -45,7 +45,7 @@ impl Entry<'_> {
 }
 
 /// The orders of all entries whose files are there, with every repeated name noted as a mistake.
-pub(super) fn place<'a>(entries: &'a [Entry<'a>], library: &Library) -> Vec<Order<'a>> {
+pub(super) fn place<'a>(entries: &'a [PackEntry<'a>], library: &Library) -> Vec<Order<'a>> {
     let all: Vec<_> = entries.iter().flat_map(|entry| orders_of(entry, library)).collect();
     // A wildcard leaves a clip to the entry that names it outright, or to an earlier wildcard.
     let mut owners: HashMap<&str, usize> = HashMap::new();
@@ -73,9 +73,9 @@ pub(super) fn place<'a>(entries: &'a [Entry<'a>], library: &Library) -> Vec<Orde
 }
 
 /// A name is taken even on a machine that lacks its source.
-fn note_repeats_of_skipped(entries: &[Entry], orders: &[Order]) {
+fn note_repeats_of_skipped(entries: &[PackEntry], orders: &[Order]) {
     let outright = orders.iter().filter(|order| !order.entry.is_open);
-    let mut owners: HashMap<&str, &Entry> =
+    let mut owners: HashMap<&str, &PackEntry> =
         outright.map(|order| (order.name.as_str(), order.entry)).collect();
     for entry in entries.iter().filter(|entry| entry.files.is_err()) {
         let Some(name) = entry.name.filter(|name| !name.contains('{')) else { continue };
@@ -85,14 +85,14 @@ fn note_repeats_of_skipped(entries: &[Entry], orders: &[Order]) {
     }
 }
 
-fn note_repeat(entry: &Entry, name: &str, other: &Entry) {
+fn note_repeat(entry: &PackEntry, name: &str, other: &PackEntry) {
     let other = other.node.place();
     entry
         .at("name")
         .mistake(format!("duplicate name: clip {name:?} is also made at {other}; rename one"));
 }
 
-fn orders_of<'a>(entry: &'a Entry<'a>, library: &Library) -> Vec<Order<'a>> {
+fn orders_of<'a>(entry: &'a PackEntry<'a>, library: &Library) -> Vec<Order<'a>> {
     let (mut orders, mut seen) = (Vec::new(), Vec::new());
     let is_left_out = |name: &str| entry.except.iter().any(|pattern| fits(pattern, name));
     for file in entry.files.iter().flatten() {
@@ -120,7 +120,7 @@ fn orders_of<'a>(entry: &'a Entry<'a>, library: &Library) -> Vec<Order<'a>> {
             orders.extend([order].into_iter().chain(copy));
         }
     }
-    if let Take::Named(pattern) = entry.take
+    if let TakeChoice::Named(pattern) = entry.take
         && !seen.is_empty()
         && !seen.iter().any(|name| take_fits(pattern, name))
     {
@@ -134,28 +134,28 @@ fn orders_of<'a>(entry: &'a Entry<'a>, library: &Library) -> Vec<Order<'a>> {
 /// The takes that an entry means in one file, with their names where those are needed. Names that
 /// a wildcard was held against are added to `seen`.
 fn takes_of<'a>(
-    entry: &Entry<'a>,
-    file: &File,
+    entry: &PackEntry<'a>,
+    file: &InputFile,
     library: &Library,
     seen: &mut Vec<String>,
-) -> Vec<(Take<'a>, String)> {
+) -> Vec<(TakeChoice<'a>, String)> {
     if !entry.needs_takes() {
         return vec![(entry.take, String::new())];
     }
     let Some(source) = noted(entry, library.source(file)) else { return Vec::new() };
     let names = source.clip_names();
     let indices: Vec<usize> = match entry.take {
-        Take::Named(pattern) if has_wildcard(pattern) => {
+        TakeChoice::Named(pattern) if has_wildcard(pattern) => {
             seen.extend(names.iter().cloned());
             (0..names.len()).filter(|&index| take_fits(pattern, &names[index])).collect()
         }
         take => find_take(entry, source, take, "").into_iter().collect(),
     };
-    indices.into_iter().map(|index| (Take::Index(index), names[index].clone())).collect()
+    indices.into_iter().map(|index| (TakeChoice::Index(index), names[index].clone())).collect()
 }
 
 /// A value, or else its error noted as a mistake in an entry's source.
-pub(super) fn noted<T>(entry: &Entry, result: throng_asset::Result<T>) -> Option<T> {
+pub(super) fn noted<T>(entry: &PackEntry, result: throng_asset::Result<T>) -> Option<T> {
     result.map_or_else(|error| entry.at("source").refuse(error), Some)
 }
 
@@ -172,7 +172,12 @@ fn take_fits(pattern: &str, name: &str) -> bool {
     fits(pattern, name) || fits(pattern, short(name))
 }
 
-fn find_take(entry: &Entry, source: &Source, take: Take, hint: &str) -> Option<usize> {
+fn find_take(
+    entry: &PackEntry,
+    source: &SourceFile,
+    take: TakeChoice,
+    hint: &str,
+) -> Option<usize> {
     let (names, takes, file) = (source.clip_names(), source.takes(), source.path().display());
     let only = |test: &dyn Fn(usize) -> bool| {
         let found: Vec<usize> = (0..names.len()).filter(|&index| test(index)).collect();
@@ -185,9 +190,9 @@ fn find_take(entry: &Entry, source: &Source, take: Take, hint: &str) -> Option<u
             .or_else(|| only(&|index| short(takes[index]).eq_ignore_ascii_case(name)))
     };
     let found = match take {
-        Take::Index(index) => only(&|other| other == index),
-        Take::Named(name) => called(name),
-        Take::Unsaid => only(&|_| true)
+        TakeChoice::Index(index) => only(&|other| other == index),
+        TakeChoice::Named(name) => called(name),
+        TakeChoice::Unsaid => only(&|_| true)
             .or_else(|| only(&|index| !is_generic(takes[index])))
             .or_else(|| called(hint))
             .or_else(|| called(&stem(source.path()))),
@@ -195,7 +200,7 @@ fn find_take(entry: &Entry, source: &Source, take: Take, hint: &str) -> Option<u
     found.or_else(|| {
         entry.at("take").refuse(match take {
             _ if names.is_empty() => format!("{file} has no clips; name a file with motion in it"),
-            Take::Named(name) => {
+            TakeChoice::Named(name) => {
                 format!(
                     "{file} has no take {name:?}; {}",
                     suggestion(name, names.iter().map(String::as_str))

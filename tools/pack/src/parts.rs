@@ -3,7 +3,7 @@
 use super::{keys, paths};
 use throng::Mask as BoneMask;
 use throng_asset::archive_bytes;
-use throng_asset::json::{Names, Node, Object};
+use throng_asset::json::{JsonNode, Names, Object};
 use throng_asset::math::{Quat, Transform, Vec3, model_pose, rest_pose};
 use throng_formats::{Layer, LayerChain, Mask, Profile, ProfileMode, Rig, Socket};
 
@@ -38,7 +38,11 @@ impl<'a> Parts<'a> {
 
     /// A rig that holds nothing but the pack's parts.
     pub fn read(&self, pack: &Object) -> Rig {
-        fn all<T>(pack: &Object, key: &str, read: impl Fn(String, Node) -> Option<T>) -> Vec<T> {
+        fn all<T>(
+            pack: &Object,
+            key: &str,
+            read: impl Fn(String, JsonNode) -> Option<T>,
+        ) -> Vec<T> {
             pack.named(key).into_iter().filter_map(|(name, node)| read(name.into(), node)).collect()
         }
         Rig {
@@ -51,13 +55,13 @@ impl<'a> Parts<'a> {
     }
 
     /// The bone of that exact name, else of that role, else of that name in another case.
-    fn bone(&self, node: Node) -> Option<usize> {
+    fn bone(&self, node: JsonNode) -> Option<usize> {
         let (text, (rig, names)) = (node.name()?, self.rig.as_ref()?);
         let by_role = rig.humanoid.bone(text).filter(|_| names.exactly(text).is_empty());
         by_role.or_else(|| node.name_in(names))
     }
 
-    fn mask(&self, node: Node) -> Option<Vec<f32>> {
+    fn mask(&self, node: JsonNode) -> Option<Vec<f32>> {
         if node.is_object() {
             let object = node.object(keys::SELECTION)?;
             self.selection(&object)
@@ -74,13 +78,13 @@ impl<'a> Parts<'a> {
     /// A weight for every bone: 1 for `bones` and all under them, less `except` and all under those.
     fn weights(
         &self,
-        bones: Option<Node>,
-        except: Option<Node>,
+        bones: Option<JsonNode>,
+        except: Option<JsonNode>,
         feather: usize,
     ) -> Option<Vec<f32>> {
-        let subtrees = |list: Option<Node>, feather: usize| -> Vec<BoneMask> {
+        let subtrees = |list: Option<JsonNode>, feather: usize| -> Vec<BoneMask> {
             list.into_iter()
-                .flat_map(Node::texts)
+                .flat_map(JsonNode::texts)
                 .filter_map(|node| self.subtree(node, feather))
                 .collect()
         };
@@ -94,7 +98,7 @@ impl<'a> Parts<'a> {
         Some((0..self.numbered.as_ref()?.bone_count()).map(weight).collect())
     }
 
-    fn subtree(&self, node: Node, feather: usize) -> Option<BoneMask> {
+    fn subtree(&self, node: JsonNode, feather: usize) -> Option<BoneMask> {
         let (text, skeleton) = (node.name()?, self.numbered.as_ref()?);
         let mask = if text == UPPER_BODY {
             BoneMask::upper_body(skeleton, feather)
@@ -104,12 +108,13 @@ impl<'a> Parts<'a> {
         mask.map_or_else(|error| node.refuse(error), Some)
     }
 
-    fn profile(&self, name: String, node: Node) -> Option<Profile> {
+    fn profile(&self, name: String, node: JsonNode) -> Option<Profile> {
         let object = node.object(keys::PROFILE)?;
         let mode = object.require("mode").and_then(|mode| mode.choice(keys::PROFILE_MODES));
         let range = if mode == Some(ProfileMode::Time) { 0.0..=1.0 } else { 0.001..=1000.0 };
-        let factor =
-            |(bone, factor): (Node, Node)| self.bone(bone).zip(factor.number_in(range.clone()));
+        let factor = |(bone, factor): (JsonNode, JsonNode)| {
+            self.bone(bone).zip(factor.number_in(range.clone()))
+        };
         let given: Vec<_> =
             object.require("factors")?.entries().into_iter().filter_map(factor).collect();
         let skeleton = &self.rig.as_ref()?.0.skeleton;
@@ -125,10 +130,10 @@ impl<'a> Parts<'a> {
         })
     }
 
-    fn socket(&self, name: String, node: Node) -> Option<Socket> {
+    fn socket(&self, name: String, node: JsonNode) -> Option<Socket> {
         let object = node.object(keys::SOCKET)?;
-        let metres = object.get("translation").and_then(|node| node.array(Node::number));
-        let rotation = object.get("rotation").and_then(Node::unit);
+        let metres = object.get("translation").and_then(|node| node.array(JsonNode::number));
+        let rotation = object.get("rotation").and_then(JsonNode::unit);
         let rotation = rotation.map(|xyzw| Quat::from_array(xyzw.map(f64::from)).normalized());
         let (bone, skeleton) =
             (self.bone(object.require("bone")?)?, &self.rig.as_ref()?.0.skeleton);
@@ -147,7 +152,7 @@ impl<'a> Parts<'a> {
         Some(Socket { name, bone: bone as u32, offset: offset.into() })
     }
 
-    fn layer(&self, name: String, node: Node) -> Option<Layer> {
+    fn layer(&self, name: String, node: JsonNode) -> Option<Layer> {
         let object = node.object(keys::LAYER)?;
         let base = object.get("base").map(|base| self.clip(base));
         let overlay = object.require("overlay").and_then(|overlay| self.clip(overlay));
@@ -176,7 +181,7 @@ impl<'a> Parts<'a> {
     }
 
     /// A chain has one set of sliders, so each step of its feather is a chain too: `NAME.1` and on.
-    fn chain(&self, name: &str, node: Node) -> Option<Vec<LayerChain>> {
+    fn chain(&self, name: &str, node: JsonNode) -> Option<Vec<LayerChain>> {
         let object = node.object(&[keys::SELECTION, &keys::SLIDERS].concat())?;
         let slider = |key: &str| object.get(key)?.share();
         let [base, additive, local, global] = keys::SLIDERS.map(slider);
@@ -199,7 +204,7 @@ impl<'a> Parts<'a> {
         Some((1..).zip(levels).map(chain).collect())
     }
 
-    fn clip(&self, node: Node) -> Option<String> {
+    fn clip(&self, node: JsonNode) -> Option<String> {
         let name = node.name()?;
         if self.clips.exactly(name).is_empty()
             && self.skipped.iter().any(|pattern| paths::fits(pattern, name))

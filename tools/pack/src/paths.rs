@@ -2,13 +2,13 @@
 
 use glob::{MatchOptions, Pattern};
 use std::path::{Path, PathBuf};
-use throng_asset::json::Node;
+use throng_asset::json::JsonNode;
 
 /// Why a source is not on this machine.
 pub(super) struct Absent(pub String);
 
 /// A path's text with each `${NAME}` or `${NAME:-DEFAULT}` replaced from the environment.
-pub(super) fn expand(node: Node) -> Option<Result<String, Absent>> {
+pub(super) fn expand(node: JsonNode) -> Option<Result<String, Absent>> {
     let (mut rest, mut text) = (node.name()?, String::new());
     if rest.contains(char::is_control) {
         return node.refuse(format!("{rest:?} is no path; write a backslash as \\\\, or use /"));
@@ -36,12 +36,12 @@ fn joined(folder: &Path, written: &str) -> PathBuf {
 }
 
 /// The one file that a value names, if it is there.
-pub(super) fn locate(node: Node, folder: &Path) -> Option<Result<PathBuf, Absent>> {
+pub(super) fn locate(node: JsonNode, folder: &Path) -> Option<Result<PathBuf, Absent>> {
     Some(expand(node)?.and_then(|written| existing(joined(folder, &written))))
 }
 
 /// The one file that a value names, without which the pack is wrong.
-pub(super) fn require(node: Node, folder: &Path) -> Option<PathBuf> {
+pub(super) fn require(node: JsonNode, folder: &Path) -> Option<PathBuf> {
     match locate(node, folder)? {
         Ok(path) => Some(path),
         Err(Absent(why)) => node.refuse(format!("{why}; correct the path")),

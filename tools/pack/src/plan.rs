@@ -1,15 +1,15 @@
 //! Decides for each clip whether an earlier build has it, and otherwise how to make it.
 
-use super::bake::{Job, Making};
-use super::entries::{Entry, Sources};
-use super::library::{File, Library};
+use super::bake::{ClipJob, Making};
+use super::entries::{NamedSources, PackEntry};
+use super::library::{InputFile, Library};
 use super::orders::{self, Order, noted};
 use super::previous::{Previous, build_hash};
-use super::rigs::{self, Crossing, HOW_TO_GIVE_ROLES, Itinerary};
+use super::rigs::{self, ForeignRig, HOW_TO_GIVE_ROLES, Itinerary};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use throng_asset::json::{Node, Object, suggestion};
+use throng_asset::json::{JsonNode, Object, suggestion};
 use throng_asset::maps::MirrorForm;
 use throng_asset::report::in_parallel;
 use throng_asset::{Report, roles};
@@ -20,8 +20,8 @@ use xxhash_rust::xxh3::xxh3_128;
 /// The pack's skeleton with its skins, roles and standing reference.
 pub(super) fn target(
     pack: &Object,
-    sources: &Sources,
-    entries: &[Entry],
+    sources: &NamedSources,
+    entries: &[PackEntry],
     library: &mut Library,
     report: &dyn Report,
 ) -> Option<Rig> {
@@ -33,7 +33,7 @@ pub(super) fn target(
     // A capture that gives both the skeleton and a clip is read one way, wherever that is said.
     let files = entries.iter().flat_map(|entry| entry.files.iter().flatten());
     let same = files.filter(|other| other.path == file.path);
-    let file = same.fold(file.clone(), |file, other| file.or(other.reading));
+    let file = same.fold(file.clone(), |file, other| file.or(other.conventions));
     library.parse_all([&file], report);
     let roles = pack.get("roles").or_else(|| sources.default_of(node, "roles"));
     let rig = library.source(&file).and_then(|source| {
@@ -54,8 +54,8 @@ pub(super) struct Planner<'a> {
 
 impl Planner<'_> {
     /// One order for each clip. Only the files whose takes give names are parsed for this.
-    pub fn orders<'e>(&mut self, entries: &'e [Entry<'e>]) -> Vec<Order<'e>> {
-        let files = |entry: &'e Entry| entry.files.iter().flatten();
+    pub fn orders<'e>(&mut self, entries: &'e [PackEntry<'e>]) -> Vec<Order<'e>> {
+        let files = |entry: &'e PackEntry| entry.files.iter().flatten();
         let rigs = entries.iter().filter_map(|entry| entry.route.rig.as_ref());
         self.library.hash_all(entries.iter().flat_map(files).chain(rigs));
         let naming = entries.iter().filter(|entry| entry.needs_takes());
@@ -64,7 +64,7 @@ impl Planner<'_> {
     }
 
     /// One job for each order, unless there is a mistake.
-    pub fn jobs(&mut self, orders: &[Order]) -> Option<Vec<Job>> {
+    pub fn jobs(&mut self, orders: &[Order]) -> Option<Vec<ClipJob>> {
         let hashes = self.hashes(orders);
         let is_stale = |index: &usize| hashes[*index].is_some_and(|hash| !self.previous.has(hash));
         let stale: Vec<usize> = (0..orders.len()).filter(is_stale).collect();
@@ -72,15 +72,16 @@ impl Planner<'_> {
             .iter()
             .flat_map(|&at| [Some(orders[at].file), orders[at].entry.route.rig.as_ref()]);
         self.library.parse_all(files.flatten(), self.report);
-        let crossings = self.crossings(stale.iter().map(|&index| &orders[index]));
+        let foreign_rigs = self.foreign_rigs(stale.iter().map(|&index| &orders[index]));
         let mut makings: HashMap<usize, Making> = HashMap::new();
         for index in stale {
-            makings.extend(self.making(&orders[index], &crossings).map(|making| (index, making)));
+            makings
+                .extend(self.making(&orders[index], &foreign_rigs).map(|making| (index, making)));
         }
         let job = |(index, order): (usize, &Order)| {
             let (hash, making) = (hashes[index]?, makings.remove(&index));
             let (name, settings) = (order.name.clone(), order.entry.settings.clone());
-            (making.is_some() || self.previous.has(hash)).then_some(Job {
+            (making.is_some() || self.previous.has(hash)).then_some(ClipJob {
                 name,
                 hash,
                 settings,
@@ -138,10 +139,10 @@ impl Planner<'_> {
     }
 
     /// How each distinct source gets onto the rig. One that cannot is noted and left out.
-    fn crossings<'o>(
+    fn foreign_rigs<'o>(
         &self,
         orders: impl Iterator<Item = &'o Order<'o>>,
-    ) -> BTreeMap<RouteKey, Option<Arc<Crossing>>> {
+    ) -> BTreeMap<RouteKey, Option<Arc<ForeignRig>>> {
         let Some(rig) = self.rig else { return BTreeMap::new() };
         let mut firsts = BTreeMap::new();
         for order in orders {
@@ -159,18 +160,19 @@ impl Planner<'_> {
             in_parallel("matching rigs", &itineraries, self.report, |itinerary, report| {
                 itinerary.follow(rig, report)
             });
-        let keep =
-            |(order, followed): (&Order, throng_asset::Result<Option<Crossing>>)| match followed {
-                Ok(crossing) => Some((route_key(order), crossing.map(Arc::new))),
+        let keep = |(order, followed): (&Order, throng_asset::Result<Option<ForeignRig>>)| {
+            match followed {
+                Ok(foreign) => Some((route_key(order), foreign.map(Arc::new))),
                 Err(error) => order.entry.at("map").refuse(error),
-            };
+            }
+        };
         orders.into_iter().zip(followed).filter_map(keep).collect()
     }
 
     fn making(
         &self,
         order: &Order,
-        crossings: &BTreeMap<RouteKey, Option<Arc<Crossing>>>,
+        foreign_rigs: &BTreeMap<RouteKey, Option<Arc<ForeignRig>>>,
     ) -> Option<Making> {
         let (entry, settings) = (order.entry, &order.entry.settings);
         let take = order.find_take(noted(entry, self.library.source(order.file))?);
@@ -186,11 +188,11 @@ impl Planner<'_> {
             self.mirror_file(order).map(|path| MirrorForm::read(path, &rig.skeleton, self.report));
         let mirror_form =
             form.transpose().map_or_else(|error| entry.at("mirrorMap").refuse(error), Some)?;
-        let crossing = crossings.get(&route_key(order))?.clone();
+        let foreign = foreign_rigs.get(&route_key(order))?.clone();
         Some(Making {
             file: order.file.clone(),
             take: take?,
-            crossing,
+            foreign,
             mirrored: order.mirrored,
             mirror_form,
         })
@@ -198,7 +200,7 @@ impl Planner<'_> {
 }
 
 /// Orders with equal keys cross onto the rig in the same way.
-type RouteKey = (File, Vec<(String, Option<String>)>, Option<bool>, Option<PathBuf>);
+type RouteKey = (InputFile, Vec<(String, Option<String>)>, Option<bool>, Option<PathBuf>);
 
 fn route_key(order: &Order) -> RouteKey {
     let route = &order.entry.route;
@@ -211,13 +213,13 @@ fn route_key(order: &Order) -> RouteKey {
 }
 
 /// Roles as they are written, in any order.
-fn roles_text(roles: Option<Node>) -> Vec<(String, Option<String>)> {
-    let pair = |(role, bone): (Node, Node)| {
+fn roles_text(roles: Option<JsonNode>) -> Vec<(String, Option<String>)> {
+    let pair = |(role, bone): (JsonNode, JsonNode)| {
         let bone = if bone.is_null() { None } else { bone.string() };
         Some((role.string()?.to_owned(), bone.map(str::to_owned)))
     };
     let mut pairs: Vec<_> =
-        roles.map(Node::entries).into_iter().flatten().filter_map(pair).collect();
+        roles.map(JsonNode::entries).into_iter().flatten().filter_map(pair).collect();
     pairs.sort();
     pairs
 }

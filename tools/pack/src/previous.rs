@@ -1,6 +1,6 @@
 //! What earlier builds left: clips that can be used again, and clips that must not be lost.
 
-use super::entries::Entry;
+use super::entries::PackEntry;
 use super::paths::fits;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ const RECIPE: u32 = 2;
 const CONTENT_BITS: u32 = 96;
 
 /// The hash of a clip that `entry` made from all that `ingredients` describes.
-pub(super) fn build_hash(entry: &Entry, ingredients: impl std::fmt::Debug) -> u128 {
+pub(super) fn build_hash(entry: &PackEntry, ingredients: impl std::fmt::Debug) -> u128 {
     let text = format!("{} {RECIPE} {ingredients:?}", env!("CARGO_PKG_VERSION"));
     tag_of(entry) << CONTENT_BITS | xxh3_128(text.as_bytes()) >> (128 - CONTENT_BITS)
 }
@@ -24,7 +24,7 @@ pub(super) fn with_reference(hash: u128, reference: u128) -> u128 {
     hash ^ content_of(xxh3_128(&content_of(reference).to_le_bytes()))
 }
 
-fn tag_of(entry: &Entry) -> u128 {
+fn tag_of(entry: &PackEntry) -> u128 {
     entry.choice.as_ref().map_or(0, |choice| (xxh3_64(choice.as_bytes()) >> 32).into())
 }
 
@@ -89,7 +89,7 @@ impl Previous {
     /// `skipped` has patterns that fit the names of the clips that are skipped.
     pub fn lost_clips(
         &self,
-        entries: &[Entry],
+        entries: &[PackEntry],
         skipped: &[String],
         made: &HashSet<&str>,
     ) -> Vec<String> {

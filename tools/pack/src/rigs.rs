@@ -1,13 +1,13 @@
 //! The pack's rig, and the way onto it from each source.
 
 use super::entries::Route;
-use super::library::{File, Library};
+use super::library::{InputFile, Library};
 use std::path::PathBuf;
-use throng_asset::json::Node;
+use throng_asset::json::JsonNode;
 use throng_asset::math::{Transform, model_pose, rest_pose};
 use throng_asset::roles::{self, Given};
 use throng_asset::{Quiet, Report, Result, maps};
-use throng_files::import::{Source, identified_rig};
+use throng_files::import::{SourceFile, identified_rig};
 use throng_formats::{RetargetMap, Rig};
 
 /// How roles are given where a pack's errors are read.
@@ -16,40 +16,40 @@ pub(super) const HOW_TO_GIVE_ROLES: &str = "\"roles\" in the pack";
 const SAME_BUILD: f64 = 0.02;
 
 /// The roles that a pack gives for a file. Their mistakes are noted.
-pub(super) fn given_roles(roles: Option<Node>, source: &Source) -> Option<Given> {
+pub(super) fn given_roles(roles: Option<JsonNode>, source: &SourceFile) -> Option<Given> {
     Given::from_json(roles?, &source.rig().ok()?.skeleton)
 }
 
 /// A [`Route`] with its roles read, which can be followed on any thread.
 pub(super) struct Itinerary<'a> {
     /// The file that has the clips' own rig.
-    rig: &'a Source,
+    rig: &'a SourceFile,
     given: Option<Given>,
     retarget: Option<bool>,
     map: Option<PathBuf>,
 }
 
 /// Another rig, with the map from it onto the pack's.
-pub(super) struct Crossing {
+pub(super) struct ForeignRig {
     pub rig: Rig,
     pub map: RetargetMap,
 }
 
 impl<'a> Itinerary<'a> {
-    pub fn new(file: &File, route: &Route, library: &'a Library) -> Result<Self> {
+    pub fn new(file: &InputFile, route: &Route, library: &'a Library) -> Result<Self> {
         let rig = library.source(route.rig.as_ref().unwrap_or(file))?;
         let retarget = route.retarget.or(route.map.as_ref().map(|_| true));
         Ok(Self { rig, given: given_roles(route.roles, rig), retarget, map: route.map.clone() })
     }
 
-    /// The crossing onto `target`, unless the clips can be bound to it by name.
-    pub fn follow(&self, target: &Rig, report: &dyn Report) -> Result<Option<Crossing>> {
+    /// The clips' own rig with its map onto `target`, unless they can be bound to that by name.
+    pub fn follow(&self, target: &Rig, report: &dyn Report) -> Result<Option<ForeignRig>> {
         if !self.retarget.unwrap_or_else(|| !is_same_rig(self.rig, target)) {
             return Ok(None);
         }
         let rig = identified_rig(self.rig, self.given.as_ref(), report)?;
         match maps::retarget_map(&rig, target, self.map.as_deref(), report) {
-            Ok(map) => Ok(Some(Crossing { rig, map })),
+            Ok(map) => Ok(Some(ForeignRig { rig, map })),
             Err(error) if self.map.is_some() => Err(error),
             Err(error) => {
                 // The map's own remedy names flags that a pack does not have.
@@ -63,7 +63,7 @@ impl<'a> Itinerary<'a> {
 
 /// Whether a file has the rig's bones, at their lengths and along their axes. Names alone do not
 /// tell: `Hips` and `LeftUpLeg` are in rigs of every build.
-fn is_same_rig(source: &Source, rig: &Rig) -> bool {
+fn is_same_rig(source: &SourceFile, rig: &Rig) -> bool {
     let skeleton = &rig.skeleton;
     let (Ok(binding), Ok(body)) =
         (source.bind(skeleton, &Quiet), source.body("", skeleton, &Quiet))

@@ -1,7 +1,7 @@
 //! What an entry says about how its clips are made, apart from which files they come from.
 
 use super::keys;
-use throng_asset::json::{Node, Object};
+use throng_asset::json::{JsonNode, Object};
 use throng_asset::motion::{Limit, Limits, RootMode};
 use throng_files::import::{self, parse_unit};
 use throng_formats::{Additive, ClipKind, Cue};
@@ -10,14 +10,14 @@ const UNLIMITED: f64 = f64::INFINITY;
 
 /// An entry's own keys over those of its named source.
 #[derive(Clone, Copy)]
-pub(super) struct Keys<'k, 'a> {
+pub(super) struct EntryKeys<'k, 'a> {
     pub own: &'k Object<'a>,
     pub shared: Option<&'k Object<'a>>,
 }
 
-impl<'a> Keys<'_, 'a> {
+impl<'a> EntryKeys<'_, 'a> {
     /// A key's value. An entry's `null` puts its source's value aside.
-    pub fn get(&self, key: &str) -> Option<Node<'a>> {
+    pub fn get(&self, key: &str) -> Option<JsonNode<'a>> {
         self.own.get(key).or_else(|| self.shared?.get(key)).filter(|node| !node.is_null())
     }
 
@@ -93,7 +93,7 @@ impl Defaults {
 
 impl Settings {
     /// A value that is wrong is noted in its document and takes its default here.
-    pub fn read(keys: Keys, defaults: Defaults) -> Self {
+    pub fn read(keys: EntryKeys, defaults: Defaults) -> Self {
         let kind = keys.get("kind").and_then(|node| node.choice(keys::KINDS)).unwrap_or_default();
         let is_gait = kind != ClipKind::Other;
         let additive = keys.get("additive").and_then(difference);
@@ -131,17 +131,17 @@ impl Settings {
 }
 
 /// Metres, as a number or as text such as `cm` or `0.2mm`.
-pub(super) fn length(node: Node) -> Option<f64> {
+pub(super) fn length(node: JsonNode) -> Option<f64> {
     let text =
         if node.is_number() { node.number()?.to_string() } else { node.string()?.to_owned() };
     parse_unit(&text).map_or_else(|why| node.refuse(format!("{why}, found {text:?}")), Some)
 }
 
-fn seconds(node: Node) -> Option<f64> {
+fn seconds(node: JsonNode) -> Option<f64> {
     node.number_in(0.0..=UNLIMITED)
 }
 
-fn cut(node: Node) -> Option<Cut> {
+fn cut(node: JsonNode) -> Option<Cut> {
     if !node.is_list() {
         return node.choice(&[("none", Cut::Whole), ("lead", Cut::Lead), ("cycle", Cut::Cycle)]);
     }
@@ -154,7 +154,7 @@ fn cut(node: Node) -> Option<Cut> {
     Some(Cut::Range(import::Trim { from, to }))
 }
 
-fn difference(node: Node) -> Option<Difference> {
+fn difference(node: JsonNode) -> Option<Difference> {
     if node.is_string() {
         return Some(Difference { space: node.choice(keys::SPACES)?, clip: None, time: None });
     }
@@ -162,30 +162,31 @@ fn difference(node: Node) -> Option<Difference> {
     let space = object.get("space").and_then(|space| space.choice(keys::SPACES));
     Some(Difference {
         space: space.unwrap_or(Additive::Local),
-        clip: object.get("clip").and_then(Node::name).map(str::to_owned),
+        clip: object.get("clip").and_then(JsonNode::name).map(str::to_owned),
         time: object.get("time").and_then(seconds),
     })
 }
 
-fn cues(list: Option<Node>) -> Vec<Cue> {
-    let cue = |node: Node| {
+fn cues(list: Option<JsonNode>) -> Vec<Cue> {
+    let cue = |node: JsonNode| {
         let object = node.object(keys::CUE)?;
-        let name = object.require("name").and_then(Node::name);
+        let name = object.require("name").and_then(JsonNode::name);
         let time = object.require("time").and_then(seconds);
         Some(Cue { name: name?.to_owned(), time: time? as f32 })
     };
-    list.map(Node::items).unwrap_or_default().into_iter().filter_map(cue).collect()
+    list.map(JsonNode::items).unwrap_or_default().into_iter().filter_map(cue).collect()
 }
 
 /// `base`, with the gates that `node` names set anew.
-fn limits(base: Limits, node: Option<Node>) -> Limits {
+fn limits(base: Limits, node: Option<JsonNode>) -> Limits {
     let Some(node) = node else { return base };
     if node.is_null() {
         return Limits::default();
     }
     let Some(object) = node.object(keys::GATES) else { return base };
-    let metres =
-        |node: Node| if node.is_string() { length(node) } else { node.number_in(0.0..=UNLIMITED) };
+    let metres = |node: JsonNode| {
+        if node.is_string() { length(node) } else { node.number_in(0.0..=UNLIMITED) }
+    };
     Limits {
         hips: limit(object.get("hips"), metres).unwrap_or(base.hips),
         foot: limit(object.get("foot"), metres).unwrap_or(base.foot),
@@ -196,12 +197,12 @@ fn limits(base: Limits, node: Option<Node>) -> Limits {
     }
 }
 
-fn limit<T>(node: Option<Node>, read: impl Fn(Node) -> Option<T>) -> Option<Limit<T>> {
+fn limit<T>(node: Option<JsonNode>, read: impl Fn(JsonNode) -> Option<T>) -> Option<Limit<T>> {
     let node = node?;
     if node.is_null() { Some(Limit::Off) } else { read(node).map(Limit::Set) }
 }
 
-fn ratios(node: Node) -> Option<[f64; 2]> {
+fn ratios(node: JsonNode) -> Option<[f64; 2]> {
     let [low, high] = node.array(|end| end.number_in(0.0..=UNLIMITED))?;
     if low <= high { Some([low, high]) } else { node.refuse("write the lower limit first") }
 }

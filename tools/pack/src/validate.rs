@@ -1,8 +1,8 @@
 //! The validator: reads a whole pack before anything is baked, and notes every mistake in it.
 
-use super::bake::Job;
+use super::bake::ClipJob;
 use super::borrowed::{Borrower, StoredMirror};
-use super::entries::{Entry, Sources};
+use super::entries::{NamedSources, PackEntry};
 use super::graphs::Graphs;
 use super::library::Library;
 use super::orders::Order;
@@ -10,35 +10,35 @@ use super::parts::Parts;
 use super::paths::{Absent, fits};
 use super::plan::{self, Planner};
 use super::previous::Previous;
-use super::{Options, keys};
+use super::{BuildOptions, keys};
 use std::collections::HashSet;
 use std::path::Path;
 use throng_asset::Report;
-use throng_asset::json::{Names, Node};
+use throng_asset::json::{JsonNode, Names};
 use throng_formats::Rig;
 
 /// A sound pack.
-pub(super) struct Plan {
+pub(super) struct ValidPack {
     /// Everything but the clips and the mirror maps.
     pub rig: Rig,
-    pub jobs: Vec<Job>,
+    pub jobs: Vec<ClipJob>,
     pub mirrors: Vec<StoredMirror>,
     /// What the output holds and would lose for want of its source.
     pub lost: Vec<String>,
 }
 
 pub(super) fn validate(
-    root: Node,
+    root: JsonNode,
     folder: &Path,
     previous: &Previous,
     library: &mut Library,
-    options: &Options,
+    options: &BuildOptions,
     report: &dyn Report,
-) -> Option<Plan> {
+) -> Option<ValidPack> {
     let pack = root.object(keys::PACK)?;
-    let sources = Sources::read(&pack, folder);
-    let list = pack.require("clips").map(Node::items).unwrap_or_default();
-    let entries: Vec<Entry> = list.into_iter().filter_map(|node| sources.entry(node)).collect();
+    let sources = NamedSources::read(&pack, folder);
+    let list = pack.require("clips").map(JsonNode::items).unwrap_or_default();
+    let entries: Vec<PackEntry> = list.into_iter().filter_map(|node| sources.entry(node)).collect();
     let rig = plan::target(&pack, &sources, &entries, library, report);
 
     let mut borrower =
@@ -69,14 +69,14 @@ pub(super) fn validate(
 
     let Rig { skeleton, skins, humanoid, .. } = rig?;
     let rig = Rig { skeleton, skins, humanoid, bodies, graphs, ..parts };
-    Some(Plan { rig, jobs: jobs?, mirrors, lost })
+    Some(ValidPack { rig, jobs: jobs?, mirrors, lost })
 }
 
 /// Skips the additive clips whose reference clips are skipped.
 fn without_orphans<'a>(
     orders: Vec<Order<'a>>,
     skipped: &mut Vec<String>,
-    options: &Options,
+    options: &BuildOptions,
 ) -> Vec<Order<'a>> {
     let made: HashSet<String> = orders.iter().map(|order| order.name.clone()).collect();
     let lacks = |order: &Order<'a>| {
@@ -98,7 +98,7 @@ fn without_orphans<'a>(
     kept
 }
 
-fn skip(source: Node, what: &str, Absent(why): &Absent, options: &Options) {
+fn skip(source: JsonNode, what: &str, Absent(why): &Absent, options: &BuildOptions) {
     if options.strict {
         source
             .mistake(format!("{why}, and {what} needs it; restore it, or build without --strict"));

@@ -1,7 +1,7 @@
 //! One figure's motion, packed as its frames arrive.
 
 use super::Figure;
-use super::codec::{Encoder, LIMIT, RUN_FRAMES};
+use super::codec::{LIMIT, RUN_FRAMES, RunEncoder};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Serialize, Serializer};
 use throng_asset::math::{Mat4, Vec3, from_affine, model_pose};
@@ -21,21 +21,21 @@ pub struct Actor {
     pub(super) figure: Figure,
     /// The corners of a box around all its points in all frames.
     bounds: Option<[[f64; 3]; 2]>,
-    runs: Vec<Run>,
+    runs: Vec<FrameRun>,
 }
 
 /// Consecutive frames.
 #[derive(Clone, Debug, Serialize)]
-struct Run {
+struct FrameRun {
     first: usize,
     count: usize,
     /// What the first point is measured from, which keeps map coordinates exact.
     origin: [f64; 3],
     #[serde(serialize_with = "as_base64")]
-    data: Encoder,
+    data: RunEncoder,
 }
 
-fn as_base64<S: Serializer>(data: &Encoder, out: S) -> Result<S::Ok, S::Error> {
+fn as_base64<S: Serializer>(data: &RunEncoder, out: S) -> Result<S::Ok, S::Error> {
     out.serialize_str(&STANDARD.encode(data.to_bytes()))
 }
 
@@ -64,7 +64,12 @@ impl Actor {
                 run.data.close();
             }
             let origin = places[0].map(f64::round).into();
-            self.runs.push(Run { first: frame, count: 0, origin, data: Encoder::default() });
+            self.runs.push(FrameRun {
+                first: frame,
+                count: 0,
+                origin,
+                data: RunEncoder::default(),
+            });
         }
         if let Some(run) = self.runs.last_mut() {
             run.data.push(&quantise(&self.figure, &places, run.origin.into()));

@@ -1,6 +1,6 @@
 //! A clip's place on the board: its figure, its measurements and their verdicts.
 
-use crate::{Card, Panel, Row, Verdict};
+use crate::{Card, CardRow, Panel, Verdict};
 use throng_asset::Clip;
 use throng_asset::motion::{self, Figures, Finding, Gate, InForce, Limits};
 use throng_formats::Rig;
@@ -34,7 +34,7 @@ fn rows(
     limits: &InForce,
     game_speed: Option<f64>,
     findings: &[Finding],
-) -> Vec<Row> {
+) -> Vec<CardRow> {
     let row = |label: &str, value: String, gate: Gate, limit: Option<String>| {
         let verdict = match findings.iter().find(|finding| finding.gate == gate) {
             Some(finding) if finding.fails => Verdict::Failed,
@@ -42,7 +42,7 @@ fn rows(
             None if limit.is_some() => Verdict::Passed,
             None => Verdict::Unjudged,
         };
-        Row { label: label.to_owned(), value, limit: limit.unwrap_or_default(), verdict }
+        CardRow { label: label.to_owned(), value, limit: limit.unwrap_or_default(), verdict }
     };
     let either_way = |limit: Option<f64>| limit.map(|metres| format!("±{:.1} cm", metres * 100.0));
     let range = |limit: Option<[f64; 2]>| limit.map(|[low, high]| format!("{low}–{high}"));
@@ -57,7 +57,7 @@ fn rows(
     }
     if let Some(ground) = figures.ground_speed() {
         let value = format!("{ground:.2} m/s");
-        rows.push(Row { label: "ground speed".to_owned(), value, ..Row::default() });
+        rows.push(CardRow { label: "ground speed".to_owned(), value, ..CardRow::default() });
         rows.extend(figures.root_speed.map(|root| {
             row(
                 "stance/root",

@@ -9,18 +9,18 @@ use throng_formats::Rig;
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Card {
     /// The table.
-    pub rows: Vec<Row>,
+    pub rows: Vec<CardRow>,
     /// Lines of text under the table.
     pub notes: Vec<String>,
     /// Heights over the panel's duration. Without any there is no plot.
-    pub curves: Vec<Curve>,
+    pub curves: Vec<PlotLine>,
     /// The lowest and highest allowed height in metres, shaded on the plot.
     pub band: Option<[f32; 2]>,
 }
 
 /// One figure of a table, as text.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Row {
+pub struct CardRow {
     /// What was measured.
     pub label: String,
     /// The figure, with its unit.
@@ -48,7 +48,7 @@ pub enum Verdict {
 
 /// One line of a plot.
 #[derive(Clone, Debug, Serialize)]
-pub struct Curve {
+pub struct PlotLine {
     /// Its name in the legend.
     pub label: String,
     /// Whether it takes the colour of the figure's left side, not the right.
@@ -68,7 +68,7 @@ impl Card {
         let Some(heights) = heights.filter(|_| clip.info.additive.is_none()) else {
             return Self::default();
         };
-        let curve = |label: &str, side: usize| Curve {
+        let curve = |label: &str, side: usize| PlotLine {
             label: label.to_owned(),
             left: side == 0,
             values: heights.iter().map(|feet| (feet[side] * 1e4).round() as f32 / 1e4).collect(),

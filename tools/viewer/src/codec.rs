@@ -17,7 +17,7 @@ const FIRST_WIDTH: u32 = 8;
 const FIRST_LOAD: u32 = 16;
 
 #[derive(Clone, Copy, Debug)]
-struct Channel {
+struct Predictor {
     value: i32,
     velocity: i32,
     /// Four times the running mean of the folded misses.
@@ -26,29 +26,29 @@ struct Channel {
 
 /// Writes one run.
 #[derive(Clone, Debug, Default)]
-pub(super) struct Encoder {
-    channels: Vec<Channel>,
+pub(super) struct RunEncoder {
+    predictors: Vec<Predictor>,
     bytes: Vec<u8>,
     pending: u64,
     pending_bits: u32,
 }
 
-impl Encoder {
+impl RunEncoder {
     /// Adds a frame, with as many coordinates as the others.
     pub(super) fn push(&mut self, coordinates: &[i32]) {
-        if self.channels.is_empty() {
+        if self.predictors.is_empty() {
             for &value in coordinates {
                 self.write_code(fold(value), FIRST_WIDTH);
-                self.channels.push(Channel { value, velocity: 0, load: FIRST_LOAD });
+                self.predictors.push(Predictor { value, velocity: 0, load: FIRST_LOAD });
             }
             return;
         }
         for (index, &value) in coordinates.iter().enumerate() {
-            let Channel { value: last, velocity, load } = self.channels[index];
+            let Predictor { value: last, velocity, load } = self.predictors[index];
             let miss = fold(value - last - velocity);
             self.write_code(miss, ((load >> 2) | 1).ilog2());
             let load = load - (load >> 2) + miss.min(1 << 20);
-            self.channels[index] = Channel { value, velocity: value - last, load };
+            self.predictors[index] = Predictor { value, velocity: value - last, load };
         }
     }
 
@@ -60,7 +60,7 @@ impl Encoder {
 
     /// Gives back the memory that only further frames would need.
     pub(super) fn close(&mut self) {
-        self.channels = Vec::new();
+        self.predictors = Vec::new();
         self.bytes.shrink_to_fit();
     }
 

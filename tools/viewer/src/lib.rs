@@ -37,8 +37,8 @@ mod panel;
 mod steps;
 
 pub use actor::Actor;
-pub use card::{Card, Curve, Row, Verdict};
+pub use card::{Card, CardRow, PlotLine, Verdict};
 pub use figure::{Detail, Figure, with_body};
 pub use mannequin::Mannequin;
 pub use page::{Colouring, Page, estimate_bytes};
-pub use panel::{Ground, Panel};
+pub use panel::{HeightField, Panel};

@@ -1,6 +1,6 @@
 //! A figure as a triangle mesh that can be skinned.
 
-use crate::figure::{Detail, Figure, Part};
+use crate::figure::{Capsule, Detail, Figure};
 use std::f64::consts::{PI, TAU};
 use throng_asset::math::{Vec3, model_pose, narrow, rest_pose};
 use throng_formats::Rig;
@@ -33,23 +33,23 @@ impl Mannequin {
             .map(|point| pose[point.bone].matrix.transform_point3(point.offset))
             .collect();
         let mut mesh = Self::default();
-        for part in &figure.shape().parts {
+        for capsule in &figure.shape().parts {
             mesh.join_capsule(mesh.positions.len() as u32);
-            mesh.add_vertices(part, &places);
-            mesh.joints.resize(mesh.positions.len(), points[part.ends[0]].bone as u16);
+            mesh.add_vertices(capsule, &places);
+            mesh.joints.resize(mesh.positions.len(), points[capsule.ends[0]].bone as u16);
         }
         mesh
     }
 
     /// Adds one pole, the rings in order, and the other pole.
-    fn add_vertices(&mut self, part: &Part, places: &[Vec3]) {
-        let (mut ends, radii) = (part.ends.map(|end| places[end]), part.radii.map(f64::from));
+    fn add_vertices(&mut self, capsule: &Capsule, places: &[Vec3]) {
+        let (mut ends, radii) = (capsule.ends.map(|end| places[end]), capsule.radii.map(f64::from));
         let length = (ends[1] - ends[0]).mag();
         let axis = if length > 1e-9 { (ends[1] - ends[0]) / length } else { Vec3::unit_y() };
         // A ball, or one end inside the other, would leave the cone between them no area.
         let length = length.max(0.1 * radii[0]).max(1.1 * (radii[1] - radii[0]).abs());
         ends[1] = ends[0] + axis * length;
-        let (wide, factor) = widest_direction(part, places, axis);
+        let (wide, factor) = widest_direction(capsule, places, axis);
         let mut add = |end: usize, polar: f64, around: f64| {
             let across = wide * around.cos() + axis.cross(wide) * around.sin();
             let outward = across * polar.sin() - axis * polar.cos();
@@ -87,8 +87,8 @@ impl Mannequin {
 }
 
 /// A unit vector across a part's axis, and how much the part is stretched along it.
-fn widest_direction(part: &Part, places: &[Vec3], axis: Vec3) -> (Vec3, f64) {
-    let stretched = part.stretch.and_then(|stretch| {
+fn widest_direction(capsule: &Capsule, places: &[Vec3], axis: Vec3) -> (Vec3, f64) {
+    let stretched = capsule.stretch.and_then(|stretch| {
         let line = places[stretch.across[1]] - places[stretch.across[0]];
         let across = line - axis * line.dot(axis);
         (across.mag() > 1e-9).then(|| (across.normalized(), f64::from(stretch.factor)))

@@ -1,6 +1,6 @@
 //! Puts scenes, script and style into one HTML file.
 
-use super::{Actor, Figure, Panel, figure::Shape};
+use super::{Actor, Figure, Panel, figure::FigureShape};
 use serde::Serialize;
 use std::io::{self, Write};
 use std::path::Path;
@@ -158,7 +158,7 @@ impl<W: Write> Write for InScript<W> {
 struct PageData<'a> {
     #[serde(flatten)]
     page: &'a Page,
-    figures: Vec<&'a Shape>,
+    figures: Vec<&'a FigureShape>,
     scenes: Vec<SceneData<'a>>,
 }
 
@@ -183,7 +183,7 @@ struct ActorData<'a> {
 }
 
 impl<'a> PanelData<'a> {
-    fn new(panel: &'a Panel, figures: &mut Vec<&'a Shape>) -> Self {
+    fn new(panel: &'a Panel, figures: &mut Vec<&'a FigureShape>) -> Self {
         let actors = panel.actors.iter().map(|actor| {
             let shape = actor.figure.shape();
             let known = figures.iter().position(|&known| known == shape);

@@ -22,7 +22,7 @@ pub struct Panel {
     /// The yaw from +Z, in radians, that the camera takes as the front.
     pub facing: f64,
     /// Uneven ground; without it the ground is the plane y = 0.
-    pub ground: Option<Ground>,
+    pub ground: Option<HeightField>,
     /// Walls, each a line through (x, z) points. A closed one repeats its first point.
     pub walls: Vec<Vec<[f64; 2]>>,
     /// A table and a plot, shown under the view.
@@ -50,7 +50,7 @@ impl Panel {
 
 /// A height field.
 #[derive(Clone, Debug, Serialize)]
-pub struct Ground {
+pub struct HeightField {
     corner: [f64; 2],
     spacing: [f64; 2],
     columns: usize,
@@ -58,7 +58,7 @@ pub struct Ground {
     heights: Vec<f32>,
 }
 
-impl Ground {
+impl HeightField {
     /// Samples `height(x, z)` between two (x, z) corners: every 25 cm, or 160 times along a side
     /// that is longer than 40 m.
     pub fn sample(low: [f64; 2], high: [f64; 2], height: impl Fn(f64, f64) -> f64) -> Self {

@@ -20,7 +20,7 @@ mod remarks;
 mod text;
 
 pub use names::{Names, suggestion};
-pub use node::{Node, Object};
+pub use node::{JsonNode, Object};
 
 use crate::{Error, Report, Result};
 use remarks::Remarks;
@@ -29,7 +29,7 @@ use std::path::{Path, PathBuf};
 /// A parsed file, with the mistakes and warnings that reading its values has found so far.
 pub struct Document {
     path: PathBuf,
-    root: text::Value,
+    root: text::JsonValue,
     remarks: Remarks,
 }
 
@@ -48,8 +48,8 @@ impl Document {
     }
 
     /// The outermost value.
-    pub fn root(&self) -> Node<'_> {
-        Node::new(&self.remarks, &self.root, "")
+    pub fn root(&self) -> JsonNode<'_> {
+        JsonNode::new(&self.remarks, &self.root, "")
     }
 
     /// Whether no mistake has been found yet.
@@ -83,7 +83,7 @@ pub fn shortest(value: f32) -> serde_json::Value {
     value.to_string().parse::<f64>().map_or(serde_json::Value::Null, Into::into)
 }
 
-/// The word for a meaning, among the options that [`Node::choice`] takes.
+/// The word for a meaning, among the options that [`JsonNode::choice`] takes.
 pub fn word_for<T: PartialEq>(words: &[(&'static str, T)], meaning: T) -> &'static str {
     words.iter().find(|word| word.1 == meaning).map_or("", |word| word.0)
 }

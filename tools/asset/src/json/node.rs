@@ -2,30 +2,30 @@
 
 use super::names::{Names, nearest, suggestion};
 use super::remarks::Remarks;
-use super::text::{Content, Member, Value};
+use super::text::{JsonContent, JsonValue, Member};
 use std::collections::HashSet;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
 /// One value of a document. A method that gives `None` has noted a mistake.
 #[derive(Clone, Copy)]
-pub struct Node<'a> {
+pub struct JsonNode<'a> {
     remarks: &'a Remarks,
-    value: &'a Value,
+    value: &'a JsonValue,
     /// The key of this value or of the list that holds it; empty at the top.
     key: &'a str,
 }
 
 /// An object whose keys have been checked.
 pub struct Object<'a> {
-    node: Node<'a>,
+    node: JsonNode<'a>,
     members: Vec<&'a Member>,
     /// Keys that were probably meant by unknown ones, and so are not reported as missing too.
     misspelt: Vec<String>,
 }
 
-impl<'a> Node<'a> {
-    pub(super) fn new(remarks: &'a Remarks, value: &'a Value, key: &'a str) -> Self {
+impl<'a> JsonNode<'a> {
+    pub(super) fn new(remarks: &'a Remarks, value: &'a JsonValue, key: &'a str) -> Self {
         Self { remarks, value, key }
     }
 
@@ -57,45 +57,45 @@ impl<'a> Node<'a> {
 
     fn expected<T>(self, wanted: impl Display) -> Option<T> {
         let found = match &self.value.content {
-            Content::Null => "null".to_owned(),
-            Content::Boolean(value) => value.to_string(),
-            Content::Number(value) => format!("{value:?}"),
-            Content::String(text) => format!("the text {text:?}"),
-            Content::List(items) => format!("a list of {}", items.len()),
-            Content::Object(_) => "an object".to_owned(),
+            JsonContent::Null => "null".to_owned(),
+            JsonContent::Boolean(value) => value.to_string(),
+            JsonContent::Number(value) => format!("{value:?}"),
+            JsonContent::String(text) => format!("the text {text:?}"),
+            JsonContent::List(items) => format!("a list of {}", items.len()),
+            JsonContent::Object(_) => "an object".to_owned(),
         };
         self.refuse(format!("expected {wanted}, found {found}"))
     }
 
     /// Whether it is `null`.
     pub fn is_null(self) -> bool {
-        matches!(self.value.content, Content::Null)
+        matches!(self.value.content, JsonContent::Null)
     }
 
     /// Whether it is text.
     pub fn is_string(self) -> bool {
-        matches!(self.value.content, Content::String(_))
+        matches!(self.value.content, JsonContent::String(_))
     }
 
     /// Whether it is a number.
     pub fn is_number(self) -> bool {
-        matches!(self.value.content, Content::Number(_))
+        matches!(self.value.content, JsonContent::Number(_))
     }
 
     /// Whether it is a list.
     pub fn is_list(self) -> bool {
-        matches!(self.value.content, Content::List(_))
+        matches!(self.value.content, JsonContent::List(_))
     }
 
     /// Whether it is an object.
     pub fn is_object(self) -> bool {
-        matches!(self.value.content, Content::Object(_))
+        matches!(self.value.content, JsonContent::Object(_))
     }
 
     /// `true` or `false`.
     pub fn boolean(self) -> Option<bool> {
         match self.value.content {
-            Content::Boolean(value) => Some(value),
+            JsonContent::Boolean(value) => Some(value),
             _ => self.expected("true or false"),
         }
     }
@@ -103,8 +103,8 @@ impl<'a> Node<'a> {
     /// A number that is finite as an `f32` too.
     pub fn number(self) -> Option<f64> {
         match self.value.content {
-            Content::Number(value) if (value as f32).is_finite() => Some(value),
-            Content::Number(_) => self.refuse("the number is too large"),
+            JsonContent::Number(value) if (value as f32).is_finite() => Some(value),
+            JsonContent::Number(_) => self.refuse("the number is too large"),
             _ => self.expected("a number"),
         }
     }
@@ -149,7 +149,7 @@ impl<'a> Node<'a> {
 
     /// A list of exactly `N` values, each read by `read`.
     pub fn array<T, const N: usize>(self, read: impl Fn(Self) -> Option<T>) -> Option<[T; N]> {
-        if !matches!(&self.value.content, Content::List(items) if items.len() == N) {
+        if !matches!(&self.value.content, JsonContent::List(items) if items.len() == N) {
             return self.expected(format!("a list of {N}"));
         }
         let items: Vec<T> = self.items().into_iter().filter_map(read).collect();
@@ -159,7 +159,7 @@ impl<'a> Node<'a> {
     /// Text, which may be empty.
     pub fn string(self) -> Option<&'a str> {
         match &self.value.content {
-            Content::String(text) => Some(text),
+            JsonContent::String(text) => Some(text),
             _ => self.expected("text in quotes"),
         }
     }
@@ -196,7 +196,7 @@ impl<'a> Node<'a> {
     /// The items of a list; none, and a mistake, if it is no list.
     pub fn items(self) -> Vec<Self> {
         match &self.value.content {
-            Content::List(items) => items.iter().map(|value| Self { value, ..self }).collect(),
+            JsonContent::List(items) => items.iter().map(|value| Self { value, ..self }).collect(),
             _ => self.expected("a list in [ ]").unwrap_or_default(),
         }
     }
@@ -225,12 +225,12 @@ impl<'a> Node<'a> {
 
     /// The value of a key, if this is an object that has it. Nothing is checked or noted.
     pub fn peek(self, key: &str) -> Option<Self> {
-        let Content::Object(members) = &self.value.content else { return None };
+        let JsonContent::Object(members) = &self.value.content else { return None };
         members.iter().find(|member| member.key == key).map(|member| self.member(member))
     }
 
     fn members(self) -> Option<Vec<&'a Member>> {
-        let Content::Object(members) = &self.value.content else {
+        let JsonContent::Object(members) = &self.value.content else {
             return self.expected("an object in { }");
         };
         let mut seen = HashSet::new();
@@ -253,18 +253,18 @@ impl<'a> Node<'a> {
 
 impl<'a> Object<'a> {
     /// The object as a value, to note a mistake on.
-    pub fn node(&self) -> Node<'a> {
+    pub fn node(&self) -> JsonNode<'a> {
         self.node
     }
 
     /// The value of a key that may be left out.
-    pub fn get(&self, key: &str) -> Option<Node<'a>> {
+    pub fn get(&self, key: &str) -> Option<JsonNode<'a>> {
         let member = self.members.iter().find(|member| member.key == key)?;
         Some(self.node.member(member))
     }
 
     /// The value of a key that must be there.
-    pub fn require(&self, key: &str) -> Option<Node<'a>> {
+    pub fn require(&self, key: &str) -> Option<JsonNode<'a>> {
         let found = self.get(key);
         if found.is_none() && !self.misspelt.iter().any(|meant| meant == key) {
             self.node.mistake(format!("key {key:?} is missing; add it"));
@@ -273,13 +273,13 @@ impl<'a> Object<'a> {
     }
 
     /// The members of an object that may be left out, and whose keys are names.
-    pub fn named(&self, key: &str) -> Vec<(&'a str, Node<'a>)> {
-        let entries = self.get(key).map(Node::entries).unwrap_or_default();
+    pub fn named(&self, key: &str) -> Vec<(&'a str, JsonNode<'a>)> {
+        let entries = self.get(key).map(JsonNode::entries).unwrap_or_default();
         entries.into_iter().filter_map(|(name, node)| Some((name.name()?, node))).collect()
     }
 
     /// The items of a list that may be left out.
-    pub fn list(&self, key: &str) -> Vec<Node<'a>> {
-        self.get(key).map(Node::items).unwrap_or_default()
+    pub fn list(&self, key: &str) -> Vec<JsonNode<'a>> {
+        self.get(key).map(JsonNode::items).unwrap_or_default()
     }
 }

@@ -4,25 +4,25 @@ use crate::{Error, Result};
 use jsonc_parser::{CollectOptions, ParseOptions, ast, common::Ranged, parse_to_ast};
 
 /// A value with its byte offset in the text.
-pub(super) struct Value {
+pub(super) struct JsonValue {
     pub offset: usize,
-    pub content: Content,
+    pub content: JsonContent,
 }
 
-pub(super) enum Content {
+pub(super) enum JsonContent {
     Null,
     Boolean(bool),
     Number(f64),
     String(String),
-    List(Vec<Value>),
+    List(Vec<JsonValue>),
     Object(Vec<Member>),
 }
 
 pub(super) struct Member {
     pub key: String,
     /// The key again, as a value, so that it can be read as a name.
-    pub label: Value,
-    pub value: Value,
+    pub label: JsonValue,
+    pub value: JsonValue,
 }
 
 /// Decodes UTF-8, or the UTF-16 that PowerShell and Notepad write.
@@ -53,7 +53,7 @@ pub(super) fn place(text: &str, offset: usize) -> String {
     format!("line {line}, column {column}")
 }
 
-pub(super) fn parse(text: &str) -> Result<Value> {
+pub(super) fn parse(text: &str) -> Result<JsonValue> {
     let options = ParseOptions {
         allow_missing_commas: false,
         allow_hexadecimal_numbers: false,
@@ -76,24 +76,26 @@ pub(super) fn parse(text: &str) -> Result<Value> {
     parsed.value.map(convert).ok_or_else(|| Error::new("it is empty", "write a JSON object in it"))
 }
 
-fn convert(value: ast::Value) -> Value {
+fn convert(value: ast::Value) -> JsonValue {
     let offset = value.start();
     let member = |property: ast::ObjectProp| {
         let (offset, key) = (property.name.start(), property.name.into_string());
-        let label = Value { offset, content: Content::String(key.clone()) };
+        let label = JsonValue { offset, content: JsonContent::String(key.clone()) };
         Member { key, label, value: convert(property.value) }
     };
     let content = match value {
-        ast::Value::NullKeyword(_) => Content::Null,
-        ast::Value::BooleanLit(literal) => Content::Boolean(literal.value),
+        ast::Value::NullKeyword(_) => JsonContent::Null,
+        ast::Value::BooleanLit(literal) => JsonContent::Boolean(literal.value),
         ast::Value::NumberLit(literal) => {
-            Content::Number(literal.value.parse().unwrap_or(f64::NAN))
+            JsonContent::Number(literal.value.parse().unwrap_or(f64::NAN))
         }
-        ast::Value::StringLit(literal) => Content::String(literal.value.into_owned()),
-        ast::Value::Array(list) => Content::List(list.elements.into_iter().map(convert).collect()),
+        ast::Value::StringLit(literal) => JsonContent::String(literal.value.into_owned()),
+        ast::Value::Array(list) => {
+            JsonContent::List(list.elements.into_iter().map(convert).collect())
+        }
         ast::Value::Object(object) => {
-            Content::Object(object.properties.into_iter().map(member).collect())
+            JsonContent::Object(object.properties.into_iter().map(member).collect())
         }
     };
-    Value { offset, content }
+    JsonValue { offset, content }
 }

@@ -2,7 +2,7 @@
 
 use crate::math::{Posture, Quat, UP, Vec3, across, degrees, direction, twist, widen};
 use crate::roles::label::Side;
-use crate::roles::limbs::{Limb, Limbs};
+use crate::roles::limbs::{LimbJoints, Limbs};
 use crate::roles::{FINGERS, finger_roles};
 use throng_formats::{Humanoid, Rig, Standing};
 
@@ -115,7 +115,7 @@ impl Bender<'_, '_> {
         self.turn(bone, Quat::arc(now, self.source.posture.span(theirs, their_next)));
     }
 
-    fn limb(&mut self, index: usize, theirs: Limb, [upper, lower, end]: Limb) {
+    fn limb(&mut self, index: usize, theirs: LimbJoints, [upper, lower, end]: LimbJoints) {
         self.aim([upper, lower], [theirs[0], theirs[1]]);
         let hinge = |rig: &Stander, lower: usize| {
             rig.posture.rotation(lower) * widen(rig.standing.hinges[index])

@@ -1,6 +1,6 @@
 //! Bakes whole clips through a map.
 
-use super::{Mirror, Retarget};
+use super::{Reflector, Retargeter};
 use crate::encode::deviation;
 use crate::math::{Posture, Transform, Vec3, into_frame, model_pose, place, put, widen_pose};
 use crate::motion::{added, difference, subdivided};
@@ -13,10 +13,10 @@ use throng_formats::{ClipInfo, Local, MirrorMap, RetargetMap, Rig, Skeleton, Tra
 /// Each of its frames is kept. More are put between them if playback would otherwise stray from
 /// the exact result by more than the default tolerance.
 pub fn retarget_clip(map: &RetargetMap, source: &Rig, target: &Rig, clip: &Clip) -> Result<Clip> {
-    let retarget = Retarget::new(map, &source.skeleton, &target.skeleton)?;
+    let retargeter = Retargeter::new(map, &source.skeleton, &target.skeleton)?;
     let loose = loose_bones(map, target);
     let whole = |pose: &[Transform]| {
-        let mut pose = retarget.pose(pose);
+        let mut pose = retargeter.pose(pose);
         for &(carrier, bone, offset) in &loose {
             let position =
                 place(&target.skeleton, &pose, Some(carrier)).matrix.transform_point3(offset);
@@ -26,7 +26,7 @@ pub fn retarget_clip(map: &RetargetMap, source: &Rig, target: &Rig, clip: &Clip)
     };
     let convert = through_base(clip, (source, &map.source_reference), target, whole);
     let mut baked = converted(clip, &target.skeleton, convert);
-    baked.root.iter_mut().flatten().for_each(|key| *key = retarget.root(*key));
+    baked.root.iter_mut().flatten().for_each(|key| *key = retargeter.root(*key));
     finite(baked)
 }
 
@@ -59,14 +59,14 @@ fn halfway(clip: &Clip, frame: usize) -> Vec<Transform> {
 
 /// The mirror image of a clip, with everything that it carries.
 pub fn mirror_clip(map: &MirrorMap, rig: &Rig, clip: &Clip) -> Result<Clip> {
-    let mirror = Mirror::new(map, &rig.skeleton)?;
-    let convert = through_base(clip, (rig, &map.reference), rig, |pose| mirror.pose(pose));
+    let reflector = Reflector::new(map, &rig.skeleton)?;
+    let convert = through_base(clip, (rig, &map.reference), rig, |pose| reflector.pose(pose));
     let mut baked = Clip {
         info: unmeasured(&clip.info),
         poses: clip.poses.par_iter().map(|pose| convert(pose)).collect(),
         stepped: map.partners.iter().map(|&partner| clip.stepped[partner as usize]).collect(),
         floats: clip.floats.clone(),
-        root: clip.root.as_ref().map(|keys| keys.iter().map(|&key| mirror.root(key)).collect()),
+        root: clip.root.as_ref().map(|keys| keys.iter().map(|&key| reflector.root(key)).collect()),
         stance: clip.stance.clone(),
     };
     if rig.humanoid.bone("leftFoot").is_none_or(|foot| map.partners[foot] as usize != foot) {

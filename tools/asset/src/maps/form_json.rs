@@ -1,12 +1,12 @@
 //! What the two JSON forms share: the heading, references and layout.
 
-use crate::json::{Names, Node, Object, shortest};
+use crate::json::{JsonNode, Names, Object, shortest};
 use crate::math::{Quat, Transform};
 use serde_json::{Map, Value, json};
 use throng_formats::{Local, Skeleton};
 
 /// The outermost object of a form, with its `format` and `version` checked.
-pub(super) fn open<'a>(root: Node<'a>, format: &str, keys: &[&str]) -> Option<Object<'a>> {
+pub(super) fn open<'a>(root: JsonNode<'a>, format: &str, keys: &[&str]) -> Option<Object<'a>> {
     // With the wrong kind of file, every other key would be a mistake too.
     if let Some(stated) = root.peek("format") {
         stated.choice(&[(format, ())])?;
@@ -38,16 +38,20 @@ fn flipped(skeleton: &Skeleton, pose: &[Local]) -> Vec<Local> {
 }
 
 /// A folded local for every bone, from entries that hold authored values.
-pub(super) fn read_reference(entries: Vec<Node>, skeleton: &Skeleton, names: &Names) -> Vec<Local> {
+pub(super) fn read_reference(
+    entries: Vec<JsonNode>,
+    skeleton: &Skeleton,
+    names: &Names,
+) -> Vec<Local> {
     let mut pose = flipped(skeleton, &rest(skeleton));
     let mut listed = vec![None; pose.len()];
     for entry in entries
         .into_iter()
         .filter_map(|entry| entry.object(&["bone", "translation", "rotation", "scale"]))
     {
-        let translation = entry.get("translation").and_then(|list| list.array(Node::float));
-        let rotation = entry.get("rotation").and_then(Node::unit);
-        let scale = entry.get("scale").and_then(|list| list.array(Node::float));
+        let translation = entry.get("translation").and_then(|list| list.array(JsonNode::float));
+        let rotation = entry.get("rotation").and_then(JsonNode::unit);
+        let scale = entry.get("scale").and_then(|list| list.array(JsonNode::float));
         let Some((node, bone)) =
             entry.require("bone").and_then(|node| Some((node, node.name_in(names)?)))
         else {

@@ -5,7 +5,7 @@ use crate::{Error, Result, RootKey};
 use throng_formats::{MirrorMap, Skeleton};
 
 /// A mirror map with its skeleton's corrections worked out, ready for poses.
-pub struct Mirror {
+pub struct Reflector {
     axis: usize,
     bones: Vec<Correction>,
 }
@@ -30,7 +30,7 @@ pub struct BoneFlags {
     pub scale_approximate: bool,
 }
 
-impl Mirror {
+impl Reflector {
     /// Fails if the map was built for another skeleton.
     pub fn new(map: &MirrorMap, skeleton: &Skeleton) -> Result<Self> {
         if map.skeleton != skeleton.fingerprint() || map.partners.len() != skeleton.bones.len() {

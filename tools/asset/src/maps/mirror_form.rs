@@ -1,7 +1,7 @@
 //! A mirror map as its JSON file has it: reading, checking, writing and building.
 
 use super::form_json::{self, put, read_reference, write_reference};
-use crate::json::{Document, Names, Node, Object};
+use crate::json::{Document, JsonNode, Names, Object};
 use crate::{Report, Result};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -11,8 +11,11 @@ use throng_formats::{Local, MirrorMap, Skeleton};
 const FORMAT: &str = "maul-anim mirror map";
 const KEYS: [&str; 6] = ["axis", "reference", "pairs", "namePairs", "rules", "names"];
 const AXES: [(&str, usize); 3] = [("x", 0), ("y", 1), ("z", 2)];
-const PLACES: [(&str, Place); 3] =
-    [("prefix", Place::Prefix), ("suffix", Place::Suffix), ("anywhere", Place::Anywhere)];
+const PLACES: [(&str, RulePlace); 3] = [
+    ("prefix", RulePlace::Prefix),
+    ("suffix", RulePlace::Suffix),
+    ("anywhere", RulePlace::Anywhere),
+];
 
 /// A mirror map of a given skeleton, in the terms of its JSON file.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -21,38 +24,38 @@ pub struct MirrorForm {
     pub(super) reference: Vec<Local>,
     pub(super) pairs: Vec<[usize; 2]>,
     pub(super) name_pairs: Vec<[String; 2]>,
-    pub(super) rules: Vec<Rule>,
+    pub(super) rules: Vec<RenameRule>,
     pub(super) names: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Place {
+enum RulePlace {
     Prefix,
     Suffix,
     Anywhere,
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Rule {
+pub(super) struct RenameRule {
     find: String,
-    place: Place,
+    place: RulePlace,
     replace: String,
 }
 
-impl Rule {
-    fn read(node: Node) -> Option<Self> {
+impl RenameRule {
+    fn read(node: JsonNode) -> Option<Self> {
         let rule = node.object(&["find", "place", "replace"])?;
-        let find = rule.require("find").and_then(Node::name);
+        let find = rule.require("find").and_then(JsonNode::name);
         let place = rule.require("place").and_then(|place| place.choice(&PLACES));
-        let replace = rule.require("replace").and_then(Node::string);
+        let replace = rule.require("replace").and_then(JsonNode::string);
         Some(Self { find: find?.to_owned(), place: place?, replace: replace?.to_owned() })
     }
 
     fn apply(&self, name: &str) -> Option<String> {
         let (before, after) = match self.place {
-            Place::Prefix => ("", name.strip_prefix(&self.find)?),
-            Place::Suffix => (name.strip_suffix(&self.find)?, ""),
-            Place::Anywhere => name.split_once(&self.find)?,
+            RulePlace::Prefix => ("", name.strip_prefix(&self.find)?),
+            RulePlace::Suffix => (name.strip_suffix(&self.find)?, ""),
+            RulePlace::Anywhere => name.split_once(&self.find)?,
         };
         Some([before, &self.replace, after].concat())
     }
@@ -78,7 +81,7 @@ impl MirrorForm {
             axis: root.require("axis").and_then(|axis| axis.choice(&AXES)).unwrap_or(0),
             reference: read_reference(root.list("reference"), skeleton, &bones),
             pairs: read_pairs(&root, &bones),
-            rules: root.list("rules").into_iter().filter_map(Rule::read).collect(),
+            rules: root.list("rules").into_iter().filter_map(RenameRule::read).collect(),
             ..Self::default()
         };
         // A rule that could not be read would make the others look one-sided.
@@ -155,7 +158,7 @@ impl MirrorForm {
         partners
     }
 
-    fn check_rules(&self, nodes: &[Node], skeleton: &Skeleton, bones: &Names) {
+    fn check_rules(&self, nodes: &[JsonNode], skeleton: &Skeleton, bones: &Names) {
         let partners = self.partners(skeleton, bones);
         let mut reported = vec![false; nodes.len()];
         for (bone, &(partner, rule)) in partners.iter().enumerate() {
@@ -173,7 +176,7 @@ impl MirrorForm {
 
     fn read_names(&mut self, root: &Object) {
         let mut partners: BTreeMap<String, String> = BTreeMap::new();
-        let mut note = |node: Node, from: &str, to: &str| match partners
+        let mut note = |node: JsonNode, from: &str, to: &str| match partners
             .insert(from.to_owned(), to.to_owned())
         {
             Some(other) if other != to => {
@@ -182,7 +185,7 @@ impl MirrorForm {
             _ => {}
         };
         for node in root.list("namePairs") {
-            if let Some([first, second]) = two(node, Node::name) {
+            if let Some([first, second]) = two(node, JsonNode::name) {
                 note(node, first, second);
                 note(node, second, first);
                 self.name_pairs.push([first, second].map(str::to_owned));
@@ -203,14 +206,14 @@ impl MirrorForm {
     }
 }
 
-fn two<'a, T>(node: Node<'a>, read: impl Fn(Node<'a>) -> Option<T>) -> Option<[T; 2]> {
+fn two<'a, T>(node: JsonNode<'a>, read: impl Fn(JsonNode<'a>) -> Option<T>) -> Option<[T; 2]> {
     let entry = node.object(&["first", "second"])?;
     let [first, second] = ["first", "second"].map(|key| read(entry.require(key)?));
     Some([first?, second?])
 }
 
 fn read_pairs(root: &Object, bones: &Names) -> Vec<[usize; 2]> {
-    let mut holders: BTreeMap<usize, Node> = BTreeMap::new();
+    let mut holders: BTreeMap<usize, JsonNode> = BTreeMap::new();
     let mut pairs = Vec::new();
     for node in root.list("pairs") {
         let Some(pair) = two(node, |name| name.name_in(bones)) else { continue };

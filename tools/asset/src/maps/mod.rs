@@ -16,9 +16,9 @@ mod retarget_form;
 mod retarget_json;
 
 pub use clips::{mirror_clip, retarget_clip};
-pub use mirror::{BoneFlags, Mirror};
+pub use mirror::{BoneFlags, Reflector};
 pub use mirror_form::MirrorForm;
-pub use retarget::Retarget;
+pub use retarget::Retargeter;
 pub use retarget_form::RetargetForm;
 
 use crate::{Asset, Report, Result};

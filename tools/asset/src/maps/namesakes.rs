@@ -1,6 +1,6 @@
 //! Maps between skeletons that share their names, which need no roles.
 
-use super::retarget_form::{Carry, Pair, PelvisEntry, RetargetForm, namesakes};
+use super::retarget_form::{Carry, PairEntry, PelvisEntry, RetargetForm, namesakes};
 use crate::math::{Posture, Quat, Transform, Vec3, across, degrees};
 use throng_formats::{Skeleton, TranslationMode};
 
@@ -51,7 +51,7 @@ impl<'a> Kin<'a> {
                 pairs: self
                     .pairs
                     .iter()
-                    .map(|&(target, source)| Pair { target, source, carry })
+                    .map(|&(target, source)| PairEntry { target, source, carry })
                     .collect(),
                 ..RetargetForm::empty(self.source, self.target)
             }
@@ -84,7 +84,7 @@ impl<'a> Kin<'a> {
         let pelvis = self.pairs.iter().filter(raised).take(16).find(branches).copied();
         form.pelvis = pelvis.map(|(target, source)| PelvisEntry::upright(source, target, 1.0));
         let scale = self.shares_axes();
-        let pair = |&(target, source): &(usize, usize)| Pair {
+        let pair = |&(target, source): &(usize, usize)| PairEntry {
             target,
             source,
             carry: Carry { scale, ..moving(&from, source, &onto, target) },

@@ -5,7 +5,7 @@ use crate::{Error, Result, RootKey};
 use throng_formats::{Follow, Pelvis, RetargetMap, Skeleton, TranslationMode};
 
 /// A retarget map with its two skeletons, ready for poses.
-pub struct Retarget<'a> {
+pub struct Retargeter<'a> {
     pelvis: Option<Pelvis>,
     yaw: Quat,
     /// The source's reference, turned by the yaw.
@@ -15,7 +15,7 @@ pub struct Retarget<'a> {
     follows: Vec<Option<Follow>>,
 }
 
-impl<'a> Retarget<'a> {
+impl<'a> Retargeter<'a> {
     /// Fails if the map was built for other skeletons.
     pub fn new(map: &RetargetMap, source: &'a Skeleton, target: &'a Skeleton) -> Result<Self> {
         let sizes = [map.source_reference.len(), map.target_reference.len()]

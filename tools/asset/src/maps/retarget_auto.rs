@@ -2,7 +2,9 @@
 
 use super::align::{Stander, aligned};
 use super::namesakes::{Kin, borrowed, moving};
-use super::retarget_form::{Carry, Chain, LONGEST_CHAIN, Pair, PelvisEntry, RetargetForm, Spread};
+use super::retarget_form::{
+    Carry, ChainEntry, LONGEST_CHAIN, PairEntry, PelvisEntry, RetargetForm, Spread,
+};
 use crate::math::{Posture, Quat, fork, path_below};
 use crate::roles::label::Side;
 use crate::roles::sides::Sides;
@@ -71,7 +73,11 @@ impl RetargetForm {
 
     fn pair(&mut self, source: Option<usize>, target: Option<usize>, carry: Carry) {
         let free = target.filter(|&bone| !self.claims(self.target_reference.len())[bone]);
-        self.pairs.extend(free.zip(source).map(|(target, source)| Pair { target, source, carry }));
+        self.pairs.extend(free.zip(source).map(|(target, source)| PairEntry {
+            target,
+            source,
+            carry,
+        }));
     }
 
     /// Pairs two runs of bones one to one, or spreads the source's bend along the target's.
@@ -80,7 +86,7 @@ impl RetargetForm {
         let chainable = [source, target].iter().all(|run| (2..=LONGEST_CHAIN).contains(&run.len()));
         if source.len() != target.len() && chainable && target.iter().all(|&bone| !claimed[bone]) {
             let (source, target) = (source.to_vec(), target.to_vec());
-            return self.chains.push(Chain {
+            return self.chains.push(ChainEntry {
                 source,
                 target,
                 rotation: Spread::Interpolated,

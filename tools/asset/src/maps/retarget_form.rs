@@ -16,8 +16,8 @@ pub struct RetargetForm {
     pub source_yaw: f32,
     pub(super) source_reference: Vec<Local>,
     pub(super) target_reference: Vec<Local>,
-    pub(super) pairs: Vec<Pair>,
-    pub(super) chains: Vec<Chain>,
+    pub(super) pairs: Vec<PairEntry>,
+    pub(super) chains: Vec<ChainEntry>,
     pub(super) pelvis: Option<PelvisEntry>,
     pub(super) match_names: bool,
 }
@@ -31,7 +31,7 @@ pub(super) struct Carry {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Pair {
+pub(super) struct PairEntry {
     pub target: usize,
     pub source: usize,
     pub carry: Carry,
@@ -47,7 +47,7 @@ pub(super) enum Spread {
 
 /// Two paths from parent to child.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Chain {
+pub(super) struct ChainEntry {
     pub source: Vec<usize>,
     pub target: Vec<usize>,
     pub rotation: Spread,
@@ -187,7 +187,7 @@ fn measured(pelvis: Pelvis, from: &Posture, onto: &Posture) -> Result<Pelvis> {
     Ok(Pelvis { up: narrow(up), height_ratio, ..pelvis })
 }
 
-impl Chain {
+impl ChainEntry {
     fn follows(&self, from: &Posture, onto: &Posture) -> Vec<Follow> {
         let pair = |(&target, &source): (&usize, &usize)| self.carry.follow(target, source);
         match self.rotation {

@@ -1,8 +1,10 @@
 //! Reads and writes the JSON form of a retarget map.
 
 use super::form_json::{self, list, number, put, read_reference, write_reference};
-use super::retarget_form::{Carry, Chain, LONGEST_CHAIN, Pair, PelvisEntry, RetargetForm, Spread};
-use crate::json::{Document, Names, Node, Object, word_for};
+use super::retarget_form::{
+    Carry, ChainEntry, LONGEST_CHAIN, PairEntry, PelvisEntry, RetargetForm, Spread,
+};
+use crate::json::{Document, JsonNode, Names, Object, word_for};
 use crate::math::path_below;
 use crate::{Report, Result};
 use serde_json::{Value, json};
@@ -58,7 +60,7 @@ impl RetargetForm {
         let Some(root) = form_json::open(document.root(), FORMAT, &KEYS) else {
             return document.finish(None, report);
         };
-        let mut reader = Reader {
+        let mut reader = EntryReader {
             source: (source, Names::bones("source bone", source)),
             target: (target, Names::bones("target bone", target)),
             claims: vec![None; target.bones.len()],
@@ -84,7 +86,7 @@ impl RetargetForm {
                 .filter_map(|chain| reader.chain(chain))
                 .collect(),
             pelvis: pelvis.and_then(|pelvis| reader.pelvis(pelvis)),
-            match_names: root.get("matchNames").and_then(Node::boolean).unwrap_or(false),
+            match_names: root.get("matchNames").and_then(JsonNode::boolean).unwrap_or(false),
         };
         if let (Some(pelvis), Err(error)) = (pelvis, form.build(source, target)) {
             pelvis.mistake(error);
@@ -95,13 +97,13 @@ impl RetargetForm {
     /// The text of its file, without the keys that are at their defaults.
     pub fn to_json(&self, source: &Skeleton, target: &Skeleton) -> String {
         let (sources, targets) = (Names::bones("bone", source), Names::bones("bone", target));
-        let pair = |pair: &Pair| {
+        let pair = |pair: &PairEntry| {
             with_carry(
                 json!({ "target": targets.spelling(pair.target), "source": sources.spelling(pair.source) }),
                 pair.carry,
             )
         };
-        let chain = |chain: &Chain| {
+        let chain = |chain: &ChainEntry| {
             let entry = json!({
                 "sourceStart": sources.spelling(chain.source[0]),
                 "sourceEnd": sources.spelling(chain.source[chain.source.len() - 1]),
@@ -165,15 +167,15 @@ fn pelvis_json(
 }
 
 /// Every key of an entry is read before any is used, so that all its mistakes are found.
-struct Reader<'a> {
+struct EntryReader<'a> {
     source: (&'a Skeleton, Names<'a>),
     target: (&'a Skeleton, Names<'a>),
     /// For each target bone, the entry that has it.
-    claims: Vec<Option<Node<'a>>>,
+    claims: Vec<Option<JsonNode<'a>>>,
 }
 
-impl<'a> Reader<'a> {
-    fn claim(&mut self, entry: Node<'a>, bones: &[usize]) {
+impl<'a> EntryReader<'a> {
+    fn claim(&mut self, entry: JsonNode<'a>, bones: &[usize]) {
         for &bone in bones {
             if let Some(earlier) = self.claims[bone].replace(entry) {
                 let (name, place) = (self.target.1.spelling(bone), earlier.place());
@@ -192,29 +194,30 @@ impl<'a> Reader<'a> {
         source.zip(target)
     }
 
-    fn pair(&mut self, node: Node<'a>) -> Option<Pair> {
+    fn pair(&mut self, node: JsonNode<'a>) -> Option<PairEntry> {
         let entry = node.object(&[&["target", "source"][..], &CARRY_KEYS].concat())?;
         let ((source, target), carry) = self.ends(&entry).zip(carry(&entry))?;
-        Some(Pair { target, source, carry })
+        Some(PairEntry { target, source, carry })
     }
 
-    fn chain(&mut self, node: Node<'a>) -> Option<Chain> {
+    fn chain(&mut self, node: JsonNode<'a>) -> Option<ChainEntry> {
         let entry = node.object(&[&CHAIN_KEYS[..], &CARRY_KEYS].concat())?;
         let source = path(&entry, ["sourceStart", "sourceEnd"], &self.source);
         let target = path(&entry, ["targetStart", "targetEnd"], &self.target);
         self.claim(node, target.as_deref().unwrap_or_default());
         let rotation = entry.require("rotation").and_then(|rotation| rotation.choice(&SPREADS));
         let carry = carry(&entry)?;
-        Some(Chain { source: source?, target: target?, rotation: rotation?, carry })
+        Some(ChainEntry { source: source?, target: target?, rotation: rotation?, carry })
     }
 
-    fn pelvis(&mut self, node: Node<'a>) -> Option<PelvisEntry> {
+    fn pelvis(&mut self, node: JsonNode<'a>) -> Option<PelvisEntry> {
         let entry = node.object(&PELVIS_KEYS)?;
-        let up = entry.require("up").and_then(Node::unit);
+        let up = entry.require("up").and_then(JsonNode::unit);
         let [horizontal, vertical] = ["horizontal", "vertical"]
             .map(|key| Some(entry.require(key)?.number_in(0.0..=f64::INFINITY)? as f32));
-        let [absolute, to_source] = ["absolute", "toSource"]
-            .map(|key| entry.get(key).map_or(Some([0.0; 3]), |shares| shares.array(Node::share)));
+        let [absolute, to_source] = ["absolute", "toSource"].map(|key| {
+            entry.get(key).map_or(Some([0.0; 3]), |shares| shares.array(JsonNode::share))
+        });
         let [translation, rotation] =
             ["translationWeight", "rotationWeight"].map(|key| entry.require(key)?.share());
         let (source, target) = self.ends(&entry)?;
@@ -234,11 +237,11 @@ impl<'a> Reader<'a> {
 }
 
 fn carry(entry: &Object) -> Option<Carry> {
-    let weight = entry.require("rotationWeight").and_then(Node::share);
+    let weight = entry.require("rotationWeight").and_then(JsonNode::share);
     let translation = entry
         .get("translation")
         .map_or(Some(TranslationMode::Own), |mode| mode.choice(&TRANSLATIONS));
-    let scale = entry.get("scale").map_or(Some(false), Node::boolean);
+    let scale = entry.get("scale").map_or(Some(false), JsonNode::boolean);
     Some(Carry { rotation_weight: weight?, translation: translation?, scale: scale? })
 }
 

@@ -11,14 +11,14 @@ const STANCE_BAND: f64 = 0.02;
 
 /// An ankle or a toe.
 #[derive(Clone, Copy)]
-pub(super) struct Point {
+pub(super) struct FootPoint {
     /// Its place among a frame's stance flags.
     pub slot: usize,
     pub bone: usize,
     pub standing: f64,
 }
 
-impl Point {
+impl FootPoint {
     /// 0 for the left foot, 1 for the right.
     pub fn side(&self) -> usize {
         self.slot / 2
@@ -26,14 +26,14 @@ impl Point {
 }
 
 /// The hips and feet of a rig with a standing reference.
-pub(super) struct Figure {
+pub(super) struct Landmarks {
     pub hips: usize,
     pub standing_hips: f64,
     /// Each foot's ankle, then its toe if it has one.
-    pub points: Vec<Point>,
+    pub points: Vec<FootPoint>,
 }
 
-impl Figure {
+impl Landmarks {
     pub fn of(rig: &Rig) -> Option<Self> {
         let humanoid = &rig.humanoid;
         let standing = humanoid.standing.as_ref().filter(|standing| standing.hips > 0.0)?;
@@ -41,9 +41,9 @@ impl Figure {
         let roles = [["leftFoot", "leftToes"], ["rightFoot", "rightToes"]];
         for (side, [ankle, toe]) in roles.into_iter().enumerate() {
             let (bone, height) = (humanoid.bone(ankle)?, standing.ankles[side]);
-            points.push(Point { slot: 2 * side, bone, standing: height.into() });
+            points.push(FootPoint { slot: 2 * side, bone, standing: height.into() });
             if let (Some(bone), Some(heights)) = (humanoid.bone(toe), standing.toes) {
-                points.push(Point { slot: 2 * side + 1, bone, standing: heights[side].into() });
+                points.push(FootPoint { slot: 2 * side + 1, bone, standing: heights[side].into() });
             }
         }
         Some(Self { hips: humanoid.bone("hips")?, standing_hips: standing.hips.into(), points })
@@ -59,8 +59,8 @@ impl Figure {
     }
 
     /// The lower of a foot's points, with its height over its standing height.
-    pub fn lowest(&self, side: usize, placed: &[Placed]) -> (Point, f64) {
-        let height = |point: &Point| (*point, placed[point.bone].position().y - point.standing);
+    pub fn lowest(&self, side: usize, placed: &[Placed]) -> (FootPoint, f64) {
+        let height = |point: &FootPoint| (*point, placed[point.bone].position().y - point.standing);
         let foot = self.points.iter().filter(|point| point.side() == side);
         foot.map(height).min_by(|a, b| a.1.total_cmp(&b.1)).expect("a foot has an ankle")
     }
@@ -68,11 +68,11 @@ impl Figure {
 
 /// The factor on lengths that are stated for a usual adult; 1 without a standing reference.
 pub(super) fn size_of(rig: &Rig) -> f64 {
-    Figure::of(rig).map_or(1.0, |figure| figure.size())
+    Landmarks::of(rig).map_or(1.0, |landmarks| landmarks.size())
 }
 
 /// For the left and right foot, the lower of ankle and toe over its standing height, in metres.
 pub fn foot_heights(rig: &Rig, clip: &Clip, time: f64) -> Option<[f64; 2]> {
-    let (figure, placed) = (Figure::of(rig)?, model_pose(&rig.skeleton, &clip.sample(time)));
-    Some([0, 1].map(|side| figure.lowest(side, &placed).1))
+    let (landmarks, placed) = (Landmarks::of(rig)?, model_pose(&rig.skeleton, &clip.sample(time)));
+    Some([0, 1].map(|side| landmarks.lowest(side, &placed).1))
 }

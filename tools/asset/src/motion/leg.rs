@@ -4,7 +4,7 @@ use crate::math::{Mat3, Placed, Quat, Transform, Vec3, place, put, widen, widen_
 use throng_formats::{Rig, Skeleton};
 
 /// The joints of one leg. Twist bones may lie between them.
-pub(super) struct Leg {
+pub(super) struct LegChain {
     /// The hip, the knee and the ankle.
     pub joints: [usize; 3],
     /// From hip to knee to ankle when standing, in metres.
@@ -13,7 +13,7 @@ pub(super) struct Leg {
     hinge: Vec3,
 }
 
-impl Leg {
+impl LegChain {
     /// The left and the right leg of a rig with a standing reference.
     pub fn both(rig: &Rig) -> Option<[Self; 2]> {
         let standing = rig.humanoid.standing.as_ref()?;

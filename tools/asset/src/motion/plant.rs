@@ -3,8 +3,8 @@
 //! Retargeting copies joint angles, so on other proportions the feet float, sink and slide. Here
 //! each foot takes its height, and in stance its motion over the ground, from the source's foot.
 
-use super::landmarks::Figure;
-use super::leg::Leg;
+use super::landmarks::Landmarks;
+use super::leg::LegChain;
 use super::root::root_at;
 use super::seam::is_closed;
 use super::stance::Stances;
@@ -44,8 +44,8 @@ pub fn plant_feet(source_rig: &Rig, source_clip: &Clip, rig: &Rig, clip: &mut Cl
         return Ok(());
     }
     let planter = Planter {
-        source: Walker::new(source_rig, "source")?,
-        target: Walker::new(rig, "target")?,
+        source: LeggedRig::new(source_rig, "source")?,
+        target: LeggedRig::new(rig, "target")?,
         source_clip,
         stances: Stances::find(source_rig, source_clip),
         cyclic: is_closed(source_rig, source_clip),
@@ -64,48 +64,48 @@ pub fn plant_feet(source_rig: &Rig, source_clip: &Clip, rig: &Rig, clip: &mut Cl
 }
 
 /// A rig with legs.
-struct Walker<'a> {
+struct LeggedRig<'a> {
     rig: &'a Rig,
-    figure: Figure,
-    legs: [Leg; 2],
+    landmarks: Landmarks,
+    legs: [LegChain; 2],
 }
 
 /// A pose in model space, with its place on the ground.
-struct Moment {
+struct GroundedPose {
     placed: Vec<Placed>,
     root: RootKey,
 }
 
-impl Moment {
+impl GroundedPose {
     fn ground_position(&self, bone: usize) -> Vec3 {
         flat(self.root.carry(self.placed[bone].position()))
     }
 }
 
-impl<'a> Walker<'a> {
+impl<'a> LeggedRig<'a> {
     fn new(rig: &'a Rig, which: &str) -> Result<Self> {
-        let (figure, legs) = Figure::of(rig).zip(Leg::both(rig)).ok_or_else(|| {
+        let (landmarks, legs) = Landmarks::of(rig).zip(LegChain::both(rig)).ok_or_else(|| {
             Error::new(
                 format!("feet cannot be planted, since the {which} rig has no known hips and legs"),
                 "name them under \"roles\" in a pack, or do without planted feet",
             )
         })?;
-        Ok(Self { rig, figure, legs })
+        Ok(Self { rig, landmarks, legs })
     }
 
     fn leg_length(&self) -> f64 {
         (self.legs[0].length + self.legs[1].length) / 2.0
     }
 
-    fn at(&self, clip: &Clip, time: f64) -> Moment {
+    fn at(&self, clip: &Clip, time: f64) -> GroundedPose {
         let placed = model_pose(&self.rig.skeleton, &clip.sample(time));
-        Moment { placed, root: root_at(clip, time) }
+        GroundedPose { placed, root: root_at(clip, time) }
     }
 }
 
 struct Planter<'a> {
-    source: Walker<'a>,
-    target: Walker<'a>,
+    source: LeggedRig<'a>,
+    target: LeggedRig<'a>,
     source_clip: &'a Clip,
     stances: Option<Stances>,
     cyclic: bool,
@@ -113,14 +113,14 @@ struct Planter<'a> {
 
 /// Where an ankle should go, and how high that puts the foot.
 #[derive(Clone, Copy)]
-struct Goal {
+struct AnkleGoal {
     ankle: Vec3,
     height: f64,
 }
 
 impl Planter<'_> {
-    fn height_wanted(&self, source: &Moment, side: usize) -> f64 {
-        let height = self.source.figure.lowest(side, &source.placed).1;
+    fn height_wanted(&self, source: &GroundedPose, side: usize) -> f64 {
+        let height = self.source.landmarks.lowest(side, &source.placed).1;
         height.max(0.0) * self.target.leg_length() / self.source.leg_length()
     }
 
@@ -136,7 +136,7 @@ impl Planter<'_> {
         let reach = ((DROP_EASE / clip.frame_time(1)).round() as usize).min(targets.len());
         let drops = eased_over(&needed.collect::<Vec<_>>(), reach, self.cyclic);
 
-        let (skeleton, hips) = (&self.target.rig.skeleton, self.target.figure.hips);
+        let (skeleton, hips) = (&self.target.rig.skeleton, self.target.landmarks.hips);
         for (frame, pose) in clip.poses.iter_mut().enumerate() {
             if drops[frame] > 0.0 {
                 let lowered =
@@ -153,20 +153,25 @@ impl Planter<'_> {
         }
     }
 
-    fn goals(&self, side: usize, sources: &[Moment], targets: &[Moment]) -> Vec<Goal> {
+    fn goals(
+        &self,
+        side: usize,
+        sources: &[GroundedPose],
+        targets: &[GroundedPose],
+    ) -> Vec<AnkleGoal> {
         let slides = self.slides(side, sources, targets);
-        let goal = |((source, target), slide): ((&Moment, &Moment), Vec3)| {
+        let goal = |((source, target), slide): ((&GroundedPose, &GroundedPose), Vec3)| {
             let height = self.height_wanted(source, side);
-            let lift = height - self.target.figure.lowest(side, &target.placed).1;
+            let lift = height - self.target.landmarks.lowest(side, &target.placed).1;
             let ankle = target.placed[self.target.legs[side].joints[2]].position();
             let slide = Quat::yaw(-target.root.yaw) * slide;
-            Goal { ankle: ankle + Vec3::unit_y() * lift + slide, height }
+            AnkleGoal { ankle: ankle + Vec3::unit_y() * lift + slide, height }
         };
         sources.iter().zip(targets).zip(slides).map(goal).collect()
     }
 
     /// For each frame, the move over the ground that makes a foot in stance follow the source's.
-    fn slides(&self, side: usize, sources: &[Moment], targets: &[Moment]) -> Vec<Vec3> {
+    fn slides(&self, side: usize, sources: &[GroundedPose], targets: &[GroundedPose]) -> Vec<Vec3> {
         let steps = targets.len() - 1;
         let (Some(stances), Some((scale, turn))) =
             (&self.stances, self.fit_paths(sources, targets))
@@ -176,9 +181,9 @@ impl Planter<'_> {
         let flags = stances.flags(steps + 1);
         let is_down = |frame: usize| flags[frame][2 * side] + flags[frame][2 * side + 1] > 0.0;
         let slip = |frame: usize| {
-            let moved = |walker: &Walker, moments: &[Moment]| {
-                let bone = walker.figure.lowest(side, &moments[frame].placed).0.bone;
-                moments[frame + 1].ground_position(bone) - moments[frame].ground_position(bone)
+            let moved = |legged: &LeggedRig, poses: &[GroundedPose]| {
+                let bone = legged.landmarks.lowest(side, &poses[frame].placed).0.bone;
+                poses[frame + 1].ground_position(bone) - poses[frame].ground_position(bone)
             };
             turn * moved(&self.source, sources) * scale - moved(&self.target, targets)
         };
@@ -194,11 +199,11 @@ impl Planter<'_> {
 
     /// The scale and turn that best take the path of the source's hips onto the target's, unless
     /// the clip is played in place.
-    fn fit_paths(&self, sources: &[Moment], targets: &[Moment]) -> Option<(f64, Quat)> {
-        let path = |walker: &Walker, moments: &[Moment]| {
-            let hips = |moment: &Moment| moment.ground_position(walker.figure.hips);
-            let path: Vec<_> = moments.iter().map(|now| hips(now) - hips(&moments[0])).collect();
-            path.iter().any(|moved| moved.mag() > IN_PLACE * walker.leg_length()).then_some(path)
+    fn fit_paths(&self, sources: &[GroundedPose], targets: &[GroundedPose]) -> Option<(f64, Quat)> {
+        let path = |legged: &LeggedRig, poses: &[GroundedPose]| {
+            let hips = |pose: &GroundedPose| pose.ground_position(legged.landmarks.hips);
+            let path: Vec<_> = poses.iter().map(|now| hips(now) - hips(&poses[0])).collect();
+            path.iter().any(|moved| moved.mag() > IN_PLACE * legged.leg_length()).then_some(path)
         };
         let (from, to) = (path(&self.source, sources)?, path(&self.target, targets)?);
         let sum = |term: fn(Vec3, Vec3) -> f64| -> f64 {
@@ -208,7 +213,7 @@ impl Planter<'_> {
         Some((cos.hypot(sin) / sum(|from, _| from.mag_sq()), Quat::yaw(sin.atan2(cos))))
     }
 
-    fn drop_needed(&self, side: usize, target: &Moment, goal: Goal) -> f64 {
+    fn drop_needed(&self, side: usize, target: &GroundedPose, goal: AnkleGoal) -> f64 {
         let leg = &self.target.legs[side];
         let [hip, knee, ankle] = leg.joints.map(|bone| target.placed[bone].position());
         let length = (knee - hip).mag() + (ankle - knee).mag();
@@ -229,7 +234,7 @@ impl Planter<'_> {
                 (self.source.at(self.source_clip, time), self.target.at(clip, time));
             (0..2).all(|side| {
                 let wanted = self.height_wanted(&source, side);
-                let height = self.target.figure.lowest(side, &target.placed).1;
+                let height = self.target.landmarks.lowest(side, &target.placed).1;
                 wanted > NEAR_GROUND[0] * length || (height - wanted).abs() <= TOLERANCE * length
             })
         })

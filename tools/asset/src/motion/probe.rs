@@ -1,9 +1,9 @@
 //! The probe: how high a clip carries its hips and feet, and how fast its ground goes by.
 
-use super::landmarks::Figure;
+use super::landmarks::Landmarks;
 use super::root::{in_place, root_speed};
 use super::seam::{Seam, seam};
-use super::trace::{Space, Trace, ground_median, lowest_height};
+use super::trace::{Trace, TraceSpace, ground_median, lowest_height};
 use crate::Clip;
 use crate::math::flat;
 use throng_formats::{Probe, Rig};
@@ -46,12 +46,12 @@ pub fn probe(rig: &Rig, clip: &Clip) -> Option<Probe> {
 }
 
 fn probe_in_place(rig: &Rig, clip: &Clip) -> Option<Probe> {
-    let figure = Figure::of(rig).filter(|_| clip.info.additive.is_none())?;
-    let trace = Trace::new(rig, &figure, clip, Space::Model);
+    let landmarks = Landmarks::of(rig).filter(|_| clip.info.additive.is_none())?;
+    let trace = Trace::new(rig, &landmarks, clip, TraceSpace::Model);
     let (mut lowest_foot, mut velocities) = (f64::INFINITY, Vec::new());
     for path in &trace.points {
         let lowest = lowest_height(path);
-        let ceiling = lowest + figure.stance_band();
+        let ceiling = lowest + landmarks.stance_band();
         let steps = path.windows(2).filter(|step| step[0].y <= ceiling && step[1].y <= ceiling);
         velocities.extend(steps.map(|step| flat(step[0] - step[1]) / trace.step));
         lowest_foot = lowest_foot.min(lowest);
@@ -61,7 +61,7 @@ fn probe_in_place(rig: &Rig, clip: &Clip) -> Option<Probe> {
     // A single pose has no steps, and plainly goes nowhere.
     let is_known = velocities.len() >= FEWEST_STEPS || trace.hips.len() == 1;
     Some(Probe {
-        hips: [lowest_height(&trace.hips), highest].map(|y| (y - figure.standing_hips) as f32),
+        hips: [lowest_height(&trace.hips), highest].map(|y| (y - landmarks.standing_hips) as f32),
         lowest_foot: lowest_foot as f32,
         ground_velocity: is_known.then_some([velocity.x as f32, velocity.z as f32]),
     })

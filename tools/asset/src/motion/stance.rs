@@ -4,9 +4,9 @@
 //! floor is not level. So a point is planted when it is low for that part of the clip and also
 //! keeps pace with the ground.
 
-use super::landmarks::Figure;
+use super::landmarks::Landmarks;
 use super::seam::is_closed;
-use super::trace::{Space, Trace, around, ground_median, lowest_height, runs};
+use super::trace::{Trace, TraceSpace, around, ground_median, lowest_height, runs};
 use crate::Clip;
 use crate::math::{Vec3, flat};
 use std::ops::Range;
@@ -45,9 +45,9 @@ pub fn mark_stance(rig: &Rig, clip: &mut Clip) {
     }
 }
 
-/// When each point of a figure is planted, sample by sample.
+/// When each ankle and toe is planted, sample by sample.
 pub(super) struct Stances {
-    figure: Figure,
+    landmarks: Landmarks,
     trace: Trace,
     /// The velocity of the ground, which moves under a gait that is played in place.
     ground: Vec3,
@@ -58,10 +58,10 @@ pub(super) struct Stances {
 
 impl Stances {
     pub fn find(rig: &Rig, clip: &Clip) -> Option<Self> {
-        let figure = Figure::of(rig).filter(|_| clip.info.additive.is_none())?;
-        let trace = Trace::new(rig, &figure, clip, Space::World);
+        let landmarks = Landmarks::of(rig).filter(|_| clip.info.additive.is_none())?;
+        let trace = Trace::new(rig, &landmarks, clip, TraceSpace::World);
         let cyclic = trace.hips.len() > 1 && is_closed(rig, clip);
-        let low = low_samples(&figure, &trace, cyclic);
+        let low = low_samples(&landmarks, &trace, cyclic);
         let paces: Vec<_> =
             trace.points.iter().map(|path| velocities(&trace, path, VELOCITY_WINDOW)).collect();
         let samples = paces.iter().flatten().zip(low.iter().flatten());
@@ -70,7 +70,7 @@ impl Stances {
         let body = velocities(&trace, &trace.hips, 0.25);
         let planted = paces.iter().zip(&low).map(|(pace, low)| {
             let keeps_pace = |at: usize| {
-                let slip = REST_SLIP * figure.size() + PACE_SLIP * (body[at] - ground).mag();
+                let slip = REST_SLIP * landmarks.size() + PACE_SLIP * (body[at] - ground).mag();
                 (pace[at] - ground).mag() <= slip
             };
             let mut flags: Vec<_> = (0..low.len()).map(|at| low[at] && keeps_pace(at)).collect();
@@ -79,7 +79,7 @@ impl Stances {
             flags
         });
         let planted = planted.collect();
-        let mut stances = Self { figure, trace, ground, cyclic, planted };
+        let mut stances = Self { landmarks, trace, ground, cyclic, planted };
         stances.bridge_slips(&low);
         Some(stances)
     }
@@ -88,7 +88,7 @@ impl Stances {
     pub fn flags(&self, frames: usize) -> Vec<[f32; 4]> {
         let per_frame = (self.trace.hips.len() - 1) as f64 / (frames - 1).max(1) as f64;
         let mut flags = vec![[0.0; 4]; frames];
-        for (point, planted) in self.figure.points.iter().zip(&self.planted) {
+        for (point, planted) in self.landmarks.points.iter().zip(&self.planted) {
             for (frame, flags) in flags.iter_mut().enumerate() {
                 let sample = (frame as f64 * per_frame).round() as usize;
                 flags[point.slot] = f32::from(planted[sample]);
@@ -121,7 +121,9 @@ impl Stances {
     }
 
     fn foot(&self, side: usize) -> Vec<usize> {
-        (0..self.planted.len()).filter(|&point| self.figure.points[point].side() == side).collect()
+        (0..self.planted.len())
+            .filter(|&point| self.landmarks.points[point].side() == side)
+            .collect()
     }
 
     /// The spans in which no point of a foot is planted, each with whether it is a step rather
@@ -142,7 +144,7 @@ impl Stances {
             let beside = [index + total - 1, index + total + 1].into_iter();
             let beside = beside.filter(|at| self.cyclic || at / total == 1);
             let longest = beside.map(|at| lengths[at % total]).fold(0.0, f64::max);
-            lengths[index] > (2.0 * self.figure.stance_band()).max(SHORTEST_STEP * longest)
+            lengths[index] > (2.0 * self.landmarks.stance_band()).max(SHORTEST_STEP * longest)
         };
         (0..spans.len()).map(|index| (spans[index].clone(), is_step(index))).collect()
     }
@@ -178,8 +180,8 @@ impl Stances {
 }
 
 /// For each point and sample, whether it is at the floor.
-fn low_samples(figure: &Figure, trace: &Trace, cyclic: bool) -> Vec<Vec<bool>> {
-    let (band, reach) = (figure.stance_band(), trace.samples_in(FLOOR_WINDOW));
+fn low_samples(landmarks: &Landmarks, trace: &Trace, cyclic: bool) -> Vec<Vec<bool>> {
+    let (band, reach) = (landmarks.stance_band(), trace.samples_in(FLOOR_WINDOW));
     // What sinks under the floor is on it, so a floor is never taken to be under 0.
     let floors_of = |path: &Vec<Vec3>| -> Vec<f64> {
         let heights: Vec<_> = path.iter().map(|position| position.y.max(0.0)).collect();
@@ -189,8 +191,8 @@ fn low_samples(figure: &Figure, trace: &Trace, cyclic: bool) -> Vec<Vec<bool>> {
     let floors: Vec<_> = trace.points.iter().map(floors_of).collect();
     let lowest = trace.points.iter().map(|path| lowest_height(path)).fold(f64::INFINITY, f64::min);
     let is_low = |point: usize, at: usize| {
-        let side = figure.points[point].side();
-        let foot = figure.points.iter().zip(&floors).filter(|(other, _)| other.side() == side);
+        let side = landmarks.points[point].side();
+        let foot = landmarks.points.iter().zip(&floors).filter(|(other, _)| other.side() == side);
         let foot_floor = foot.map(|(_, floors)| floors[at]).fold(f64::INFINITY, f64::min);
         // A heel that stays raised, a foot that is held up and a body in the air have lowest
         // heights too, but those are not the floor.

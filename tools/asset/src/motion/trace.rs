@@ -1,6 +1,6 @@
 //! The paths of a figure's hips and feet through a clip, and ways to read such series.
 
-use super::landmarks::Figure;
+use super::landmarks::Landmarks;
 use super::root::root_at;
 use crate::Clip;
 use crate::math::{Vec3, model_pose};
@@ -11,33 +11,34 @@ const RATE: f64 = 120.0;
 
 /// Whether a trace follows the stored poses, or the poses carried along by the root track.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Space {
+pub(super) enum TraceSpace {
     Model,
     World,
 }
 
-/// The paths of a figure's hips and points, from a clip's first frame to its last.
+/// The paths of a rig's landmarks, from a clip's first frame to its last.
 pub(super) struct Trace {
     /// Seconds between samples; 0 if there is only one.
     pub step: f64,
     pub hips: Vec<Vec3>,
-    /// A path for each of the figure's points. Heights are over the point's standing height.
+    /// A path for each ankle and toe. Heights are over the point's standing height.
     pub points: Vec<Vec<Vec3>>,
 }
 
 impl Trace {
-    pub fn new(rig: &Rig, figure: &Figure, clip: &Clip, space: Space) -> Self {
+    pub fn new(rig: &Rig, landmarks: &Landmarks, clip: &Clip, space: TraceSpace) -> Self {
         let duration = if clip.poses.len() > 1 { f64::from(clip.info.duration) } else { 0.0 };
         // A stored duration is rounded, which must not add a step.
         let steps = ((duration * RATE - 1e-3).ceil() as usize).min(MAX_FRAMES);
         let step = if steps == 0 { 0.0 } else { duration / steps as f64 };
         let mut trace =
-            Self { step, hips: Vec::new(), points: vec![Vec::new(); figure.points.len()] };
+            Self { step, hips: Vec::new(), points: vec![Vec::new(); landmarks.points.len()] };
         for time in (0..=steps).map(|index| index as f64 * step) {
             let placed = model_pose(&rig.skeleton, &clip.sample(time));
-            let root = if space == Space::World { root_at(clip, time) } else { Default::default() };
-            trace.hips.push(root.carry(placed[figure.hips].position()));
-            for (path, point) in trace.points.iter_mut().zip(&figure.points) {
+            let root =
+                if space == TraceSpace::World { root_at(clip, time) } else { Default::default() };
+            trace.hips.push(root.carry(placed[landmarks.hips].position()));
+            for (path, point) in trace.points.iter_mut().zip(&landmarks.points) {
                 let position = root.carry(placed[point.bone].position());
                 path.push(position - Vec3::unit_y() * point.standing);
             }

@@ -6,7 +6,7 @@ use crate::Clip;
 use crate::math::{Posture, Transform, Vec3, best, children, degrees};
 use throng_formats::{Humanoid, Rig, Skeleton};
 
-pub(super) struct Figure<'a> {
+pub(super) struct Evidence<'a> {
     pub skeleton: &'a Skeleton,
     pub children: Vec<Vec<usize>>,
     pub labels: Vec<Label>,
@@ -18,7 +18,7 @@ pub(super) struct Figure<'a> {
     reach: Vec<f64>,
 }
 
-impl<'a> Figure<'a> {
+impl<'a> Evidence<'a> {
     /// A bone with a `known` role is read as if the role were its name.
     pub fn new(rig: &'a Rig, clips: &[Clip], known: &Humanoid) -> Self {
         let skeleton = &rig.skeleton;
@@ -26,7 +26,7 @@ impl<'a> Figure<'a> {
         for &joint in rig.skins.iter().flat_map(|skin| &skin.joints) {
             deforms[joint as usize] = true;
         }
-        let mut figure = Self {
+        let mut evidence = Self {
             skeleton,
             children: children(skeleton),
             labels: Label::of_bones(skeleton, known),
@@ -35,12 +35,12 @@ impl<'a> Figure<'a> {
             motion: sampling::postures(skeleton, clips, 40),
             reach: vec![0.0; skeleton.bones.len()],
         };
-        for bone in figure.bones().rev() {
-            let below = figure.children[bone].iter().map(|&child| figure.reach[child]);
-            let own = skeleton.parent(bone).map_or(0.0, |parent| figure.distance(parent, bone));
-            figure.reach[bone] = own + below.fold(0.0, f64::max);
+        for bone in evidence.bones().rev() {
+            let below = evidence.children[bone].iter().map(|&child| evidence.reach[child]);
+            let own = skeleton.parent(bone).map_or(0.0, |parent| evidence.distance(parent, bone));
+            evidence.reach[bone] = own + below.fold(0.0, f64::max);
         }
-        figure
+        evidence
     }
 
     pub fn pose(&mut self, locals: &[Transform]) {

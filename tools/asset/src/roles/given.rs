@@ -2,7 +2,7 @@
 
 use super::limbs::Limbs;
 use super::vrm;
-use crate::json::{Document, Names, Node};
+use crate::json::{Document, JsonNode, Names};
 use crate::math::Posture;
 use crate::{Error, Report, Result};
 use std::path::{Path, PathBuf};
@@ -25,7 +25,7 @@ impl Given {
     }
 
     /// Reads an object of `{"ROLE": "BONE"}`, in which `null` leaves a role empty.
-    pub fn from_json(node: Node, skeleton: &Skeleton) -> Option<Self> {
+    pub fn from_json(node: JsonNode, skeleton: &Skeleton) -> Option<Self> {
         let (all, names) = (vrm::all(), Names::bones("bone", skeleton));
         let object = node.object(&all.iter().map(String::as_str).collect::<Vec<_>>())?;
         let mut given = Self::default();

@@ -2,8 +2,8 @@
 //!
 //! The stand-ins come after the rig's own bones, which keep their indices. None is ever stored.
 
-use super::label::{Label, Part, Side};
-use super::limbs::Kind;
+use super::label::{BodyPart, Label, Side};
+use super::limbs::LimbKind;
 use crate::Asset;
 use crate::math::{Posture, Transform, Vec3, children, is_along_axis};
 use throng_formats::{Bone, Humanoid, Rig};
@@ -44,14 +44,14 @@ pub(crate) fn with_hands(rig: &Rig) -> Option<Rig> {
 fn stand_ins(rig: &Rig, known: &Humanoid) -> Option<[Bone; 2]> {
     let skeleton = &rig.skeleton;
     let labels = Label::of_bones(skeleton, known);
-    let is_hand = |label: &Label| label.is(Part::Hand) || label.is(Part::Wrist);
+    let is_hand = |label: &Label| label.is(BodyPart::Hand) || label.is(BodyPart::Wrist);
     if labels.iter().any(is_hand) {
         return None;
     }
     let (children, rest) = (children(skeleton), Posture::rest(skeleton));
     let hand = |side: Side| {
         let is_forearm = |&bone: &usize| {
-            let [above, own, _] = Kind::Arm.fit(&labels[bone]);
+            let [above, own, _] = LimbKind::Arm.fit(&labels[bone]);
             labels[bone].side == Some(side) && children[bone].is_empty() && own > above.max(0.0)
         };
         let forearm = (0..labels.len()).find(is_forearm)?;

@@ -22,7 +22,7 @@ impl Side {
 /// A word for a part of the body. Some name a joint and some a bone, and rigs disagree on others:
 /// `Arm`, `Leg`, `Shoulder` and `Hip` are settled by their neighbours.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Part {
+pub(crate) enum BodyPart {
     Hip,
     Pelvis,
     Spine,
@@ -51,40 +51,44 @@ pub(crate) enum Part {
     Toe,
 }
 
-fn part_of(word: &str) -> Option<Part> {
+fn part_of(word: &str) -> Option<BodyPart> {
     Some(match word {
-        "hip" | "hips" => Part::Hip,
-        "pelvis" | "lowertorso" => Part::Pelvis,
-        "spine" | "chest" | "torso" | "abdomen" | "waist" | "thorax" | "上半身" => Part::Spine,
-        "neck" | "lowerneck" | "upperneck" | "首" => Part::Neck,
-        "head" | "skull" | "頭" => Part::Head,
-        "jaw" | "lowerjaw" => Part::Jaw,
-        "eye" | "eyeball" | "目" => Part::Eye,
-        "clavicle" | "clav" | "collar" | "collarbone" | "scapula" | "肩" => Part::Clavicle,
-        "shoulder" | "shldr" => Part::Shoulder,
-        "arm" => Part::Arm,
-        "upperarm" | "uparm" | "armupper" | "humerus" | "bicep" | "腕" => Part::UpperArm,
-        "forearm" | "lowerarm" | "lowarm" | "loarm" | "armlower" | "radius" => Part::LowerArm,
-        "elbow" | "ひじ" | "肘" => Part::Elbow,
-        "wrist" | "手首" => Part::Wrist,
-        "hand" => Part::Hand,
-        "palm" | "carpal" | "metacarpal" | "inhand" => Part::Palm,
-        "thumb" | "親指" => Part::Finger(Some(0)),
-        "index" | "indexfinger" | "pointer" | "人指" => Part::Finger(Some(1)),
-        "middle" | "mid" | "middlefinger" | "中指" => Part::Finger(Some(2)),
-        "ring" | "ringfinger" | "薬指" => Part::Finger(Some(3)),
-        "pinky" | "pinkie" | "little" | "pinkyfinger" | "littlefinger" | "小指" => {
-            Part::Finger(Some(4))
+        "hip" | "hips" => BodyPart::Hip,
+        "pelvis" | "lowertorso" => BodyPart::Pelvis,
+        "spine" | "chest" | "torso" | "abdomen" | "waist" | "thorax" | "上半身" => {
+            BodyPart::Spine
         }
-        "finger" | "fingers" => Part::Finger(None),
-        "leg" | "足" => Part::Leg,
-        "upleg" | "upperleg" | "legupper" | "thigh" | "femur" => Part::UpperLeg,
-        "lowerleg" | "lowleg" | "loleg" | "leglower" | "calf" | "shin" | "tibia" => Part::LowerLeg,
-        "knee" | "ひざ" | "膝" => Part::Knee,
-        "ankle" | "足首" => Part::Ankle,
-        "foot" => Part::Foot,
-        "heel" => Part::Heel,
-        "toe" | "toes" | "toebase" | "ball" | "forefoot" | "つま先" => Part::Toe,
+        "neck" | "lowerneck" | "upperneck" | "首" => BodyPart::Neck,
+        "head" | "skull" | "頭" => BodyPart::Head,
+        "jaw" | "lowerjaw" => BodyPart::Jaw,
+        "eye" | "eyeball" | "目" => BodyPart::Eye,
+        "clavicle" | "clav" | "collar" | "collarbone" | "scapula" | "肩" => BodyPart::Clavicle,
+        "shoulder" | "shldr" => BodyPart::Shoulder,
+        "arm" => BodyPart::Arm,
+        "upperarm" | "uparm" | "armupper" | "humerus" | "bicep" | "腕" => BodyPart::UpperArm,
+        "forearm" | "lowerarm" | "lowarm" | "loarm" | "armlower" | "radius" => BodyPart::LowerArm,
+        "elbow" | "ひじ" | "肘" => BodyPart::Elbow,
+        "wrist" | "手首" => BodyPart::Wrist,
+        "hand" => BodyPart::Hand,
+        "palm" | "carpal" | "metacarpal" | "inhand" => BodyPart::Palm,
+        "thumb" | "親指" => BodyPart::Finger(Some(0)),
+        "index" | "indexfinger" | "pointer" | "人指" => BodyPart::Finger(Some(1)),
+        "middle" | "mid" | "middlefinger" | "中指" => BodyPart::Finger(Some(2)),
+        "ring" | "ringfinger" | "薬指" => BodyPart::Finger(Some(3)),
+        "pinky" | "pinkie" | "little" | "pinkyfinger" | "littlefinger" | "小指" => {
+            BodyPart::Finger(Some(4))
+        }
+        "finger" | "fingers" => BodyPart::Finger(None),
+        "leg" | "足" => BodyPart::Leg,
+        "upleg" | "upperleg" | "legupper" | "thigh" | "femur" => BodyPart::UpperLeg,
+        "lowerleg" | "lowleg" | "loleg" | "leglower" | "calf" | "shin" | "tibia" => {
+            BodyPart::LowerLeg
+        }
+        "knee" | "ひざ" | "膝" => BodyPart::Knee,
+        "ankle" | "足首" => BodyPart::Ankle,
+        "foot" => BodyPart::Foot,
+        "heel" => BodyPart::Heel,
+        "toe" | "toes" | "toebase" | "ball" | "forefoot" | "つま先" => BodyPart::Toe,
         _ => return None,
     })
 }
@@ -128,7 +132,7 @@ const SIDES: [[&str; 2]; 6] =
 pub(crate) struct Label {
     pub side: Option<Side>,
     /// The last part that the name mentions: `LeftHandThumb` is a thumb.
-    pub part: Option<Part>,
+    pub part: Option<BodyPart>,
     pub is_helper: bool,
     /// In lower case, without the side.
     pub words: Vec<String>,
@@ -161,7 +165,7 @@ impl Label {
     }
 
     /// Whether the bone is that part itself, not a helper of it.
-    pub fn is(&self, part: Part) -> bool {
+    pub fn is(&self, part: BodyPart) -> bool {
         self.part == Some(part) && !self.is_helper
     }
 
@@ -237,7 +241,7 @@ pub(crate) fn other_side(name: &str) -> Option<String> {
 
 #[cfg(test)]
 mod tests {
-    use super::{Part::*, Side::*, *};
+    use super::{BodyPart::*, Side::*, *};
 
     #[test]
     fn names_of_the_usual_conventions_give_side_and_part() {

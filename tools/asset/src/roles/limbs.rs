@@ -5,15 +5,15 @@ use crate::math::{Posture, UP, Vec3, across, degrees, direction};
 use throng_formats::Humanoid;
 
 /// The upper bone, the lower bone and the hand or foot.
-pub(crate) type Limb = [usize; 3];
+pub(crate) type LimbJoints = [usize; 3];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum LimbKind {
     Arm,
     Leg,
 }
 
-impl Kind {
+impl LimbKind {
     pub const BOTH: [Self; 2] = [Self::Arm, Self::Leg];
 
     pub fn roles(self, side: Side) -> [String; 3] {
@@ -21,7 +21,7 @@ impl Kind {
         parts[self as usize].map(|part| side.role(part))
     }
 
-    fn known(self, humanoid: &Humanoid, side: Side) -> Option<Limb> {
+    fn known(self, humanoid: &Humanoid, side: Side) -> Option<LimbJoints> {
         let [upper, lower, end] = self.roles(side).map(|role| humanoid.bone(&role));
         Some([upper?, lower?, end?])
     }
@@ -30,20 +30,20 @@ impl Kind {
 /// The left and right of each.
 #[derive(Clone, Copy)]
 pub(crate) struct Limbs {
-    pub arms: [Limb; 2],
-    pub legs: [Limb; 2],
+    pub arms: [LimbJoints; 2],
+    pub legs: [LimbJoints; 2],
 }
 
 impl Limbs {
     pub fn of(humanoid: &Humanoid) -> Option<Self> {
-        let pair = |kind: Kind| {
+        let pair = |kind: LimbKind| {
             Some([kind.known(humanoid, Side::Left)?, kind.known(humanoid, Side::Right)?])
         };
-        Some(Self { arms: pair(Kind::Arm)?, legs: pair(Kind::Leg)? })
+        Some(Self { arms: pair(LimbKind::Arm)?, legs: pair(LimbKind::Leg)? })
     }
 
     /// The left arm, right arm, left leg and right leg.
-    pub fn all(&self) -> [Limb; 4] {
+    pub fn all(&self) -> [LimbJoints; 4] {
         [self.arms[0], self.arms[1], self.legs[0], self.legs[1]]
     }
 
@@ -56,7 +56,7 @@ impl Limbs {
 
     /// Towards the figure's left, by its hip and shoulder joints.
     pub fn leftward(&self, posture: &Posture) -> Vec3 {
-        let line = |[left, right]: [Limb; 2]| direction(posture.span(right[0], left[0]));
+        let line = |[left, right]: [LimbJoints; 2]| direction(posture.span(right[0], left[0]));
         direction(line(self.legs) + line(self.arms))
     }
 
@@ -67,7 +67,7 @@ impl Limbs {
 
     /// The angle between the torso and the legs in degrees: 0 standing, 90 on all fours.
     pub fn stoop(&self, posture: &Posture) -> f64 {
-        let rise = |[hip, _, ankle]: Limb| posture.span(ankle, hip);
+        let rise = |[hip, _, ankle]: LimbJoints| posture.span(ankle, hip);
         degrees(self.torso(posture), rise(self.legs[0]) + rise(self.legs[1]))
     }
 
@@ -76,14 +76,14 @@ impl Limbs {
     pub fn is_pose(&self, posture: &Posture) -> bool {
         let [shoulders, hips] =
             [self.arms, self.legs].map(|[left, right]| posture.span(right[0], left[0]));
-        let hangs = |&[hip, _, ankle]: &Limb| {
+        let hangs = |&[hip, _, ankle]: &LimbJoints| {
             degrees(self.torso(posture), posture.span(ankle, hip)) < 135.0
         };
         self.legs.iter().all(hangs) && degrees(shoulders, hips) < 80.0
     }
 }
 
-pub(super) fn length(posture: &Posture, [upper, lower, end]: Limb) -> f64 {
+pub(super) fn length(posture: &Posture, [upper, lower, end]: LimbJoints) -> f64 {
     posture.span(upper, lower).mag() + posture.span(lower, end).mag()
 }
 
@@ -92,7 +92,7 @@ pub(super) fn length(posture: &Posture, [upper, lower, end]: Limb) -> f64 {
 pub(super) fn hinge(
     standing: &Posture,
     motion: &[Posture],
-    [upper, lower, end]: Limb,
+    [upper, lower, end]: LimbJoints,
     bends_to: Vec3,
 ) -> Vec3 {
     let bend = |posture: &Posture| {

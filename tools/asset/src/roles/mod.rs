@@ -29,7 +29,7 @@ pub(crate) use vrm::{FINGERS, finger_roles};
 
 use crate::math::rest_pose;
 use crate::{Asset, Error, Report, Result};
-use evidence::Figure;
+use evidence::Evidence;
 use search::find_limbs;
 use throng_formats::{Humanoid, Rig};
 use vrm::{missing, overlay};
@@ -50,7 +50,7 @@ pub fn assign(asset: &mut Asset, given: &Given, report: &dyn Report) -> Result<(
     hands::lending(asset, &given.humanoid(), |asset| {
         let mut humanoid = find(asset, &given.humanoid(), report);
         if !missing(&humanoid).is_empty() {
-            let named = named::roles(&Figure::new(&asset.rig, &[], &humanoid));
+            let named = named::roles(&Evidence::new(&asset.rig, &[], &humanoid));
             humanoid = overlay(named, &asset.rig.humanoid);
         }
         let humanoid = given.over(humanoid);
@@ -69,8 +69,8 @@ pub fn require(rig: &Rig, how: &str) -> Result<()> {
     {
         return Ok(());
     }
-    let figure = Figure::new(rig, &[], &rig.humanoid);
-    let (lacking, why) = match missing(&named::roles(&figure)) {
+    let evidence = Evidence::new(rig, &[], &rig.humanoid);
+    let (lacking, why) = match missing(&named::roles(&evidence)) {
         lacking if lacking.is_empty() => (missing(&Humanoid::default()), " (it is not upright)"),
         lacking => (lacking, ""),
     };
@@ -88,15 +88,15 @@ pub fn require(rig: &Rig, how: &str) -> Result<()> {
 
 /// The roles that can be found, with `known` ones taking precedence.
 fn find(asset: &Asset, known: &Humanoid, report: &dyn Report) -> Humanoid {
-    let mut figure = Figure::new(&asset.rig, &asset.clips, known);
+    let mut evidence = Evidence::new(&asset.rig, &asset.clips, known);
     let firsts = asset.clips.iter().filter(|clip| clip.info.additive.is_none()).take(3);
     let rest = rest_pose(&asset.rig.skeleton);
     // A rest pose may lie down or be no pose at all, so clips get a say too.
     for pose in std::iter::once(&rest).chain(firsts.map(|clip| &clip.poses[0])) {
-        figure.pose(pose);
-        let Some(limbs) = find_limbs(&figure, known, report) else { continue };
-        let Some(mut found) = trunk::roles(&figure, &limbs) else { continue };
-        extremities::add_roles(&figure, &limbs, &mut found);
+        evidence.pose(pose);
+        let Some(limbs) = find_limbs(&evidence, known, report) else { continue };
+        let Some(mut found) = trunk::roles(&evidence, &limbs) else { continue };
+        extremities::add_roles(&evidence, &limbs, &mut found);
         return overlay(found, known);
     }
     known.clone()

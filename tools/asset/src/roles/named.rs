@@ -1,84 +1,86 @@
 //! Finds limbs by their names.
 
-use super::evidence::Figure;
+use super::evidence::Evidence;
 use super::label::Side;
-use super::limbs::{Kind, Limb};
+use super::limbs::{LimbJoints, LimbKind};
 use super::merit::{best_pair, leftness, merit};
 use super::vrm::give;
 use crate::math::{best, fork};
 use throng_formats::Humanoid;
 
 /// The left and right limb that the names give, in either order.
-pub(super) fn pair(figure: &Figure, kind: Kind) -> Option<[Limb; 2]> {
-    best_pair(figure, &limbs(figure, kind), |_| true).map(|pair| pair.1)
+pub(super) fn pair(evidence: &Evidence, kind: LimbKind) -> Option<[LimbJoints; 2]> {
+    best_pair(evidence, &limbs(evidence, kind), |_| true).map(|pair| pair.1)
 }
 
 /// The roles of the limbs that names alone give, for saying what is missing.
-pub(super) fn roles(figure: &Figure) -> Humanoid {
+pub(super) fn roles(evidence: &Evidence) -> Humanoid {
     let mut found = Humanoid::default();
-    for (kind, side) in Kind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| (kind, side)))
+    for (kind, side) in
+        LimbKind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| (kind, side)))
     {
-        let on_side = |(_, limb): &(f64, Limb)| leftness(figure, *limb) * (1 - 2 * side as i32) > 0;
-        let limb = best(limbs(figure, kind).into_iter().filter(on_side), |limb| limb.0);
+        let on_side =
+            |(_, limb): &(f64, LimbJoints)| leftness(evidence, *limb) * (1 - 2 * side as i32) > 0;
+        let limb = best(limbs(evidence, kind).into_iter().filter(on_side), |limb| limb.0);
         for (role, bone) in kind.roles(side).iter().zip(limb.into_iter().flat_map(|limb| limb.1)) {
             give(&mut found, role, Some(bone));
         }
         // A limb without its hand or foot lacks only that.
         for (place, role) in kind.roles(side)[..2].iter().enumerate().filter(|_| limb.is_none()) {
-            let fit = |bone: &usize| kind.fit(&figure.labels[*bone])[place];
-            let free = figure.bones().filter(|&bone| found.role(bone).is_none());
+            let fit = |bone: &usize| kind.fit(&evidence.labels[*bone])[place];
+            let free = evidence.bones().filter(|&bone| found.role(bone).is_none());
             let named =
-                free.filter(|bone| figure.labels[*bone].side == Some(side) && fit(bone) > 2.0);
+                free.filter(|bone| evidence.labels[*bone].side == Some(side) && fit(bone) > 2.0);
             let bone = best(named, fit);
             give(&mut found, role, bone);
         }
     }
     let legs = found.bone("leftUpperLeg").zip(found.bone("rightUpperLeg"));
-    give(&mut found, "hips", legs.and_then(|(left, right)| fork(figure.skeleton, left, right)));
+    give(&mut found, "hips", legs.and_then(|(left, right)| fork(evidence.skeleton, left, right)));
     found
 }
 
 /// For each bone named like a hand or foot, the best limb that ends in it.
-fn limbs(figure: &Figure, kind: Kind) -> Vec<(f64, Limb)> {
+fn limbs(evidence: &Evidence, kind: LimbKind) -> Vec<(f64, LimbJoints)> {
     const MOST_ENDS: usize = 64;
-    let fit = |bone: usize, place: usize| kind.fit(&figure.labels[bone])[place];
-    let scored = |limb: Limb| {
+    let fit = |bone: usize, place: usize| kind.fit(&evidence.labels[bone])[place];
+    let scored = |limb: LimbJoints| {
         // The second bone of a name, such as `thigh.L.001`, only spreads the first one's twist.
         let repeats = |&&bone: &&usize| {
-            let parent = figure.skeleton.parent(bone).filter(|parent| !limb.contains(parent));
+            let parent = evidence.skeleton.parent(bone).filter(|parent| !limb.contains(parent));
             parent.is_some_and(|parent| {
-                figure.labels[parent].letters() == figure.labels[bone].letters()
-                    && !figure.is_connector(parent)
+                evidence.labels[parent].letters() == evidence.labels[bone].letters()
+                    && !evidence.is_connector(parent)
             })
         };
-        let deforming = limb.iter().filter(|&&bone| figure.deforms[bone]).count() as f64;
+        let deforming = limb.iter().filter(|&&bone| evidence.deforms[bone]).count() as f64;
         let copies =
-            limb.iter().filter(|&&bone| figure.labels[bone].has_word("org")).count() as f64;
-        let odd = limb.iter().filter(repeats).count() + usize::from(figure.is_connector(limb[0]));
+            limb.iter().filter(|&&bone| evidence.labels[bone].has_word("org")).count() as f64;
+        let odd = limb.iter().filter(repeats).count() + usize::from(evidence.is_connector(limb[0]));
         let odd = odd as f64 + 0.3 * (copies - deforming);
         let named = fit(limb[0], 0) + fit(limb[1], 1) >= 3.0;
         // `Shoulder` is a collarbone where an `Arm` follows, whichever gives the usual proportions.
-        let mut passed = figure.skeleton.lineage(limb[1]).skip(1).take_while(|&up| up != limb[0]);
+        let mut passed = evidence.skeleton.lineage(limb[1]).skip(1).take_while(|&up| up != limb[0]);
         let starts_early = passed.any(|bone| fit(bone, 0) > fit(limb[0], 0));
-        Some((merit(figure, kind, limb).filter(|_| named && !starts_early)? - odd, limb))
+        Some((merit(evidence, kind, limb).filter(|_| named && !starts_early)? - odd, limb))
     };
     let ending_in = |end: usize| {
-        let above: Vec<usize> = figure.skeleton.lineage(end).skip(1).take(10).collect();
+        let above: Vec<usize> = evidence.skeleton.lineage(end).skip(1).take(10).collect();
         let pairs = (0..above.len())
             .flat_map(|lower| (lower + 1..above.len()).map(move |upper| (upper, lower)));
         let attached = pairs.filter_map(|(upper, lower)| scored([above[upper], above[lower], end]));
         best(attached, |limb| limb.0).or_else(|| {
             // A hand or foot that an IK rig drives may hang anywhere.
-            let side = figure.labels[end].side?;
-            let lowers = figure
+            let side = evidence.labels[end].side?;
+            let lowers = evidence
                 .bones()
-                .filter(|&bone| fit(bone, 1) > 2.0 && figure.labels[bone].side == Some(side));
+                .filter(|&bone| fit(bone, 1) > 2.0 && evidence.labels[bone].side == Some(side));
             let found =
-                lowers.filter_map(|lower| scored([figure.skeleton.parent(lower)?, lower, end]));
+                lowers.filter_map(|lower| scored([evidence.skeleton.parent(lower)?, lower, end]));
             best(found, |limb| limb.0).map(|(score, limb)| (score - 4.0, limb))
         })
     };
-    figure
+    evidence
         .bones()
         .filter(|&bone| fit(bone, 2) > 0.0)
         .take(MOST_ENDS)

@@ -1,13 +1,13 @@
 //! Makes an upright, even pose of a rest pose that may lie, lean or be in mid-stride.
 
-use super::anatomy::Body;
-use super::limbs::{Limb, hinge};
+use super::anatomy::Anatomy;
+use super::limbs::{LimbJoints, hinge};
 use super::sides::Sides;
 use super::symmetry::{self, HEAD_TURN};
 use crate::math::{Posture, Quat, UP, Vec3, best, degrees, is_along_axis, twist};
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
 
-impl<'a> Body<'a> {
+impl<'a> Anatomy<'a> {
     /// An upright, even pose; the way it faces; and whether it had to be made from an uneven one.
     pub fn neutral(&self, rest: Posture<'a>, motion: &[Posture<'a>]) -> (Posture<'a>, f64, bool) {
         let straightest = || {
@@ -68,7 +68,7 @@ impl<'a> Body<'a> {
     /// Takes the lean out of the trunk. A rig that lays its thighs along an axis is taken to stand
     /// with its hips, spine and head square to the model's axes, as most nearly do.
     fn square_trunk(&self, posture: &mut Posture) {
-        let thigh = |leg: &Limb| posture.locals()[leg[1]].translation;
+        let thigh = |leg: &LimbJoints| posture.locals()[leg[1]].translation;
         if !self.limbs.legs.iter().all(|leg| is_along_axis(thigh(leg), 15.0)) {
             return;
         }

@@ -1,29 +1,35 @@
 //! Finds the arms and legs, and tells left from right.
 
-use super::evidence::Figure;
-use super::label::Part;
-use super::limbs::{Kind, Limb, Limbs, length};
+use super::evidence::Evidence;
+use super::label::BodyPart;
+use super::limbs::{LimbJoints, LimbKind, Limbs, length};
 use super::merit::leftness;
 use super::{named, shapes};
 use crate::Report;
 use crate::math::{Posture, Vec3, across, best, degrees, direction};
 use throng_formats::Humanoid;
 
-pub(super) fn find_limbs(figure: &Figure, known: &Humanoid, report: &dyn Report) -> Option<Limbs> {
+pub(super) fn find_limbs(
+    evidence: &Evidence,
+    known: &Humanoid,
+    report: &dyn Report,
+) -> Option<Limbs> {
     if let Some(given) = Limbs::of(known) {
         return Some(given);
     }
-    let (named_arms, named_legs) = (named::pair(figure, Kind::Arm), named::pair(figure, Kind::Leg));
-    let legs = named_legs.or_else(|| shapes::legs(figure))?;
-    let arms = named_arms.or_else(|| shapes::arms(figure, legs))?;
-    if arms.iter().any(|&arm| stops_short(figure, Kind::Arm, arm))
-        || legs.iter().any(|&leg| stops_short(figure, Kind::Leg, leg))
+    let (named_arms, named_legs) =
+        (named::pair(evidence, LimbKind::Arm), named::pair(evidence, LimbKind::Leg));
+    let legs = named_legs.or_else(|| shapes::legs(evidence))?;
+    let arms = named_arms.or_else(|| shapes::arms(evidence, legs))?;
+    if arms.iter().any(|&arm| stops_short(evidence, LimbKind::Arm, arm))
+        || legs.iter().any(|&leg| stops_short(evidence, LimbKind::Leg, leg))
     {
         return None;
     }
     // A beast's foreleg can pass for an arm and for a leg, and a bird's wing for an arm.
-    let is_no_arm =
-        |bone: &usize| legs.as_flattened().contains(bone) || figure.labels[*bone].has_word("wing");
+    let is_no_arm = |bone: &usize| {
+        legs.as_flattened().contains(bone) || evidence.labels[*bone].has_word("wing")
+    };
     if arms.as_flattened().iter().any(is_no_arm) {
         return None;
     }
@@ -34,32 +40,35 @@ pub(super) fn find_limbs(figure: &Figure, known: &Humanoid, report: &dyn Report)
             && (limbs.stoop(posture) < 50.0 || degrees(torso, Vec3::unit_y()) < 25.0)
     };
     // Beasts have arms and legs by name too, and may rear up in a few frames.
-    let mostly =
-        figure.motion.iter().filter(|posture| upright(posture)).count() * 2 > figure.motion.len();
-    let human = upright(&figure.posture) || named && (mostly || !known.roles.is_empty());
-    human.then(|| left_first(limbs, figure, report)).filter(|limbs| limbs.is_pose(&figure.posture))
+    let mostly = evidence.motion.iter().filter(|posture| upright(posture)).count() * 2
+        > evidence.motion.len();
+    let human = upright(&evidence.posture) || named && (mostly || !known.roles.is_empty());
+    human
+        .then(|| left_first(limbs, evidence, report))
+        .filter(|limbs| limbs.is_pose(&evidence.posture))
 }
 
-fn left_first(mut limbs: Limbs, figure: &Figure, report: &dyn Report) -> Limbs {
-    let posture = &figure.posture;
-    let vote = |[first, second]: [Limb; 2]| leftness(figure, first) - leftness(figure, second);
-    let line = |[first, second]: [Limb; 2]| posture.span(second[0], first[0]);
+fn left_first(mut limbs: Limbs, evidence: &Evidence, report: &dyn Report) -> Limbs {
+    let posture = &evidence.posture;
+    let vote =
+        |[first, second]: [LimbJoints; 2]| leftness(evidence, first) - leftness(evidence, second);
+    let line = |[first, second]: [LimbJoints; 2]| posture.span(second[0], first[0]);
     let by_name = vote(limbs.arms) * vote(limbs.legs);
     if by_name < 0 || by_name == 0 && line(limbs.arms).dot(line(limbs.legs)) < 0.0 {
         limbs.arms.reverse();
     }
     let forward = direction(limbs.leftward(posture).cross(limbs.torso(posture)));
     let toes = |only_named: bool| -> f64 {
-        let ahead = |leg: &Limb| {
-            let under = figure.under(leg[2]).into_iter();
-            let tips = under.filter(|&bone| !only_named || figure.labels[bone].is(Part::Toe));
+        let ahead = |leg: &LimbJoints| {
+            let under = evidence.under(leg[2]).into_iter();
+            let tips = under.filter(|&bone| !only_named || evidence.labels[bone].is(BodyPart::Toe));
             let offsets = tips.map(|bone| posture.span(leg[2], bone).dot(forward));
             best(offsets, |offset| offset.abs()).unwrap_or(0.0) / length(posture, *leg)
         };
         limbs.legs.iter().map(ahead).sum()
     };
     let named = vote(limbs.arms) + vote(limbs.legs);
-    let knees = knees_ahead(&limbs, figure, forward);
+    let knees = knees_ahead(&limbs, evidence, forward);
     let ahead = if toes(true) == 0.0 { knees } else { toes(true) };
     let first_is_left = if named == 0 {
         toes(false) + knees + 0.002 * (forward.z + 0.5 * forward.x) > 0.0
@@ -80,22 +89,23 @@ fn left_first(mut limbs: Limbs, figure: &Figure, report: &dyn Report) -> Limbs {
 }
 
 /// How far the knees bend towards `forward`, in leg lengths.
-fn knees_ahead(limbs: &Limbs, figure: &Figure, forward: Vec3) -> f64 {
+fn knees_ahead(limbs: &Limbs, evidence: &Evidence, forward: Vec3) -> f64 {
     let ahead = |posture: &Posture, forward: Vec3| -> f64 {
-        let knee =
-            |&[hip, knee, ankle]: &Limb| across(posture.span(hip, knee), posture.span(hip, ankle));
+        let knee = |&[hip, knee, ankle]: &LimbJoints| {
+            across(posture.span(hip, knee), posture.span(hip, ankle))
+        };
         limbs.legs.iter().map(|leg| knee(leg).dot(forward) / length(posture, *leg)).sum()
     };
-    let moving = figure.motion.iter().map(|posture| {
+    let moving = evidence.motion.iter().map(|posture| {
         ahead(posture, direction(limbs.leftward(posture).cross(limbs.torso(posture))))
     });
-    ahead(&figure.posture, forward) + moving.sum::<f64>() / figure.motion.len().max(1) as f64
+    ahead(&evidence.posture, forward) + moving.sum::<f64>() / evidence.motion.len().max(1) as f64
 }
 
 /// Whether the names put the last two bones one place higher. A limb without a hand or foot
 /// still has the shape of a whole one if its collarbone or hip is counted.
-fn stops_short(figure: &Figure, kind: Kind, [_, lower, end]: Limb) -> bool {
-    let [lower, end] = [lower, end].map(|bone| kind.fit(&figure.labels[bone]));
+fn stops_short(evidence: &Evidence, kind: LimbKind, [_, lower, end]: LimbJoints) -> bool {
+    let [lower, end] = [lower, end].map(|bone| kind.fit(&evidence.labels[bone]));
     // `arm_2` and `arm_3` fit any place, so one of the two names must rule its place out.
     lower[0] > lower[1] && end[1] > end[2] && lower[1].min(end[2]) <= -4.0
 }

@@ -1,6 +1,6 @@
 //! Finds how a humanoid stands on the floor, which its rest pose often does not show.
 
-use super::anatomy::Body;
+use super::anatomy::Anatomy;
 use super::label::Side;
 use super::limbs::{Limbs, hinge};
 use super::sampling;
@@ -32,30 +32,30 @@ pub(super) fn find(asset: &Asset, report: &dyn Report) -> Option<Standing> {
     let rig = &asset.rig;
     let [left, right] = Side::BOTH.map(|side| rig.humanoid.bone(&side.role("Toes")));
     let toes = left.zip(right).map(<[usize; 2]>::from);
-    let body =
-        Body { rig, hips: rig.humanoid.bone("hips")?, limbs: Limbs::of(&rig.humanoid)?, toes };
+    let anatomy =
+        Anatomy { rig, hips: rig.humanoid.bone("hips")?, limbs: Limbs::of(&rig.humanoid)?, toes };
     let motion = sampling::postures(&rig.skeleton, &asset.clips, 600);
     let rest = Posture::rest(&rig.skeleton);
-    let (mut posture, facing, posed) = body.neutral(rest.clone(), &motion);
-    let mut heights = body.heights(&posture);
-    let leg = body.limbs.leg_length(&rest);
-    let stepped = body
+    let (mut posture, facing, posed) = anatomy.neutral(rest.clone(), &motion);
+    let mut heights = anatomy.heights(&posture);
+    let leg = anatomy.limbs.leg_length(&rest);
+    let stepped = anatomy
         .limbs
         .legs
         .iter()
         .any(|leg_bones| (posture.at(leg_bones[2]) - rest.at(leg_bones[2])).mag() > 0.03 * leg);
-    if stepped || !body.is_straight(&posture, 17.0) || !body.is_on_floor(&posture) {
-        heights = body.stand(&mut posture, &motion, posed, report);
-    } else if body.is_sunk(&motion, leg) {
+    if stepped || !anatomy.is_straight(&posture, 17.0) || !anatomy.is_on_floor(&posture) {
+        heights = anatomy.stand(&mut posture, &motion, posed, report);
+    } else if anatomy.is_sunk(&motion, leg) {
         report.warn(OFF_THE_FLOOR);
     }
     let forward = Quat::yaw(facing) * Vec3::unit_z();
     let bends_to = [forward, forward, -forward, -forward];
-    let limbs = body.limbs.all();
+    let limbs = anatomy.limbs.all();
     let standing = Standing {
         pose: posture.to_stored(),
         facing: facing as f32,
-        hips: posture.at(body.hips).y as f32,
+        hips: posture.at(anatomy.hips).y as f32,
         ankles: heights.map(|(ankle, _)| ankle as f32),
         toes: toes.map(|_| heights.map(|(_, toe)| toe as f32)),
         hinges: std::array::from_fn(|at| narrow(hinge(&posture, &motion, limbs[at], bends_to[at]))),
@@ -63,7 +63,7 @@ pub(super) fn find(asset: &Asset, report: &dyn Report) -> Option<Standing> {
     (standing.hips > 0.0 && standing.hips.is_finite() && leg > 0.0).then_some(standing)
 }
 
-impl Body<'_> {
+impl Anatomy<'_> {
     /// Whether the legs are within some degrees of upright, with the knees hardly bent.
     fn is_straight(&self, posture: &Posture, leeway: f64) -> bool {
         self.limbs.legs.iter().all(|&[hip, knee, ankle]| {

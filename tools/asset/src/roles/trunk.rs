@@ -1,141 +1,150 @@
 //! Finds the hips, spine, neck, head and shoulders, given the limbs.
 
-use super::evidence::Figure;
-use super::label::{Part, Side};
-use super::limbs::{Kind, Limbs};
+use super::evidence::Evidence;
+use super::label::{BodyPart, Side};
+use super::limbs::{LimbKind, Limbs};
 use super::vrm::give;
 use crate::math::{best, direction, fork, path_below};
 use throng_formats::Humanoid;
 
 /// The roles of the limbs and the trunk; `None` if the limbs do not meet.
-pub(super) fn roles(figure: &Figure, limbs: &Limbs) -> Option<Humanoid> {
-    let skeleton = figure.skeleton;
-    let (waist, arms_fork) = forks(figure, limbs).or_else(|| loose_column(figure, limbs))?;
+pub(super) fn roles(evidence: &Evidence, limbs: &Limbs) -> Option<Humanoid> {
+    let skeleton = evidence.skeleton;
+    let (waist, arms_fork) = forks(evidence, limbs).or_else(|| loose_column(evidence, limbs))?;
     let mut found = Humanoid::default();
-    for (kind, pair) in [(Kind::Arm, limbs.arms), (Kind::Leg, limbs.legs)] {
+    for (kind, pair) in [(LimbKind::Arm, limbs.arms), (LimbKind::Leg, limbs.legs)] {
         for (role, bone) in Side::BOTH.iter().flat_map(|&side| kind.roles(side)).zip(pair.concat())
         {
             give(&mut found, &role, Some(bone));
         }
     }
-    give(&mut found, "hips", Some(hips(figure, limbs, waist)));
-    let head = head(figure, limbs, arms_fork);
+    give(&mut found, "hips", Some(hips(evidence, limbs, waist)));
+    let head = head(evidence, limbs, arms_fork);
     // The spine starts above the bone that carries the legs, so that it is the upper body alone.
     let mut spine = path_below(skeleton, waist, arms_fork);
-    spine.retain(|&bone| !matches!(figure.labels[bone].part, Some(Part::Hip | Part::Pelvis)));
+    spine.retain(|&bone| {
+        !matches!(evidence.labels[bone].part, Some(BodyPart::Hip | BodyPart::Pelvis))
+    });
     let mut neck = head.map_or(Vec::new(), |head| path_below(skeleton, arms_fork, head));
     neck.pop();
-    if carries_arms_on_neck(figure, limbs, &spine, &neck) {
+    if carries_arms_on_neck(evidence, limbs, &spine, &neck) {
         neck.splice(0..0, spine.pop());
     }
     give(&mut found, "head", head);
-    let named_neck = neck.iter().find(|&&bone| figure.labels[bone].is(Part::Neck));
+    let named_neck = neck.iter().find(|&&bone| evidence.labels[bone].is(BodyPart::Neck));
     give(&mut found, "neck", named_neck.or(neck.first()).copied());
     give(&mut found, "spine", spine.first().copied());
     give(&mut found, "chest", spine.get(spine.len() / 2).copied());
     give(&mut found, "upperChest", spine.last().copied());
     for (side, arm) in Side::BOTH.into_iter().zip(limbs.arms) {
-        give(&mut found, &side.role("Shoulder"), shoulder(figure, side, arms_fork, arm[0]));
+        give(&mut found, &side.role("Shoulder"), shoulder(evidence, side, arms_fork, arm[0]));
     }
     Some(found)
 }
 
 /// The bone where the legs and the spine meet, and the one where the arms do.
-fn forks(figure: &Figure, limbs: &Limbs) -> Option<(usize, usize)> {
-    let (skeleton, thigh) = (figure.skeleton, limbs.legs[0][0]);
+fn forks(evidence: &Evidence, limbs: &Limbs) -> Option<(usize, usize)> {
+    let (skeleton, thigh) = (evidence.skeleton, limbs.legs[0][0]);
     let arms_fork = fork(skeleton, limbs.arms[0][0], limbs.arms[1][0])?;
     let waist = fork(skeleton, fork(skeleton, thigh, limbs.legs[1][0])?, arms_fork)?;
-    let in_body = figure.distance(waist, thigh)
-        < 0.8 * figure.distance(thigh, limbs.legs[0][2])
-            + figure.distance(thigh, limbs.legs[1][0]) / 2.0;
+    let in_body = evidence.distance(waist, thigh)
+        < 0.8 * evidence.distance(thigh, limbs.legs[0][2])
+            + evidence.distance(thigh, limbs.legs[1][0]) / 2.0;
     // Rigify hangs its deforming limbs from a copy of the spine that moves no skin.
-    let copied = figure.labels[thigh].has_word("def") && !figure.labels[waist].has_word("def");
+    let copied = evidence.labels[thigh].has_word("def") && !evidence.labels[waist].has_word("def");
     if in_body && !copied {
         Some((waist, arms_fork))
     } else {
-        loose_column(figure, limbs).or(Some((waist, arms_fork)).filter(|_| in_body))
+        loose_column(evidence, limbs).or(Some((waist, arms_fork)).filter(|_| in_body))
     }
 }
 
 /// The like of [`forks`] on a spine that the limbs do not hang from: its bones at the hip joints
 /// and just under the shoulders.
-fn loose_column(figure: &Figure, limbs: &Limbs) -> Option<(usize, usize)> {
-    let torso = limbs.torso(&figure.posture);
-    let middle = (figure.at(limbs.legs[0][0]) + figure.at(limbs.legs[1][0])) / 2.0;
+fn loose_column(evidence: &Evidence, limbs: &Limbs) -> Option<(usize, usize)> {
+    let torso = limbs.torso(&evidence.posture);
+    let middle = (evidence.at(limbs.legs[0][0]) + evidence.at(limbs.legs[1][0])) / 2.0;
     let central = |&bone: &usize| {
-        let label = &figure.labels[bone];
+        let label = &evidence.labels[bone];
         label.side.is_none()
-            && [Part::Hip, Part::Pelvis, Part::Spine].iter().any(|&part| label.is(part))
+            && [BodyPart::Hip, BodyPart::Pelvis, BodyPart::Spine].iter().any(|&part| label.is(part))
     };
-    let away = |bone: usize| (figure.at(bone) - middle).mag() / torso.mag();
-    let near = figure.bones().filter(central).filter(|&bone| away(bone) < 0.5);
-    let hips = best(near, |&bone| f64::from(figure.labels[bone].has_word("def")) - away(bone))?;
-    let rise = |&bone: &usize| (figure.at(bone) - middle).dot(torso) / torso.mag_sq();
-    let spine = figure.under(hips).into_iter().filter(central).filter(|bone| rise(bone) < 0.98);
+    let away = |bone: usize| (evidence.at(bone) - middle).mag() / torso.mag();
+    let near = evidence.bones().filter(central).filter(|&bone| away(bone) < 0.5);
+    let hips = best(near, |&bone| f64::from(evidence.labels[bone].has_word("def")) - away(bone))?;
+    let rise = |&bone: &usize| (evidence.at(bone) - middle).dot(torso) / torso.mag_sq();
+    let spine = evidence.under(hips).into_iter().filter(central).filter(|bone| rise(bone) < 0.98);
     Some((hips, best(spine, rise).unwrap_or(hips)))
 }
 
-fn shoulder(figure: &Figure, side: Side, arms_fork: usize, arm: usize) -> Option<usize> {
+fn shoulder(evidence: &Evidence, side: Side, arms_fork: usize, arm: usize) -> Option<usize> {
     let named = |&bone: &usize| {
-        [Part::Clavicle, Part::Shoulder].iter().any(|&part| figure.labels[bone].is(part))
+        [BodyPart::Clavicle, BodyPart::Shoulder].iter().any(|&part| evidence.labels[bone].is(part))
     };
-    match &path_below(figure.skeleton, arms_fork, arm)[..] {
+    match &path_below(evidence.skeleton, arms_fork, arm)[..] {
         [collar @ .., _] => collar.iter().copied().find(named).or(collar.first().copied()),
         [] => {
-            let all = figure
+            let all = evidence
                 .bones()
-                .filter(|&bone| bone != arm && figure.labels[bone].side == Some(side));
-            best(all.filter(named), |&bone| f64::from(figure.labels[bone].has_word("def")))
+                .filter(|&bone| bone != arm && evidence.labels[bone].side == Some(side));
+            best(all.filter(named), |&bone| f64::from(evidence.labels[bone].has_word("def")))
         }
     }
 }
 
 /// The bone that carries both legs and the spine, or one above it that is more plainly the hips.
-fn hips(figure: &Figure, limbs: &Limbs, waist: usize) -> usize {
-    let middle = (figure.at(limbs.legs[0][0]) + figure.at(limbs.legs[1][0])) / 2.0;
-    let leg = limbs.leg_length(&figure.posture);
+fn hips(evidence: &Evidence, limbs: &Limbs, waist: usize) -> usize {
+    let middle = (evidence.at(limbs.legs[0][0]) + evidence.at(limbs.legs[1][0])) / 2.0;
+    let leg = limbs.leg_length(&evidence.posture);
     let score = |&bone: &usize| {
-        let (label, away) = (&figure.labels[bone], (figure.at(bone) - middle).mag() / leg);
-        let name = f64::from(label.is(Part::Hip)) * 2.0 + f64::from(label.is(Part::Pelvis));
+        let (label, away) = (&evidence.labels[bone], (evidence.at(bone) - middle).mag() / leg);
+        let name = f64::from(label.is(BodyPart::Hip)) * 2.0 + f64::from(label.is(BodyPart::Pelvis));
         if away < 0.5 { name - (away * 20.0).round() / 20.0 } else { -away }
     };
-    best(figure.skeleton.lineage(waist).take(4), score).unwrap_or(waist)
+    best(evidence.skeleton.lineage(waist).take(4), score).unwrap_or(waist)
 }
 
 /// Biped hangs the collarbones on the neck.
-fn carries_arms_on_neck(figure: &Figure, limbs: &Limbs, spine: &[usize], neck: &[usize]) -> bool {
+fn carries_arms_on_neck(
+    evidence: &Evidence,
+    limbs: &Limbs,
+    spine: &[usize],
+    neck: &[usize],
+) -> bool {
     let [_, .., top] = *spine else { return false };
-    if figure.labels[top].part.is_some() {
-        return figure.labels[top].is(Part::Neck);
+    if evidence.labels[top].part.is_some() {
+        return evidence.labels[top].is(BodyPart::Neck);
     }
-    let torso = limbs.torso(&figure.posture);
-    let rise = figure.posture.span(limbs.arms[0][0], top).dot(torso) / torso.mag_sq();
+    let torso = limbs.torso(&evidence.posture);
+    let rise = evidence.posture.span(limbs.arms[0][0], top).dot(torso) / torso.mag_sq();
     neck.is_empty() && rise > -0.05
 }
 
-fn head(figure: &Figure, limbs: &Limbs, arms_fork: usize) -> Option<usize> {
-    let skeleton = figure.skeleton;
+fn head(evidence: &Evidence, limbs: &Limbs, arms_fork: usize) -> Option<usize> {
+    let skeleton = evidence.skeleton;
     let leads_to_limb =
         |&bone: &usize| limbs.all().iter().any(|limb| skeleton.is_under(limb[0], bone));
-    let upper_body = figure.under(skeleton.parent(arms_fork).unwrap_or(arms_fork));
-    let named = upper_body.into_iter().filter(|&bone| figure.labels[bone].is(Part::Head));
+    let upper_body = evidence.under(skeleton.parent(arms_fork).unwrap_or(arms_fork));
+    let named = upper_body.into_iter().filter(|&bone| evidence.labels[bone].is(BodyPart::Head));
     if let Some(head) =
-        best(named.filter(|bone| !leads_to_limb(bone)), |&bone| f64::from(figure.deforms[bone]))
+        best(named.filter(|bone| !leads_to_limb(bone)), |&bone| f64::from(evidence.deforms[bone]))
     {
         return Some(head);
     }
-    let up = direction(limbs.torso(&figure.posture));
-    let height = |bone: usize| figure.posture.span(arms_fork, bone).dot(up);
+    let up = direction(limbs.torso(&evidence.posture));
+    let height = |bone: usize| evidence.posture.span(arms_fork, bone).dot(up);
     let summit =
-        |&bone: &usize| figure.under(bone).into_iter().map(height).fold(height(bone), f64::max);
-    let branches = figure.children[arms_fork].iter().copied().filter(|bone| !leads_to_limb(bone));
+        |&bone: &usize| evidence.under(bone).into_iter().map(height).fold(height(bone), f64::max);
+    let branches = evidence.children[arms_fork].iter().copied().filter(|bone| !leads_to_limb(bone));
     let mut path = vec![best(branches, summit).filter(|bone| summit(bone) > 0.0)?];
     // A neck is a single file of bones; eyes, jaw and hair make the head a fork.
-    while let [only] = figure.children[path[path.len() - 1]][..] {
+    while let [only] = evidence.children[path[path.len() - 1]][..] {
         path.push(only);
     }
     match path[..] {
-        [.., head, last] if figure.children[last].is_empty() && is_crown(figure, limbs, &path) => {
+        [.., head, last]
+            if evidence.children[last].is_empty() && is_crown(evidence, limbs, &path) =>
+        {
             Some(head)
         }
         _ => path.pop(),
@@ -143,17 +152,17 @@ fn head(figure: &Figure, limbs: &Limbs, arms_fork: usize) -> Option<usize> {
 }
 
 /// Whether the last bone of the neck's chain only marks the top of the head.
-fn is_crown(figure: &Figure, limbs: &Limbs, path: &[usize]) -> bool {
+fn is_crown(evidence: &Evidence, limbs: &Limbs, path: &[usize]) -> bool {
     let last = path[path.len() - 1];
-    let label = &figure.labels[last];
-    if label.is_helper || label.part.is_some() || figure.moves(last) {
+    let label = &evidence.labels[last];
+    if label.is_helper || label.part.is_some() || evidence.moves(last) {
         return label.is_helper;
     }
     // A rig that marks the ends of its toes marks its crown too.
-    let marks_ends = figure.main_path(limbs.legs[0][2]).count() > 2;
+    let marks_ends = evidence.main_path(limbs.legs[0][2]).count() > 2;
     match *path {
         [.., neck, head, _] => {
-            marks_ends || figure.distance(head, last) > 1.5 * figure.distance(neck, head)
+            marks_ends || evidence.distance(head, last) > 1.5 * evidence.distance(neck, head)
         }
         _ => marks_ends,
     }

@@ -1,7 +1,7 @@
 //! The roles that VRM defines, and the ways to fill a humanoid with them.
 
 use super::label::Side;
-use super::limbs::Kind;
+use super::limbs::LimbKind;
 use throng_formats::Humanoid;
 
 const CENTRAL: [&str; 7] = ["hips", "spine", "chest", "upperChest", "neck", "head", "jaw"];
@@ -29,7 +29,7 @@ pub(crate) fn finger_roles(side: Side, finger: &str) -> [String; 3] {
 
 /// The roles without which a rig is no humanoid, less those that it has.
 pub(super) fn missing(humanoid: &Humanoid) -> Vec<String> {
-    let limbs = Kind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| kind.roles(side)));
+    let limbs = LimbKind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| kind.roles(side)));
     let required = std::iter::once("hips".to_owned()).chain(limbs.flatten());
     required.filter(|role| humanoid.bone(role).is_none()).collect()
 }

@@ -1,7 +1,7 @@
 //! Maps that are found without help.
 
 use crate::rigs::*;
-use throng_asset::maps::{self, Mirror, Retarget, RetargetForm, retarget_clip};
+use throng_asset::maps::{self, Reflector, RetargetForm, Retargeter, retarget_clip};
 use throng_asset::math::{Quat, Transform, Vec3, model_pose, rest_pose};
 use throng_asset::roles::{self, Given};
 use throng_asset::{Asset, Clip, Quiet};
@@ -9,7 +9,7 @@ use throng_samples::humanoid;
 
 fn carried(source: &Asset, target: &Asset, pose: &[Transform]) -> Vec<Transform> {
     let map = maps::retarget_map(&source.rig, &target.rig, None, &Quiet).unwrap();
-    Retarget::new(&map, &source.rig.skeleton, &target.rig.skeleton).unwrap().pose(pose)
+    Retargeter::new(&map, &source.rig.skeleton, &target.rig.skeleton).unwrap().pose(pose)
 }
 
 /// Each bone's turn from the rest pose, in model space.
@@ -156,7 +156,7 @@ fn sides_are_found_without_names_whichever_way_a_rig_faces() {
             assert_eq!((map.axis, &map.partners), (axis, &expected), "at {yaw}°");
             // A sound reference leaves the bones' own offsets as they were.
             let pose = random_pose(&nameless.rig.skeleton, 2);
-            let image = Mirror::new(&map, &nameless.rig.skeleton).unwrap().pose(&pose);
+            let image = Reflector::new(&map, &nameless.rig.skeleton).unwrap().pose(&pose);
             image
                 .iter()
                 .zip(&pose)

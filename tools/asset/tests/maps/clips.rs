@@ -1,7 +1,7 @@
 //! Whole clips through maps.
 
 use crate::rigs::*;
-use throng_asset::maps::{self, Retarget, mirror_clip, retarget_clip};
+use throng_asset::maps::{self, Retargeter, mirror_clip, retarget_clip};
 use throng_asset::math::{Transform, model_pose, rest_pose};
 use throng_asset::motion::{Reference, make_additive};
 use throng_asset::{Asset, Clip, FloatTrack, Quiet, RootKey};
@@ -62,7 +62,7 @@ fn stepped_motion_stays_stepped() {
     let map = maps::retarget_map(&source.rig, &target.rig, None, &Quiet).unwrap();
     let baked = retarget_clip(&map, &source.rig, &target.rig, &clip).unwrap();
     assert_eq!(baked.poses.len(), 2);
-    let exact = Retarget::new(&map, &source.rig.skeleton, &target.rig.skeleton)
+    let exact = Retargeter::new(&map, &source.rig.skeleton, &target.rig.skeleton)
         .unwrap()
         .pose(&clip.poses[0]);
     baked

@@ -2,7 +2,7 @@
 
 use crate::rigs::*;
 use std::sync::Mutex;
-use throng_asset::maps::{self, Retarget};
+use throng_asset::maps::{self, Retargeter};
 use throng_asset::math::{Quat, Transform, Vec3, model_pose, rest_pose, widen};
 use throng_asset::{Asset, Clip, Quiet, roles};
 
@@ -223,7 +223,7 @@ fn forearms_without_hands_point_as_the_other_rigs_do() {
         let map = maps::retarget_map(&source.rig, &target.rig, None, &Quiet).unwrap();
         let pose = random_pose(&source.rig.skeleton, 4);
         let carried =
-            Retarget::new(&map, &source.rig.skeleton, &target.rig.skeleton).unwrap().pose(&pose);
+            Retargeter::new(&map, &source.rig.skeleton, &target.rig.skeleton).unwrap().pose(&pose);
         let off = degrees(forearm(source, &pose), forearm(target, &carried));
         assert!(off < 3.0, "{off}°");
     }

@@ -6,13 +6,13 @@ use std::sync::LazyLock;
 use throng_asset::maps::{self, MirrorForm, RetargetForm, mirror_clip, retarget_clip};
 use throng_asset::math::{Quat, Transform, Vec3, model_pose};
 use throng_asset::{Asset, Clip, Quiet, motion};
-use throng_files::import::{Options, import};
+use throng_files::import::{ImportOptions, import};
 
 /// The rig of the first file with at most three clips, of at most three seconds.
 fn load(files: &[&str]) -> Asset {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus");
     let files: Vec<_> = files.iter().map(|file| corpus.join(file)).collect();
-    let mut asset = import(&files, &Options::default(), &Quiet).unwrap();
+    let mut asset = import(&files, &ImportOptions::default(), &Quiet).unwrap();
     if asset.clips.len() > 3 {
         asset.clips.retain(|clip| {
             ["Walk", "Sprint_Loop", "Sword_Attack", "Running_A", "Cheer", "Walking"]

@@ -1,13 +1,13 @@
 //! Poses through maps, against geometry and worked examples.
 
 use crate::rigs::*;
-use throng_asset::maps::{Mirror, Retarget};
+use throng_asset::maps::{Reflector, Retargeter};
 use throng_asset::math::{Quat, Transform, Vec3, model_pose, rest_pose};
 use throng_asset::{Asset, RootKey};
 
 fn carried(source: &Asset, target: &Asset, members: &str, pose: &[Transform]) -> Vec<Transform> {
     let map = retarget_map(source, target, members);
-    Retarget::new(&map, &source.rig.skeleton, &target.rig.skeleton).unwrap().pose(pose)
+    Retargeter::new(&map, &source.rig.skeleton, &target.rig.skeleton).unwrap().pose(pose)
 }
 
 fn column(heights: &[f64]) -> Asset {
@@ -130,7 +130,7 @@ fn the_yaw_turns_poses_and_root_motion_to_the_targets_facing() {
         &target,
         &format!("\"sourceYaw\": 90, \"matchNames\": true, {PELVIS}"),
     );
-    let retarget = Retarget::new(&map, &source.rig.skeleton, &target.rig.skeleton).unwrap();
+    let retarget = Retargeter::new(&map, &source.rig.skeleton, &target.rig.skeleton).unwrap();
     let pose = random_pose(&source.rig.skeleton, 3);
     for (theirs, ours) in model_pose(&source.rig.skeleton, &pose)
         .iter()
@@ -148,11 +148,11 @@ fn a_map_refuses_other_skeletons() {
     let (first, second) = (person(1), person(2));
     let map = retarget_map(&first, &second, "");
     assert_says(
-        Retarget::new(&map, &second.rig.skeleton, &second.rig.skeleton),
+        Retargeter::new(&map, &second.rig.skeleton, &second.rig.skeleton),
         &["other skeletons"],
     );
     assert_says(
-        Mirror::new(&mirror_map(&first, "\"axis\": \"x\""), &second.rig.skeleton),
+        Reflector::new(&mirror_map(&first, "\"axis\": \"x\""), &second.rig.skeleton),
         &["another skeleton"],
     );
 }
@@ -168,7 +168,7 @@ fn mirroring_reflects_positions_and_turns_on_every_axis() {
             &asset.rig.skeleton,
             mirror_map(&asset, &format!("\"axis\": \"{axis}\", {SIDE_RULES}")),
         );
-        let (mirror, pose) = (Mirror::new(&map, skeleton).unwrap(), random_pose(skeleton, 4));
+        let (mirror, pose) = (Reflector::new(&map, skeleton).unwrap(), random_pose(skeleton, 4));
         let [rest, before, after] = [&rest_pose(skeleton), &pose, &mirror.pose(&pose)]
             .map(|pose| model_pose(skeleton, pose));
         for (bone, partner) in map.partners.iter().map(|&partner| partner as usize).enumerate() {
@@ -210,7 +210,7 @@ fn skinned_points_reflect_on_a_limb_scaled_by_minus_one() {
     let (map, pose) =
         (mirror_map(&asset, &format!("\"axis\": \"x\", {SIDE_RULES}")), random_pose(skeleton, 9));
     let [bind, before, after] =
-        [&rest_pose(skeleton), &pose, &Mirror::new(&map, skeleton).unwrap().pose(&pose)]
+        [&rest_pose(skeleton), &pose, &Reflector::new(&map, skeleton).unwrap().pose(&pose)]
             .map(|pose| authored(pose));
     let (left, right) = (bone(skeleton, "hand.L"), bone(skeleton, "hand.R"));
     assert!(bind[right].matrix.determinant() < 0.0);
@@ -235,7 +235,7 @@ fn scale_follows_the_axes_and_inexact_bones_are_flagged() {
     let asset = edited(rig(["L", "R"], &bones), |pose| {
         (pose[2].rotation, pose[5].rotation) = (pitch(90.0), pitch(30.0))
     });
-    let mirror = Mirror::new(
+    let mirror = Reflector::new(
         &mirror_map(&asset, &format!("\"axis\": \"x\", {SIDE_RULES}")),
         &asset.rig.skeleton,
     )

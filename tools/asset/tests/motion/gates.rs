@@ -36,8 +36,8 @@ fn a_lifted_walk_and_one_with_doubled_travel_fail_unless_the_limit_is_changed() 
 #[test]
 fn of_eight_clips_that_a_studio_measured_only_the_sound_ones_pass() {
     // Hips and lowest foot in centimetres, against 98.1 and 12 standing; ground and root speed.
-    type Row = ([f32; 2], f32, f32, Option<f64>, &'static [Gate]);
-    let table: [Row; 8] = [
+    type Case = ([f32; 2], f32, f32, Option<f64>, &'static [Gate]);
+    let table: [Case; 8] = [
         ([93.0, 96.0], 11.8, 0.0, None, &[]),
         ([95.0, 96.0], 13.0, 0.0, None, &[]),
         ([100.0, 104.0], 16.3, 1.36, None, &[Gate::Foot]),

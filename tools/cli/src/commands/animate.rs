@@ -1,6 +1,6 @@
 //! `throng animate`.
 
-use super::filming::{Bones, describe, parse_rate, people};
+use super::filming::{BonesFlag, describe, parse_rate, people};
 use crate::console::Console;
 use crate::destination::Destination;
 use std::ops::Range;
@@ -10,8 +10,8 @@ use throng_asset::{Error, Report, Result};
 use throng_files::import::parse_unit;
 use throng_files::import::stem;
 use throng_viewer::{Colouring, Page, Panel};
-use throng_walkers::playback::walkers::{Cast, Settings, animate, input_rate};
-use throng_walkers::recording::{self, Format, Table, choose_bones};
+use throng_walkers::playback::walkers::{Cast, WalkSettings, animate, input_rate};
+use throng_walkers::recording::{Axes, ExtraColumn, OutputFormat, Table, choose_bones};
 use throng_walkers::trajectory::{self, Trajectories};
 
 /// Turns pedestrian trajectories into walking people.
@@ -64,17 +64,17 @@ pub struct Args {
     #[arg(long, value_name = "FILE.wkt")]
     walls: Option<PathBuf>,
     #[command(flatten)]
-    bones: Bones,
+    bones: BonesFlag,
     /// The axes of a .csv.
-    #[arg(long, value_enum, default_value_t = Axes::YUp)]
-    axes: Axes,
+    #[arg(long, value_enum, default_value_t = AxesFlag::YUp)]
+    axes: AxesFlag,
     /// Further columns of a .csv.
     #[arg(long, value_enum, value_name = "COLUMN,…", value_delimiter = ',')]
-    columns: Vec<Column>,
+    columns: Vec<ColumnFlag>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Axes {
+enum AxesFlag {
     /// The ground point (x, y) is at (x, 0, −y).
     YUp,
     /// The ground point (x, y) is at (x, y, 0), in metres.
@@ -82,7 +82,7 @@ enum Axes {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-enum Column {
+enum ColumnFlag {
     /// The input's frame number, which is fractional between its frames.
     Frame,
     /// The way that the person faces, in radians.
@@ -101,12 +101,12 @@ fn parse_range<T: FromStr + PartialOrd>(text: &str, all: Range<T>) -> Option<Ran
 }
 
 fn parse_ids(text: &str) -> std::result::Result<Range<i64>, &'static str> {
-    parse_range(text, Settings::default().ids)
+    parse_range(text, WalkSettings::default().ids)
         .ok_or("expected whole numbers in rising order, such as 0..500 or 500..")
 }
 
 fn parse_trim(text: &str) -> std::result::Result<Range<f64>, &'static str> {
-    parse_range(text, Settings::default().time)
+    parse_range(text, WalkSettings::default().time)
         .ok_or("expected seconds in rising order, such as 10..30.5 or ..60")
 }
 
@@ -118,19 +118,19 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let output = args
         .destination
         .apart_from([&args.file].into_iter().chain(&args.archive).chain(&args.walls))?;
-    let format = Format::of(output)?;
-    let options = trajectory::Options { fps: args.fps, unit: args.unit };
+    let format = OutputFormat::of(output)?;
+    let options = trajectory::TrajectoryOptions { fps: args.fps, unit: args.unit };
     let trajectories = trajectory::read(&args.file, &options, console)?;
     console.note(&format!("{}: {}", args.file.display(), contents(&trajectories)));
     let cast = match &args.archive {
         Some(archive) => Cast::read(archive, &args.clips, console)?,
         None => Cast::built_in()?,
     };
-    let all = Settings::default();
+    let all = WalkSettings::default();
     let mut page = Page::new(stem(&args.file));
     page.note = "Positions are the file's; poses are synthesised".to_owned();
     page.colouring = Colouring::Speed;
-    let settings = Settings {
+    let settings = WalkSettings {
         ids: args.ids.clone().unwrap_or(all.ids),
         time: args.trim.clone().unwrap_or(all.time),
         rate: args.rate,
@@ -160,7 +160,7 @@ impl Args {
         &self,
         trajectories: &Trajectories,
         cast: &Cast,
-        format: Format,
+        format: OutputFormat,
         console: &Console,
     ) -> Result<Table> {
         // The looks are bodies of one rig, so they have the same bones.
@@ -168,12 +168,12 @@ impl Args {
             choose_bones(&cast.looks()[0], &self.bones.for_format(format, console), console)
                 .map_err(|error| Error { file: self.archive.clone(), ..error })?;
         let mut table = Table { bones: vec![bones; cast.looks().len()], ..Table::default() };
-        if format != Format::Table && (self.axes != Axes::YUp || !self.columns.is_empty()) {
+        if format != OutputFormat::Table && (self.axes != AxesFlag::YUp || !self.columns.is_empty())
+        {
             console.warn("--axes and --columns apply to .csv only");
             return Ok(table);
         }
-        table.axes =
-            if self.axes == Axes::Input { recording::Axes::ZUp } else { recording::Axes::YUp };
+        table.axes = if self.axes == AxesFlag::Input { Axes::ZUp } else { Axes::YUp };
         let no_frames = || {
             Error::new(
                 "its times are uneven, so it has no frame numbers",
@@ -183,11 +183,11 @@ impl Args {
         };
         for column in &self.columns {
             let column = match column {
-                Column::Frame => {
-                    recording::Column::Frame(input_rate(trajectories).ok_or_else(no_frames)?)
+                ColumnFlag::Frame => {
+                    ExtraColumn::Frame(input_rate(trajectories).ok_or_else(no_frames)?)
                 }
-                Column::Heading => recording::Column::Heading,
-                Column::Contacts => recording::Column::Contacts,
+                ColumnFlag::Heading => ExtraColumn::Heading,
+                ColumnFlag::Contacts => ExtraColumn::Contacts,
             };
             if !table.columns.contains(&column) {
                 table.columns.push(column);
@@ -200,10 +200,10 @@ impl Args {
     fn walls(
         &self,
         trajectories: &Trajectories,
-        format: Format,
+        format: OutputFormat,
         console: &Console,
     ) -> Result<Vec<Vec<[f64; 2]>>> {
-        if self.walls.is_some() && format != Format::Page {
+        if self.walls.is_some() && format != OutputFormat::Page {
             console.warn("--walls applies to .html only");
         }
         let given = self.walls.as_ref().map(|path| trajectory::read_walls(path)).transpose()?;

@@ -8,7 +8,7 @@ use std::time::Instant;
 use throng::{Format, Layout, Simd};
 use throng_asset::{Error, Result};
 use throng_samples::humanoid;
-use throng_samples::scenarios::{self, Scenario, Settings};
+use throng_samples::scenarios::{self, Scenario, ScenarioSettings};
 
 /// Frames that are run before any is timed, to touch the buffer and settle the caches.
 const WARM_UP_FRAMES: usize = 3;
@@ -36,10 +36,10 @@ pub struct Args {
     threads: Option<u32>,
     /// The vector instructions; by default the widest that the CPU has.
     #[arg(long, value_enum)]
-    simd: Option<Level>,
+    simd: Option<SimdFlag>,
     /// How each matrix of the palette is stored.
-    #[arg(long, value_enum, default_value_t = Storage::Rows3x4)]
-    format: Storage,
+    #[arg(long, value_enum, default_value_t = FormatFlag::Rows3x4)]
+    format: FormatFlag,
     /// Leave out the padding that makes each character's row a multiple of 64 bytes.
     #[arg(long)]
     unpadded: bool,
@@ -49,14 +49,14 @@ pub struct Args {
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Level {
+enum SimdFlag {
     Portable,
     Avx2,
     Avx512,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
-enum Storage {
+enum FormatFlag {
     Rows3x4,
     Columns3x4,
     Rows4x4,
@@ -66,21 +66,21 @@ enum Storage {
 }
 
 impl Args {
-    fn settings(&self) -> Settings {
+    fn settings(&self) -> ScenarioSettings {
         let layout = Layout::palette().format(match self.format {
-            Storage::Rows3x4 => Format::Rows3x4,
-            Storage::Columns3x4 => Format::Columns3x4,
-            Storage::Rows4x4 => Format::Rows4x4,
-            Storage::Columns4x4 => Format::Columns4x4,
-            Storage::Half => Format::HalfRows3x4,
-            Storage::DualQuaternion => Format::DualQuaternion,
+            FormatFlag::Rows3x4 => Format::Rows3x4,
+            FormatFlag::Columns3x4 => Format::Columns3x4,
+            FormatFlag::Rows4x4 => Format::Rows4x4,
+            FormatFlag::Columns4x4 => Format::Columns4x4,
+            FormatFlag::Half => Format::HalfRows3x4,
+            FormatFlag::DualQuaternion => Format::DualQuaternion,
         });
         let simd = self.simd.map_or_else(Simd::best, |level| match level {
-            Level::Portable => Simd::Portable,
-            Level::Avx2 => Simd::Avx2,
-            Level::Avx512 => Simd::Avx512,
+            SimdFlag::Portable => Simd::Portable,
+            SimdFlag::Avx2 => Simd::Avx2,
+            SimdFlag::Avx512 => Simd::Avx512,
         });
-        Settings {
+        ScenarioSettings {
             characters: self.characters as usize,
             simd,
             layout: if self.unpadded { layout.unpadded() } else { layout },

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use std::path::{Path, PathBuf};
 use throng_asset::output::write_archive;
 use throng_asset::{Error, Result};
-use throng_pack::{self as pack, Built, Options, failed_path};
+use throng_pack::{self as pack, BuildOptions, Built, failed_path};
 use throng_viewer::{Page, board::panel};
 
 /// Builds a JSON list of clips, from any sources and rigs, into one measured archive.
@@ -50,7 +50,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let Some((pack, destination)) = args.pack.zip(args.destination) else {
         return console.result(|out| out.write_all(pack::SCHEMA.as_bytes()));
     };
-    let options = Options { strict, allow_missing, allow_outside_files };
+    let options = BuildOptions { strict, allow_missing, allow_outside_files };
     let built = pack::build(&pack, destination.apart_from([&pack])?, &options, console)?;
     let output = output_for(&destination, &["throng"], built.inputs.iter().chain([&pack]))?;
     let (failed, page) = (failed_path(output), failed_path(output).with_extension("html"));

@@ -5,7 +5,7 @@ use crate::destination::Destination;
 use std::path::PathBuf;
 use throng_asset::json::Names;
 use throng_asset::{Asset, Clip, Error, Result};
-use throng_files::export::{Character, export, export_into};
+use throng_files::export::{GltfCharacter, export, export_into};
 
 /// Writes an archive's skeleton and clips as binary glTF.
 #[derive(clap::Args)]
@@ -29,9 +29,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
-    let read = |path: &PathBuf| Character::read(path, args.allow_outside_files, console);
+    let read = |path: &PathBuf| GltfCharacter::read(path, args.allow_outside_files, console);
     let character = args.into.as_ref().map(read).transpose()?;
-    let parts = character.iter().flat_map(Character::dependencies);
+    let parts = character.iter().flat_map(GltfCharacter::dependencies);
     let output =
         args.destination.apart_from(args.into.iter().chain([&args.archive]).chain(parts))?;
     // Only a copy of a VRM file is one.

@@ -5,20 +5,20 @@ use std::io::{self, Write};
 use std::path::Path;
 use throng_asset::Report;
 use throng_walkers::playback::walkers::Summary;
-use throng_walkers::recording::Format;
+use throng_walkers::recording::OutputFormat;
 
 /// The bones of a table.
 #[derive(clap::Args)]
-pub struct Bones {
+pub struct BonesFlag {
     /// Write only these bones to a .csv, by role or name. By default all are written.
     #[arg(long, value_name = "ROLE,…", value_delimiter = ',')]
     bones: Vec<String>,
 }
 
-impl Bones {
+impl BonesFlag {
     /// The names, or none where they do not apply.
-    pub fn for_format(&self, format: Format, console: &Console) -> Vec<String> {
-        if format != Format::Table && !self.bones.is_empty() {
+    pub fn for_format(&self, format: OutputFormat, console: &Console) -> Vec<String> {
+        if format != OutputFormat::Table && !self.bones.is_empty() {
             console.warn("--bones applies to .csv only, so whole bodies are written");
             return Vec::new();
         }

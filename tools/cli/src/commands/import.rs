@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use throng_asset::output::write_archive;
 use throng_asset::roles::Given;
 use throng_asset::{Error, Result};
-use throng_files::import::{Imported, Options, Source, Trim, Up, parse_unit, read_all};
+use throng_files::import::{ImportOptions, Imported, SourceFile, Trim, Up, parse_unit, read_all};
 use throng_formats::{EncodedClip, Rig};
 
 /// Makes an archive from glTF, GLB, VRM, FBX and BVH files.
@@ -54,13 +54,13 @@ fn parse_body(text: &str) -> std::result::Result<(String, PathBuf), &'static str
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
     let Args { unit, up, trim, tolerance, allow_outside_files, .. } = args;
-    let options = Options { unit, up, trim, tolerance, allow_outside_files };
+    let options = ImportOptions { unit, up, trim, tolerance, allow_outside_files };
     let (names, body_files): (Vec<String>, Vec<PathBuf>) = args.bodies.into_iter().unzip();
     let inputs = args.files.iter().chain(&body_files).chain(&args.roles);
     output_for(&args.destination, &["throng"], inputs)?;
     let sources = read_all(&args.files, &options, console)?;
     let bodies = read_all(&body_files, &options, console)?;
-    let buffers = sources.iter().chain(&bodies).flat_map(Source::dependencies);
+    let buffers = sources.iter().chain(&bodies).flat_map(SourceFile::dependencies);
     let output = args.destination.apart_from(buffers)?;
 
     let given = |file: &PathBuf| Given::read(file, &sources[0].rig()?.skeleton, console);

@@ -4,7 +4,7 @@ use super::baking::{Baking, bone_name, counted, list};
 use crate::console::Console;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use throng_asset::maps::{Mirror, MirrorForm, mirror_clip};
+use throng_asset::maps::{MirrorForm, Reflector, mirror_clip};
 use throng_asset::{Asset, Report, Result};
 use throng_files::import::stem;
 use throng_formats::{MirrorMap, Rig};
@@ -35,7 +35,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         None => MirrorForm::automatic(&source, console),
     };
     let map = MirrorMap { name: "mirror".to_owned(), ..form.build(skeleton) };
-    let mirror = Mirror::new(&map, skeleton)?;
+    let reflector = Reflector::new(&map, skeleton)?;
     let clips = Baking::each("mirroring clips", &source.clips, console, |clip| {
         mirror_clip(&map, rig, clip)
     })?;
@@ -49,17 +49,22 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     result.rig.mirrors.insert(0, map.clone());
     let labels = [stem(&args.input), "mirrored".to_owned()];
     let written = args.baking.write(labels, &source, &mut result, &form.to_json(skeleton))?;
-    if (0..skeleton.bones.len()).any(|bone| mirror.flags(bone).unmatched) {
+    if (0..skeleton.bones.len()).any(|bone| reflector.flags(bone).unmatched) {
         console.warn("the unmatched bones stay under their own parents, so they and their children do not reflect");
     }
     console.result(|out| {
-        describe(out, &map, &mirror, rig)?;
+        describe(out, &map, &reflector, rig)?;
         writeln!(out, "{written}")
     })
 }
 
 /// Lists the pairs, the bones without one, and those whose image is inexact.
-fn describe(out: &mut dyn Write, map: &MirrorMap, mirror: &Mirror, rig: &Rig) -> io::Result<()> {
+fn describe(
+    out: &mut dyn Write,
+    map: &MirrorMap,
+    reflector: &Reflector,
+    rig: &Rig,
+) -> io::Result<()> {
     let pairs = map.partners.iter().map(|&partner| partner as usize).enumerate();
     let pairs = pairs
         .filter(|(bone, partner)| bone < partner)
@@ -74,9 +79,9 @@ fn describe(out: &mut dyn Write, map: &MirrorMap, mirror: &Mirror, rig: &Rig) ->
     list(out, "unpaired bones, mirrored onto themselves", rig, |bone| {
         map.partners[bone] as usize == bone
     })?;
-    list(out, "unmatched bones", rig, |bone| mirror.flags(bone).unmatched)?;
+    list(out, "unmatched bones", rig, |bone| reflector.flags(bone).unmatched)?;
     list(out, "bones whose non-uniform scale is approximate", rig, |bone| {
-        mirror.flags(bone).scale_approximate
+        reflector.flags(bone).scale_approximate
     })?;
     map.renames.iter().try_for_each(|(from, to)| writeln!(out, "renamed {from:?} to {to:?}"))
 }

@@ -1,6 +1,6 @@
 //! `throng pair`.
 
-use super::filming::{Bones, parse_rate};
+use super::filming::{BonesFlag, parse_rate};
 use crate::console::Console;
 use crate::destination::Destination;
 use std::io::{self, Write};
@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use throng_asset::{Report, Result};
 use throng_files::import::stem;
 use throng_walkers::playback::pair::{Match, Miss, Pair, Performer};
-use throng_walkers::recording::Format;
+use throng_walkers::recording::OutputFormat;
 
 /// Plays two clips that were authored together on two other rigs, and keeps their contacts.
 ///
@@ -36,7 +36,7 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value = "60", value_parser = parse_rate)]
     rate: f64,
     #[command(flatten)]
-    bones: Bones,
+    bones: BonesFlag,
     /// A retarget map from A to RIG_A, in place of the automatic one.
     #[arg(long, value_name = "MAP.json")]
     map_a: Option<PathBuf>,
@@ -49,7 +49,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let inputs =
         [&args.a, &args.b].into_iter().chain(&args.onto).chain(&args.map_a).chain(&args.map_b);
     let output = args.destination.apart_from(inputs)?;
-    let bones = args.bones.for_format(Format::of(output)?, console);
+    let bones = args.bones.for_format(OutputFormat::of(output)?, console);
     let performers = [
         Performer::read(&args.a, &args.onto[0], args.map_a.as_deref(), console)?,
         Performer::read(&args.b, &args.onto[1], args.map_b.as_deref(), console)?,

@@ -31,7 +31,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-struct Frame {
+struct PrintedFrame {
     time: f64,
     positions: Vec<[f32; 3]>,
     rotations: Vec<[f32; 4]>,
@@ -65,7 +65,7 @@ impl Poser {
         })
     }
 
-    fn pose(&mut self, times: &[f64]) -> throng::Result<Vec<Frame>> {
+    fn pose(&mut self, times: &[f64]) -> throng::Result<Vec<PrintedFrame>> {
         let mut characters = Vec::new();
         for &time in times {
             characters.push(self.crowd.spawn()?);
@@ -84,7 +84,7 @@ impl Poser {
             let bones =
                 row.as_chunks().0.iter().map(|&[x, y, z, _, a, b, c, d]| ([x, y, z], [a, b, c, d]));
             let (positions, rotations) = bones.unzip();
-            Frame { time, positions, rotations }
+            PrintedFrame { time, positions, rotations }
         };
         Ok(buffer.chunks(self.crowd.row_bytes(0)? / 4).zip(times).map(frame).collect())
     }
@@ -139,7 +139,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     })
 }
 
-fn write_table(out: &mut dyn Write, bones: &[&str], frame: &Frame) -> io::Result<()> {
+fn write_table(out: &mut dyn Write, bones: &[&str], frame: &PrintedFrame) -> io::Result<()> {
     let width = bones.iter().map(|name| name.chars().count()).max().unwrap_or(0);
     writeln!(out, "at {:.4} s: position x y z, rotation x y z w", frame.time)?;
     for ((name, [x, y, z]), [a, b, c, d]) in

@@ -326,7 +326,7 @@ impl Figures {
 fn assert_walks(
     scratch: &Scratch,
     file: &str,
-    options: trajectory::Options,
+    options: trajectory::TrajectoryOptions,
     flags: &[&str],
 ) -> f64 {
     let (file, bones) =
@@ -367,7 +367,8 @@ fn people_follow_real_trajectories_on_planted_feet() {
         ("crowdit.csv", None, None),
     ];
     for (file, fps, unit) in files {
-        let ankle = assert_walks(&Scratch::new(), file, trajectory::Options { fps, unit }, &[]);
+        let ankle =
+            assert_walks(&Scratch::new(), file, trajectory::TrajectoryOptions { fps, unit }, &[]);
         assert!(ankle < 0.15, "{file}: the stiller ankle moves at {ankle} m/s");
     }
 }

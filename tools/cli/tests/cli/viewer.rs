@@ -9,7 +9,7 @@ use throng_asset::{Asset, Clip};
 use throng_formats::{Humanoid, Rig};
 use throng_samples::humanoid;
 use throng_viewer::{
-    Actor, Card, Detail, Figure, Ground, Page, Panel, Row, Verdict, estimate_bytes,
+    Actor, Card, CardRow, Detail, Figure, HeightField, Page, Panel, Verdict, estimate_bytes,
 };
 
 /// A place in map coordinates, which `f32` holds only to half a metre.
@@ -66,7 +66,7 @@ fn corridor() -> Page {
     panel.start = 100.0;
     panel.walls = [-1.0, 8.0].map(|x| vec![[FAR.x + x, FAR.z], [FAR.x + x, FAR.z + 15.0]]).to_vec();
     let (low, high) = ([FAR.x - 2.0, FAR.z], [FAR.x + 9.0, FAR.z + 16.0]);
-    panel.ground = Some(Ground::sample(low, high, |x, _| 0.05 * x.sin()));
+    panel.ground = Some(HeightField::sample(low, high, |x, _| 0.05 * x.sin()));
     page_of("corridor", panel)
 }
 
@@ -201,7 +201,12 @@ fn a_board_marks_failures_and_keeps_markup_as_text() {
     let (scratch, asset) = (Scratch::new(), humanoid::asset());
     let panel = |(gait, verdict)| {
         let mut card = Card::with_foot_heights(&asset.rig, clip(&asset, gait));
-        card.rows.push(Row { label: NAME.into(), value: NAME.into(), limit: NAME.into(), verdict });
+        card.rows.push(CardRow {
+            label: NAME.into(),
+            value: NAME.into(),
+            limit: NAME.into(),
+            verdict,
+        });
         card.notes.push(NAME.into());
         Panel { card: Some(card), ..Panel::of_clip(NAME, &asset.rig, clip(&asset, gait)) }
     };

@@ -5,11 +5,11 @@ use super::animation::{Animation, differs};
 use super::authored::{authored_rest, unfold};
 use super::format::set_local;
 use crate::import::bind::{Links, Player};
-use crate::import::files::{self, Folder, Format};
+use crate::import::files::{self, Folder, SourceFormat};
 use crate::import::gltf::document::{self, Document, malformed};
 use crate::import::gltf::{self, accessors::load_uri};
 use crate::import::names::listed;
-use crate::import::scene::{Keyed, Motion, Node, Scene, Take, Timing};
+use crate::import::scene::{KeyTiming, Keyed, Scene, SceneNode, Take, TakeValues};
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -18,7 +18,7 @@ use throng_asset::{Clip, Error, FloatTrack, Report, Result};
 use throng_formats::{Rig, Skeleton};
 
 /// A glTF, GLB or VRM file with all its buffers and images packed into one GLB.
-pub struct Character {
+pub struct GltfCharacter {
     path: PathBuf,
     dependencies: Vec<PathBuf>,
     glb: Glb,
@@ -29,12 +29,12 @@ pub struct Character {
     nodes: Vec<(usize, Transform, bool)>,
 }
 
-impl Character {
+impl GltfCharacter {
     /// Reads a character, and the files that it refers to.
     pub fn read(path: &Path, allow_outside_files: bool, report: &dyn Report) -> Result<Self> {
         let read = || {
             let bytes = files::read(path)?;
-            if Format::of(path, &bytes)? != Format::Gltf {
+            if SourceFormat::of(path, &bytes)? != SourceFormat::Gltf {
                 return Err(Error::new("clips can be added to glTF alone", "export it as GLB"));
             }
             let (json, binary) = document::split(&bytes)?;
@@ -250,7 +250,7 @@ fn image_type(bytes: &[u8]) -> Result<&'static str> {
 
 /// A skeleton as if it had been read from a file, so that it can be bound to another.
 fn scene_of(skeleton: &Skeleton) -> Scene {
-    let node = |(bone, &rest): (usize, &Transform)| Node {
+    let node = |(bone, &rest): (usize, &Transform)| SceneNode {
         name: skeleton.bones[bone].name.clone(),
         parent: skeleton.parent(bone),
         rest,
@@ -262,7 +262,7 @@ fn scene_of(skeleton: &Skeleton) -> Scene {
 /// Authored poses, one for each second.
 struct Frames(Vec<Vec<Transform>>);
 
-impl Motion for Frames {
+impl TakeValues for Frames {
     fn pose(&self, time: f64, locals: &mut [Transform]) {
         locals.copy_from_slice(&self.0[time as usize]);
     }
@@ -285,7 +285,7 @@ fn play(links: &Links, source: &Skeleton, mut clip: Clip) -> Clip {
         .map(|bone| (bone, [0, 1, 2].map(|part| keyed(bone, part))))
         .collect();
     let (frames, (name, floats)) = (poses.len(), Default::default());
-    let (timing, motion) = (Timing::Rows(frames), Box::new(Frames(poses)));
+    let (timing, motion) = (KeyTiming::Rows(frames), Box::new(Frames(poses)));
     let take = Take { name, duration: (frames - 1) as f64, timing, keyed, floats, motion };
     let mut player = Player::new(links, &take);
     let poses = (0..frames).map(|frame| player.pose(frame as f64)).collect();

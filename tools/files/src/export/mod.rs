@@ -8,7 +8,7 @@ mod character;
 pub mod format;
 mod glb;
 
-pub use character::Character;
+pub use character::GltfCharacter;
 pub use glb::Glb;
 
 use animation::Animation;
@@ -41,7 +41,7 @@ pub fn export(Asset { rig, clips }: Asset, report: &dyn Report) -> Result<Glb> {
 
 /// A character with the clips of an asset, bound by bone name.
 pub fn export_into(
-    character: Character,
+    character: GltfCharacter,
     Asset { rig, clips }: Asset,
     report: &dyn Report,
 ) -> Result<Glb> {

@@ -15,7 +15,7 @@ pub(crate) struct Links<'a> {
     pub skeleton: &'a Skeleton,
     /// Metres for each of the scene's units, which a caller may correct.
     pub unit: f64,
-    bones: Vec<Option<Link>>,
+    bones: Vec<Option<BoneLink>>,
     /// For each node, the bone that it drives.
     driven: Vec<Option<usize>>,
     /// The nodes that drive bones and those above them, parents first.
@@ -25,7 +25,7 @@ pub(crate) struct Links<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Link {
+struct BoneLink {
     node: usize,
     /// Whether the nearest driving node above is the one that drives the bone's parent.
     direct: bool,
@@ -63,7 +63,7 @@ impl<'a> Links<'a> {
             let signs = (own.scale * wanted.scale).map(f64::signum);
             // A smaller difference is the pose that the file was saved in.
             let size = if ratio.is_normal() && !(0.5..=2.0).contains(&ratio) { ratio } else { 1.0 };
-            Some(Link {
+            Some(BoneLink {
                 node,
                 direct: anchor.and_then(|anchor| driven[anchor]) == skeleton.parent(bone),
                 size,
@@ -88,7 +88,7 @@ impl<'a> Links<'a> {
         let is_apart = |bone: &usize| {
             let link = self.bones[*bone]
                 .filter(|link| link.direct && self.skeleton.parent(*bone).is_some());
-            link.is_some_and(|Link { offsets: [from, to], .. }| {
+            link.is_some_and(|BoneLink { offsets: [from, to], .. }| {
                 to.mag() > 1e-6 && !within(from, to, degrees)
             })
         };
@@ -160,7 +160,7 @@ impl<'a> Links<'a> {
             nodes[node] = own.map(|part| part.max(above.unwrap_or_default()));
         }
         let all = nodes.iter().flatten().copied().max().unwrap_or_default();
-        let of_link = |link: Link| if link.direct { nodes[link.node] } else { [all; 3] };
+        let of_link = |link: BoneLink| if link.direct { nodes[link.node] } else { [all; 3] };
         self.bones.iter().map(|link| link.map(of_link).unwrap_or_default()).collect()
     }
 
@@ -214,7 +214,7 @@ impl<'a> Links<'a> {
 
     /// The bones that keep the skeleton's length, since the take has no track for it.
     fn own_lengths(&self, keyed: &[[Keyed; 3]]) -> Vec<usize> {
-        let keeps = |bone: usize, link: Link| {
+        let keeps = |bone: usize, link: BoneLink| {
             let inner = self.skeleton.parent(bone).is_some();
             inner
                 && link.direct
@@ -225,7 +225,7 @@ impl<'a> Links<'a> {
     }
 }
 
-impl Link {
+impl BoneLink {
     fn fit(&self, local: Transform, parent_size: f64) -> Transform {
         let mut local = Transform {
             translation: local.translation / parent_size,

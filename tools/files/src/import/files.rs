@@ -42,13 +42,13 @@ pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Format {
+pub(crate) enum SourceFormat {
     Gltf,
     Fbx,
     Bvh,
 }
 
-impl Format {
+impl SourceFormat {
     /// Goes by the contents, and by the extension where they do not tell.
     pub fn of(path: &Path, bytes: &[u8]) -> Result<Self> {
         let head = text(&bytes[..bytes.len().min(256)]).trim_start().to_lowercase();

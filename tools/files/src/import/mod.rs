@@ -1,7 +1,7 @@
 //! Imports glTF, GLB, VRM, FBX and BVH files.
 //!
-//! [`import`] does a whole job. Its steps are public too: [`Source::read`] reads one file,
-//! [`Source::rig`] and [`Source::body`] take its bones, and [`Source::bind`] plays its takes on any
+//! [`import`] does a whole job. Its steps are public too: [`SourceFile::read`] reads one file,
+//! [`SourceFile::rig`] and [`SourceFile::body`] take its bones, and [`SourceFile::bind`] plays its takes on any
 //! skeleton with the same names.
 
 pub(crate) mod bind;
@@ -21,8 +21,8 @@ mod source;
 mod takes;
 
 pub use files::stem;
-pub use options::{Options, Trim, Up, parse_unit};
-pub use source::{Binding, Source};
+pub use options::{ImportOptions, Trim, Up, parse_unit};
+pub use source::{Binding, SourceFile};
 
 use std::path::{Path, PathBuf};
 use takes::{name_clips, sample_all};
@@ -33,24 +33,28 @@ use throng_asset::{Asset, Error, Quiet, Report, Result};
 use throng_formats::{EncodedClip, Rig};
 
 /// Takes the skeleton from the first file, and clips from every file.
-pub fn import(files: &[PathBuf], options: &Options, report: &dyn Report) -> Result<Asset> {
+pub fn import(files: &[PathBuf], options: &ImportOptions, report: &dyn Report) -> Result<Asset> {
     Ok(Imported::new(&read_all(files, options, report)?, options, report)?.asset)
 }
 
 /// Reads files in order.
-pub fn read_all(files: &[PathBuf], options: &Options, report: &dyn Report) -> Result<Vec<Source>> {
+pub fn read_all(
+    files: &[PathBuf],
+    options: &ImportOptions,
+    report: &dyn Report,
+) -> Result<Vec<SourceFile>> {
     let read = |(index, file): (usize, &PathBuf)| {
         report.progress("reading files", index, files.len());
-        Source::read(file, options, report)
+        SourceFile::read(file, options, report)
     };
     files.iter().enumerate().map(read).collect()
 }
 
 /// The other files that an import of `path` needs. This reads no buffer and no key.
-pub fn dependencies(path: &Path, options: &Options) -> Result<Vec<PathBuf>> {
+pub fn dependencies(path: &Path, options: &ImportOptions) -> Result<Vec<PathBuf>> {
     let bytes = files::read(path)?;
-    let find = || match files::Format::of(path, &bytes)? {
-        files::Format::Gltf => {
+    let find = || match files::SourceFormat::of(path, &bytes)? {
+        files::SourceFormat::Gltf => {
             gltf::dependencies(&bytes, files::Folder::around(path, options.allow_outside_files))
         }
         _ => Ok(Vec::new()),
@@ -59,9 +63,14 @@ pub fn dependencies(path: &Path, options: &Options) -> Result<Vec<PathBuf>> {
 }
 
 /// A file's rig as an import of it alone finds it, from its rest pose and its own clips.
-pub fn identified_rig(source: &Source, given: Option<&Given>, report: &dyn Report) -> Result<Rig> {
+pub fn identified_rig(
+    source: &SourceFile,
+    given: Option<&Given>,
+    report: &dyn Report,
+) -> Result<Rig> {
     // The clips only show how the rig stands, so what is said about them is beside the point.
-    let mut imported = Imported::sample(std::slice::from_ref(source), &Options::default(), &Quiet)?;
+    let mut imported =
+        Imported::sample(std::slice::from_ref(source), &ImportOptions::default(), &Quiet)?;
     imported.identify(source.path(), given, report)?;
     Ok(imported.asset.rig)
 }
@@ -84,15 +93,19 @@ struct Origin {
 
 impl Imported {
     /// Takes the skeleton from the first source, and clips from every source.
-    pub fn new(sources: &[Source], options: &Options, report: &dyn Report) -> Result<Self> {
+    pub fn new(
+        sources: &[SourceFile],
+        options: &ImportOptions,
+        report: &dyn Report,
+    ) -> Result<Self> {
         Self::with_roles(sources, None, options, report)
     }
 
     /// Likewise, with the roles that a user gave for the first source's bones.
     pub fn with_roles(
-        sources: &[Source],
+        sources: &[SourceFile],
         given: Option<&Given>,
-        options: &Options,
+        options: &ImportOptions,
         report: &dyn Report,
     ) -> Result<Self> {
         let mut imported = Self::sample(sources, options, report)?;
@@ -101,7 +114,11 @@ impl Imported {
         Ok(imported)
     }
 
-    fn sample(sources: &[Source], options: &Options, report: &dyn Report) -> Result<Self> {
+    fn sample(
+        sources: &[SourceFile],
+        options: &ImportOptions,
+        report: &dyn Report,
+    ) -> Result<Self> {
         let first = sources.first().ok_or_else(|| Error::new("no file was given", "name one"))?;
         let rig = first.rig()?;
         let mut bindings = Vec::new();

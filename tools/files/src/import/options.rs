@@ -5,7 +5,7 @@ use throng_asset::DEFAULT_TOLERANCE;
 
 /// How to read source files.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Options {
+pub struct ImportOptions {
     /// Metres for each unit of length, in place of the file's own or a guess.
     pub unit: Option<f64>,
     /// The axis that points up in a BVH file, or else Y. The other formats state theirs.
@@ -18,7 +18,7 @@ pub struct Options {
     pub allow_outside_files: bool,
 }
 
-impl Default for Options {
+impl Default for ImportOptions {
     fn default() -> Self {
         Self {
             unit: None,

@@ -3,7 +3,7 @@
 use super::Trim;
 use super::bind::{Links, Player};
 use super::limits::{MAX_CLIP_SAMPLES, MAX_FRAMES};
-use super::scene::{Take, Timing, check_local};
+use super::scene::{KeyTiming, Take, check_local};
 use throng_asset::clip::HIGHEST_RATE;
 use throng_asset::encode::{Deviation, deviation};
 use throng_asset::math::model_pose;
@@ -65,7 +65,7 @@ impl Span {
                 "remove any stray key, or take a part with --trim",
             ));
         }
-        let stated = if let Timing::Curves { rate, .. } = take.timing { rate } else { None };
+        let stated = if let KeyTiming::Curves { rate, .. } = take.timing { rate } else { None };
         let stated =
             stated.map(|rate| duration * rate).filter(|steps| (steps - steps.round()).abs() < 1e-3);
         let stated_steps = stated.map(|steps| steps.round() as usize);
@@ -99,7 +99,7 @@ impl Span {
 
     /// The times at which frames are compared with the source: its keys, and between sparse ones.
     fn check_times(&self, take: &Take) -> Vec<f64> {
-        let Timing::Curves { keys, .. } = &take.timing else { return Vec::new() };
+        let KeyTiming::Curves { keys, .. } = &take.timing else { return Vec::new() };
         let end = self.start + self.duration;
         let inside = keys.iter().copied().filter(|&key| self.start < key && key < end);
         let (mut times, mut last) = (Vec::new(), self.start);
@@ -123,9 +123,9 @@ impl Span {
 /// The rate of the frames that the source was made on, or a multiple of it if they are sparse.
 fn own_rate(take: &Take) -> f64 {
     let (keys, stated) = match &take.timing {
-        Timing::Rows(rows) if *rows > 1 => return (rows - 1) as f64 / take.duration,
-        Timing::Rows(_) => return SPARSE_RATE,
-        Timing::Curves { keys, rate } => (keys, *rate),
+        KeyTiming::Rows(rows) if *rows > 1 => return (rows - 1) as f64 / take.duration,
+        KeyTiming::Rows(_) => return SPARSE_RATE,
+        KeyTiming::Curves { keys, rate } => (keys, *rate),
     };
     let mut gaps: Vec<f64> = keys.windows(2).map(|pair| pair[1] - pair[0]).collect();
     gaps.retain(|&gap| gap > 5e-4);

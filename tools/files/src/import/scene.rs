@@ -9,7 +9,7 @@ use throng_formats::{Bone, Skeleton, Skin};
 /// One file. Lengths are in the file's unit, and up is +Y.
 pub(crate) struct Scene {
     /// Parents first.
-    pub nodes: Vec<Node>,
+    pub nodes: Vec<SceneNode>,
     pub skins: Vec<SceneSkin>,
     pub takes: Vec<Take>,
     /// VRM roles, each with its node.
@@ -22,7 +22,7 @@ pub(crate) struct Scene {
     pub up_is_guess: bool,
 }
 
-pub struct Node {
+pub struct SceneNode {
     pub name: String,
     pub parent: Option<usize>,
     pub rest: Transform,
@@ -47,7 +47,7 @@ pub(crate) enum Keyed {
 }
 
 /// When a take has keys.
-pub(crate) enum Timing {
+pub(crate) enum KeyTiming {
     /// So many rows at equal steps, with nothing said about the times between them.
     Rows(usize),
     /// Curves, with the times of all keys that matter, and the frame rate if the file has one.
@@ -58,16 +58,16 @@ pub(crate) struct Take {
     /// Empty if the file gives none.
     pub name: String,
     pub duration: f64,
-    pub timing: Timing,
+    pub timing: KeyTiming,
     /// The nodes that have tracks.
     pub keyed: BTreeMap<usize, [Keyed; 3]>,
     /// The names of the float tracks, and whether each is stepped.
     pub floats: Vec<(String, bool)>,
-    pub motion: Box<dyn Motion>,
+    pub motion: Box<dyn TakeValues>,
 }
 
 /// A take's values, at times counted from its start.
-pub(crate) trait Motion: Send + Sync {
+pub(crate) trait TakeValues: Send + Sync {
     /// Overwrites what the take animates in `locals`, which hold the rest or an earlier result.
     fn pose(&self, time: f64, locals: &mut [Transform]);
 
@@ -77,7 +77,7 @@ pub(crate) trait Motion: Send + Sync {
 
 impl Scene {
     /// A scene in metres with nothing but its nodes.
-    pub fn new(nodes: Vec<Node>) -> Self {
+    pub fn new(nodes: Vec<SceneNode>) -> Self {
         let (skins, takes, roles) = Default::default();
         Self { nodes, skins, takes, roles, unit: 1.0, unit_is_guess: false, up_is_guess: false }
     }

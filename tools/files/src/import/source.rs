@@ -5,7 +5,7 @@ use super::limits::MAX_IMPORT_SAMPLES;
 use super::names::UniqueNames;
 use super::resample::{Span, resample};
 use super::scene::{Scene, check_local};
-use super::{Options, bvh, files, gltf, review, stem};
+use super::{ImportOptions, bvh, files, gltf, review, stem};
 use std::path::{Path, PathBuf};
 use throng_asset::math::Mat4;
 use throng_asset::report::About;
@@ -16,16 +16,16 @@ use throng_formats::{Body, Humanoid, Rig, Skeleton};
 const UNIT_SLIPS: [f64; 6] = [0.001, 0.01, 0.0254, 1.0 / 0.0254, 100.0, 1000.0];
 
 /// A glTF, GLB, VRM, FBX or BVH file that has been read, but not yet sampled.
-pub struct Source {
+pub struct SourceFile {
     path: PathBuf,
     dependencies: Vec<PathBuf>,
     pub(super) scene: Scene,
     bone_nodes: Vec<usize>,
 }
 
-impl Source {
+impl SourceFile {
     /// Reads a file, and the buffers that it names.
-    pub fn read(path: &Path, options: &Options, report: &dyn Report) -> Result<Self> {
+    pub fn read(path: &Path, options: &ImportOptions, report: &dyn Report) -> Result<Self> {
         let buffers = files::Folder::around(path, options.allow_outside_files);
         Self::parse(path, &files::read(path)?, Some(buffers), options, report)
     }
@@ -34,7 +34,7 @@ impl Source {
     pub fn from_bytes(
         name: &Path,
         bytes: &[u8],
-        options: &Options,
+        options: &ImportOptions,
         report: &dyn Report,
     ) -> Result<Self> {
         Self::parse(name, bytes, None, options, report)
@@ -44,21 +44,21 @@ impl Source {
         path: &Path,
         bytes: &[u8],
         folder: Option<files::Folder>,
-        options: &Options,
+        options: &ImportOptions,
         report: &dyn Report,
     ) -> Result<Self> {
         let report = &About(path, report);
         let read = || {
-            let (mut scene, dependencies) = match files::Format::of(path, bytes)? {
-                files::Format::Gltf => gltf::read(bytes, folder, report)?,
+            let (mut scene, dependencies) = match files::SourceFormat::of(path, bytes)? {
+                files::SourceFormat::Gltf => gltf::read(bytes, folder, report)?,
                 #[cfg(feature = "fbx")]
-                files::Format::Fbx => (super::fbx::read(bytes, report)?, Vec::new()),
+                files::SourceFormat::Fbx => (super::fbx::read(bytes, report)?, Vec::new()),
                 #[cfg(not(feature = "fbx"))]
-                files::Format::Fbx => {
+                files::SourceFormat::Fbx => {
                     let remedy = "turn on the `fbx` feature of throng-bake, or export it as glTF";
                     return Err(Error::new("it is FBX, which this build cannot read", remedy));
                 }
-                files::Format::Bvh => {
+                files::SourceFormat::Bvh => {
                     (bvh::read(&files::text(bytes), options, report)?, Vec::new())
                 }
             };
@@ -150,12 +150,12 @@ impl Source {
 
 /// A source whose takes can be played on a skeleton.
 pub struct Binding<'a> {
-    pub(super) source: &'a Source,
+    pub(super) source: &'a SourceFile,
     links: Links<'a>,
 }
 
 impl Binding<'_> {
-    /// Samples one of [`Source::takes`] with the trim and the tolerance of `options`. The clip has
+    /// Samples one of [`SourceFile::takes`] with the trim and the tolerance of `options`. The clip has
     /// the take's name, or the file's stem in place of a missing or generic one.
     ///
     /// The number is how far it strays from the source between its frames, in metres, which
@@ -163,7 +163,7 @@ impl Binding<'_> {
     pub fn clip_and_stray(
         &self,
         take: usize,
-        options: &Options,
+        options: &ImportOptions,
         report: &dyn Report,
     ) -> Result<(Clip, f64)> {
         let span = self.span(take, options)?;
@@ -184,7 +184,7 @@ impl Binding<'_> {
         error.within(format!("clip {:?}", self.name(take))).in_file(&self.source.path)
     }
 
-    pub(super) fn span(&self, take: usize, options: &Options) -> Result<Span> {
+    pub(super) fn span(&self, take: usize, options: &ImportOptions) -> Result<Span> {
         let span = Span::new(&self.links, &self.source.scene.takes[take], options.trim);
         span.map_err(|error| self.in_take(take, error))
     }

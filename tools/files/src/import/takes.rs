@@ -1,7 +1,7 @@
 //! Turns the takes of all files of an import into named clips.
 
 use super::names::{UniqueNames, is_generic, listed};
-use super::{Binding, Options, Source, limits, resample, stem};
+use super::{Binding, ImportOptions, SourceFile, limits, resample, stem};
 use throng_asset::encode::deviation;
 use throng_asset::math::model_pose;
 use throng_asset::report::{About, in_parallel};
@@ -9,7 +9,7 @@ use throng_asset::{Clip, Report, Result};
 use throng_formats::Skeleton;
 
 pub(super) struct Sampled<'a> {
-    pub source: &'a Source,
+    pub source: &'a SourceFile,
     take: &'a str,
     pub clip: Clip,
     pub stray: f64,
@@ -18,7 +18,7 @@ pub(super) struct Sampled<'a> {
 /// Samples every take that the trim leaves, within the limit on one import.
 pub(super) fn sample_all<'a>(
     bindings: &'a [Binding],
-    options: &Options,
+    options: &ImportOptions,
     report: &dyn Report,
 ) -> Result<Vec<Sampled<'a>>> {
     let from = options.trim.map_or(0.0, |trim| trim.from);
@@ -56,7 +56,7 @@ pub(super) fn sample_all<'a>(
 pub(super) fn name_clips<'a>(
     sampled: Vec<Sampled<'a>>,
     skeleton: &Skeleton,
-    options: &Options,
+    options: &ImportOptions,
     report: &dyn Report,
 ) -> Vec<Sampled<'a>> {
     let is_filler = |sampled: &Sampled| {

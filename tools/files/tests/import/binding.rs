@@ -5,10 +5,11 @@ use crate::support::*;
 use serde_json::{Value, json};
 use throng_asset::math::{Transform, Vec3};
 use throng_asset::{Asset, Quiet};
-use throng_files::import::{Options, Source};
+use throng_files::import::{ImportOptions, SourceFile};
 
 fn bind(skeleton: Gltf, clip: &[u8]) -> (Asset, String) {
-    import_with(&[("rig.glb", &skeleton.bytes()), ("clip", clip)], Options::default()).unwrap()
+    import_with(&[("rig.glb", &skeleton.bytes()), ("clip", clip)], ImportOptions::default())
+        .unwrap()
 }
 
 /// The arm, bending its elbow, after `edit` has changed its nodes.
@@ -117,7 +118,7 @@ fn a_file_of_another_rig_is_refused() {
     let other =
         bending(|nodes| (nodes[0]["name"], nodes[1]["name"]) = ("thigh".into(), "shin".into()));
     let files = [("rig.glb", &Gltf::arm().bytes()[..]), ("leg.glb", &other.bytes())];
-    let message = import_with(&files, Options::default()).unwrap_err().to_string();
+    let message = import_with(&files, ImportOptions::default()).unwrap_err().to_string();
     ["leg.glb", "thigh, shin", "throng retarget"]
         .iter()
         .for_each(|words| assert_says(&message, words));
@@ -139,10 +140,10 @@ fn a_body_has_its_own_lengths_and_skins_on_the_skeletons_bones() {
         {"name": "shoulder", "children": [1]},
     ]);
     let skeleton = import("a.glb", Gltf::arm().bytes()).0.rig.skeleton;
-    let source = Source::from_bytes(
+    let source = SourceFile::from_bytes(
         "b.glb".as_ref(),
         &Gltf::new(nodes, &[0, 2, 1]).bytes(),
-        &Options::default(),
+        &ImportOptions::default(),
         &Quiet,
     );
     let body = source.unwrap().body("short", &skeleton, &Quiet).unwrap();

@@ -1,6 +1,6 @@
 use crate::samples::BVH;
 use crate::support::*;
-use throng_files::import::Options;
+use throng_files::import::ImportOptions;
 
 #[test]
 fn rotations_apply_in_channel_order_and_positions_replace_offsets() {
@@ -82,7 +82,7 @@ fn the_unit_that_makes_a_person_is_assumed_unless_one_is_given() {
         assert_says(&log, &format!("warning: a.bvh: BVH has no unit; assumed --unit {name},"));
         assert_at(&asset, (0, 0.0), "Head", [1.0, 0.0, 1.0]);
     }
-    let options = Options { unit: Some(0.5), ..Options::default() };
+    let options = ImportOptions { unit: Some(0.5), ..ImportOptions::default() };
     let (asset, log) = import_with(&[("a.bvh", scaled(100.0).as_bytes())], options).unwrap();
     assert!(!log.contains("assumed"));
     assert_at(&asset, (0, 0.0), "Head", [50.0, 0.0, 50.0]);
@@ -94,7 +94,7 @@ fn a_trim_drops_the_first_row() {
     let trimmed = |trim: &str| {
         import_with(
             &[("a.bvh", BVH.as_bytes())],
-            Options { trim: trim.parse().ok(), ..Options::default() },
+            ImportOptions { trim: trim.parse().ok(), ..ImportOptions::default() },
         )
     };
     let whole = import("a.bvh", BVH).0.clips.remove(0);

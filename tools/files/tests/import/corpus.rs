@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use throng_asset::math::{Mat4, Transform, Vec3, rest_pose};
 use throng_asset::{Asset, Quiet};
-use throng_files::import::{Options, Source, import};
+use throng_files::import::{ImportOptions, SourceFile, import};
 use throng_formats::frames::{Channel, Keys};
 
 fn path(file: &str) -> PathBuf {
@@ -14,8 +14,12 @@ fn path(file: &str) -> PathBuf {
 }
 
 fn load(files: &[&str]) -> Asset {
-    import(&files.iter().map(|file| path(file)).collect::<Vec<_>>(), &Options::default(), &Quiet)
-        .unwrap()
+    import(
+        &files.iter().map(|file| path(file)).collect::<Vec<_>>(),
+        &ImportOptions::default(),
+        &Quiet,
+    )
+    .unwrap()
 }
 
 /// Both clips put every bone, whose names may differ in their spaces, within `limit` metres.
@@ -45,7 +49,9 @@ fn stored_clips_agree_with_other_readers() {
     for line in std::fs::read_to_string(path("reference-poses.jsonl")).unwrap().lines() {
         let entry: Value = serde_json::from_str(line).unwrap();
         let (file, unit) = (entry["file"].as_str().unwrap(), entry["unit"].as_f64());
-        let asset = import(&[path(file)], &Options { unit, ..Options::default() }, &Quiet).unwrap();
+        let asset =
+            import(&[path(file)], &ImportOptions { unit, ..ImportOptions::default() }, &Quiet)
+                .unwrap();
         let asset = Asset::decode(&archive(&asset)).unwrap();
         for expected in entry["poses"].as_array().unwrap() {
             let clip = clip_names(&asset).iter().position(|&name| expected["clip"] == name);
@@ -109,7 +115,7 @@ fn further_bodies_skin_as_their_own_files_do() {
     let skeleton = load(&["mesh2motion/human-addon-animations.glb"]).rig.skeleton;
     for file in ["mesh2motion/human-female.glb", "mesh2motion/human-bunny.glb"] {
         let (source, warnings) = (
-            Source::read(&path(file), &Options::default(), &Quiet).unwrap(),
+            SourceFile::read(&path(file), &ImportOptions::default(), &Quiet).unwrap(),
             Mutex::new(Vec::new()),
         );
         let (body, own) =

@@ -4,8 +4,8 @@ use crate::samples::{BVH, Fbx, embedded, property, varied_gltf};
 use crate::support::*;
 use serde_json::{Value, json};
 use throng_asset::{Asset, Quiet};
-use throng_files::export::{Character, export_into};
-use throng_files::import::Options;
+use throng_files::export::{GltfCharacter, export_into};
+use throng_files::import::ImportOptions;
 
 /// Changes for each file. `THRONG_MUTATIONS` asks for a longer run.
 fn rounds() -> usize {
@@ -15,7 +15,7 @@ fn rounds() -> usize {
 /// Whether the file was imported.
 fn survives(name: &str, bytes: &[u8]) -> bool {
     // A changed time can make a valid clip of hours, which would only be slow.
-    let options = Options { trim: "..2".parse().ok(), ..Options::default() };
+    let options = ImportOptions { trim: "..2".parse().ok(), ..ImportOptions::default() };
     let Ok((asset, _)) = import_with(&[(name, bytes), (name, bytes)], options) else {
         return false;
     };
@@ -98,7 +98,7 @@ fn any_value_of_a_gltf_document_may_be_wrong() {
         *document.pointer_mut(pointer).unwrap() = value.clone();
         survives("a.gltf", document.to_string().as_bytes());
         std::fs::write(&file, document.to_string()).unwrap();
-        let added = Character::read(file.path(), false, &Quiet)
+        let added = GltfCharacter::read(file.path(), false, &Quiet)
             .and_then(|own| export_into(own, asset.clone(), &Quiet));
         assert!(added.map_or(true, |glb| glb.into_bytes().is_ok()), "{pointer} = {value}");
     }

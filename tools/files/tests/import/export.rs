@@ -5,7 +5,7 @@ use serde_json::json;
 use throng_asset::math::{Quat, Vec3, rest_pose};
 use throng_asset::motion::{Reference, make_additive};
 use throng_asset::{Asset, FloatTrack, Quiet, Result, RootKey};
-use throng_files::export::{Character, export, export_into};
+use throng_files::export::{GltfCharacter, export, export_into};
 use throng_formats::Additive;
 
 fn round_trip(asset: &Asset) -> Asset {
@@ -15,7 +15,8 @@ fn round_trip(asset: &Asset) -> Asset {
 fn into(character: &[u8], asset: &Asset) -> Result<Vec<u8>> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, character).unwrap();
-    export_into(Character::read(file.path(), false, &Quiet)?, asset.clone(), &Quiet)?.into_bytes()
+    export_into(GltfCharacter::read(file.path(), false, &Quiet)?, asset.clone(), &Quiet)?
+        .into_bytes()
 }
 
 #[test]

@@ -1,6 +1,6 @@
 use crate::samples::{Fbx, property};
 use crate::support::*;
-use throng_files::import::Options;
+use throng_files::import::ImportOptions;
 
 const TURN: (&str, &str) = ("Lcl Rotation", "Z");
 
@@ -31,7 +31,7 @@ fn units_and_axes_become_metres_with_y_up() {
     file.settings = settings.map(|(name, value)| property(name, &[value])).concat();
     let text = file.text("bend", [0.0, 1.0]);
     assert_at(&import("a.fbx", &text).0, (0, 1.0), "hand", [2.54, 0.0, -5.08]);
-    let options = Options { unit: Some(0.001), ..Options::default() };
+    let options = ImportOptions { unit: Some(0.001), ..ImportOptions::default() };
     assert_at(
         &import_with(&[("a.fbx", text.as_bytes())], options).unwrap().0,
         (0, 1.0),
@@ -87,7 +87,7 @@ fn generic_takes_take_the_files_stem_or_are_dropped_if_nothing_moves() {
     let files =
         [("rig.fbx", &still), ("walk.fbx", &walk), ("left.fbx", &wave), ("right.fbx", &wave)];
     let (asset, log) =
-        import_with(&files.map(|(name, text)| (name, text.as_bytes())), Options::default())
+        import_with(&files.map(|(name, text)| (name, text.as_bytes())), ImportOptions::default())
             .unwrap();
     assert_eq!(clip_names(&asset), ["walk", "wave", "wave_right"]);
     assert_says(&log, "rig.fbx: dropped take \"Take 001\"");
@@ -97,7 +97,7 @@ fn generic_takes_take_the_files_stem_or_are_dropped_if_nothing_moves() {
 fn a_take_that_ends_before_the_trim_is_dropped_if_another_is_left() {
     let [short, long] =
         [("short", 0.1), ("long", 1.0)].map(|(take, end)| Fbx::arm("", "").text(take, [0.0, end]));
-    let options = Options { trim: "0.5..".parse().ok(), ..Options::default() };
+    let options = ImportOptions { trim: "0.5..".parse().ok(), ..ImportOptions::default() };
     let (asset, log) =
         import_with(&[("a.fbx", short.as_bytes()), ("b.fbx", long.as_bytes())], options).unwrap();
     assert_eq!(clip_names(&asset), ["long"]);

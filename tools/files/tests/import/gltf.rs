@@ -4,7 +4,7 @@ use serde_json::json;
 use throng_asset::math::{Mat4, Vec3, rest_pose};
 use throng_asset::{Asset, Quiet};
 use throng_files::export::export;
-use throng_files::import::{Options, Source, dependencies};
+use throng_files::import::{ImportOptions, SourceFile, dependencies};
 use throng_samples::humanoid;
 
 #[test]
@@ -152,10 +152,15 @@ fn a_vrm_names_its_bones_and_roles_without_a_skin() {
     for (extension, bones) in [("VRM", old), ("VRMC_vrm", new)] {
         let mut file = Gltf::new(nodes.clone(), &[]);
         file.glb.set("extensions", json!({extension: {"humanoid": {"humanBones": bones}}}));
-        let rig = Source::from_bytes("a.vrm".as_ref(), &file.bytes(), &Options::default(), &Quiet)
-            .unwrap()
-            .rig()
-            .unwrap();
+        let rig = SourceFile::from_bytes(
+            "a.vrm".as_ref(),
+            &file.bytes(),
+            &ImportOptions::default(),
+            &Quiet,
+        )
+        .unwrap()
+        .rig()
+        .unwrap();
         assert_eq!(rig.skeleton.bones.len(), 2);
         assert_eq!(
             rig.humanoid.roles,
@@ -202,13 +207,17 @@ fn buffers_are_found_in_the_files_folder_and_only_there() {
     let mut read = |uri: &str, allow_outside_files: bool| {
         document["buffers"][0]["uri"] = uri.into();
         std::fs::write(&file, document.to_string()).unwrap();
-        Source::read(&file, &Options { allow_outside_files, ..Options::default() }, &Quiet)
-            .map_err(|error| error.to_string())
+        SourceFile::read(
+            &file,
+            &ImportOptions { allow_outside_files, ..ImportOptions::default() },
+            &Quiet,
+        )
+        .map_err(|error| error.to_string())
     };
     for uri in ["sub/my%20keys.bin", "sub\\my keys.bin"] {
         assert_eq!(read(uri, false).unwrap().dependencies(), std::slice::from_ref(&inside));
         assert_eq!(
-            dependencies(&file, &Options::default()).unwrap(),
+            dependencies(&file, &ImportOptions::default()).unwrap(),
             std::slice::from_ref(&inside)
         );
     }
@@ -256,7 +265,9 @@ fn joints_that_share_a_name_are_both_kept_and_each_plays_its_own_track() {
 fn a_person_of_an_unlikely_size_is_kept_so_with_a_warning() {
     let person = Asset { clips: Vec::new(), ..humanoid::asset() };
     let bytes = export(person, &Quiet).unwrap().into_bytes().unwrap();
-    let read = |unit| import_with(&[("a.glb", &bytes)], Options { unit, ..Options::default() });
+    let read = |unit| {
+        import_with(&[("a.glb", &bytes)], ImportOptions { unit, ..ImportOptions::default() })
+    };
     assert!(!read(None).unwrap().1.contains("--unit"));
     for unit in [0.01, 100.0] {
         let (asset, log) = read(Some(unit)).unwrap();

@@ -2,7 +2,7 @@
 
 use crate::samples::Gltf;
 use crate::support::*;
-use throng_files::import::Options;
+use throng_files::import::ImportOptions;
 
 /// A shoulder that zigzags 10 cm from key to key.
 fn zigzag(interpolation: &str, times: &[f32]) -> Vec<u8> {
@@ -42,9 +42,11 @@ fn a_miss_at_the_highest_rate_is_reported_with_its_bone() {
     let (asset, log) = import("a.glb", &file);
     assert_eq!(asset.clips[0].poses.len(), 25);
     assert_says(&log, "at 240 Hz, bone \"");
-    let (_, log) =
-        import_with(&[("a.glb", &file)], Options { tolerance: 0.05, ..Options::default() })
-            .unwrap();
+    let (_, log) = import_with(
+        &[("a.glb", &file)],
+        ImportOptions { tolerance: 0.05, ..ImportOptions::default() },
+    )
+    .unwrap();
     assert!(!log.contains("warning"), "{log}");
 }
 
@@ -64,6 +66,6 @@ fn one_key_is_one_frame_and_a_stray_key_is_refused() {
     assert_eq!((clip.poses.len(), clip.info.duration), (1, 0.0));
     let stray = zigzag("LINEAR", &[0.0, 0.5, 1.0, 100_000.0]);
     assert_refused("a.glb", &stray, &["100000.0 s", "stray key"]);
-    let options = Options { trim: "..1".parse().ok(), ..Options::default() };
+    let options = ImportOptions { trim: "..1".parse().ok(), ..ImportOptions::default() };
     assert_eq!(import_with(&[("a.glb", &stray)], options).unwrap().0.clips[0].info.duration, 1.0);
 }

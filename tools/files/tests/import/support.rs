@@ -4,7 +4,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use throng_asset::math::{Mat4, Placed, Vec3, from_affine, model_pose};
 use throng_asset::{Asset, Report, Result};
-use throng_files::import::{Imported, Options, Source};
+use throng_files::import::{ImportOptions, Imported, SourceFile};
 use throng_formats::{Archive, Skeleton, Skin, Storage};
 
 /// Notes and warnings together.
@@ -22,22 +22,23 @@ impl Report for Log {
 }
 
 /// The asset, and all that was reported.
-pub fn import_with(files: &[(&str, &[u8])], options: Options) -> Result<(Asset, String)> {
+pub fn import_with(files: &[(&str, &[u8])], options: ImportOptions) -> Result<(Asset, String)> {
     let log = Log::default();
-    let read =
-        |(name, bytes): &(&str, &[u8])| Source::from_bytes(Path::new(name), bytes, &options, &log);
+    let read = |(name, bytes): &(&str, &[u8])| {
+        SourceFile::from_bytes(Path::new(name), bytes, &options, &log)
+    };
     let sources = files.iter().map(read).collect::<Result<Vec<_>>>()?;
     let asset = Imported::new(&sources, &options, &log)?.asset;
     Ok((asset, log.0.into_inner().unwrap()))
 }
 
 pub fn import(name: &str, bytes: impl AsRef<[u8]>) -> (Asset, String) {
-    import_with(&[(name, bytes.as_ref())], Options::default()).unwrap()
+    import_with(&[(name, bytes.as_ref())], ImportOptions::default()).unwrap()
 }
 
 #[track_caller]
 pub fn assert_refused(name: &str, bytes: impl AsRef<[u8]>, words: &[&str]) {
-    let result = import_with(&[(name, bytes.as_ref())], Options::default());
+    let result = import_with(&[(name, bytes.as_ref())], ImportOptions::default());
     let message = result.map(drop).expect_err("it was imported").to_string();
     assert!(message.starts_with(name), "{message}");
     words.iter().for_each(|word| assert_says(&message, word));

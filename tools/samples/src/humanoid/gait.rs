@@ -3,7 +3,7 @@
 //!
 //! A phase is a share of the cycle, counted from when a foot lands. Angles are degrees.
 
-use super::recipe::{Arm, Foot, Posture, foot_turn, looping_clip, turn};
+use super::recipe::{Arm, FootPose, PoseRecipe, foot_turn, looping_clip, turn};
 use super::skeleton::{ANKLE_HEIGHT, BALL, SIDES};
 use std::f64::consts::{PI, TAU};
 use std::ops::{Add, Mul};
@@ -15,7 +15,7 @@ use throng_formats::{ClipKind, Cue};
 const EARLY_PEEL: f64 = 0.26;
 
 #[derive(Clone, Copy)]
-pub(super) struct Gait {
+pub(super) struct GaitRecipe {
     name: &'static str,
     kind: ClipKind,
     velocity: Vec3,
@@ -43,7 +43,7 @@ pub(super) struct Gait {
     swing: [f64; 2],
 }
 
-const WALK: Gait = Gait {
+const WALK: GaitRecipe = GaitRecipe {
     name: "walk",
     kind: ClipKind::Walk,
     velocity: Vec3::new(0.0, 0.0, 1.35),
@@ -61,7 +61,7 @@ const WALK: Gait = Gait {
     swing: [17.0, 11.0],
 };
 
-const RUN: Gait = Gait {
+const RUN: GaitRecipe = GaitRecipe {
     name: "run",
     kind: ClipKind::Run,
     velocity: Vec3::new(0.0, 0.0, 3.2),
@@ -79,7 +79,7 @@ const RUN: Gait = Gait {
     swing: [30.0, 12.0],
 };
 
-const WALK_SLOW: Gait = Gait {
+const WALK_SLOW: GaitRecipe = GaitRecipe {
     name: "walk_slow",
     velocity: Vec3::new(0.0, 0.0, 0.5),
     frames: (78, 60.0),
@@ -97,7 +97,7 @@ const WALK_SLOW: Gait = Gait {
 };
 
 /// The feet are far enough apart for the trailing one to close without touching the other.
-const STEP_LEFT: Gait = Gait {
+const STEP_LEFT: GaitRecipe = GaitRecipe {
     name: "step_left",
     velocity: Vec3::new(0.4, 0.0, 0.0),
     frames: (54, 60.0),
@@ -113,11 +113,11 @@ const STEP_LEFT: Gait = Gait {
     ..WALK_SLOW
 };
 
-const STEP_RIGHT: Gait =
-    Gait { name: "step_right", velocity: Vec3::new(-0.4, 0.0, 0.0), ..STEP_LEFT };
+const STEP_RIGHT: GaitRecipe =
+    GaitRecipe { name: "step_right", velocity: Vec3::new(-0.4, 0.0, 0.0), ..STEP_LEFT };
 
 /// The toes land first and the heel leaves last, and the arms and pelvis swing the other way.
-const STEP_BACK: Gait = Gait {
+const STEP_BACK: GaitRecipe = GaitRecipe {
     name: "step_back",
     velocity: Vec3::new(0.0, 0.0, -0.4),
     frames: (72, 60.0),
@@ -131,11 +131,11 @@ const STEP_BACK: Gait = Gait {
     ..WALK_SLOW
 };
 
-pub(super) const GAITS: [Gait; 6] = [WALK, RUN, WALK_SLOW, STEP_LEFT, STEP_RIGHT, STEP_BACK];
+pub(super) const GAITS: [GaitRecipe; 6] = [WALK, RUN, WALK_SLOW, STEP_LEFT, STEP_RIGHT, STEP_BACK];
 
-impl Gait {
+impl GaitRecipe {
     pub(super) fn clip(&self) -> Clip {
-        let at = |phase| self.posture(phase);
+        let at = |phase| self.recipe(phase);
         let mut clip = looping_clip(self.name, self.kind, self.frames, self.velocity, at);
         let key = |frame: usize| {
             let place = self.velocity * clip.frame_time(frame);
@@ -154,7 +154,7 @@ impl Gait {
         self.velocity * (self.frames.0 as f64 / self.frames.1)
     }
 
-    fn posture(&self, phase: f64) -> Posture {
+    fn recipe(&self, phase: f64) -> PoseRecipe {
         let peak_at = |peak: f64| (TAU * (phase - peak)).cos();
         // A runner's leg is furthest forward well before it lands, and a walker's as it lands.
         let left_forward = peak_at((self.contact[2] - 0.6).min(0.0) * 0.45);
@@ -166,7 +166,7 @@ impl Gait {
             ..self.arm
         };
         let (yaw, list) = (self.twist * left_forward, 0.6 * self.twist.abs() * peak_at(0.17));
-        Posture {
+        PoseRecipe {
             shift: Vec3::new(self.sway * over_left, -self.bob[0] * dip, 0.0),
             pelvis: turn(-yaw, 0.6 * self.lean, list),
             chest: turn(0.9 * yaw, self.lean * (1.0 + 0.2 * dip), -0.3 * list),
@@ -177,16 +177,16 @@ impl Gait {
     }
 
     /// A foot, relative to the moving root.
-    fn foot(&self, sign: f64, phase: f64) -> Foot {
+    fn foot(&self, sign: f64, phase: f64) -> FootPose {
         let leaves = self.contact[2];
         let foot =
             if phase <= leaves { self.in_contact(sign, phase) } else { self.in_swing(sign, phase) };
         let footing = Vec3::new(sign * self.footing[0], 0.0, self.footing[1]);
-        Foot { ankle: foot.ankle + footing + self.stride() * (leaves / 2.0 - phase), ..foot }
+        FootPose { ankle: foot.ankle + footing + self.stride() * (leaves / 2.0 - phase), ..foot }
     }
 
     /// A foot that rolls over a footprint at the origin.
-    fn in_contact(&self, sign: f64, phase: f64) -> Foot {
+    fn in_contact(&self, sign: f64, phase: f64) -> FootPose {
         let [flat, peels, leaves] = self.contact;
         let landing = (1.0 - phase / flat).max(0.0);
         let since = |start: f64| ((phase - start) / (leaves - start)).max(0.0);
@@ -201,11 +201,11 @@ impl Gait {
         let pivot = if pitch < 0.0 { Vec3::zero() } else { BALL };
         let centre = foot_turn(sign, 0.0) * (pivot + Vec3::new(0.0, ANKLE_HEIGHT, 0.0));
         let ankle = centre - foot_turn(sign, pitch) * pivot;
-        Foot { ankle, pitch, toes: pitch.max(0.0), planted: [pitch <= 0.0, pitch >= 0.0] }
+        FootPose { ankle, pitch, toes: pitch.max(0.0), planted: [pitch <= 0.0, pitch >= 0.0] }
     }
 
     /// A foot on its way from the footprint at the origin to the next.
-    fn in_swing(&self, sign: f64, phase: f64) -> Foot {
+    fn in_swing(&self, sign: f64, phase: f64) -> FootPose {
         const INSTANT: f64 = 1e-4;
         let (leaves, length) = (self.contact[2], 1.0 - self.contact[2]);
         let share = (phase - leaves) / length;
@@ -219,7 +219,7 @@ impl Gait {
         // The toes straighten once they are clear of the ground, and bend again to land on it.
         let bent = |share: f64| ease(1.0, 0.0, 0.0, (share / 0.45).min(1.0));
         let toes = from.toes * bent(share) + to.toes * bent(1.0 - share);
-        Foot { ankle: path + Vec3::unit_y() * arch, pitch, toes, planted: [false; 2] }
+        FootPose { ankle: path + Vec3::unit_y() * arch, pitch, toes, planted: [false; 2] }
     }
 }
 

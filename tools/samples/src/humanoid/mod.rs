@@ -13,7 +13,7 @@ use throng_asset::Asset;
 /// and `carry`. Every gait is in place, with its travel in a root track, and sets its left foot
 /// down at its start and its right foot halfway.
 pub fn asset() -> Asset {
-    let gaits = gait::GAITS.iter().map(gait::Gait::clip);
+    let gaits = gait::GAITS.iter().map(gait::GaitRecipe::clip);
     let clips = [standing::idle()].into_iter().chain(gaits);
     let clips = clips.chain([standing::wave(), standing::carry()]).collect();
     Asset { rig: skeleton::rig(), clips }

@@ -27,7 +27,7 @@ pub(super) fn foot_turn(sign: f64, pitch: f64) -> Quat {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Foot {
+pub(super) struct FootPose {
     pub ankle: Vec3,
     /// Positive with the heel above the toes.
     pub pitch: f64,
@@ -55,17 +55,17 @@ impl Arm {
 }
 
 /// One moment. Rotations are in model space.
-pub(super) struct Posture {
+pub(super) struct PoseRecipe {
     /// How far the hips are from where they rest.
     pub shift: Vec3,
     pub pelvis: Quat,
     pub chest: Quat,
     pub head: Quat,
     pub arms: [Arm; 2],
-    pub feet: [Foot; 2],
+    pub feet: [FootPose; 2],
 }
 
-impl Posture {
+impl PoseRecipe {
     fn hip_joint(&self, side: usize) -> Vec3 {
         Vec3::unit_y() * HIPS_HEIGHT + self.shift + self.pelvis * on_side(HIP_JOINT, SIDES[side])
     }
@@ -131,16 +131,16 @@ pub(super) fn looping_clip(
     kind: ClipKind,
     (steps, rate): (usize, f64),
     velocity: Vec3,
-    at: impl Fn(f64) -> Posture,
+    at: impl Fn(f64) -> PoseRecipe,
 ) -> Clip {
     let mut moments: Vec<_> =
         (0..=steps).map(|step| at((step % steps) as f64 / steps as f64)).collect();
-    let rise = moments.iter().map(Posture::headroom).fold(f64::INFINITY, f64::min);
+    let rise = moments.iter().map(PoseRecipe::headroom).fold(f64::INFINITY, f64::min);
     moments.iter_mut().for_each(|moment| moment.shift.y += rise);
     let rest = rest_pose(&skeleton());
     let poses = moments.iter().map(|moment| moment.pose(&rest)).collect();
     let mut clip = Clip::new(name, (steps as f64 / rate) as f32, poses);
-    let flags = |moment: &Posture| {
+    let flags = |moment: &PoseRecipe| {
         std::array::from_fn(|point| f32::from(moment.feet[point / 2].planted[point % 2]))
     };
     clip.stance = Some(moments.iter().map(flags).collect());

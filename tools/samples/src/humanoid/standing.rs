@@ -1,6 +1,6 @@
 //! The clips in which both feet stay on the ground.
 
-use super::recipe::{Arm, Foot, Posture, looping_clip, turn};
+use super::recipe::{Arm, FootPose, PoseRecipe, looping_clip, turn};
 use super::skeleton::{ANKLE_HEIGHT, SIDES};
 use std::f64::consts::TAU;
 use throng_asset::{Clip, math::Vec3};
@@ -14,9 +14,9 @@ fn swell(phase: f64, times: f64, late: f64) -> f64 {
     (TAU * (phase * times - late)).sin()
 }
 
-fn at_ease(phase: f64) -> Posture {
+fn at_ease(phase: f64) -> PoseRecipe {
     let (weight, breath) = (swell(phase, 1.0, 0.0), swell(phase, 1.0, 0.3));
-    let foot = |sign: f64| Foot {
+    let foot = |sign: f64| FootPose {
         ankle: Vec3::new(0.1 * sign, ANKLE_HEIGHT, -0.03),
         pitch: 0.0,
         toes: 0.0,
@@ -27,7 +27,7 @@ fn at_ease(phase: f64) -> Posture {
         elbow: Arm::HANGING.elbow + 1.5 * breath,
         ..Arm::HANGING
     };
-    Posture {
+    PoseRecipe {
         shift: Vec3::new(0.014 * weight, 0.0, 0.004 * swell(phase, 2.0, 0.1)),
         pelvis: turn(weight, 0.0, 0.8 * weight),
         chest: turn(-weight, 1.0 - 0.9 * breath, -0.5 * weight),
@@ -44,20 +44,20 @@ pub(super) fn idle() -> Clip {
 /// Waves the right hand beside the head.
 pub(super) fn wave() -> Clip {
     looping_clip("wave", ClipKind::Other, FRAMES, Vec3::zero(), |phase| {
-        let mut posture = at_ease(phase);
+        let mut recipe = at_ease(phase);
         let (outward, elbow) =
             (82.0 + 4.0 * swell(phase, 6.0, 0.9), 88.0 + 22.0 * swell(phase, 6.0, 0.0));
-        posture.arms[1] = Arm { forward: 12.0, outward, twist: 68.0, elbow, palm: 10.0 };
-        posture.chest = posture.chest * turn(-3.0, 0.0, -2.5);
-        posture
+        recipe.arms[1] = Arm { forward: 12.0, outward, twist: 68.0, elbow, palm: 10.0 };
+        recipe.chest = recipe.chest * turn(-3.0, 0.0, -2.5);
+        recipe
     })
 }
 
 /// Holds both forearms out, as if around a box.
 pub(super) fn carry() -> Clip {
     looping_clip("carry", ClipKind::Other, FRAMES, Vec3::zero(), |phase| {
-        let posture = at_ease(phase);
+        let recipe = at_ease(phase);
         let arm = Arm { forward: 14.0, outward: 9.0, twist: -10.0, elbow: 76.0, palm: 20.0 };
-        Posture { arms: [arm; 2], chest: posture.chest * turn(0.0, -3.0, 0.0), ..posture }
+        PoseRecipe { arms: [arm; 2], chest: recipe.chest * turn(0.0, -3.0, 0.0), ..recipe }
     })
 }

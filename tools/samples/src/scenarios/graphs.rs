@@ -2,7 +2,7 @@
 
 use super::Scenario;
 use super::derived::{self, Overlays, open};
-use super::spawner::{BODIES, Cast};
+use super::spawner::{BODIES, Spawner};
 use throng::{Archive, Feet, Graph, Machine, Motion, Parameter, Program, RootMotion, Transition};
 use throng_asset::{Asset, Clip, Error, Result};
 use throng_formats::{ClipInfo, ClipKind, Cue};
@@ -51,16 +51,16 @@ fn by_speed(archive: &Archive) -> Result<(Graph, f32)> {
 }
 
 /// Sets every character's speed before the first frame, and a few before each later one.
-fn driven(cast: &mut Cast, scenario: Scenario, speed: Parameter, fastest: f32) -> Scenario {
+fn driven(spawner: &mut Spawner, scenario: Scenario, speed: Parameter, fastest: f32) -> Scenario {
     let rows = scenario.crowd.row_count();
-    let mut draw = |_| match cast.between(0.0, 1.0) < STANDING {
+    let mut draw = |_| match spawner.between(0.0, 1.0) < STANDING {
         true => 0.0,
-        false => fastest * cast.between(0.2, 1.0),
+        false => fastest * spawner.between(0.2, 1.0),
     };
     // With a prime number of them, a row meets another speed each time.
     let (speeds, mut next) = (Vec::from_iter((0..1009).map(&mut draw)), 0);
     let mut turns = vec![Vec::new(); FRAMES_PER_CHANGE];
-    (0..rows).for_each(|row| turns[cast.below(FRAMES_PER_CHANGE)].push(row));
+    (0..rows).for_each(|row| turns[spawner.below(FRAMES_PER_CHANGE)].push(row));
     scenario.driven_by(move |crowd, frame| {
         let due = if frame == 0 { &turns[..] } else { &turns[frame % FRAMES_PER_CHANGE..][..1] };
         for &row in due.iter().flatten() {
@@ -75,42 +75,44 @@ fn driven(cast: &mut Cast, scenario: Scenario, speed: Parameter, fastest: f32) -
 
 /// Starts a character in its stride, so that the first frames are like all others.
 fn start(
-    cast: &mut Cast,
+    spawner: &mut Spawner,
     crowd: &mut throng::Crowd,
     character: throng::Character,
 ) -> throng::Result<()> {
     crowd.set_state(character, "legs", "move")?;
-    crowd.set_phase(character, cast.between(0.0, 1.0))
+    crowd.set_phase(character, spawner.between(0.0, 1.0))
 }
 
-pub(super) fn graph(cast: &mut Cast) -> Result<Scenario> {
-    let archive = open(&with_idle(cast.asset()?))?;
+pub(super) fn graph(spawner: &mut Spawner) -> Result<Scenario> {
+    let archive = open(&with_idle(spawner.asset()?))?;
     let ((graph, fastest), mut program) =
         (by_speed(&archive)?, Program::builder(&archive.skeleton()));
     program.graph(&graph);
     let program = program.build()?;
-    let scenario =
-        Scenario::of(cast.fill(cast.builder(&program).root_motion(RootMotion::Apply), start)?)?;
-    Ok(driven(cast, scenario, program.parameter("speed")?, fastest))
+    let scenario = Scenario::of(
+        spawner.fill(spawner.builder(&program).root_motion(RootMotion::Apply), start)?,
+    )?;
+    Ok(driven(spawner, scenario, program.parameter("speed")?, fastest))
 }
 
-pub(super) fn full(cast: &mut Cast) -> Result<Scenario> {
-    let asset = derived::with_mirror_map(with_idle(cast.asset()?))?;
+pub(super) fn full(spawner: &mut Spawner) -> Result<Scenario> {
+    let asset = derived::with_mirror_map(with_idle(spawner.asset()?))?;
     let (archive, overlays) = (open(&asset)?, Overlays::new(asset)?);
     let ((graph, fastest), mut program) =
         (by_speed(&archive)?, Program::builder(&archive.skeleton()));
     let layer = program.graph(&graph).layer(&overlays.settings());
     let mirrored = program.parameter("mirrored", 0.0);
     program.mirror(&archive.mirror_map("")?, mirrored).plant_feet(Feet::default());
-    let (program, bodies) = (program.build()?, cast.bodies(&archive.skeleton())?);
-    let builder = cast.builder(&program).root_motion(RootMotion::Apply).bodies(bodies);
-    let scenario = Scenario::of(cast.fill(builder, |cast, crowd, character| {
-        let overlay = cast.below(overlays.count());
-        let setting = overlays.setting(overlay, cast.between(0.5, 0.95), cast.between(0.1, 0.9));
+    let (program, bodies) = (program.build()?, spawner.bodies(&archive.skeleton())?);
+    let builder = spawner.builder(&program).root_motion(RootMotion::Apply).bodies(bodies);
+    let scenario = Scenario::of(spawner.fill(builder, |spawner, crowd, character| {
+        let overlay = spawner.below(overlays.count());
+        let setting =
+            overlays.setting(overlay, spawner.between(0.5, 0.95), spawner.between(0.1, 0.9));
         crowd.set_layer(character, layer, Some(&setting), 0.0)?;
-        crowd.set_parameter(character, mirrored, cast.below(2) as f32)?;
-        crowd.set_body(character, 1 + cast.below(BODIES))?;
-        start(cast, crowd, character)
+        crowd.set_parameter(character, mirrored, spawner.below(2) as f32)?;
+        crowd.set_body(character, 1 + spawner.below(BODIES))?;
+        start(spawner, crowd, character)
     })?)?;
-    Ok(driven(cast, scenario, program.parameter("speed")?, fastest))
+    Ok(driven(spawner, scenario, program.parameter("speed")?, fastest))
 }

@@ -10,14 +10,14 @@ mod settings;
 mod spawner;
 
 pub use scenario::Scenario;
-pub use settings::Settings;
+pub use settings::ScenarioSettings;
 
-use spawner::Cast;
+use spawner::Spawner;
 use throng_asset::{Error, Result};
 
-type Build = fn(&mut Cast) -> Result<Scenario>;
+type SetUp = fn(&mut Spawner) -> Result<Scenario>;
 
-const SCENARIOS: &[(&str, Build)] = &[
+const SCENARIOS: &[(&str, SetUp)] = &[
     ("blend2", programs::blend2),
     ("perbone", programs::per_bone),
     ("layer", programs::layer),
@@ -38,12 +38,12 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 impl Scenario {
     /// Sets a scenario up on an archive's bytes, deriving whatever else it needs from that.
-    pub fn new(name: &str, bytes: &[u8], settings: &Settings) -> Result<Self> {
+    pub fn new(name: &str, bytes: &[u8], settings: &ScenarioSettings) -> Result<Self> {
         let known = || format!("use one of {}", Vec::from_iter(names()).join(", "));
-        let (_, build) = SCENARIOS
+        let (_, set_up) = SCENARIOS
             .iter()
             .find(|(known, _)| *known == name)
             .ok_or_else(|| Error::new(format!("there is no scenario {name:?}"), known()))?;
-        build(&mut Cast::new(bytes, settings)?)
+        set_up(&mut Spawner::new(bytes, settings)?)
     }
 }

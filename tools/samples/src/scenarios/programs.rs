@@ -2,7 +2,7 @@
 
 use super::Scenario;
 use super::derived::{self, Overlays, open, ordinary_clips};
-use super::spawner::{BODIES, Cast};
+use super::spawner::{BODIES, Spawner};
 use crate::humanoid;
 use throng::{
     ClipSet, Contact, Feet, Limb, Mask, Matching, Placement, Program, ProgramBuilder, Skeleton,
@@ -20,26 +20,28 @@ fn two_clips(skeleton: &Skeleton, clips: &ClipSet) -> (ProgramBuilder, [Slot; 2]
 }
 
 fn playing(
-    cast: &mut Cast,
+    spawner: &mut Spawner,
     program: ProgramBuilder,
     slots: &[Slot],
     clips: &ClipSet,
 ) -> Result<Scenario> {
-    Scenario::of(cast.fill(cast.builder(&program.build()?), |cast, crowd, character| {
-        cast.play(crowd, character, slots, clips)
-    })?)
+    Scenario::of(
+        spawner.fill(spawner.builder(&program.build()?), |spawner, crowd, character| {
+            spawner.play(crowd, character, slots, clips)
+        })?,
+    )
 }
 
-pub(super) fn blend2(cast: &mut Cast) -> Result<Scenario> {
-    let clips = ordinary_clips(&cast.archive)?;
+pub(super) fn blend2(spawner: &mut Spawner) -> Result<Scenario> {
+    let clips = ordinary_clips(&spawner.archive)?;
     let (program, slots) = two_clips(clips.skeleton(), &clips);
-    playing(cast, program, &slots, &clips)
+    playing(spawner, program, &slots, &clips)
 }
 
 /// `blend2` with a quarter of the crowd at the full rate, and the rest at a quarter of it.
-pub(super) fn level_of_detail(cast: &mut Cast) -> Result<Scenario> {
-    let mut scenario = blend2(cast)?;
-    for row in (0..scenario.crowd.row_count()).filter(|_| cast.below(4) > 0) {
+pub(super) fn level_of_detail(spawner: &mut Spawner) -> Result<Scenario> {
+    let mut scenario = blend2(spawner)?;
+    for row in (0..scenario.crowd.row_count()).filter(|_| spawner.below(4) > 0) {
         scenario
             .crowd
             .character(row)
@@ -49,24 +51,25 @@ pub(super) fn level_of_detail(cast: &mut Cast) -> Result<Scenario> {
 }
 
 /// `blend2` with every bone swelling and shrinking, differently on each axis.
-pub(super) fn animated_scale(cast: &mut Cast) -> Result<Scenario> {
-    let mut asset = cast.asset()?;
+pub(super) fn animated_scale(spawner: &mut Spawner) -> Result<Scenario> {
+    let mut asset = spawner.asset()?;
     for (frame, pose) in asset.clips.iter_mut().flat_map(|clip| clip.poses.iter_mut().enumerate()) {
         let swell = [0.0, 1.0, 2.0].map(|axis| 1.0 + 0.05 * (0.1 * frame as f64 + axis).sin());
         pose.iter_mut().for_each(|local| local.scale *= Vec3::from(swell));
     }
     let clips = ordinary_clips(&open(&asset)?)?;
     let (program, slots) = two_clips(clips.skeleton(), &clips);
-    playing(cast, program, &slots, &clips)
+    playing(spawner, program, &slots, &clips)
 }
 
-pub(super) fn per_bone(cast: &mut Cast) -> Result<Scenario> {
-    let (clips, additives) = (ordinary_clips(&cast.archive)?, derived::additives(cast.asset()?)?);
+pub(super) fn per_bone(spawner: &mut Spawner) -> Result<Scenario> {
+    let (clips, additives) =
+        (ordinary_clips(&spawner.archive)?, derived::additives(spawner.asset()?)?);
     let skeleton = clips.skeleton();
     let mut mask = || {
         Mask::from_weights(
             skeleton,
-            &Vec::from_iter((0..skeleton.bone_count()).map(|_| cast.between(0.2, 1.0))),
+            &Vec::from_iter((0..skeleton.bone_count()).map(|_| spawner.between(0.2, 1.0))),
         )
     };
     let masks = [mask()?, mask()?, mask()?];
@@ -78,64 +81,70 @@ pub(super) fn per_bone(cast: &mut Cast) -> Result<Scenario> {
         .sample(slots[2])
         .blend(&[0, 1, 2].map(|input| (slots[input].into(), Some(&masks[input]))));
     program.sample(additive).additive(additive, None);
-    Scenario::of(cast.fill(cast.builder(&program.build()?), |cast, crowd, character| {
-        cast.play(crowd, character, &slots, &clips)?;
-        cast.play(crowd, character, &[additive], &additives)
-    })?)
+    Scenario::of(spawner.fill(
+        spawner.builder(&program.build()?),
+        |spawner, crowd, character| {
+            spawner.play(crowd, character, &slots, &clips)?;
+            spawner.play(crowd, character, &[additive], &additives)
+        },
+    )?)
 }
 
-pub(super) fn layer(cast: &mut Cast) -> Result<Scenario> {
-    let (clips, overlays) = (ordinary_clips(&cast.archive)?, Overlays::new(cast.asset()?)?);
+pub(super) fn layer(spawner: &mut Spawner) -> Result<Scenario> {
+    let (clips, overlays) = (ordinary_clips(&spawner.archive)?, Overlays::new(spawner.asset()?)?);
     let (mut program, slots) = two_clips(clips.skeleton(), &clips);
     let layer = program.layer(&overlays.settings());
-    Scenario::of(cast.fill(cast.builder(&program.build()?), |cast, crowd, character| {
-        let setting = overlays.setting(
-            cast.below(overlays.count()),
-            cast.between(0.5, 0.95),
-            cast.between(0.1, 0.9),
-        );
-        crowd.set_layer(character, layer, Some(&setting), 0.0)?;
-        cast.play(crowd, character, &slots, &clips)
-    })?)
+    Scenario::of(spawner.fill(
+        spawner.builder(&program.build()?),
+        |spawner, crowd, character| {
+            let setting = overlays.setting(
+                spawner.below(overlays.count()),
+                spawner.between(0.5, 0.95),
+                spawner.between(0.1, 0.9),
+            );
+            crowd.set_layer(character, layer, Some(&setting), 0.0)?;
+            spawner.play(crowd, character, &slots, &clips)
+        },
+    )?)
 }
 
-pub(super) fn mirror(cast: &mut Cast) -> Result<Scenario> {
-    let maps = open(&Asset { clips: Vec::new(), ..derived::with_mirror_map(cast.asset()?)? })?;
-    let clips = ordinary_clips(&cast.archive)?;
+pub(super) fn mirror(spawner: &mut Spawner) -> Result<Scenario> {
+    let maps = open(&Asset { clips: Vec::new(), ..derived::with_mirror_map(spawner.asset()?)? })?;
+    let clips = ordinary_clips(&spawner.archive)?;
     let (mut program, slots) = two_clips(clips.skeleton(), &clips);
     let switch = program.parameter("mirrored", 1.0);
     program.mirror(&maps.mirror_map("")?, switch);
-    playing(cast, program, &slots, &clips)
+    playing(spawner, program, &slots, &clips)
 }
 
-pub(super) fn retarget(cast: &mut Cast) -> Result<Scenario> {
-    let (source, mut target) = (humanoid::asset(), Asset { clips: Vec::new(), ..cast.asset()? });
+pub(super) fn retarget(spawner: &mut Spawner) -> Result<Scenario> {
+    let (source, mut target) = (humanoid::asset(), Asset { clips: Vec::new(), ..spawner.asset()? });
     target.rig.retargets = vec![maps::retarget_map(&source.rig, &target.rig, None, &Quiet)?];
     let (clips, target) = (ordinary_clips(&open(&source)?)?, open(&target)?);
     let (mut program, slots) = two_clips(&target.skeleton(), &clips);
     program.retarget(&target.retarget_map("")?);
-    playing(cast, program, &slots, &clips)
+    playing(spawner, program, &slots, &clips)
 }
 
-pub(super) fn feet(cast: &mut Cast) -> Result<Scenario> {
-    let clips = ordinary_clips(&open(&derived::in_place(cast.asset()?))?)?;
+pub(super) fn feet(spawner: &mut Spawner) -> Result<Scenario> {
+    let clips = ordinary_clips(&open(&derived::in_place(spawner.asset()?))?)?;
     let (mut program, slots) = two_clips(clips.skeleton(), &clips);
     program.plant_feet(Feet::default());
-    playing(cast, program, &slots, &clips)
+    playing(spawner, program, &slots, &clips)
 }
 
-pub(super) fn contacts(cast: &mut Cast) -> Result<Scenario> {
+pub(super) fn contacts(spawner: &mut Spawner) -> Result<Scenario> {
     const RULES: [(Limb, &str); 3] =
         [(Limb::Pelvis, "hips"), (Limb::LeftArm, "rightHand"), (Limb::RightArm, "leftHand")];
-    let clips = ordinary_clips(&open(&derived::in_place(cast.asset()?))?)?;
+    let clips = ordinary_clips(&open(&derived::in_place(spawner.asset()?))?)?;
     let (mut program, slots) = two_clips(clips.skeleton(), &clips);
     program.match_contacts(&RULES.iter().fold(Matching::default(), |matching, &(limb, master)| {
         matching.limb(limb, None).master(master)
     }));
     let (builder, mut waiting) =
-        (cast.builder(&program.build()?).bodies(cast.bodies(clips.skeleton())?), None);
-    Scenario::of(cast.fill(builder, |cast, crowd, character| {
-        crowd.set_body(character, 1 + cast.below(BODIES))?;
+        (spawner.builder(&program.build()?).bodies(spawner.bodies(clips.skeleton())?), None);
+    Scenario::of(spawner.fill(builder, |spawner, crowd, character| {
+        crowd.set_body(character, 1 + spawner.below(BODIES))?;
         if let Some(other) = waiting.replace(character) {
             let (place, yaw) = (crowd.placement(other)?.position, crowd.placement(other)?.yaw());
             let opposite = [place[0] + 0.7 * yaw.sin(), 0.0, place[2] + 0.7 * yaw.cos()];
@@ -153,6 +162,6 @@ pub(super) fn contacts(cast: &mut Cast) -> Result<Scenario> {
             }
             waiting = None;
         }
-        cast.play(crowd, character, &slots, &clips)
+        spawner.play(crowd, character, &slots, &clips)
     })?)
 }

@@ -4,7 +4,7 @@ use throng::{Layout, Simd};
 
 /// What any scenario can be run with.
 #[derive(Clone, Debug)]
-pub struct Settings {
+pub struct ScenarioSettings {
     /// The size of the crowd.
     pub characters: usize,
     /// The vector instructions.

@@ -1,6 +1,6 @@
 //! Fills a scenario's crowd with characters that all differ.
 
-use super::Settings;
+use super::ScenarioSettings;
 use throng::{
     Archive, Body, Character, ClipSet, Crowd, CrowdBuilder, Placement, Play, Program, Skeleton,
     Slot,
@@ -12,16 +12,16 @@ use xxhash_rust::xxh3::xxh3_64;
 /// How many bodies a crowd with bodies of its own has.
 pub(super) const BODIES: usize = 8;
 
-/// The archive and settings of a scenario, with the same random numbers in every run.
-pub(super) struct Cast<'a> {
+/// Makes a scenario's crowd from its archive and settings, with the same random numbers in every run.
+pub(super) struct Spawner<'a> {
     pub archive: Archive,
     contents: throng_formats::Archive,
-    settings: &'a Settings,
+    settings: &'a ScenarioSettings,
     draws: u64,
 }
 
-impl<'a> Cast<'a> {
-    pub fn new(bytes: &[u8], settings: &'a Settings) -> Result<Self> {
+impl<'a> Spawner<'a> {
+    pub fn new(bytes: &[u8], settings: &'a ScenarioSettings) -> Result<Self> {
         let storage =
             Storage::copy(bytes).map_err(|cause| Error::new(cause, "use a smaller archive"))?;
         let contents = throng_formats::Archive::open(storage)?;

@@ -6,7 +6,7 @@ mod sketch;
 mod sticks;
 
 pub use shape::Detail;
-pub(crate) use shape::{Part, Shape};
+pub(crate) use shape::{Capsule, FigureShape};
 
 use std::sync::Arc;
 use throng_asset::math::{narrow, widen};
@@ -15,7 +15,7 @@ use throng_formats::{Body, Rig};
 /// The look of a rig: a person if its roles say where the limbs are, otherwise its bones as sticks.
 /// Clones share their data.
 #[derive(Clone, Debug)]
-pub struct Figure(Arc<Shape>);
+pub struct Figure(Arc<FigureShape>);
 
 impl Figure {
     /// The figure of a rig.
@@ -29,7 +29,7 @@ impl Figure {
         self.0.size
     }
 
-    pub(super) fn shape(&self) -> &Shape {
+    pub(super) fn shape(&self) -> &FigureShape {
         &self.0
     }
 }

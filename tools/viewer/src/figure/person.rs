@@ -2,7 +2,7 @@
 //!
 //! Lengths are metres on a person of 1.75 m, and are multiplied by the rig's scale.
 
-use super::shape::{Detail, Shape, Stretch, Tone};
+use super::shape::{Detail, FigureShape, Tone, Widening};
 use super::sketch::{Sketch, direction};
 use throng_asset::math::{Quat, Vec3};
 use throng_formats::{Humanoid, Rig};
@@ -15,14 +15,14 @@ const PHALANGES: [&str; 4] = ["Metacarpal", "Proximal", "Intermediate", "Distal"
 
 /// The bones of one side, from the trunk outwards.
 #[derive(Clone, Copy)]
-struct Side {
+struct SideBones {
     name: &'static str,
     tone: Tone,
     arm: [usize; 3],
     leg: [usize; 3],
 }
 
-impl Side {
+impl SideBones {
     fn find(roles: &Humanoid, name: &'static str, tone: Tone) -> Option<Self> {
         let bone = |part: &str| roles.bone(&format!("{name}{part}"));
         let arm = [bone("UpperArm")?, bone("LowerArm")?, bone("Hand").or(bone("LowerArm"))?];
@@ -31,10 +31,10 @@ impl Side {
     }
 }
 
-struct Person<'a> {
+struct PersonSketch<'a> {
     sketch: Sketch<'a>,
     roles: &'a Humanoid,
-    sides: [Side; 2],
+    sides: [SideBones; 2],
     hips: usize,
     full: bool,
     scale: f64,
@@ -43,8 +43,8 @@ struct Person<'a> {
 }
 
 /// Returns nothing if the rig lacks the roles of a person.
-pub(super) fn draw(rig: &Rig, detail: Detail) -> Option<Shape> {
-    let mut person = Person::measure(rig, detail)?;
+pub(super) fn draw(rig: &Rig, detail: Detail) -> Option<FigureShape> {
+    let mut person = PersonSketch::measure(rig, detail)?;
     person.draw_trunk();
     for side in person.sides {
         person.draw_limb(side.arm, [0.05, 0.038, 0.026], side.tone);
@@ -55,11 +55,11 @@ pub(super) fn draw(rig: &Rig, detail: Detail) -> Option<Shape> {
     Some(person.sketch.finish(HEIGHT * person.scale, detail))
 }
 
-impl<'a> Person<'a> {
+impl<'a> PersonSketch<'a> {
     fn measure(rig: &'a Rig, detail: Detail) -> Option<Self> {
         let (roles, skeleton) = (&rig.humanoid, &rig.skeleton);
-        let left = Side::find(roles, "left", Tone::Left)?;
-        let right = Side::find(roles, "right", Tone::Right)?;
+        let left = SideBones::find(roles, "left", Tone::Left)?;
+        let right = SideBones::find(roles, "right", Tone::Right)?;
         let sketch = match &roles.standing {
             Some(standing) => Sketch::new(skeleton, standing.pose.iter().copied()),
             None => Sketch::new(skeleton, skeleton.bones.iter().map(|bone| bone.rest)),
@@ -80,7 +80,7 @@ impl<'a> Person<'a> {
         (scale.is_finite() && scale > 1e-6).then_some(person)
     }
 
-    fn capsule(&mut self, ends: [usize; 2], radii: [f64; 2], tone: Tone, wide: Option<Stretch>) {
+    fn capsule(&mut self, ends: [usize; 2], radii: [f64; 2], tone: Tone, wide: Option<Widening>) {
         self.sketch.capsule(ends, radii.map(|radius| radius * self.scale), tone).stretch = wide;
     }
 
@@ -108,7 +108,7 @@ impl<'a> Person<'a> {
         let collar = self.pin_to_spine(top + self.up * 0.012 * self.scale);
         let [legs, arms] = [legs, arms].map(|pair| pair.map(|bone| self.sketch.joint(bone)));
         let stretch =
-            |across, factor: f64| Stretch { across, factor: factor.clamp(1.1, 2.0) as f32 };
+            |across, factor: f64| Widening { across, factor: factor.clamp(1.1, 2.0) as f32 };
         let lower = stretch(legs, (hip_width + 0.062) / 0.105);
         let upper = stretch(arms, 0.88 * shoulder_width / 0.108);
         self.capsule([pelvis, waist], [0.105, 0.088], Tone::Trunk, Some(lower));
@@ -156,12 +156,12 @@ impl<'a> Person<'a> {
         self.capsule([middle, end], [radii[1], radii[2]], tone, None);
     }
 
-    fn finger(&self, side: Side, finger: &str) -> Vec<usize> {
+    fn finger(&self, side: SideBones, finger: &str) -> Vec<usize> {
         let bone = |part: &&str| self.roles.bone(&format!("{}{finger}{part}", side.name));
         PHALANGES.iter().filter_map(bone).collect()
     }
 
-    fn draw_hand(&mut self, side: Side) {
+    fn draw_hand(&mut self, side: SideBones) {
         let [shoulder, elbow, start] = side.arm.map(|bone| self.sketch.place(bone));
         let (hand, wrist) = (side.arm[2], self.sketch.joint(side.arm[2]));
         let fingers = FINGERS.map(|finger| self.finger(side, finger));
@@ -184,7 +184,7 @@ impl<'a> Person<'a> {
         let across = width.or(thumb).unwrap_or(self.forward);
         let across = direction(across - along * across.dot(along), self.forward);
         let edge = self.sketch.pin(hand, start + (along * 0.065 + across * 0.07) * self.scale);
-        let flat = Stretch { across: [wrist, edge], factor: 2.1 };
+        let flat = Widening { across: [wrist, edge], factor: 2.1 };
         self.capsule([wrist, tip], [0.018, 0.019], side.tone, Some(flat));
         if fingers[0].is_empty() {
             self.capsule([wrist, edge], [0.019, 0.011], side.tone, None);
@@ -214,7 +214,7 @@ impl<'a> Person<'a> {
 
     /// The sole is drawn on the floor of the standing reference, so that a foot which floats or
     /// sinks is seen to.
-    fn draw_foot(&mut self, side: Side) {
+    fn draw_foot(&mut self, side: SideBones) {
         let (foot, up, scale) = (side.leg[2], self.up, self.scale);
         let toes = self.roles.bone(&format!("{}Toes", side.name));
         let start = self.sketch.place(foot);
@@ -229,7 +229,7 @@ impl<'a> Person<'a> {
         let ball = self.sketch.pin(foot, ball_place);
         let flat = self.full.then(|| {
             let edge = self.sketch.pin(foot, ball_place + up.cross(along) * 0.1 * scale);
-            Stretch { across: [ball, edge], factor: 1.5 }
+            Widening { across: [ball, edge], factor: 1.5 }
         });
         let toes = toes.unwrap_or(foot);
         let tip = self.sketch.pin(toes, under + reach + (along * 0.05 + up * 0.02) * scale);
@@ -239,7 +239,7 @@ impl<'a> Person<'a> {
             [heel, ball],
             [0.035, 0.025],
             side.tone,
-            flat.map(|flat| Stretch { factor: 1.2, ..flat }),
+            flat.map(|flat| Widening { factor: 1.2, ..flat }),
         );
         self.capsule([tip, ball], [0.02, 0.025], side.tone, flat);
     }

@@ -31,11 +31,11 @@ impl Detail {
 }
 
 #[derive(Debug, PartialEq, Serialize)]
-pub(crate) struct Shape {
+pub(crate) struct FigureShape {
     /// The first is the one that the camera follows.
     #[serde(rename = "anchors", serialize_with = "anchors_only")]
-    pub points: Vec<Point>,
-    pub parts: Vec<Part>,
+    pub points: Vec<BonePoint>,
+    pub parts: Vec<Capsule>,
     /// The height of a person, or the longest side of another figure, in metres.
     pub size: f64,
     /// The step that positions are rounded to, in metres.
@@ -44,13 +44,13 @@ pub(crate) struct Shape {
     pub detail: Detail,
 }
 
-fn anchors_only<S: Serializer>(points: &[Point], out: S) -> Result<S::Ok, S::Error> {
+fn anchors_only<S: Serializer>(points: &[BonePoint], out: S) -> Result<S::Ok, S::Error> {
     out.collect_seq(points.iter().map(|point| point.anchor))
 }
 
 /// A place that moves with a bone.
 #[derive(Debug, PartialEq)]
-pub(crate) struct Point {
+pub(crate) struct BonePoint {
     pub bone: usize,
     /// In the bone's frame.
     pub offset: Vec3,
@@ -60,17 +60,17 @@ pub(crate) struct Point {
 
 /// A capsule whose ends may differ in radius.
 #[derive(Debug, PartialEq, Serialize)]
-pub(crate) struct Part {
+pub(crate) struct Capsule {
     /// In a rigid mesh the part moves with the bone of the first.
     pub ends: [usize; 2],
     pub radii: [f32; 2],
     pub tone: Tone,
-    pub stretch: Option<Stretch>,
+    pub stretch: Option<Widening>,
 }
 
 /// Widens a part along the line between two points.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-pub(crate) struct Stretch {
+pub(crate) struct Widening {
     pub across: [usize; 2],
     pub factor: f32,
 }

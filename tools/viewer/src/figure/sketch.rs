@@ -1,6 +1,6 @@
 //! Draws a shape: pins points to bones, and joins them with capsules.
 
-use super::shape::{Detail, Part, Point, Shape, Tone};
+use super::shape::{BonePoint, Capsule, Detail, FigureShape, Tone};
 use throng_asset::math::{Placed, Transform, Vec3, model_pose};
 use throng_formats::{Local, Skeleton};
 
@@ -8,8 +8,8 @@ use throng_formats::{Local, Skeleton};
 pub(super) struct Sketch<'a> {
     pub skeleton: &'a Skeleton,
     pub pose: Vec<Placed>,
-    pub points: Vec<Point>,
-    parts: Vec<Part>,
+    pub points: Vec<BonePoint>,
+    parts: Vec<Capsule>,
 }
 
 impl<'a> Sketch<'a> {
@@ -35,26 +35,26 @@ impl<'a> Sketch<'a> {
     }
 
     fn point(&mut self, bone: usize, offset: Vec3) -> usize {
-        let same = |point: &Point| point.bone == bone && point.offset == offset;
+        let same = |point: &BonePoint| point.bone == bone && point.offset == offset;
         self.points.iter().position(same).unwrap_or_else(|| {
             let on = |link: usize| self.points.iter().rposition(|point| point.bone == link);
             let first = (!self.points.is_empty()).then_some(0);
             let anchor = self.skeleton.lineage(bone).find_map(on).or(first);
-            self.points.push(Point { bone, offset, anchor });
+            self.points.push(BonePoint { bone, offset, anchor });
             self.points.len() - 1
         })
     }
 
-    pub fn capsule(&mut self, ends: [usize; 2], radii: [f64; 2], tone: Tone) -> &mut Part {
+    pub fn capsule(&mut self, ends: [usize; 2], radii: [f64; 2], tone: Tone) -> &mut Capsule {
         let index = self.parts.len();
         let radii = radii.map(|radius| radius as f32);
-        self.parts.push(Part { ends, radii, tone, stretch: None });
+        self.parts.push(Capsule { ends, radii, tone, stretch: None });
         &mut self.parts[index]
     }
 
-    pub fn finish(self, size: f64, detail: Detail) -> Shape {
+    pub fn finish(self, size: f64, detail: Detail) -> FigureShape {
         let quantum = size / detail.steps();
-        Shape { points: self.points, parts: self.parts, size, quantum, detail }
+        FigureShape { points: self.points, parts: self.parts, size, quantum, detail }
     }
 }
 

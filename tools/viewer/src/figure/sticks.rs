@@ -1,6 +1,6 @@
 //! Draws any rig as a stick from each bone to its parent.
 
-use super::shape::{Detail, Shape, Tone};
+use super::shape::{Detail, FigureShape, Tone};
 use super::sketch::Sketch;
 use throng_asset::math::Vec3;
 use throng_asset::words::words;
@@ -10,7 +10,7 @@ use throng_formats::Rig;
 const HELPER_WORDS: [&str; 8] =
     ["ik", "pole", "target", "ctrl", "control", "mch", "socket", "helper"];
 
-pub(super) fn draw(rig: &Rig, detail: Detail) -> Shape {
+pub(super) fn draw(rig: &Rig, detail: Detail) -> FigureShape {
     let skeleton = &rig.skeleton;
     let mut sketch = Sketch::new(skeleton, skeleton.bones.iter().map(|bone| bone.rest));
     let drawn = body_bones(rig, &sketch);

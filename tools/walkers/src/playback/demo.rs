@@ -2,14 +2,14 @@
 //!
 //! It stands in for a user's simulator, and gives nothing but positions.
 
-use super::walkers::{self, Cast, Settings, Summary};
-use crate::trajectory::{Agent, Format, Sample, Trajectories};
+use super::walkers::{self, Cast, Summary, WalkSettings};
+use crate::trajectory::{Agent, Sample, Trajectories, TrajectoryFormat};
 use std::path::Path;
 use std::time::{Duration, Instant};
 use throng::Waypoint;
 use throng_asset::math::narrow;
 use throng_asset::{Report, Result};
-use throng_viewer::{Colouring, Ground, Page};
+use throng_viewer::{Colouring, HeightField, Page};
 use ultraviolet::{DVec2, DVec3};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
@@ -101,7 +101,7 @@ fn streams() -> Trajectories {
         }
     }
     agents.sort_by_key(|agent| agent.id);
-    Trajectories { format: Format::Csv, fps: Some(RATE), agents, walls: Vec::new() }
+    Trajectories { format: TrajectoryFormat::Csv, fps: Some(RATE), agents, walls: Vec::new() }
 }
 
 fn advance(walking: &mut [Pedestrian]) {
@@ -122,18 +122,18 @@ fn advance(walking: &mut [Pedestrian]) {
 
 /// Simulates and animates the two streams.
 pub fn write(cast: &Cast, path: &Path, report: &dyn Report) -> Result<Summary> {
-    let mut settings = Settings {
+    let mut settings = WalkSettings {
         time: 0.0..SECONDS,
         page: Page::new("Two streams"),
         terrain: Some(terrain),
         tint: |id| TINTS[id as usize % 2][id as usize / 2 % 3],
-        ..Settings::default()
+        ..WalkSettings::default()
     };
     settings.page.note =
         "A simulation gives positions; throng picks the gaits and plants the feet".to_owned();
     settings.page.colouring = Colouring::Actor;
     settings.panel.ground =
-        Some(Ground::sample([-HALF_LENGTH - 2.0; 2], [HALF_LENGTH + 2.0; 2], terrain));
+        Some(HeightField::sample([-HALF_LENGTH - 2.0; 2], [HALF_LENGTH + 2.0; 2], terrain));
     walkers::animate(&streams(), cast, &settings, path, report)
 }
 

@@ -4,9 +4,9 @@
 //! zero while they are not, which is how glTF hides things.
 
 use super::person::{Moment, Person};
-use super::setup::Recording;
+use super::setup::RecordingSetup;
 use super::spill::Queue;
-use super::streamed::Document;
+use super::streamed::StreamedGlb;
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::Path;
@@ -37,15 +37,14 @@ const COLOURS: [[f32; 3]; 6] = [
     [0.75, 0.55, 0.08],
 ];
 
-pub(super) fn estimate(recording: &Recording, look: usize) -> f64 {
-    let (count, bones) =
-        (recording.census[look], recording.looks[look].skeleton.bones.len() as f64);
+pub(super) fn estimate(setup: &RecordingSetup, look: usize) -> f64 {
+    let (count, bones) = (setup.census[look], setup.looks[look].skeleton.bones.len() as f64);
     count.people as f64 * (1500.0 + 600.0 * bones) + count.frames as f64 * (40.0 + 16.0 * bones)
 }
 
 /// One person's local transforms.
-pub(super) struct Keys<'a> {
-    recording: &'a Recording,
+pub(super) struct GlbTrack<'a> {
+    setup: &'a RecordingSetup,
     person: Person,
     /// The first and last frame of each stay.
     stays: Vec<[i64; 2]>,
@@ -53,9 +52,9 @@ pub(super) struct Keys<'a> {
     queue: Queue<'a>,
 }
 
-impl<'a> Keys<'a> {
-    pub fn new(recording: &'a Recording, person: &Person, queue: Queue<'a>) -> Self {
-        Self { recording, person: person.clone(), stays: Vec::new(), queue }
+impl<'a> GlbTrack<'a> {
+    pub fn new(setup: &'a RecordingSetup, person: &Person, queue: Queue<'a>) -> Self {
+        Self { setup, person: person.clone(), stays: Vec::new(), queue }
     }
 
     pub fn push(&mut self, Moment { frame, bones, origin, .. }: Moment) -> io::Result<()> {
@@ -63,9 +62,9 @@ impl<'a> Keys<'a> {
             Some([_, last]) if *last + 1 == frame => *last = frame,
             _ => self.stays.push([frame; 2]),
         }
-        let skeleton = &self.recording.looks[self.person.look].skeleton;
+        let skeleton = &self.setup.looks[self.person.look].skeleton;
         let into_person = Mat4::from_scale(1.0 / self.person.size)
-            * Mat4::from_translation(origin - self.recording.origin);
+            * Mat4::from_translation(origin - self.setup.origin);
         self.queue.add(|bytes| {
             for (index, bone) in skeleton.bones.iter().enumerate() {
                 let above =
@@ -88,7 +87,7 @@ impl<'a> Keys<'a> {
 
 /// What the people of one look share.
 #[derive(Clone)]
-struct Shared {
+struct LookMesh {
     /// A primitive that lacks only its material.
     primitive: Value,
     inverse_binds: usize,
@@ -96,8 +95,8 @@ struct Shared {
     meshes: [Option<usize>; COLOURS.len()],
 }
 
-pub(super) struct Writer {
-    document: Document,
+pub(super) struct GlbWriter {
+    document: StreamedGlb,
     title: String,
     origin: Vec3,
     rate: f64,
@@ -105,14 +104,14 @@ pub(super) struct Writer {
     zero: i64,
     /// The last frame that anyone is in.
     last: i64,
-    looks: Vec<Option<Shared>>,
+    looks: Vec<Option<LookMesh>>,
     /// Each person's node, and that of their mesh.
     people: Vec<[usize; 2]>,
 }
 
-impl Writer {
-    pub fn new(recording: &Recording, folder: &Path, report: &dyn Report) -> Self {
-        let (first, rate, origin) = (recording.frames.start, recording.rate, recording.origin);
+impl GlbWriter {
+    pub fn new(setup: &RecordingSetup, folder: &Path, report: &dyn Report) -> Self {
+        let (first, rate, origin) = (setup.frames.start, setup.rate, setup.origin);
         let start = first as f64 / rate;
         let zero = if (0.0..=LATEST_START).contains(&start) { 0 } else { first };
         if zero != 0 {
@@ -127,19 +126,19 @@ impl Writer {
             ));
         }
         Self {
-            document: Document::new(folder),
-            title: recording.page.title.clone(),
+            document: StreamedGlb::new(folder),
+            title: setup.page.title.clone(),
             origin,
             rate,
             zero,
-            last: recording.frames.end - 1,
-            looks: vec![None; recording.looks.len()],
+            last: setup.frames.end - 1,
+            looks: vec![None; setup.looks.len()],
             people: Vec::new(),
         }
     }
 
-    pub fn append(&mut self, Keys { recording, person, stays, queue }: Keys) -> io::Result<()> {
-        let (rig, name) = (&recording.looks[person.look], format!("person {}", person.id));
+    pub fn append(&mut self, GlbTrack { setup, person, stays, queue }: GlbTrack) -> io::Result<()> {
+        let (rig, name) = (&setup.looks[person.look], format!("person {}", person.id));
         let first_bone = self.document.next("nodes");
         let rest = |bone: usize| rig.skeleton.bones[bone].rest;
         let (bones, tops) = bone_nodes(&rig.skeleton, first_bone, rest);
@@ -158,7 +157,7 @@ impl Writer {
         self.add_poses(&rig.skeleton, first_bone, &stays, queue)
     }
 
-    /// Animates the bones, whose nodes start at `first_bone`, by the locals that [`Keys`] queued.
+    /// Animates the bones, whose nodes start at `first_bone`, by the locals that [`GlbTrack`] queued.
     fn add_poses(
         &mut self,
         skeleton: &Skeleton,
@@ -278,7 +277,7 @@ impl Writer {
     }
 }
 
-fn add_mannequin(document: &mut Document, rig: &Rig) -> io::Result<Shared> {
+fn add_mannequin(document: &mut StreamedGlb, rig: &Rig) -> io::Result<LookMesh> {
     let (mesh, skin) = (Mannequin::new(rig), skin_of_all_bones(&rig.skeleton));
     let joints = Vec::from_iter(mesh.joints.iter().map(|&joint| [joint, 0, 0, 0]));
     let weights = vec![[1.0_f32, 0.0, 0.0, 0.0]; joints.len()];
@@ -292,7 +291,7 @@ fn add_mannequin(document: &mut Document, rig: &Rig) -> io::Result<Shared> {
     let indices = document.add_accessor(&corners, INDICES)?;
     let by_columns = |rows| from_affine(rows).as_array().map(|number| number as f32);
     let matrices = Vec::from_iter(skin.inverse_binds.iter().map(by_columns));
-    Ok(Shared {
+    Ok(LookMesh {
         primitive: json!({"attributes": attributes, "indices": indices}),
         inverse_binds: document.add_accessor(&matrices, None)?,
         meshes: Default::default(),

@@ -12,9 +12,9 @@ mod spill;
 mod streamed;
 mod table;
 
-pub(crate) use person::{Id, Moment, Person};
-pub use setup::{Axes, Column, Table};
-pub(crate) use setup::{Count, Recording};
+pub(crate) use person::{Moment, Person, PersonId};
+pub use setup::{Axes, ExtraColumn, Table};
+pub(crate) use setup::{Count, RecordingSetup};
 pub use table::choose_bones;
 
 use spill::Spill;
@@ -25,7 +25,7 @@ use throng_asset::{Error, Report, Result};
 
 /// What an output file is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum OutputFormat {
     /// The viewer.
     Page,
     /// Skinned mannequins as binary glTF.
@@ -34,7 +34,7 @@ pub enum Format {
     Table,
 }
 
-impl Format {
+impl OutputFormat {
     /// The format that a path's extension stands for.
     pub fn of(path: &Path) -> Result<Self> {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
@@ -48,66 +48,68 @@ impl Format {
 }
 
 /// One person's frames, on their way into the output.
-pub(crate) struct Track<'a> {
+pub(crate) struct PersonTrack<'a> {
     panel: usize,
-    encoder: Encoder<'a>,
+    encoder: TrackEncoder<'a>,
 }
 
-enum Encoder<'a> {
-    Page(page::Motion),
-    Glb(glb::Keys<'a>),
-    Table(table::Rows<'a>),
+enum TrackEncoder<'a> {
+    Page(page::PageTrack),
+    Glb(glb::GlbTrack<'a>),
+    Table(table::TableTrack<'a>),
 }
 
-impl Track<'_> {
+impl PersonTrack<'_> {
     /// Adds a frame.
     pub fn push(&mut self, moment: Moment) -> io::Result<()> {
         match &mut self.encoder {
-            Encoder::Page(motion) => {
-                motion.push(moment);
+            TrackEncoder::Page(track) => {
+                track.push(moment);
                 Ok(())
             }
-            Encoder::Glb(keys) => keys.push(moment),
-            Encoder::Table(rows) => rows.push(moment),
+            TrackEncoder::Glb(track) => track.push(moment),
+            TrackEncoder::Table(track) => track.push(moment),
         }
     }
 }
 
 /// An output that is being written.
 pub(crate) struct Recorder<'a> {
-    recording: &'a Recording,
+    setup: &'a RecordingSetup,
     spill: &'a Spill,
     out: &'a mut dyn Write,
-    writer: Writer,
+    writer: FormatWriter,
 }
 
-enum Writer {
-    Page(page::Writer),
-    Glb(Box<glb::Writer>),
+enum FormatWriter {
+    Page(page::PageWriter),
+    Glb(Box<glb::GlbWriter>),
     Table,
 }
 
 impl<'a> Recorder<'a> {
     /// Starts a person's track.
-    pub fn track(&self, person: &Person) -> Track<'a> {
-        let (recording, queue) = (self.recording, self.spill.queue());
+    pub fn track(&self, person: &Person) -> PersonTrack<'a> {
+        let (setup, queue) = (self.setup, self.spill.queue());
         let encoder = match &self.writer {
-            Writer::Page(writer) => Encoder::Page(writer.motion(person)),
-            Writer::Glb(_) => Encoder::Glb(glb::Keys::new(recording, person, queue)),
-            Writer::Table => Encoder::Table(table::Rows::new(recording, person, queue)),
+            FormatWriter::Page(writer) => TrackEncoder::Page(writer.track(person)),
+            FormatWriter::Glb(_) => TrackEncoder::Glb(glb::GlbTrack::new(setup, person, queue)),
+            FormatWriter::Table => {
+                TrackEncoder::Table(table::TableTrack::new(setup, person, queue))
+            }
         };
-        Track { panel: person.panel, encoder }
+        PersonTrack { panel: person.panel, encoder }
     }
 
     /// Writes finished tracks, which must be all that have been started.
-    pub fn append(&mut self, tracks: impl IntoIterator<Item = Track<'a>>) -> io::Result<()> {
-        for Track { panel, encoder } in tracks {
+    pub fn append(&mut self, tracks: impl IntoIterator<Item = PersonTrack<'a>>) -> io::Result<()> {
+        for PersonTrack { panel, encoder } in tracks {
             match (encoder, &mut self.writer) {
-                (Encoder::Page(motion), Writer::Page(writer)) => {
-                    writer.append(self.out, panel, &motion)?;
+                (TrackEncoder::Page(track), FormatWriter::Page(writer)) => {
+                    writer.append(self.out, panel, &track)?;
                 }
-                (Encoder::Glb(keys), Writer::Glb(writer)) => writer.append(keys)?,
-                (Encoder::Table(rows), Writer::Table) => rows.write_to(self.out)?,
+                (TrackEncoder::Glb(track), FormatWriter::Glb(writer)) => writer.append(track)?,
+                (TrackEncoder::Table(track), FormatWriter::Table) => track.write_to(self.out)?,
                 _ => unreachable!("a track has its recorder's format"),
             }
         }
@@ -116,7 +118,7 @@ impl<'a> Recorder<'a> {
     }
 }
 
-impl Recording {
+impl RecordingSetup {
     /// Writes the tracks that `fill` makes, whole or not at all. An output that would be too large
     /// for its format is refused before `fill` is called.
     pub fn write(
@@ -125,33 +127,37 @@ impl Recording {
         report: &dyn Report,
         fill: impl FnOnce(&mut Recorder) -> io::Result<()>,
     ) -> Result<()> {
-        let format = Format::of(path)?;
+        let format = OutputFormat::of(path)?;
         self.check_size(format).map_err(|error| error.in_file(path))?;
         // The system's temporary folder may be memory.
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folder = folder.unwrap_or(Path::new("."));
         write_atomically(path, |out| {
             let writer = match format {
-                Format::Page => Writer::Page(page::Writer::new(self)?),
-                Format::Glb => Writer::Glb(Box::new(glb::Writer::new(self, folder, report))),
-                Format::Table => self.table.write_header(out).map(|()| Writer::Table)?,
+                OutputFormat::Page => FormatWriter::Page(page::PageWriter::new(self)?),
+                OutputFormat::Glb => {
+                    FormatWriter::Glb(Box::new(glb::GlbWriter::new(self, folder, report)))
+                }
+                OutputFormat::Table => {
+                    self.table.write_header(out).map(|()| FormatWriter::Table)?
+                }
             };
             let spill = Spill::new(folder);
-            let mut recorder = Recorder { recording: self, spill: &spill, out, writer };
+            let mut recorder = Recorder { setup: self, spill: &spill, out, writer };
             fill(&mut recorder)?;
             match recorder.writer {
-                Writer::Page(writer) => writer.finish(recorder.out),
-                Writer::Glb(writer) => writer.finish(recorder.out),
-                Writer::Table => Ok(()),
+                FormatWriter::Page(writer) => writer.finish(recorder.out),
+                FormatWriter::Glb(writer) => writer.finish(recorder.out),
+                FormatWriter::Table => Ok(()),
             }
         })
     }
 
-    fn check_size(&self, format: Format) -> Result<()> {
+    fn check_size(&self, format: OutputFormat) -> Result<()> {
         let (what, limit, estimate, other): (_, _, fn(&Self, usize) -> f64, _) = match format {
-            Format::Page => ("a page", page::MAX_BYTES, page::estimate, "write .csv"),
-            Format::Glb => ("a GLB file", glb::MAX_BYTES, glb::estimate, "write .csv"),
-            Format::Table => ("a table", table::MAX_BYTES, table::estimate, "pass --bones"),
+            OutputFormat::Page => ("a page", page::MAX_BYTES, page::estimate, "write .csv"),
+            OutputFormat::Glb => ("a GLB file", glb::MAX_BYTES, glb::estimate, "write .csv"),
+            OutputFormat::Table => ("a table", table::MAX_BYTES, table::estimate, "pass --bones"),
         };
         let bytes: f64 = (0..self.looks.len()).map(|look| estimate(self, look)).sum();
         if bytes <= limit {

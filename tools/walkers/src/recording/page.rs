@@ -1,7 +1,7 @@
 //! The viewer as an output.
 
 use super::person::{Moment, Person};
-use super::setup::Recording;
+use super::setup::RecordingSetup;
 use std::io::{self, Write};
 use throng_viewer::{Actor, Detail, Figure, Page, Panel, estimate_bytes};
 
@@ -10,30 +10,30 @@ pub(super) const MAX_BYTES: f64 = (256 << 20) as f64;
 /// More people than this are drawn without fingers.
 const FEW: u64 = 8;
 
-fn figure(recording: &Recording, look: usize) -> Figure {
-    let people: u64 = recording.census.iter().map(|count| count.people).sum();
-    Figure::new(&recording.looks[look], if people > FEW { Detail::Crowd } else { Detail::Full })
+fn figure(setup: &RecordingSetup, look: usize) -> Figure {
+    let people: u64 = setup.census.iter().map(|count| count.people).sum();
+    Figure::new(&setup.looks[look], if people > FEW { Detail::Crowd } else { Detail::Full })
 }
 
-pub(super) fn estimate(recording: &Recording, look: usize) -> f64 {
-    let count = recording.census[look];
-    estimate_bytes(&figure(recording, look), count.people, count.frames) as f64
+pub(super) fn estimate(setup: &RecordingSetup, look: usize) -> f64 {
+    let count = setup.census[look];
+    estimate_bytes(&figure(setup, look), count.people, count.frames) as f64
 }
 
 /// One person's packed frames.
-pub(super) struct Motion {
+pub(super) struct PageTrack {
     actor: Actor,
     look: usize,
     first_frame: i64,
 }
 
-impl Motion {
+impl PageTrack {
     pub fn push(&mut self, Moment { frame, bones, origin, .. }: Moment) {
         self.actor.push_affines((frame - self.first_frame) as usize, bones, origin);
     }
 }
 
-pub(super) struct Writer {
+pub(super) struct PageWriter {
     figures: Vec<Figure>,
     first_frame: i64,
     /// The text before, between and after the panels' actors.
@@ -41,31 +41,34 @@ pub(super) struct Writer {
     written: usize,
 }
 
-impl Writer {
-    pub fn new(recording: &Recording) -> io::Result<Self> {
-        let (frame_rate, first_frame) = (recording.rate, recording.frames.start);
+impl PageWriter {
+    pub fn new(setup: &RecordingSetup) -> io::Result<Self> {
+        let (frame_rate, first_frame) = (setup.rate, setup.frames.start);
         let start = first_frame as f64 / frame_rate;
-        let panels =
-            recording.panels.iter().map(|panel| Panel { start, frame_rate, ..panel.clone() });
-        let mut page = recording.page.clone();
+        let panels = setup.panels.iter().map(|panel| Panel { start, frame_rate, ..panel.clone() });
+        let mut page = setup.page.clone();
         page.add_scene("", panels.collect());
-        let figures =
-            Vec::from_iter((0..recording.looks.len()).map(|look| figure(recording, look)));
+        let figures = Vec::from_iter((0..setup.looks.len()).map(|look| figure(setup, look)));
         Ok(Self { pieces: page.around_actors(&figures)?, figures, first_frame, written: 0 })
     }
 
-    pub fn motion(&self, person: &Person) -> Motion {
+    pub fn track(&self, person: &Person) -> PageTrack {
         let mut actor = Actor::new(&person.id, &self.figures[person.look]);
         (actor.tint, actor.girth) = (Some(person.tint), person.size as f32);
-        Motion { actor, look: person.look, first_frame: self.first_frame }
+        PageTrack { actor, look: person.look, first_frame: self.first_frame }
     }
 
-    pub fn append(&mut self, out: &mut dyn Write, panel: usize, motion: &Motion) -> io::Result<()> {
+    pub fn append(
+        &mut self,
+        out: &mut dyn Write,
+        panel: usize,
+        track: &PageTrack,
+    ) -> io::Result<()> {
         if self.written > panel {
             out.write_all(b",")?;
         }
         self.write_pieces(out, panel + 1)?;
-        Page::write_actor(out, &motion.actor, motion.look)
+        Page::write_actor(out, &track.actor, track.look)
     }
 
     pub fn finish(mut self, out: &mut dyn Write) -> io::Result<()> {

@@ -5,14 +5,14 @@ use throng_formats::Affine;
 
 /// What a person is called.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Id {
+pub(crate) enum PersonId {
     /// A whole number.
     Number(i64),
     /// Any text.
     Label(String),
 }
 
-impl std::fmt::Display for Id {
+impl std::fmt::Display for PersonId {
     fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Number(number) => number.fmt(out),
@@ -25,8 +25,8 @@ impl std::fmt::Display for Id {
 #[derive(Clone, Debug)]
 pub(crate) struct Person {
     /// Their name in the output.
-    pub id: Id,
-    /// An index into [`super::Recording::looks`].
+    pub id: PersonId,
+    /// An index into [`super::RecordingSetup::looks`].
     pub look: usize,
     /// The factor by which their matrices scale that look.
     pub size: f64,

@@ -7,7 +7,7 @@ use throng_viewer::{Page, Panel};
 
 /// Everything about an output that is known before its first frame.
 #[derive(Clone, Debug)]
-pub(crate) struct Recording {
+pub(crate) struct RecordingSetup {
     /// The rigs that people may have, each with the bone lengths of one body.
     pub looks: Vec<Rig>,
     /// Frames a second. Frame `n` is at `n / rate` seconds.
@@ -49,7 +49,7 @@ pub enum Axes {
 
 /// A column after `time,id,bone,x,y,z`.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Column {
+pub enum ExtraColumn {
     /// The time in frames of this rate.
     Frame(f64),
     /// Radians.
@@ -66,5 +66,5 @@ pub struct Table {
     /// The axes of positions and headings.
     pub axes: Axes,
     /// Further columns.
-    pub columns: Vec<Column>,
+    pub columns: Vec<ExtraColumn>,
 }

@@ -13,13 +13,13 @@ const IN_MEMORY_BYTES: usize = 1 << 20;
 /// The lists that belong to the one animation.
 const OF_ANIMATION: [&str; 2] = ["channels", "samplers"];
 
-struct Part {
+struct Spool {
     bytes: BufWriter<SpooledTempFile>,
     length: u64,
     items: usize,
 }
 
-impl Part {
+impl Spool {
     fn new(folder: &Path) -> Self {
         let bytes = BufWriter::new(tempfile::spooled_tempfile_in(IN_MEMORY_BYTES, folder));
         Self { bytes, length: 0, items: 0 }
@@ -41,15 +41,15 @@ impl Part {
     }
 }
 
-pub(super) struct Document {
+pub(super) struct StreamedGlb {
     folder: PathBuf,
-    lists: BTreeMap<&'static str, Part>,
-    binary: Part,
+    lists: BTreeMap<&'static str, Spool>,
+    binary: Spool,
 }
 
-impl Document {
+impl StreamedGlb {
     pub fn new(folder: &Path) -> Self {
-        Self { folder: folder.to_owned(), lists: BTreeMap::new(), binary: Part::new(folder) }
+        Self { folder: folder.to_owned(), lists: BTreeMap::new(), binary: Spool::new(folder) }
     }
 
     /// The index that the next item of a list will have.
@@ -59,7 +59,7 @@ impl Document {
 
     /// Adds an item to one of the document's lists, or to `channels` or `samplers`.
     pub fn add(&mut self, kind: &'static str, item: &Value) -> io::Result<usize> {
-        let list = self.lists.entry(kind).or_insert_with(|| Part::new(&self.folder));
+        let list = self.lists.entry(kind).or_insert_with(|| Spool::new(&self.folder));
         list.extend(if list.items == 0 { b"[" } else { b"," })?;
         list.extend(&serde_json::to_vec(item)?)?;
         list.items += 1;
@@ -100,7 +100,7 @@ impl Document {
     /// Writes the file, with an animation of this name.
     pub fn write_to(mut self, out: &mut dyn Write, animation: &str) -> io::Result<()> {
         self.add("buffers", &json!({"byteLength": self.binary.length}))?;
-        let mut text = Part::new(&self.folder);
+        let mut text = Spool::new(&self.folder);
         text.extend(format!("{{\"asset\":{},\"scene\":0", format::asset()).as_bytes())?;
         let (animated, others): (Vec<_>, Vec<_>) =
             self.lists.into_iter().partition(|(kind, _)| OF_ANIMATION.contains(kind));
@@ -119,7 +119,7 @@ impl Document {
     }
 }
 
-fn add_members(text: &mut Part, lists: Vec<(&str, Part)>) -> io::Result<()> {
+fn add_members(text: &mut Spool, lists: Vec<(&str, Spool)>) -> io::Result<()> {
     for (kind, list) in lists {
         text.extend(format!(",\"{kind}\":").as_bytes())?;
         text.length += list.length;

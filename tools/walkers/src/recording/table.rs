@@ -1,7 +1,7 @@
 //! CSV as an output: a row for each bone of each person in each frame.
 
-use super::person::{Id, Moment, Person};
-use super::setup::{Axes, Column, Recording, Table};
+use super::person::{Moment, Person, PersonId};
+use super::setup::{Axes, ExtraColumn, RecordingSetup, Table};
 use super::spill::Queue;
 use std::f64::consts::{FRAC_PI_2, PI, TAU};
 use std::io::{self, Write};
@@ -18,9 +18,9 @@ const CONTACT_HEIGHT: f64 = 0.005;
 impl Table {
     pub(super) fn write_header(&self, out: &mut impl Write) -> io::Result<()> {
         let further = self.columns.iter().map(|column| match column {
-            Column::Frame(_) => ",frame",
-            Column::Heading => ",heading",
-            Column::Contacts => ",left_contact,right_contact",
+            ExtraColumn::Frame(_) => ",frame",
+            ExtraColumn::Heading => ",heading",
+            ExtraColumn::Contacts => ",left_contact,right_contact",
         });
         writeln!(out, "time,id,bone,x,y,z{}", String::from_iter(further))
     }
@@ -63,15 +63,15 @@ fn labels(rig: &Rig) -> Vec<String> {
     labels
 }
 
-pub(super) fn estimate(recording: &Recording, look: usize) -> f64 {
-    let all = recording.looks[look].skeleton.bones.len();
-    let bones = recording.table.bones.get(look).map_or(all, Vec::len);
-    50.0 * bones as f64 * recording.census[look].frames as f64
+pub(super) fn estimate(setup: &RecordingSetup, look: usize) -> f64 {
+    let all = setup.looks[look].skeleton.bones.len();
+    let bones = setup.table.bones.get(look).map_or(all, Vec::len);
+    50.0 * bones as f64 * setup.census[look].frames as f64
 }
 
 /// One person's rows.
-pub(super) struct Rows<'a> {
-    recording: &'a Recording,
+pub(super) struct TableTrack<'a> {
+    setup: &'a RecordingSetup,
     /// Each bone to write, with the cells `,id,bone` of its rows.
     bones: Vec<(usize, String)>,
     /// For each foot, its ankle and toe, with the heights under which they touch the ground.
@@ -81,18 +81,18 @@ pub(super) struct Rows<'a> {
     queue: Queue<'a>,
 }
 
-impl<'a> Rows<'a> {
-    pub fn new(recording: &'a Recording, person: &Person, queue: Queue<'a>) -> Self {
-        let rig = &recording.looks[person.look];
-        let (labels, chosen) = (labels(rig), recording.table.bones.get(person.look));
+impl<'a> TableTrack<'a> {
+    pub fn new(setup: &'a RecordingSetup, person: &Person, queue: Queue<'a>) -> Self {
+        let rig = &setup.looks[person.look];
+        let (labels, chosen) = (labels(rig), setup.table.bones.get(person.look));
         let id = match &person.id {
-            Id::Number(number) => number.to_string(),
-            Id::Label(label) => text_cell(label),
+            PersonId::Number(number) => number.to_string(),
+            PersonId::Label(label) => text_cell(label),
         };
         let bones = chosen.cloned().unwrap_or_else(|| (0..labels.len()).collect()).into_iter();
         let bones = bones.map(|bone| (bone, format!(",{id},{}", text_cell(&labels[bone]))));
         let soles = soles(rig, person.size);
-        Self { recording, bones: bones.collect(), soles, shared: Default::default(), queue }
+        Self { setup, bones: bones.collect(), soles, shared: Default::default(), queue }
     }
 
     pub fn push(&mut self, moment: Moment) -> io::Result<()> {
@@ -103,7 +103,7 @@ impl<'a> Rows<'a> {
                 let Vec3 { x, y, z } = moment.position(*bone);
                 text.extend_from_slice(before);
                 text.extend_from_slice(names.as_bytes());
-                let is_y_up = self.recording.table.axes == Axes::YUp;
+                let is_y_up = self.setup.table.axes == Axes::YUp;
                 for number in if is_y_up { [x, y, z] } else { [x, -z, y] } {
                     text.push(b',');
                     write_number::<5>(text, number);
@@ -115,19 +115,19 @@ impl<'a> Rows<'a> {
 
     fn fill_shared(&mut self, moment: Moment) {
         let Moment { frame, heading, .. } = moment;
-        let (table, time) = (&self.recording.table, frame as f64 / self.recording.rate);
+        let (table, time) = (&self.setup.table, frame as f64 / self.setup.rate);
         self.shared.iter_mut().for_each(Vec::clear);
         let [before, after] = &mut self.shared;
         write_number::<6>(before, time);
         for column in &table.columns {
             after.push(b',');
             match *column {
-                Column::Frame(fps) => write_number::<4>(after, time * fps),
-                Column::Heading => {
+                ExtraColumn::Frame(fps) => write_number::<4>(after, time * fps),
+                ExtraColumn::Heading => {
                     let angle = heading - if table.axes == Axes::ZUp { FRAC_PI_2 } else { 0.0 };
                     write_number::<4>(after, PI - (PI - angle).rem_euclid(TAU));
                 }
-                Column::Contacts => {
+                ExtraColumn::Contacts => {
                     let is_down = |&(bone, limit): &(usize, f64)| moment.position(bone).y <= limit;
                     let [left, right] =
                         self.soles.each_ref().map(|sole| b'0' + u8::from(sole.iter().any(is_down)));

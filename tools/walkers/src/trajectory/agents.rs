@@ -9,7 +9,7 @@ pub(crate) const BODY_HEIGHTS: RangeInclusive<f64> = 0.8..=2.4;
 
 /// The kind of file that was read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum TrajectoryFormat {
     /// Rows of `id frame x y`, described by comments if at all.
     PeTrack,
     /// A JuPedSim database.
@@ -20,7 +20,7 @@ pub enum Format {
     Csv,
 }
 
-impl Display for Format {
+impl Display for TrajectoryFormat {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(match self {
             Self::PeTrack => "PeTrack text",
@@ -59,7 +59,7 @@ pub struct Agent {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Trajectories {
     /// What kind of file it was.
-    pub format: Format,
+    pub format: TrajectoryFormat,
     /// The frame rate, if the file counts frames or states one.
     pub fps: Option<f64>,
     /// At least one, sorted by id.

@@ -10,13 +10,13 @@ const SAME_TIME: f64 = 1e-6;
 /// Larger times and positions leave no precision for a step.
 const LARGEST: f64 = 1e13;
 
-pub(super) enum Id<'a> {
+pub(super) enum RowId<'a> {
     Number(i64),
     Label(&'a str),
 }
 
 /// One row of a file, in metres. Its times are in frames if the gatherer has a rate.
-pub(super) struct Row {
+pub(super) struct InputRow {
     /// Its line or row number.
     pub place: usize,
     pub start: Sample,
@@ -29,8 +29,8 @@ pub(super) struct Gatherer {
     /// What messages call a row's place.
     noun: &'static str,
     fps: Option<f64>,
-    numbered: HashMap<i64, Vec<Row>>,
-    labelled: HashMap<String, Vec<Row>>,
+    numbered: HashMap<i64, Vec<InputRow>>,
+    labelled: HashMap<String, Vec<InputRow>>,
 }
 
 impl Gatherer {
@@ -38,10 +38,10 @@ impl Gatherer {
         Self { noun, fps, numbered: HashMap::new(), labelled: HashMap::new() }
     }
 
-    pub fn add(&mut self, id: Id, row: Row) {
+    pub fn add(&mut self, id: RowId, row: InputRow) {
         match id {
-            Id::Number(id) => self.numbered.entry(id).or_default().push(row),
-            Id::Label(label) => self.labelled.entry(label.to_owned()).or_default().push(row),
+            RowId::Number(id) => self.numbered.entry(id).or_default().push(row),
+            RowId::Label(label) => self.labelled.entry(label.to_owned()).or_default().push(row),
         }
     }
 
@@ -63,7 +63,7 @@ impl Gatherer {
         (0..).zip(all).map(|(id, (label, rows))| self.agent(id, Some(label), rows)).collect()
     }
 
-    fn agent(&self, id: i64, label: Option<String>, mut rows: Vec<Row>) -> Result<Agent> {
+    fn agent(&self, id: i64, label: Option<String>, mut rows: Vec<InputRow>) -> Result<Agent> {
         // This sort is stable, and linear on rows that are in order.
         rows.sort_by(|a, b| (a.start.time + 0.0).total_cmp(&(b.start.time + 0.0)));
         let mut samples: Vec<Sample> = Vec::with_capacity(rows.len());
@@ -99,7 +99,7 @@ impl Gatherer {
         time / self.fps.unwrap_or(1.0)
     }
 
-    fn checked(&self, row: &Row, sample: Sample) -> Result<Sample> {
+    fn checked(&self, row: &InputRow, sample: Sample) -> Result<Sample> {
         let (time, [x, y]) = (self.seconds(sample.time), sample.position);
         if let Some(value) =
             [time, x, y].into_iter().find(|value| value.is_nan() || value.abs() > LARGEST)
@@ -117,7 +117,7 @@ impl Gatherer {
         Ok(Sample { time, orientation: sample.orientation.and_then(direction), ..sample })
     }
 
-    fn repeated(&self, person: &str, first: &Row, second: &Row) -> Error {
+    fn repeated(&self, person: &str, first: &InputRow, second: &InputRow) -> Error {
         let (noun, time) = (self.noun, second.start.time);
         let when = if self.fps.is_some() { "frame" } else { "time" };
         Error::new(

@@ -33,9 +33,9 @@ const SEPARATORS: [Separator; 5] = [
 ];
 
 /// A line with its number.
-type Line<'a> = (usize, &'a str);
+type NumberedLine<'a> = (usize, &'a str);
 
-pub(super) struct Layout<'a> {
+pub(super) struct TableLayout<'a> {
     pub separator: Separator,
     pub columns: Columns,
     /// The cells of the header row. PeTrack text has none, or has them in a comment.
@@ -43,15 +43,15 @@ pub(super) struct Layout<'a> {
     /// The cells of a row of units under the header.
     units: Option<Vec<String>>,
     /// Comments and titles above the rows.
-    pub preamble: Vec<Line<'a>>,
+    pub preamble: Vec<NumberedLine<'a>>,
     /// The number of the first line of rows, and the text from there on.
-    body: Line<'a>,
+    body: NumberedLine<'a>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> TableLayout<'a> {
     pub fn find(text: &'a str) -> Result<Self> {
         let (mut offset, mut titles, mut numeric) = (0, 0, Vec::new());
-        let mut preamble: Vec<Line> = Vec::new();
+        let mut preamble: Vec<NumberedLine> = Vec::new();
         for (number, line) in (1..).zip(text.split_inclusive('\n')) {
             let rest = &text[offset..];
             offset += line.len();
@@ -88,8 +88,8 @@ impl<'a> Layout<'a> {
 
     /// A table whose columns a comment names, or that has PeTrack's order.
     fn without_header(
-        preamble: Vec<Line<'a>>,
-        body: Line<'a>,
+        preamble: Vec<NumberedLine<'a>>,
+        body: NumberedLine<'a>,
         separator: Separator,
         width: usize,
     ) -> Result<Self> {
@@ -102,7 +102,7 @@ impl<'a> Layout<'a> {
                 .then_some(columns)
         });
         let last = preamble.last().filter(|(_, line)| !is_comment(line));
-        let is_unknown_header = |(_, line): &&Line| {
+        let is_unknown_header = |(_, line): &&NumberedLine| {
             let cells = cells_of(line, separator);
             cells.len() >= width.min(4) && (!is_blank || cells.len() <= width + 1)
         };
@@ -138,7 +138,7 @@ impl<'a> Layout<'a> {
 }
 
 fn each_row<T>(
-    (first, text): Line,
+    (first, text): NumberedLine,
     separator: Separator,
     mut visit: impl FnMut(usize, &[&str]) -> ControlFlow<T>,
 ) -> Option<T> {
@@ -245,7 +245,7 @@ fn unknown_columns(cells: &[String]) -> Error {
 }
 
 /// The error for text with neither a known header nor a row of numbers.
-fn unreadable(lines: &[Line]) -> Error {
+fn unreadable(lines: &[NumberedLine]) -> Error {
     let titles = lines.iter().filter(|(_, line)| !is_comment(line));
     let splits = titles.flat_map(|(_, line)| SEPARATORS.map(|separator| cells_of(line, separator)));
     // The earliest of the widest lines is most likely meant as the header.

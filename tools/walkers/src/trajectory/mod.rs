@@ -19,8 +19,8 @@ mod units;
 mod walls;
 
 pub(crate) use agents::BODY_HEIGHTS;
-pub use agents::{Agent, Format, Sample, Trajectories};
-pub use options::Options;
+pub use agents::{Agent, Sample, Trajectories, TrajectoryFormat};
+pub use options::TrajectoryOptions;
 pub use walls::{Wall, parse_walls, read_walls};
 
 use std::io::Read;
@@ -28,7 +28,7 @@ use std::{fs::File, path::Path};
 use throng_asset::{Error, Report, Result};
 
 /// Reads a trajectory file, which may be compressed with gzip.
-pub fn read(path: &Path, options: &Options, report: &dyn Report) -> Result<Trajectories> {
+pub fn read(path: &Path, options: &TrajectoryOptions, report: &dyn Report) -> Result<Trajectories> {
     let (mut bytes, unreadable) = (Vec::new(), |cause| Error::reading(path, cause));
     let mut file = File::open(path).map_err(unreadable)?;
     (&mut file).take(sqlite::MAGIC.len() as u64).read_to_end(&mut bytes).map_err(unreadable)?;
@@ -43,7 +43,11 @@ pub fn read(path: &Path, options: &Options, report: &dyn Report) -> Result<Traje
 }
 
 /// Reads the bytes of a trajectory file.
-pub fn parse(bytes: &[u8], options: &Options, report: &dyn Report) -> Result<Trajectories> {
+pub fn parse(
+    bytes: &[u8],
+    options: &TrajectoryOptions,
+    report: &dyn Report,
+) -> Result<Trajectories> {
     options.check()?;
     let bytes = text::unpacked(bytes)?;
     if bytes.starts_with(sqlite::MAGIC) {

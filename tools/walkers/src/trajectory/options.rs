@@ -5,14 +5,14 @@ use throng_asset::{Error, Result};
 
 /// What the user says about a file that does not say so itself. Contradicting a file is an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Options {
+pub struct TrajectoryOptions {
     /// Frames a second.
     pub fps: Option<f64>,
     /// Metres in one unit of the file.
     pub unit: Option<f64>,
 }
 
-impl Options {
+impl TrajectoryOptions {
     pub(super) fn check(&self) -> Result<()> {
         for (flag, value) in [("--fps", self.fps), ("--unit", self.unit)] {
             if let Some(value) = value.filter(|value| !(value.is_finite() && *value > 0.0)) {

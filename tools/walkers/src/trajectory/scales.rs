@@ -1,10 +1,10 @@
 //! Finds a table's frame rate and units, and checks them by the speeds that they give.
 
 use super::columns::Columns;
-use super::layout::Layout;
+use super::layout::TableLayout;
 use super::text::excerpt;
 use super::units::{length_unit, time_unit};
-use super::{Agent, Format, Options, Sample, comments};
+use super::{Agent, Sample, TrajectoryFormat, TrajectoryOptions, comments};
 use throng_asset::{Error, Report, Result};
 
 /// No crowd keeps up more than the first of these m/s, or never gets past the second, so a file in
@@ -23,7 +23,11 @@ pub(super) struct Scales {
 }
 
 impl Scales {
-    pub fn find(layout: &Layout, format: Format, options: &Options) -> Result<Self> {
+    pub fn find(
+        layout: &TableLayout,
+        format: TrajectoryFormat,
+        options: &TrajectoryOptions,
+    ) -> Result<Self> {
         let Columns { time, counts_frames, position: [x, y], .. } = &layout.columns;
         let fps = options.fps_given(comments::frame_rate(&layout.preamble)?)?;
         if x.unit.is_some() && y.unit.is_some() && x.unit != y.unit {
@@ -37,11 +41,11 @@ impl Scales {
                 return Err(unknown("x", unit, "pass --unit with its length in metres"));
             }
             Some(unit) => length_unit(unit),
-            None if format == Format::Vadere => Some(1.0),
+            None if format == TrajectoryFormat::Vadere => Some(1.0),
             None => comments::position_unit(&layout.preamble),
         };
         let length = options.unit_given(stated)?;
-        let lacks_unit = length.is_none() && format == Format::PeTrack && *counts_frames;
+        let lacks_unit = length.is_none() && format == TrajectoryFormat::PeTrack && *counts_frames;
         let lack = match (*counts_frames && fps.is_none(), lacks_unit) {
             (true, true) => {
                 Some(("no frame rate and no unit in the file", "pass --fps and --unit"))
@@ -61,7 +65,12 @@ impl Scales {
     }
 
     /// Catches a wrong unit or rate by the speeds that it gives.
-    pub fn check_pace(&self, agents: &[Agent], layout: &Layout, report: &dyn Report) -> Result<()> {
+    pub fn check_pace(
+        &self,
+        agents: &[Agent],
+        layout: &TableLayout,
+        report: &dyn Report,
+    ) -> Result<()> {
         let Some(brisk) = brisk_speed(agents) else { return Ok(()) };
         if brisk > FASTEST && self.is_length_assumed {
             let problem =
@@ -83,7 +92,7 @@ impl Scales {
     }
 
     /// A rate changes no time in seconds, though its user may have meant the times as frames.
-    pub fn check_clock(&self, agents: &[Agent], layout: &Layout, report: &dyn Report) {
+    pub fn check_clock(&self, agents: &[Agent], layout: &TableLayout, report: &dyn Report) {
         let mut samples = agents.iter().flat_map(|agent| &agent.samples);
         let is_unused = !layout.columns.counts_frames && self.fps.is_some_and(|fps| fps > 1.0);
         if is_unused && samples.all(|sample| sample.time.fract() == 0.0) {

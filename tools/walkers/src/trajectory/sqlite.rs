@@ -1,8 +1,8 @@
 //! Reads JuPedSim's SQLite databases, versions 1 to 3.
 
-use super::gather::{Gatherer, Id, Row};
+use super::gather::{Gatherer, InputRow, RowId};
 use super::text::excerpt;
-use super::{Format, Options, Sample, Trajectories, Wall, parse_walls};
+use super::{Sample, Trajectories, TrajectoryFormat, TrajectoryOptions, Wall, parse_walls};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params};
 use std::io::Write;
@@ -11,7 +11,11 @@ use throng_asset::{Error, Report, Result};
 
 pub(super) const MAGIC: &[u8] = b"SQLite format 3\0";
 
-pub(super) fn read(path: &Path, options: &Options, report: &dyn Report) -> Result<Trajectories> {
+pub(super) fn read(
+    path: &Path,
+    options: &TrajectoryOptions,
+    report: &dyn Report,
+) -> Result<Trajectories> {
     match open(path) {
         Ok(database) => read_tables(&database, options, report),
         // A database in write-ahead mode cannot be opened in a read-only folder, but a copy can.
@@ -22,7 +26,11 @@ pub(super) fn read(path: &Path, options: &Options, report: &dyn Report) -> Resul
 }
 
 /// SQLite reads files, so the bytes go through a temporary one.
-pub(super) fn parse(bytes: &[u8], options: &Options, report: &dyn Report) -> Result<Trajectories> {
+pub(super) fn parse(
+    bytes: &[u8],
+    options: &TrajectoryOptions,
+    report: &dyn Report,
+) -> Result<Trajectories> {
     let copy = || -> std::io::Result<_> {
         let folder = tempfile::tempdir()?;
         let path = folder.path().join("trajectories.sqlite");
@@ -64,7 +72,7 @@ fn texts(database: &Connection, query: &str, arguments: impl Params) -> Result<V
 
 fn read_tables(
     database: &Connection,
-    options: &Options,
+    options: &TrajectoryOptions,
     report: &dyn Report,
 ) -> Result<Trajectories> {
     for table in ["trajectory_data", "metadata"] {
@@ -91,7 +99,7 @@ fn read_tables(
         report.warn(&format!("the geometry is left out: {}", error.problem));
         Vec::new()
     });
-    Ok(Trajectories { format: Format::JuPedSim, fps: Some(fps), agents, walls })
+    Ok(Trajectories { format: TrajectoryFormat::JuPedSim, fps: Some(fps), agents, walls })
 }
 
 fn metadata(database: &Connection, key: &str) -> Result<Option<String>> {
@@ -128,7 +136,7 @@ fn rows(database: &Connection, fps: f64) -> Result<Gatherer> {
             position: [required(2, "pos_x")?, required(3, "pos_y")?],
             orientation: number(4).zip(number(5)).map(Into::into),
         };
-        gatherer.add(Id::Number(id), Row { place, start, end: None, height: None });
+        gatherer.add(RowId::Number(id), InputRow { place, start, end: None, height: None });
     }
     Ok(gatherer)
 }

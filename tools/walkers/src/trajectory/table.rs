@@ -1,33 +1,37 @@
 //! Reads the rows of a text table.
 
 use super::columns::{Column, Columns};
-use super::gather::{Gatherer, Id, Row, no_rows};
-use super::layout::{Layout, Separator};
+use super::gather::{Gatherer, InputRow, RowId, no_rows};
+use super::layout::{Separator, TableLayout};
 use super::numbers::{Decimal, is_number};
 use super::scales::Scales;
 use super::text::excerpt;
 use super::units::length_unit;
-use super::{Format, Options, Sample, Trajectories};
+use super::{Sample, Trajectories, TrajectoryFormat, TrajectoryOptions};
 use std::ops::ControlFlow::{Break, Continue};
 use throng_asset::{Error, Report, Result};
 
 /// First cells of the rows that people add under a table.
 const SUMMARIES: [&str; 5] = ["total", "totals", "sum", "mean", "average"];
 
-pub(super) fn parse(text: &str, options: &Options, report: &dyn Report) -> Result<Trajectories> {
-    let mut layout = Layout::find(text)?;
+pub(super) fn parse(
+    text: &str,
+    options: &TrajectoryOptions,
+    report: &dyn Report,
+) -> Result<Trajectories> {
+    let mut layout = TableLayout::find(text)?;
     layout.take_units_row();
     let format = match (&layout.columns.end, &layout.header) {
-        (Some(_), _) => Format::Vadere,
-        (None, Some(_)) => Format::Csv,
-        (None, None) => Format::PeTrack,
+        (Some(_), _) => TrajectoryFormat::Vadere,
+        (None, Some(_)) => TrajectoryFormat::Csv,
+        (None, None) => TrajectoryFormat::PeTrack,
     };
     let widths = Widths::of(&layout).ok_or_else(no_rows)?;
     let scales = Scales::find(&layout, format, options)?;
     let reader = RowReader {
         columns: &layout.columns,
         decimal: decimal_mark(&layout)?,
-        has_height_in_z: format == Format::PeTrack || layout.columns.counts_frames,
+        has_height_in_z: format == TrajectoryFormat::PeTrack || layout.columns.counts_frames,
         scales: &scales,
     };
     let agents = gather(&layout, &widths, &reader, report)?.finish(report)?;
@@ -38,7 +42,7 @@ pub(super) fn parse(text: &str, options: &Options, report: &dyn Report) -> Resul
 
 /// Reads every row but for repeated headers and summaries.
 fn gather(
-    layout: &Layout,
+    layout: &TableLayout,
     widths: &Widths,
     reader: &RowReader,
     report: &dyn Report,
@@ -66,7 +70,7 @@ fn gather(
 }
 
 /// The file's decimal mark, from the first number that can be read one way only.
-fn decimal_mark(layout: &Layout) -> Result<Decimal> {
+fn decimal_mark(layout: &TableLayout) -> Result<Decimal> {
     let (mut has_point, mut comma) = (false, None);
     let shown = layout.rows(|line, cells| {
         let numbers = || layout.columns.numeric().filter_map(|index| cells.get(index).copied());
@@ -101,7 +105,7 @@ struct Widths {
 }
 
 impl Widths {
-    fn of(layout: &Layout) -> Option<Self> {
+    fn of(layout: &TableLayout) -> Option<Self> {
         layout.rows(|_, cells| match layout.is_heading(cells) {
             true => Continue(()),
             false => Break(Self { all: cells.len(), filled: filled(cells) }),
@@ -109,7 +113,7 @@ impl Widths {
     }
 
     /// Refuses a row whose cells may have slid into other columns.
-    fn check(&self, layout: &Layout, cells: &[&str]) -> Result<()> {
+    fn check(&self, layout: &TableLayout, cells: &[&str]) -> Result<()> {
         let (count, names) = (filled(cells), layout.header.as_ref().map(Vec::len));
         let (expected, remedy) = match (layout.separator, names) {
             (Separator::Blank, _) if count != self.filled => {
@@ -137,7 +141,7 @@ struct RowReader<'a> {
 
 impl RowReader<'_> {
     /// A row, or none if it says that the agent has no position.
-    fn read<'c>(&self, line: usize, cells: &[&'c str]) -> Result<Option<(Id<'c>, Row)>> {
+    fn read<'c>(&self, line: usize, cells: &[&'c str]) -> Result<Option<(RowId<'c>, InputRow)>> {
         let Columns { id, time, position: [x, y], z, height, orientation, end, .. } = self.columns;
         let cell = |column: &Column, what: &str| {
             cells.get(column.index).copied().ok_or_else(|| {
@@ -161,17 +165,17 @@ impl RowReader<'_> {
         let facing = orientation.as_ref().and_then(|[x, y]| Some([optional(x)?, optional(y)?]));
         let end = end.as_ref().map(|[time, x, y]| sample(time, x, y).map(Box::new)).transpose()?;
         let start = Sample { orientation: facing, ..sample(time, x, y)? };
-        Ok(Some((self.id(cell(id, "id")?)?, Row { place: line, start, end, height })))
+        Ok(Some((self.id(cell(id, "id")?)?, InputRow { place: line, start, end, height })))
     }
 
-    fn id<'c>(&self, cell: &'c str) -> Result<Id<'c>> {
+    fn id<'c>(&self, cell: &'c str) -> Result<RowId<'c>> {
         if cell.is_empty() || cell.eq_ignore_ascii_case("nan") {
             return Err(Error::new("the row has no id", "give it one or remove it"));
         }
         // A table that has been through floating point writes 7 as 7.0.
         let whole = || self.decimal.read(cell).filter(|id| id.fract() == 0.0 && id.abs() < 9e15);
         let number = cell.parse().ok().or_else(|| whole().map(|id| id as i64));
-        Ok(number.map_or(Id::Label(cell), Id::Number))
+        Ok(number.map_or(RowId::Label(cell), RowId::Number))
     }
 
     fn time(&self, cell: &str) -> Result<f64> {

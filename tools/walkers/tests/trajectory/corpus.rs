@@ -1,9 +1,9 @@
 use crate::UNSAID;
 use std::path::Path;
 use throng_asset::{Quiet, Result};
-use throng_walkers::trajectory::{Format, Options, Trajectories, read};
+use throng_walkers::trajectory::{Trajectories, TrajectoryFormat, TrajectoryOptions, read};
 
-fn open(name: &str, options: Options) -> Result<Trajectories> {
+fn open(name: &str, options: TrajectoryOptions) -> Result<Trajectories> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus/trajectories");
     read(&folder.join(name), &options, &Quiet)
 }
@@ -11,15 +11,17 @@ fn open(name: &str, options: Options) -> Result<Trajectories> {
 #[test]
 #[ignore = "needs the corpus"]
 fn real_files_give_their_people_and_their_clock() {
-    let (metres, old) =
-        (Options { unit: Some(1.0), ..UNSAID }, Options { fps: Some(16.0), unit: Some(0.01) });
+    let (metres, old) = (
+        TrajectoryOptions { unit: Some(1.0), ..UNSAID },
+        TrajectoryOptions { fps: Some(16.0), unit: Some(0.01) },
+    );
     for (name, options, format, people, start) in [
-        ("040_c_56_h-.txt", UNSAID, Format::PeTrack, 75, 0.0),
-        ("traj_UNI_CORR_500_01.txt", metres, Format::PeTrack, 148, 98.0 / 25.0),
-        ("uo-050-180-180.txt", old, Format::PeTrack, 61, 43.0 / 16.0),
-        ("jupedsim.sqlite", UNSAID, Format::JuPedSim, 30, 0.0),
-        ("postvis.traj", UNSAID, Format::Vadere, 20, 0.4),
-        ("crowdit.csv", UNSAID, Format::Csv, 20, 0.0),
+        ("040_c_56_h-.txt", UNSAID, TrajectoryFormat::PeTrack, 75, 0.0),
+        ("traj_UNI_CORR_500_01.txt", metres, TrajectoryFormat::PeTrack, 148, 98.0 / 25.0),
+        ("uo-050-180-180.txt", old, TrajectoryFormat::PeTrack, 61, 43.0 / 16.0),
+        ("jupedsim.sqlite", UNSAID, TrajectoryFormat::JuPedSim, 30, 0.0),
+        ("postvis.traj", UNSAID, TrajectoryFormat::Vadere, 20, 0.4),
+        ("crowdit.csv", UNSAID, TrajectoryFormat::Csv, 20, 0.0),
     ] {
         let found = open(name, options).unwrap();
         assert_eq!(
@@ -27,8 +29,8 @@ fn real_files_give_their_people_and_their_clock() {
             (format, people, start),
             "{name}"
         );
-        assert_eq!(found.agents[0].height.is_some(), format == Format::PeTrack, "{name}");
-        assert_eq!(found.walls.is_empty(), format != Format::JuPedSim, "{name}");
+        assert_eq!(found.agents[0].height.is_some(), format == TrajectoryFormat::PeTrack, "{name}");
+        assert_eq!(found.walls.is_empty(), format != TrajectoryFormat::JuPedSim, "{name}");
         assert_eq!(open(name, UNSAID).is_ok(), options == UNSAID, "{name}");
     }
     assert!((open("postvis.traj", UNSAID).unwrap().span()[1] - 25.27).abs() < 0.005);

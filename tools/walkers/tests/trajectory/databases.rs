@@ -1,5 +1,5 @@
 use crate::{UNSAID, read, refusal, rows};
-use throng_walkers::trajectory::Options;
+use throng_walkers::trajectory::TrajectoryOptions;
 
 fn database(version: u32, rest: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
@@ -49,6 +49,6 @@ fn bad_databases_are_refused() {
     assert!(refusal(database(2, &hole), UNSAID).contains("row 2 of trajectory_data: pos_x"));
     assert!(refusal(database(2, view), UNSAID).contains("no table \"trajectory_data\""));
     assert!(refusal(&whole[..whole.len() / 2], UNSAID).contains("give a whole database"));
-    let other_rate = Options { fps: Some(3.0), unit: None };
+    let other_rate = TrajectoryOptions { fps: Some(3.0), unit: None };
     assert!(refusal(&whole, other_rate).contains("the file says 2.5 fps, --fps says 3"));
 }

@@ -6,15 +6,15 @@ mod tables;
 mod walls;
 
 use throng_asset::Quiet;
-use throng_walkers::trajectory::{Options, Trajectories, parse};
+use throng_walkers::trajectory::{Trajectories, TrajectoryOptions, parse};
 
-const UNSAID: Options = Options { fps: None, unit: None };
+const UNSAID: TrajectoryOptions = TrajectoryOptions { fps: None, unit: None };
 
 fn read(bytes: impl AsRef<[u8]>) -> Trajectories {
     parse(bytes.as_ref(), &UNSAID, &Quiet).unwrap()
 }
 
-fn refusal(bytes: impl AsRef<[u8]>, options: Options) -> String {
+fn refusal(bytes: impl AsRef<[u8]>, options: TrajectoryOptions) -> String {
     parse(bytes.as_ref(), &options, &Quiet).unwrap_err().to_string()
 }
 

@@ -4,7 +4,7 @@ use proptest::test_runner::RngSeed;
 use std::io::Write;
 use std::sync::Mutex;
 use throng_asset::Quiet;
-use throng_walkers::trajectory::{Format, Options, parse};
+use throng_walkers::trajectory::{TrajectoryFormat, TrajectoryOptions, parse};
 
 const PLAIN: &str = "time,id,x,y\n0,7,1.5,-2\n0.4,7,1.75,-2\n0.4,3,1200.25,0\n";
 const ROWS: [(i64, [f64; 3]); 3] =
@@ -43,7 +43,7 @@ fn one_table_saved_in_many_ways_reads_the_same() {
 #[test]
 fn petrack_gives_its_rate_and_body_heights_and_millimetres_are_not_metres() {
     let found = read("# framerate: 25 fps\n# all in mm\n1 50 1000 2000 1760\n2 50 0 0 0\n");
-    assert_eq!((found.format, found.fps), (Format::PeTrack, Some(25.0)));
+    assert_eq!((found.format, found.fps), (TrajectoryFormat::PeTrack, Some(25.0)));
     assert_eq!(rows(&found)[0], (1, [2.0, 1.0, 2.0]));
     assert_eq!([found.agents[0].height, found.agents[1].height], [Some(1.76), None]);
 }
@@ -56,7 +56,7 @@ fn vadere_steps_keep_their_last_end_and_their_pauses() {
          1 0.4 1 0 0 0.5 0 8\n1 1 1.5 0.5 0 1 0 8\n1 3 3.5 1 0 1 0.5 8\n",
     );
     let expected = [[0.4, 0., 0.], [1., 0.5, 0.], [1.5, 1., 0.], [3., 1., 0.], [3.5, 1., 0.5]];
-    assert_eq!((found.format, found.fps), (Format::Vadere, None));
+    assert_eq!((found.format, found.fps), (TrajectoryFormat::Vadere, None));
     assert_eq!(rows(&found), expected.map(|row| (1, row)));
 }
 
@@ -79,9 +79,17 @@ fn refusals_name_the_cause_and_the_flag() {
             "no unit in the file; pass --unit m or cm",
         ),
         ("id,frame,x,y\n1,0,0,0\n", UNSAID, "no frame rate in the file; pass --fps"),
-        (stated, Options { fps: Some(16.0), unit: None }, "the file says 25 fps, --fps says 16"),
-        (stated, Options { fps: None, unit: Some(0.01) }, "the file says m, --unit says cm"),
-        (stated, Options { fps: Some(0.0), unit: None }, "--fps is 0"),
+        (
+            stated,
+            TrajectoryOptions { fps: Some(16.0), unit: None },
+            "the file says 25 fps, --fps says 16",
+        ),
+        (
+            stated,
+            TrajectoryOptions { fps: None, unit: Some(0.01) },
+            "the file says m, --unit says cm",
+        ),
+        (stated, TrajectoryOptions { fps: Some(0.0), unit: None }, "--fps is 0"),
         ("# framerate: -5\n# x/m\n1 0 0 0\n", UNSAID, "line 1: the frame rate is -5"),
         (
             "a,b,c,d\n1,2,3,4\n",
@@ -111,13 +119,15 @@ fn refusals_name_the_cause_and_the_flag() {
 
 #[test]
 fn a_clock_or_unit_that_is_likely_misread_gives_a_warning() {
-    let warnings = |text: &str, options: Options| {
+    let warnings = |text: &str, options: TrajectoryOptions| {
         let report = Mutex::<Vec<String>>::default();
         parse(text.as_bytes(), &options, &report).unwrap();
         report.into_inner().unwrap().join("\n")
     };
-    let (rate, centimetres) =
-        (Options { fps: Some(25.0), unit: None }, Options { fps: None, unit: Some(0.01) });
+    let (rate, centimetres) = (
+        TrajectoryOptions { fps: Some(25.0), unit: None },
+        TrajectoryOptions { fps: None, unit: Some(0.01) },
+    );
     let milliseconds = "id,timestamp,x,y\n1,0,0,0\n1,500,0.7,0\n";
     assert!(warnings(milliseconds, UNSAID).contains("only 1.4 mm/s"));
     assert!(warnings(PLAIN, centimetres).contains("check --unit"));

@@ -2,9 +2,9 @@
 
 mod parse;
 
-use super::scene::{Keyed, Motion, Node, Scene, Take, Timing};
-use super::{Options, Up};
-use parse::{Joint, Rows, Words};
+use super::scene::{KeyTiming, Keyed, Scene, SceneNode, Take, TakeValues};
+use super::{ImportOptions, Up};
+use parse::{BvhJoint, MotionRows, WordReader};
 use std::f64::consts::FRAC_PI_2;
 use throng_asset::math::{Quat, Transform, Vec3};
 use throng_asset::{Report, Result};
@@ -17,15 +17,15 @@ pub(super) const USUAL_UNITS: [(f64, &str); 5] =
 const PERSON_SPAN: f64 = 2.2;
 
 struct Capture {
-    joints: Vec<Joint>,
-    rows: Rows,
+    joints: Vec<BvhJoint>,
+    rows: MotionRows,
     width: usize,
     /// Takes the file's up to +Y.
     upright: Transform,
 }
 
-pub(super) fn read(text: &str, options: &Options, report: &dyn Report) -> Result<Scene> {
-    let mut words = Words::new(text);
+pub(super) fn read(text: &str, options: &ImportOptions, report: &dyn Report) -> Result<Scene> {
+    let mut words = WordReader::new(text);
     let joints = parse::hierarchy(&mut words)?;
     let width = joints.iter().map(|joint| joint.channels.len()).sum();
     let turn = match options.up {
@@ -42,23 +42,23 @@ pub(super) fn read(text: &str, options: &Options, report: &dyn Report) -> Result
 }
 
 impl Capture {
-    fn nodes(&self) -> Vec<Node> {
+    fn nodes(&self) -> Vec<SceneNode> {
         // Some files rest along Y and leave it to their rows to stand the figure along Z.
         let extent = |turn: Quat| -> f64 {
             let bones = self.joints.iter().filter(|joint| joint.parent.is_some());
             bones.map(|joint| (turn * joint.offset).y.abs()).sum()
         };
         let rests_upright = extent(Quat::IDENTITY) >= extent(self.upright.rotation);
-        let node = |joint: &Joint| {
+        let node = |joint: &BvhJoint| {
             let rest = Transform { translation: joint.offset, ..Transform::IDENTITY };
             let rest = if rests_upright { rest } else { self.stood(joint, rest) };
-            Node { name: joint.name.clone(), parent: joint.parent, rest, is_joint: true }
+            SceneNode { name: joint.name.clone(), parent: joint.parent, rest, is_joint: true }
         };
         self.joints.iter().map(node).collect()
     }
 
     /// The turn to Y up goes on the top joints, so that every bone keeps its own axes.
-    fn stood(&self, joint: &Joint, local: Transform) -> Transform {
+    fn stood(&self, joint: &BvhJoint, local: Transform) -> Transform {
         if joint.parent.is_none() { self.upright.then(local) } else { local }
     }
 
@@ -84,7 +84,7 @@ impl Capture {
     /// The longest way along the bones from one tip to another, which no pose changes.
     fn span(&self) -> f64 {
         let lengths: Vec<f64> = self.row(0).map(|local| local.translation.mag()).collect();
-        let longest_end = |joint: &Joint| joint.ends.iter().map(Vec3::mag).reduce(f64::max);
+        let longest_end = |joint: &BvhJoint| joint.ends.iter().map(Vec3::mag).reduce(f64::max);
         let mut reach: Vec<Option<f64>> = self.joints.iter().map(longest_end).collect();
         let mut span = None;
         for (index, joint) in self.joints.iter().enumerate().rev() {
@@ -113,7 +113,7 @@ impl Capture {
         Take {
             name: String::new(),
             duration: (self.rows.count - 1) as f64 * self.rows.frame_time,
-            timing: Timing::Rows(self.rows.count),
+            timing: KeyTiming::Rows(self.rows.count),
             // The offsets are part of the capture: other lengths would make its feet slide.
             keyed: (0..self.joints.len()).map(|joint| (joint, [Keyed::Smooth; 3])).collect(),
             floats: Vec::new(),
@@ -122,7 +122,7 @@ impl Capture {
     }
 }
 
-impl Motion for Capture {
+impl TakeValues for Capture {
     /// Gives the nearest row, since a take of rows is sampled on them alone.
     fn pose(&self, time: f64, locals: &mut [Transform]) {
         let row = ((time / self.rows.frame_time).round() as usize).min(self.rows.count - 1);

@@ -5,25 +5,25 @@ use std::fmt::Display;
 use throng_asset::math::Vec3;
 use throng_asset::{Error, Report, Result};
 
-pub(super) struct Joint {
+pub(super) struct BvhJoint {
     pub name: String,
     pub parent: Option<usize>,
     pub offset: Vec3,
     /// The offsets of its end sites.
     pub ends: Vec<Vec3>,
-    pub channels: Vec<Channel>,
+    pub channels: Vec<BvhChannel>,
 }
 
 /// What one column animates.
 #[derive(Clone, Copy)]
-pub(super) struct Channel {
+pub(super) struct BvhChannel {
     /// 0 for position, 1 for rotation, 2 for scale.
     pub part: usize,
     pub axis: usize,
 }
 
 #[derive(Default)]
-pub(super) struct Rows {
+pub(super) struct MotionRows {
     /// Whole rows, one after another.
     pub numbers: Vec<f64>,
     pub count: usize,
@@ -31,7 +31,7 @@ pub(super) struct Rows {
 }
 
 /// The words of a text, with the number of the line that they are on.
-pub(super) struct Words<'a> {
+pub(super) struct WordReader<'a> {
     /// What is left of the current line.
     line: &'a str,
     /// The lines after it.
@@ -44,7 +44,7 @@ fn is_blank(letter: char) -> bool {
     letter.is_whitespace() || letter.is_control()
 }
 
-impl<'a> Words<'a> {
+impl<'a> WordReader<'a> {
     pub fn new(text: &'a str) -> Self {
         Self { line: "", later: text, number: 0 }
     }
@@ -138,9 +138,9 @@ fn to_number(word: &str) -> Option<f64> {
 }
 
 /// Reads up to the word `MOTION`, or to the end of a file that has none.
-pub(super) fn hierarchy(words: &mut Words) -> Result<Vec<Joint>> {
+pub(super) fn hierarchy(words: &mut WordReader) -> Result<Vec<BvhJoint>> {
     words.expect("HIERARCHY")?;
-    let (mut joints, mut open): (Vec<Joint>, Vec<usize>) = (Vec::new(), Vec::new());
+    let (mut joints, mut open): (Vec<BvhJoint>, Vec<usize>) = (Vec::new(), Vec::new());
     loop {
         let word = words.next();
         match (word.to_ascii_uppercase().as_str(), open.last().copied()) {
@@ -154,7 +154,7 @@ pub(super) fn hierarchy(words: &mut Words) -> Result<Vec<Joint>> {
                 words.expect("{")?;
                 open.push(joints.len());
                 let (ends, channels) = (Vec::new(), Vec::new());
-                joints.push(Joint { name, parent, offset: Vec3::zero(), ends, channels });
+                joints.push(BvhJoint { name, parent, offset: Vec3::zero(), ends, channels });
             }
             ("OFFSET", Some(joint)) => joints[joint].offset = words.vector()?,
             // Columns follow the order of the joints, which a late or second list would upset.
@@ -179,14 +179,14 @@ pub(super) fn hierarchy(words: &mut Words) -> Result<Vec<Joint>> {
     }
 }
 
-fn channels(words: &mut Words) -> Result<Vec<Channel>> {
+fn channels(words: &mut WordReader) -> Result<Vec<BvhChannel>> {
     let word = words.next();
     let count = word.parse().ok().filter(|&count: &usize| count <= 9);
     let count = count.ok_or_else(|| words.unexpected(word, "a count of 0 to 9 channels"))?;
     let channel = |name: &str| {
         let (axis, part) = name.split_at_checked(1)?;
         let part = ["position", "rotation", "scale"].iter().position(|&known| known == part)?;
-        Some(Channel { part, axis: "xyz".find(axis)? })
+        Some(BvhChannel { part, axis: "xyz".find(axis)? })
     };
     let read = |_| {
         let word = words.next();
@@ -197,10 +197,14 @@ fn channels(words: &mut Words) -> Result<Vec<Channel>> {
 }
 
 /// Reads the rows that there are, whatever number the file claims.
-pub(super) fn rows(words: &mut Words, width: usize, report: &dyn Report) -> Result<Rows> {
+pub(super) fn rows(
+    words: &mut WordReader,
+    width: usize,
+    report: &dyn Report,
+) -> Result<MotionRows> {
     if !words.seek() {
         report.warn("it ends after its hierarchy, so it gives a skeleton and no clip");
-        return Ok(Rows::default());
+        return Ok(MotionRows::default());
     }
     let claimed = words.labelled(&["Frames"])?;
     let frame_time = words.labelled(&["Frame", "Time"])?;
@@ -244,5 +248,5 @@ pub(super) fn rows(words: &mut Words, width: usize, report: &dyn Report) -> Resu
             "it says Frames: {claimed}, but has {count} whole rows, which are used"
         ));
     }
-    Ok(Rows { numbers, count, frame_time })
+    Ok(MotionRows { numbers, count, frame_time })
 }

@@ -5,7 +5,7 @@ use throng_asset::math::{Quat, Transform, Vec3};
 use throng_asset::{Error, Result};
 
 /// What the takes of one file share. Nodes are in the scene's order.
-pub(super) struct File {
+pub(super) struct FbxFile {
     pub scene: ufbx::SceneRoot,
     /// For each node, its index in ufbx's list.
     pub ids: Vec<usize>,
@@ -15,7 +15,7 @@ pub(super) struct File {
     pub inheritance: Option<Vec<Inheritance>>,
 }
 
-impl File {
+impl FbxFile {
     /// Orders the nodes depth first, and also gives where each of ufbx's went.
     pub fn new(scene: ufbx::SceneRoot) -> Result<(Self, Vec<usize>)> {
         let (mut ids, mut places) = (Vec::new(), vec![usize::MAX; scene.nodes.len()]);

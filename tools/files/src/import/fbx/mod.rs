@@ -5,8 +5,8 @@ mod inherit;
 mod take;
 
 use super::limits::{MAX_DEPTH, MAX_FBX_MEMORY, MAX_NODES, MAX_TAKES, at_most};
-use super::scene::{Node, Scene, SceneSkin};
-use file::File;
+use super::scene::{Scene, SceneNode, SceneSkin};
+use file::FbxFile;
 use std::sync::Arc;
 use throng_asset::math::{Mat4, Transform};
 use throng_asset::{Error, Report, Result};
@@ -26,7 +26,7 @@ pub(super) fn read(bytes: &[u8], report: &dyn Report) -> Result<Scene> {
         report.warn(&format!("its unit is {unit} m; assumed cm, which --unit overrides"));
         0.01
     };
-    let (file, places) = File::new(scene)?;
+    let (file, places) = FbxFile::new(scene)?;
     let file = Arc::new(file);
     let mut rest = file.rest.clone();
     let mut sheared = file.inheritance.as_ref().and_then(|all| inherit::flatten(all, &mut rest));
@@ -102,7 +102,7 @@ fn is_whole_text(text: &[u8]) -> bool {
     depth == 0 && has_connections && text.trim_ascii_end().last() != Some(&b':')
 }
 
-fn nodes(file: &File, places: &[usize], rest: Vec<Transform>) -> Vec<Node> {
+fn nodes(file: &FbxFile, places: &[usize], rest: Vec<Transform>) -> Vec<SceneNode> {
     let node = |(place, (&id, rest)): (usize, (&usize, Transform))| {
         let node = &file.scene.nodes[id];
         let parent = node.parent.as_ref().map(|parent| places[parent.element.typed_id as usize]);
@@ -111,7 +111,7 @@ fn nodes(file: &File, places: &[usize], rest: Vec<Transform>) -> Vec<Node> {
             name => name.to_owned(),
         };
         let parent = parent.filter(|&parent| parent < place);
-        Node { name, parent, rest, is_joint: node.bone.is_some() }
+        SceneNode { name, parent, rest, is_joint: node.bone.is_some() }
     };
     file.ids.iter().zip(rest).enumerate().map(node).collect()
 }

@@ -1,10 +1,10 @@
 //! Reads one FBX animation stack as a take.
 
-use super::file::{File, to_transform};
+use super::file::{FbxFile, to_transform};
 use super::inherit;
 use crate::import::limits::{MAX_FLOATS, at_most};
 use crate::import::names::UniqueNames;
-use crate::import::scene::{Keyed, Motion, Take, Timing};
+use crate::import::scene::{KeyTiming, Keyed, Take, TakeValues};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use throng_asset::Result;
@@ -22,8 +22,8 @@ struct Float {
     component: usize,
 }
 
-struct Stack {
-    file: Arc<File>,
+struct AnimationStack {
+    file: Arc<FbxFile>,
     index: usize,
     start: f64,
     /// The scene's nodes that have curves.
@@ -31,10 +31,10 @@ struct Stack {
     floats: Vec<Float>,
 }
 
-impl Stack {
+impl AnimationStack {
     /// Writes the plain locals, and gives a node whose shear they lose.
     fn evaluate(&self, time: f64, locals: &mut [Transform]) -> Option<usize> {
-        let File { scene, ids, rest, inheritance } = &*self.file;
+        let FbxFile { scene, ids, rest, inheritance } = &*self.file;
         if inheritance.is_some() {
             locals.copy_from_slice(rest);
         }
@@ -47,7 +47,7 @@ impl Stack {
     }
 }
 
-impl Motion for Stack {
+impl TakeValues for AnimationStack {
     fn pose(&self, time: f64, locals: &mut [Transform]) {
         self.evaluate(time, locals);
     }
@@ -152,7 +152,7 @@ fn follow_pivots(node: &ufbx::Node, parts: &mut [Keyed; 3]) {
 /// The take, and a node whose shear is lost in it. `places` gives the scene's index of each of
 /// ufbx's nodes.
 pub(super) fn read(
-    file: &Arc<File>,
+    file: &Arc<FbxFile>,
     index: usize,
     places: &[usize],
 ) -> Result<(Take, Option<usize>)> {
@@ -180,10 +180,10 @@ pub(super) fn read(
     let names = floats.values().map(|(name, kind)| (unique.claim(name), *kind == Keyed::Stepped));
     let names = names.collect();
     let (nodes, floats) = (keyed.keys().copied().collect(), floats.into_keys().collect());
-    let stack = Stack { file: file.clone(), index, start, nodes, floats };
+    let stack = AnimationStack { file: file.clone(), index, start, nodes, floats };
     let scales = keyed.values().any(|parts| parts[2] > Keyed::No);
     let probes = (0..=8).filter(|_| scales).map(|step| duration * f64::from(step) / 8.0);
     let sheared = probes.into_iter().find_map(|time| stack.evaluate(time, &mut file.rest.clone()));
-    let (name, timing) = (source.element.name.to_string(), Timing::Curves { keys, rate });
+    let (name, timing) = (source.element.name.to_string(), KeyTiming::Curves { keys, rate });
     Ok((Take { name, duration, timing, keyed, floats: names, motion: Box::new(stack) }, sheared))
 }

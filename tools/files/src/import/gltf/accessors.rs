@@ -85,7 +85,8 @@ impl<'a> Accessors<'a> {
     fn unpack(&mut self, accessor: &Accessor, width: usize) -> Result<Vec<f32>> {
         let Accessor { count, byte_offset, .. } = *accessor;
         // Rotations are fractions even where an exporter forgot to say so.
-        let component = Component::new(accessor.component_type, accessor.normalized || width == 4)?;
+        let component =
+            ComponentType::new(accessor.component_type, accessor.normalized || width == 4)?;
         let mut numbers = match accessor.buffer_view {
             Some(view) => self.elements(view, byte_offset, count, width, component)?,
             None => {
@@ -95,7 +96,7 @@ impl<'a> Accessors<'a> {
             }
         };
         if let Some(Sparse { count, indices, values }) = &accessor.sparse {
-            let kind = Component::new(indices.component_type, false)?;
+            let kind = ComponentType::new(indices.component_type, false)?;
             let places =
                 self.elements(indices.buffer_view, indices.byte_offset, *count, 1, kind)?;
             let values =
@@ -118,7 +119,7 @@ impl<'a> Accessors<'a> {
         offset: usize,
         count: usize,
         width: usize,
-        component: Component,
+        component: ComponentType,
     ) -> Result<Vec<f32>> {
         self.spend(count.saturating_mul(width))?;
         let size = width * component.size;
@@ -182,14 +183,14 @@ fn part(bytes: &[u8], offset: usize, length: usize) -> Option<&[u8]> {
 
 /// How one number is stored.
 #[derive(Clone, Copy)]
-struct Component {
+struct ComponentType {
     size: usize,
     read: fn(&[u8]) -> f32,
     /// The integer that stands for 1, if they are fractions.
     one: Option<f32>,
 }
 
-impl Component {
+impl ComponentType {
     fn new(code: u32, normalized: bool) -> Result<Self> {
         use bytemuck::pod_read_unaligned as load;
         let (size, read, one): (_, fn(&[u8]) -> f32, _) = match code {

@@ -5,7 +5,7 @@ use super::curve::Curve;
 use super::document::{Animation, Document, Sampler, Target, item};
 use crate::import::limits::{MAX_FLOATS, at_most};
 use crate::import::names::UniqueNames;
-use crate::import::scene::{Keyed, Motion, Take, Timing};
+use crate::import::scene::{KeyTiming, Keyed, Take, TakeValues};
 use std::collections::{BTreeMap, BTreeSet};
 use throng_asset::Result;
 use throng_asset::math::Transform;
@@ -24,7 +24,7 @@ struct Curves {
     floats: Vec<(Curve, usize)>,
 }
 
-impl Motion for Curves {
+impl TakeValues for Curves {
     fn pose(&self, time: f64, locals: &mut [Transform]) {
         for (&(node, part), curve) in &self.locals {
             match part {
@@ -145,7 +145,7 @@ impl Takes<'_, '_> {
         let mut keys: Vec<f64> = times.map(|&time| f64::from(time).max(0.0)).collect();
         keys.sort_by(f64::total_cmp);
         keys.dedup();
-        let timing = Timing::Curves { keys, rate: None };
+        let timing = KeyTiming::Curves { keys, rate: None };
         Take { name: String::new(), duration, timing, keyed, floats, motion: Box::new(curves) }
     }
 }

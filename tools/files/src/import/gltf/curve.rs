@@ -19,7 +19,7 @@ pub(super) struct Curve {
 
 /// A time among a curve's keys.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct KeyPlace {
     key: usize,
     /// How far it is to the next key; 0 where a key holds.
     share: f64,
@@ -73,13 +73,13 @@ impl Curve {
     }
 
     /// A time that only rounding keeps from a key is at that key.
-    pub fn locate(&self, time: f64) -> Place {
+    pub fn locate(&self, time: f64) -> KeyPlace {
         let reached = time + time_noise(time);
         let next = self.times.partition_point(|&key| f64::from(key) <= reached);
         let key = next.saturating_sub(1);
         let since = time - f64::from(self.times[key]);
         let holds = next == self.times.len() || self.interpolation == Interpolation::Step;
-        Place {
+        KeyPlace {
             key,
             share: if holds || since <= time_noise(time) { 0.0 } else { since / self.gap(key) },
         }
@@ -89,7 +89,7 @@ impl Curve {
         f64::from(self.times[key + 1]) - f64::from(self.times[key])
     }
 
-    pub fn number(&self, Place { key, share }: Place, index: usize) -> f64 {
+    pub fn number(&self, KeyPlace { key, share }: KeyPlace, index: usize) -> f64 {
         let from = self.value(key, index);
         if share == 0.0 {
             return from;
@@ -116,7 +116,7 @@ impl Curve {
         if place.share == 0.0 || self.interpolation == Interpolation::CubicSpline {
             return at(place);
         }
-        let [from, to] = [place.key, place.key + 1].map(|key| at(Place { key, share: 0.0 }));
+        let [from, to] = [place.key, place.key + 1].map(|key| at(KeyPlace { key, share: 0.0 }));
         from.slerp(to, place.share)
     }
 }

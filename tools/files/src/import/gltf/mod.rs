@@ -9,7 +9,7 @@ mod packed;
 use super::files::Folder;
 use super::limits::{MAX_NODES, MAX_SKIN_JOINTS, MAX_TAKES, at_most};
 use super::names::listed;
-use super::scene::{Node, Scene, SceneSkin, Take};
+use super::scene::{Scene, SceneNode, SceneSkin, Take};
 use accessors::Accessors;
 use animation::Takes;
 use document::{Document, HumanBone, item, malformed};
@@ -81,7 +81,7 @@ pub(crate) fn rig(document: &Document) -> Result<(Scene, Vec<usize>)> {
 }
 
 /// The nodes depth first, and where each went.
-fn hierarchy(document: &Document) -> Result<(Vec<Node>, Vec<usize>)> {
+fn hierarchy(document: &Document) -> Result<(Vec<SceneNode>, Vec<usize>)> {
     let count = document.nodes.len();
     at_most(count, MAX_NODES, "nodes")?;
     let mut has_parent = vec![false; count];
@@ -99,7 +99,7 @@ fn hierarchy(document: &Document) -> Result<(Vec<Node>, Vec<usize>)> {
         places[index] = nodes.len();
         waiting.extend(node.children.iter().rev().map(|&child| (child, Some(nodes.len()))));
         let name = document.node_name(index);
-        nodes.push(Node { name, parent, rest: rest(node), is_joint: false });
+        nodes.push(SceneNode { name, parent, rest: rest(node), is_joint: false });
     }
     match places.iter().position(|&place| place == usize::MAX) {
         Some(node) => Err(malformed(format!("the parents of node {node} form a loop"))),

@@ -1,6 +1,6 @@
 //! Both performers in the runtime, each a crowd of one.
 
-use super::matches::Rule;
+use super::matches::ResolvedMatch;
 use super::performer::{Performer, Version};
 use crate::playback::runtime::{matrices, world_bones};
 use crate::recording::Moment;
@@ -50,19 +50,24 @@ impl Dancer {
 pub(super) struct Couple([Dancer; 2]);
 
 impl Couple {
-    pub fn new([first, second]: &[Performer; 2], version: Version, rules: &[Rule]) -> Result<Self> {
-        let rules = if version == Version::Matched { rules } else { &[] };
-        let matching = |add: fn(Matching, &Rule) -> Matching| {
-            (!rules.is_empty()).then(|| rules.iter().fold(Matching::default(), add))
+    pub fn new(
+        [first, second]: &[Performer; 2],
+        version: Version,
+        matches: &[ResolvedMatch],
+    ) -> Result<Self> {
+        let matches = if version == Version::Matched { matches } else { &[] };
+        let matching = |add: fn(Matching, &ResolvedMatch) -> Matching| {
+            (!matches.is_empty()).then(|| matches.iter().fold(Matching::default(), add))
         };
-        let limbs = matching(|matching, rule| matching.limb(rule.limb, Some(&rule.names[0])));
-        let anchors = matching(|matching, rule| matching.master(&rule.names[1]));
+        let limbs =
+            matching(|matching, resolved| matching.limb(resolved.limb, Some(&resolved.names[0])));
+        let anchors = matching(|matching, resolved| matching.master(&resolved.names[1]));
         let (mut first, second) =
             (Dancer::new(first, version, limbs)?, Dancer::new(second, version, anchors)?);
-        for rule in rules {
+        for resolved in matches {
             let partner = second.crowd.partner(second.character)?;
-            let contact = Contact::new(&partner, &rule.names[1]).blend_time(0.0);
-            first.crowd.set_contact(first.character, rule.limb, Some(contact))?;
+            let contact = Contact::new(&partner, &resolved.names[1]).blend_time(0.0);
+            first.crowd.set_contact(first.character, resolved.limb, Some(contact))?;
         }
         Ok(Self([first, second]))
     }

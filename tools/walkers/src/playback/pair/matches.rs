@@ -52,7 +52,7 @@ pub struct Miss {
 }
 
 /// A match with its bones found.
-pub(super) struct Rule {
+pub(super) struct ResolvedMatch {
     pub limb: Limb,
     /// What the runtime finds the two bones by.
     pub names: [String; 2],
@@ -65,21 +65,22 @@ pub(super) struct Rule {
     pub miss: Miss,
 }
 
-impl Rule {
+impl ResolvedMatch {
     pub fn resolve(matches: &[Match], performers: &[Performer; 2]) -> Result<Vec<Self>> {
-        let mut rules: Vec<Self> = Vec::new();
+        let mut all: Vec<Self> = Vec::new();
         for wanted in matches {
-            let rule = Self::new(wanted, performers)
+            let resolved = Self::new(wanted, performers)
                 .map_err(|error| error.within(format_args!("--match {wanted}")))?;
-            if let Some(other) = rules.iter().position(|other| other.limb == rule.limb) {
-                let part = if rule.joints.is_some() { "the same limb" } else { "the whole body" };
+            if let Some(other) = all.iter().position(|other| other.limb == resolved.limb) {
+                let part =
+                    if resolved.joints.is_some() { "the same limb" } else { "the whole body" };
                 let problem =
                     format!("--match {} and --match {wanted} both move {part}", matches[other]);
                 return Err(Error::new(problem, "leave one out"));
             }
-            rules.push(rule);
+            all.push(resolved);
         }
-        Ok(rules)
+        Ok(all)
     }
 
     fn new(Match(roles): &Match, performers: &[Performer; 2]) -> Result<Self> {

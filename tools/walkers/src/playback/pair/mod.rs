@@ -8,9 +8,11 @@ pub use matches::{Match, Miss};
 pub use performer::Performer;
 
 use super::runtime::abandon;
-use crate::recording::{Count, Format, Id, Person, Recording, Table, choose_bones};
+use crate::recording::{
+    Count, OutputFormat, Person, PersonId, RecordingSetup, Table, choose_bones,
+};
 use couple::Couple;
-use matches::Rule;
+use matches::ResolvedMatch;
 use performer::Version;
 use std::path::Path;
 use throng_asset::math::Vec3;
@@ -36,27 +38,26 @@ impl Pair {
     /// Writes the matched pair, and on a page the authored and the unmatched one beside it. Gives
     /// how far each match is from its authored offset.
     pub fn write(&self, path: &Path, report: &dyn Report) -> Result<Vec<Miss>> {
-        let mut rules = Rule::resolve(&self.matches, &self.performers)?;
+        let mut matches = ResolvedMatch::resolve(&self.matches, &self.performers)?;
         self.remark_on_sizes(report);
-        let couples = Version::ALL.map(|version| Couple::new(&self.performers, version, &rules));
+        let couples = Version::ALL.map(|version| Couple::new(&self.performers, version, &matches));
         let mut couples = couples.into_iter().collect::<Result<Vec<_>>>()?;
-        let shown =
-            if Format::of(path)? == Format::Page { &Version::ALL[..] } else { &[Version::Matched] };
-        let (recording, people) = self.recording(shown, report)?;
-        recording.write(path, report, |recorder| {
+        let shown = if OutputFormat::of(path)? == OutputFormat::Page {
+            &Version::ALL[..]
+        } else {
+            &[Version::Matched]
+        };
+        let (setup, people) = self.setup(shown, report)?;
+        setup.write(path, report, |recorder| {
             let mut tracks = Vec::from_iter(people.iter().map(|person| recorder.track(person)));
-            for frame in recording.frames.clone() {
-                report.progress(
-                    "playing frames",
-                    frame as usize + 1,
-                    recording.frames.end as usize,
-                );
+            for frame in setup.frames.clone() {
+                report.progress("playing frames", frame as usize + 1, setup.frames.end as usize);
                 for couple in &mut couples {
                     couple.pose(frame as f64 / self.rate, 1.0 / self.rate).map_err(abandon)?;
                 }
                 let place =
                     |version: Version, who, bone| couples[version as usize].place(who, bone);
-                rules.iter_mut().for_each(|rule| rule.measure(place));
+                matches.iter_mut().for_each(|resolved| resolved.measure(place));
                 let moments =
                     shown.iter().flat_map(|&version| couples[version as usize].moments(frame));
                 tracks
@@ -66,7 +67,7 @@ impl Pair {
             }
             recorder.append(tracks)
         })?;
-        Ok(rules.into_iter().map(|rule| rule.miss).collect())
+        Ok(matches.into_iter().map(|resolved| resolved.miss).collect())
     }
 
     /// Large rigs in a space that was authored for small ones walk into each other.
@@ -82,11 +83,11 @@ impl Pair {
         }
     }
 
-    fn recording(
+    fn setup(
         &self,
         shown: &[Version],
         report: &dyn Report,
-    ) -> Result<(Recording, Vec<Person>)> {
+    ) -> Result<(RecordingSetup, Vec<Person>)> {
         let [first, second] =
             self.performers.each_ref().map(|performer| f64::from(performer.clip.duration()));
         if (first - second).abs() > 0.1 {
@@ -98,7 +99,7 @@ impl Pair {
         let (mut looks, mut people, mut table) = (Vec::new(), Vec::new(), Table::default());
         for (panel, &version) in shown.iter().enumerate() {
             for (tint, performer) in (0..).zip(&self.performers) {
-                let id = Id::Number(tint.into());
+                let id = PersonId::Number(tint.into());
                 people.push(Person { id, look: looks.len(), size: 1.0, tint, panel });
                 let (rig, file) = performer.rig(version);
                 let bones = choose_bones(rig, &self.bones, report);
@@ -109,7 +110,7 @@ impl Pair {
         let mut page = Page::new(&self.title);
         page.colouring = Colouring::Actor;
         page.note = Vec::from_iter(self.matches.iter().map(Match::to_string)).join(", ");
-        let recording = Recording {
+        let setup = RecordingSetup {
             census: vec![Count { people: 1, frames: frames as u64 }; looks.len()],
             looks,
             rate: self.rate,
@@ -123,6 +124,6 @@ impl Pair {
             table,
             thinning: "--rate",
         };
-        Ok((recording, people))
+        Ok((setup, people))
     }
 }

@@ -2,10 +2,10 @@
 //! the agents' own frames, however far apart in time they are.
 
 use super::cast::Cast;
-use super::clock::Clock;
-use super::path::{Place, Stretch};
+use super::clock::TickClock;
+use super::path::{PathPoint, Stretch};
 use crate::playback::runtime::{abandon, matrices, world_bones};
-use crate::recording::{Moment, Person, Recorder, Track};
+use crate::recording::{Moment, Person, PersonTrack, Recorder};
 use rayon::prelude::*;
 use std::io;
 use throng::{AlignedBuffer, Buffer, Character, Crowd, GroundPoint, Waypoint};
@@ -31,12 +31,12 @@ pub(super) struct Batch<'a> {
     bones: AlignedBuffer,
     /// For each row, what its positions are measured from.
     origins: Vec<Vec3>,
-    clock: &'a Clock,
+    clock: &'a TickClock,
     terrain: Option<Terrain>,
 }
 
 /// One agent on its way.
-struct Run<'a, 'b> {
+struct Journey<'a, 'b> {
     walker: &'a Walker<'a>,
     /// The present stretch, and those after it.
     stretches: &'a [Stretch<'a>],
@@ -45,10 +45,10 @@ struct Run<'a, 'b> {
     /// The frame, origin and heading of each pose in the window.
     moments: Vec<(i64, Vec3, f64)>,
     poses: Vec<Affine>,
-    track: Track<'b>,
+    track: PersonTrack<'b>,
 }
 
-impl Run<'_, '_> {
+impl Journey<'_, '_> {
     fn encode_window(&mut self) -> io::Result<()> {
         let bones = (self.poses.len() / self.moments.len().max(1)).max(1);
         for ((frame, origin, heading), bones) in
@@ -65,7 +65,7 @@ impl<'a> Batch<'a> {
     pub fn new(
         cast: &Cast,
         capacity: usize,
-        clock: &'a Clock,
+        clock: &'a TickClock,
         terrain: Option<Terrain>,
     ) -> throng::Result<Self> {
         let crowd = cast.crowd(capacity).output(world_bones()).build()?;
@@ -80,7 +80,7 @@ impl<'a> Batch<'a> {
         recorder: &mut Recorder,
         progress: &mut dyn FnMut(usize),
     ) -> io::Result<()> {
-        let mut all = Vec::from_iter(walkers.iter().map(|walker| Run {
+        let mut all = Vec::from_iter(walkers.iter().map(|walker| Journey {
             walker,
             stretches: &walker.stretches,
             present: None,
@@ -88,46 +88,50 @@ impl<'a> Batch<'a> {
             poses: Vec::new(),
             track: recorder.track(&walker.person),
         }));
-        let mut runs = Vec::from_iter(&mut all);
-        while !runs.is_empty() {
-            let poses = (0..WINDOW).map(|_| self.tick(&mut runs)).sum::<throng::Result<usize>>();
+        let mut journeys = Vec::from_iter(&mut all);
+        while !journeys.is_empty() {
+            let poses =
+                (0..WINDOW).map(|_| self.tick(&mut journeys)).sum::<throng::Result<usize>>();
             progress(poses.map_err(abandon)?);
-            runs.par_iter_mut().with_min_len(8).try_for_each(|run| run.encode_window())?;
-            runs.retain(|run| !run.stretches.is_empty());
+            journeys
+                .par_iter_mut()
+                .with_min_len(8)
+                .try_for_each(|journey| journey.encode_window())?;
+            journeys.retain(|journey| !journey.stretches.is_empty());
         }
-        recorder.append(all.into_iter().map(|run| run.track))
+        recorder.append(all.into_iter().map(|journey| journey.track))
     }
 
     /// Poses everyone who is still on their way, and counts them.
-    fn tick(&mut self, runs: &mut [&mut Run]) -> throng::Result<usize> {
-        runs.iter_mut().try_for_each(|run| self.steer(run))?;
+    fn tick(&mut self, journeys: &mut [&mut Journey]) -> throng::Result<usize> {
+        journeys.iter_mut().try_for_each(|journey| self.steer(journey))?;
         let (count, origins, terrain) = (self.crowd.len(), &self.origins, self.terrain);
         let ground = |points: &mut [GroundPoint]| {
             terrain.into_iter().for_each(|terrain| probe(terrain, |row| origins[row], points));
         };
         let seconds = self.clock.seconds(1) as f32;
         self.crowd.frame(seconds, [Buffer::new(&mut self.bones)])?.ground(&ground).run();
-        runs.iter_mut().try_for_each(|run| self.collect(run))?;
+        journeys.iter_mut().try_for_each(|journey| self.collect(journey))?;
         Ok(count)
     }
 
-    fn steer(&mut self, run: &mut Run) -> throng::Result<()> {
-        let Some(stretch) = run.stretches.first() else { return Ok(()) };
-        let tick = run.present.map_or(stretch.ticks.start, |(_, tick)| tick + 1);
-        let Place { mut position, heading } = stretch.place(self.clock.seconds(tick));
+    fn steer(&mut self, journey: &mut Journey) -> throng::Result<()> {
+        let Some(stretch) = journey.stretches.first() else { return Ok(()) };
+        let tick = journey.present.map_or(stretch.ticks.start, |(_, tick)| tick + 1);
+        let PathPoint { mut position, heading } = stretch.place(self.clock.seconds(tick));
         if let Some(terrain) = self.terrain {
             let Vec3 { x, z, .. } = position + stretch.origin();
             position.y = terrain(x, z);
         }
         let waypoint = Waypoint::at(narrow(position));
-        let character = match run.present {
+        let character = match journey.present {
             Some((character, _)) => {
                 let waypoint = heading.map_or(waypoint, |yaw| waypoint.heading(yaw as f32));
                 self.crowd.walk_to(character, waypoint).map(|()| character)?
             }
-            None => self.enter(run.walker, stretch, waypoint)?,
+            None => self.enter(journey.walker, stretch, waypoint)?,
         };
-        run.present = Some((character, tick));
+        journey.present = Some((character, tick));
         Ok(())
     }
 
@@ -151,15 +155,15 @@ impl<'a> Batch<'a> {
     }
 
     /// Keeps an agent's pose if it is of a wanted frame, and lets it leave at the end of its stretch.
-    fn collect(&mut self, run: &mut Run) -> throng::Result<()> {
-        let Some((character, tick)) = run.present else { return Ok(()) };
+    fn collect(&mut self, journey: &mut Journey) -> throng::Result<()> {
+        let Some((character, tick)) = journey.present else { return Ok(()) };
         if let Some(frame) = self.clock.frame(tick) {
             let row = self.crowd.row(character)?;
-            run.moments.push((frame, self.origins[row], self.crowd.heading(character)?.into()));
-            run.poses.extend_from_slice(matrices(self.bones.row(row)));
+            journey.moments.push((frame, self.origins[row], self.crowd.heading(character)?.into()));
+            journey.poses.extend_from_slice(matrices(self.bones.row(row)));
         }
-        if tick + 1 == run.stretches[0].ticks.end {
-            (run.present, run.stretches) = (None, &run.stretches[1..]);
+        if tick + 1 == journey.stretches[0].ticks.end {
+            (journey.present, journey.stretches) = (None, &journey.stretches[1..]);
             self.crowd.remove(character)?;
         }
         Ok(())

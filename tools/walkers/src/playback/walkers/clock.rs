@@ -30,7 +30,7 @@ pub fn input_rate(trajectories: &Trajectories) -> Option<f64> {
 }
 
 /// Tick `n` is at `n / tick_rate` seconds, and every `ticks_per_frame`-th is a frame of the output.
-pub(super) struct Clock {
+pub(super) struct TickClock {
     pub rate: f64,
     ticks_per_frame: i64,
     /// The seconds by which a tick may miss a sample's time and still be at it.
@@ -39,7 +39,7 @@ pub(super) struct Clock {
     wanted: Range<i64>,
 }
 
-impl Clock {
+impl TickClock {
     pub fn new(input_rate: Option<f64>, rate: Option<f64>, time: &Range<f64>) -> Self {
         let rate = rate.unwrap_or(match input_rate {
             Some(fps) if fps > HIGHEST_DEFAULT_RATE => fps / (fps / HIGHEST_DEFAULT_RATE).ceil(),

@@ -15,10 +15,10 @@ pub use cast::Cast;
 pub use clock::input_rate;
 
 use super::runtime::abandon;
-use crate::recording::{Count, Format, Id, Person, Recording, Table};
-use crate::trajectory::{self, Agent, Trajectories};
+use crate::recording::{Count, OutputFormat, Person, PersonId, RecordingSetup, Table};
+use crate::trajectory::{Agent, Trajectories, TrajectoryFormat};
 use batch::{Batch, Walker};
-use clock::Clock;
+use clock::TickClock;
 use path::Stretch;
 use std::ops::Range;
 use std::path::Path;
@@ -34,7 +34,7 @@ const NEAR: f64 = 2000.0;
 
 /// What to animate of some trajectories, and how to show it.
 #[derive(Clone, Debug)]
-pub struct Settings {
+pub struct WalkSettings {
     /// The agents' ids.
     pub ids: Range<i64>,
     /// The seconds to write. People are animated from their entry even so, which keeps their steps
@@ -58,7 +58,7 @@ pub struct Settings {
     pub tint: fn(i64) -> u32,
 }
 
-impl Default for Settings {
+impl Default for WalkSettings {
     fn default() -> Self {
         Self {
             ids: i64::MIN..i64::MAX,
@@ -90,22 +90,22 @@ pub struct Summary {
 pub fn animate(
     trajectories: &Trajectories,
     cast: &Cast,
-    settings: &Settings,
+    settings: &WalkSettings,
     path: &Path,
     report: &dyn Report,
 ) -> Result<Summary> {
-    let clock = Clock::new(input_rate(trajectories), settings.rate, &settings.time);
+    let clock = TickClock::new(input_rate(trajectories), settings.rate, &settings.time);
     let walkers = walkers(trajectories, cast, settings, &clock, report);
     if walkers.is_empty() {
         let nobody = nobody(trajectories);
         // One part of a split run may well be empty, and a table can say so.
-        if Format::of(path)? != Format::Table {
+        if OutputFormat::of(path)? != OutputFormat::Table {
             return Err(nobody);
         }
         report.warn(&nobody.to_string());
     }
-    let recording = recording(trajectories, cast, settings, &clock, &walkers);
-    recording.write(path, report, |recorder| {
+    let setup = setup(trajectories, cast, settings, &clock, &walkers);
+    setup.write(path, report, |recorder| {
         let stretches = walkers.iter().flat_map(|walker| &walker.stretches);
         let (total, mut done) =
             (stretches.map(|stretch| stretch.ticks.end - stretch.ticks.start).sum::<i64>(), 0);
@@ -117,20 +117,19 @@ pub fn animate(
         let mut batch = Batch::new(cast, capacity, &clock, settings.terrain).map_err(abandon)?;
         walkers.chunks(BATCH).try_for_each(|walkers| batch.record(walkers, recorder, &mut progress))
     })?;
-    let seconds =
-        [recording.frames.start, recording.frames.end - 1].map(|frame| frame as f64 / clock.rate);
+    let seconds = [setup.frames.start, setup.frames.end - 1].map(|frame| frame as f64 / clock.rate);
     Ok(Summary { people: walkers.len(), seconds, rate: clock.rate })
 }
 
 fn walkers<'a>(
     trajectories: &'a Trajectories,
     cast: &Cast,
-    settings: &Settings,
-    clock: &Clock,
+    settings: &WalkSettings,
+    clock: &TickClock,
     report: &dyn Report,
 ) -> Vec<Walker<'a>> {
     // A file of steps has no rows for someone who waits.
-    let of_steps = (trajectories.format == trajectory::Format::Vadere).then_some(f64::INFINITY);
+    let of_steps = (trajectories.format == TrajectoryFormat::Vadere).then_some(f64::INFINITY);
     let (mut walkers, mut broken) = (Vec::new(), Vec::new());
     for agent in trajectories.agents.iter().filter(|agent| settings.ids.contains(&agent.id)) {
         let mut stretches = Stretch::all(&agent.samples, settings.max_gap.or(of_steps), clock);
@@ -154,8 +153,8 @@ fn walkers<'a>(
     walkers
 }
 
-fn id_of(agent: &Agent) -> Id {
-    agent.label.clone().map_or(Id::Number(agent.id), Id::Label)
+fn id_of(agent: &Agent) -> PersonId {
+    agent.label.clone().map_or(PersonId::Number(agent.id), PersonId::Label)
 }
 
 fn nobody(trajectories: &Trajectories) -> Error {
@@ -168,13 +167,13 @@ fn nobody(trajectories: &Trajectories) -> Error {
     )
 }
 
-fn recording(
+fn setup(
     trajectories: &Trajectories,
     cast: &Cast,
-    settings: &Settings,
-    clock: &Clock,
+    settings: &WalkSettings,
+    clock: &TickClock,
     walkers: &[Walker],
-) -> Recording {
+) -> RecordingSetup {
     let (mut census, mut span) = (vec![Count::default(); cast.looks().len()], None::<Range<i64>>);
     for Walker { person, stretches, .. } in walkers {
         census[person.look].people += 1;
@@ -186,7 +185,7 @@ fn recording(
     }
     let anyone = trajectories.agents.first().and_then(|agent| agent.samples.first());
     let place = anyone.map_or(Vec3::zero(), |sample| path::on_ground(sample.position));
-    Recording {
+    RecordingSetup {
         looks: cast.looks().to_vec(),
         rate: clock.rate,
         frames: span.unwrap_or(0..1),

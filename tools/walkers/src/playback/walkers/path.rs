@@ -1,6 +1,6 @@
 //! Where an agent is between its samples.
 
-use super::clock::Clock;
+use super::clock::TickClock;
 use super::facing::steadied;
 use crate::trajectory::Sample;
 use std::ops::Range;
@@ -35,14 +35,14 @@ pub(super) struct Stretch<'a> {
 }
 
 /// Where someone is, and the yaw that the file says they face.
-pub(super) struct Place {
+pub(super) struct PathPoint {
     pub position: Vec3,
     pub heading: Option<f64>,
 }
 
 impl<'a> Stretch<'a> {
     /// Splits samples at jumps, and at gaps of more than `max_gap` seconds or else long ones.
-    pub fn all(samples: &'a [Sample], max_gap: Option<f64>, clock: &Clock) -> Vec<Self> {
+    pub fn all(samples: &'a [Sample], max_gap: Option<f64>, clock: &TickClock) -> Vec<Self> {
         let max_gap = max_gap.unwrap_or_else(|| LONG_GAP.0.max(LONG_GAP.1 * usual_step(samples)));
         let goes_on = |from: &Sample, to: &Sample| {
             let metres = (on_ground(to.position) - on_ground(from.position)).mag();
@@ -65,7 +65,7 @@ impl<'a> Stretch<'a> {
     }
 
     /// The place at a time, measured from [`Self::origin`].
-    pub fn place(&self, time: f64) -> Place {
+    pub fn place(&self, time: f64) -> PathPoint {
         let (mut mean, mut facing) = (Vec3::zero(), Vec3::zero());
         let middle = (SMOOTHING_WEIGHTS.len() / 2) as f64;
         for (index, weight) in SMOOTHING_WEIGHTS.into_iter().enumerate() {
@@ -76,7 +76,7 @@ impl<'a> Stretch<'a> {
         }
         let exact = self.between(time).0;
         let shift = (mean - exact) / MOST_SMOOTHING;
-        Place {
+        PathPoint {
             position: exact + shift * (MOST_SMOOTHING / (1.0 + shift.mag_sq()).sqrt()),
             // Directions that cancel out say nothing.
             heading: (facing.mag() > 0.25).then(|| facing.x.atan2(facing.z)),
