@@ -6,6 +6,16 @@ use crate::Clip;
 use crate::math::{Posture, Transform, Vec3, best, children, degrees};
 use throng_formats::{Humanoid, Rig, Skeleton};
 
+/// About how many frames of the clips are looked at. They need only show which joints bend, and
+/// every candidate limb is measured in each of them.
+const SAMPLED_FRAMES: usize = 40;
+/// Two bones start at one place if they are within this share of the limb's length. Real hip and
+/// shoulder joints are a tenth of it or more apart, so this allows for little but rounding.
+pub(super) const SAME_PLACE: f64 = 0.01;
+/// The radians between two sampled frames above which a bone is animated. It is about 0.3°: above
+/// the rounding of stored keys, and below any nod of a head that can be seen.
+const LEAST_TURN: f64 = 0.005;
+
 pub(super) struct Evidence<'a> {
     pub skeleton: &'a Skeleton,
     pub children: Vec<Vec<usize>>,
@@ -32,7 +42,7 @@ impl<'a> Evidence<'a> {
             labels: Label::of_bones(skeleton, known),
             deforms,
             posture: Posture::rest(skeleton),
-            motion: sampling::postures(skeleton, clips, 40),
+            motion: sampling::postures(skeleton, clips, SAMPLED_FRAMES),
             reach: vec![0.0; skeleton.bones.len()],
         };
         for bone in evidence.bones().rev() {
@@ -102,13 +112,13 @@ impl<'a> Evidence<'a> {
             let other = &self.labels[twin];
             other.side != own.side
                 && other.words == own.words
-                && self.distance(bone, twin) < 0.01 * size
+                && self.distance(bone, twin) < SAME_PLACE * size
         })
     }
 
     /// Whether the clips turn a bone against its parent.
     pub fn moves(&self, bone: usize) -> bool {
         let rotation = |posture: &Posture| posture.locals()[bone].rotation;
-        self.motion.windows(2).any(|two| rotation(&two[0]).angle_to(rotation(&two[1])) > 0.005)
+        self.motion.windows(2).any(|two| rotation(&two[0]).angle_to(rotation(&two[1])) > LEAST_TURN)
     }
 }

@@ -5,7 +5,20 @@ use super::label::{BodyPart, Side};
 use super::limbs::{LimbJoints, Limbs};
 use super::vrm::{FINGERS, finger_roles, give};
 use crate::math::{Vec3, across, best, direction};
+use std::ops::RangeInclusive;
 use throng_formats::Humanoid;
+
+/// How far unnamed toes must be from the ankle, in shin lengths. In the corpus they are a quarter
+/// of a shin away or more, and a bone much nearer than that is only a second ankle.
+const LEAST_FOOT_LENGTH: f64 = 0.1;
+/// How many bones at the start of a branch may be a palm that fingers share. A palm may hang from
+/// a connector, but a fork further out is within one finger.
+const PALM_DEPTH: usize = 2;
+/// How many branches of a hand can be told apart by shape. With fewer, a thumb and a mitten look
+/// like any two props; with more, some are not fingers.
+const SHAPED_FINGER_COUNT: RangeInclusive<usize> = 3..=5;
+/// The joints that VRM gives a finger. A further bone is a metacarpal or marks the tip.
+const FINGER_JOINTS: usize = 3;
 
 pub(super) fn add_roles(evidence: &Evidence, limbs: &Limbs, found: &mut Humanoid) {
     for side in Side::BOTH {
@@ -19,7 +32,7 @@ pub(super) fn add_roles(evidence: &Evidence, limbs: &Limbs, found: &mut Humanoid
         }
     }
     let face = found.bone("head").map_or(Vec::new(), |head| evidence.under(head));
-    // `EyeBlink` and `JawCorner` mention the part but go on to something else.
+    // The name must end with the part, since `EyeBlink` and `JawCorner` are other things.
     let feature = |part: BodyPart, side: Option<Side>| {
         face.iter().copied().find(|&bone| {
             let label = &evidence.labels[bone];
@@ -41,7 +54,8 @@ fn toes(evidence: &Evidence, [_, knee, ankle]: LimbJoints) -> Option<usize> {
     named.or_else(|| {
         evidence.main_path(ankle).find(|&bone| {
             let label = &evidence.labels[bone];
-            let apart = evidence.distance(ankle, bone) > 0.1 * evidence.distance(knee, ankle);
+            let apart =
+                evidence.distance(ankle, bone) > LEAST_FOOT_LENGTH * evidence.distance(knee, ankle);
             apart && !label.is_helper && !label.is(BodyPart::Heel)
         })
     })
@@ -53,7 +67,11 @@ fn fingers(evidence: &Evidence, hand: usize) -> Vec<(usize, Vec<usize>)> {
     let mut open = evidence.children[hand].clone();
     while let Some(first) = open.pop() {
         // A palm bone that several fingers share belongs to none of them.
-        match evidence.main_path(first).take(2).find(|&bone| evidence.long_branches(bone) > 1) {
+        match evidence
+            .main_path(first)
+            .take(PALM_DEPTH)
+            .find(|&bone| evidence.long_branches(bone) > 1)
+        {
             Some(palm) => open.extend(&evidence.children[palm]),
             None => branches.push(evidence.main_path(first).collect::<Vec<_>>()),
         }
@@ -62,6 +80,7 @@ fn fingers(evidence: &Evidence, hand: usize) -> Vec<(usize, Vec<usize>)> {
     let named: Vec<_> =
         branches.iter().filter_map(|branch| named_finger(evidence, branch)).collect();
     branches.retain(|branch| branch.len() > 1);
+    // A name for the thumb alone does not tell the other fingers apart.
     if named.iter().any(|finger| finger.0 > 0) {
         named
     } else {
@@ -98,14 +117,14 @@ fn shaped_fingers(
     hand: usize,
     mut branches: Vec<Vec<usize>>,
 ) -> Option<Vec<(usize, Vec<usize>)>> {
-    if !(3..=5).contains(&branches.len()) {
+    if !SHAPED_FINGER_COUNT.contains(&branches.len()) {
         return None;
     }
     let offset = |bone: usize| evidence.posture.span(hand, bone);
     let along =
         direction(branches.iter().fold(Vec3::zero(), |sum, branch| sum + offset(branch[1])));
     let thumb = best(0..branches.len(), |&at| {
-        -offset(branches[at][branches[at].len().min(3) - 1]).dot(along)
+        -offset(branches[at][branches[at].len().min(FINGER_JOINTS) - 1]).dot(along)
     })?;
     let thumb = branches.remove(thumb);
     let mut others: Vec<_> =
@@ -121,7 +140,7 @@ fn shaped_fingers(
 
 /// A metacarpal starts nearer to the wrist than to the knuckle.
 fn without_palm_bone(evidence: &Evidence, hand: usize, mut joints: Vec<usize>) -> Vec<usize> {
-    if joints.len() > 3
+    if joints.len() > FINGER_JOINTS
         && evidence.distance(hand, joints[0]) < evidence.distance(joints[0], joints[1])
     {
         joints.remove(0);

@@ -8,6 +8,10 @@ use crate::{Error, Report, Result};
 use std::path::{Path, PathBuf};
 use throng_formats::{Humanoid, Skeleton};
 
+/// Joints nearer than these metres are at one place, so the bone between them has no direction.
+/// It allows only for rounding, since a rig in a wrong unit may be tiny.
+const LEAST_BONE_LENGTH: f64 = 1e-9;
+
 /// Roles with their bones, or with none where a role is to be left empty.
 #[derive(Clone, Debug, Default)]
 pub struct Given {
@@ -94,7 +98,7 @@ impl Given {
                         "correct one of them",
                     );
                 }
-                if above != hips && rest.span(above, below).mag() < 1e-9 {
+                if above != hips && rest.span(above, below).mag() < LEAST_BONE_LENGTH {
                     let problem = format!("{} and {} are at one place", named(above), named(below));
                     return refuse(problem, "give the bones at the limb's three joints");
                 }

@@ -8,7 +8,14 @@ use crate::Asset;
 use crate::math::{Posture, Transform, Vec3, children, is_along_axis};
 use throng_formats::{Bone, Humanoid, Rig};
 
-/// Runs `work` on the asset, with stand-in hands for that time if its arms lack their own.
+/// How near a bone must be to the estimated wrist to be a possible hand, in forearm lengths. The
+/// estimate takes the forearm to be as long as the upper arm, which on people it roughly is.
+const NEAR_WRIST: f64 = 0.25;
+/// The degrees within which an upper arm lies along a bone axis. A convention puts it there but for
+/// rounding, whereas a wider limit would take in arms that only happen to rest near an axis.
+const ALONG_AXIS: f64 = 2.0;
+
+/// Runs `work` on the asset. If its arms have no hands, it has stand-ins until `work` returns.
 pub(super) fn lending<T>(
     asset: &mut Asset,
     known: &Humanoid,
@@ -58,7 +65,7 @@ fn stand_ins(rig: &Rig, known: &Humanoid) -> Option<[Bone; 2]> {
         let translation = along_forearm(skeleton.bones[forearm].rest.into());
         let tip = rest.at(forearm) + rest.rotation(forearm) * translation * rest.unit(forearm);
         // A bone at the wrist may be a hand under another name, which the user should give.
-        let near = 0.25 * (tip - rest.at(forearm)).mag();
+        let near = NEAR_WRIST * (tip - rest.at(forearm)).mag();
         (0..labels.len()).all(|bone| (rest.at(bone) - tip).mag() > near).then(|| Bone {
             name: side.role("Hand"),
             parent: Some(forearm as u32),
@@ -69,9 +76,11 @@ fn stand_ins(rig: &Rig, known: &Humanoid) -> Option<[Bone; 2]> {
     Some([hand(Side::Left)?, hand(Side::Right)?])
 }
 
-/// The way to the wrist in a forearm's frame, as long as the upper arm. A rig that lays its upper
-/// arm along an axis lays its forearm along the same; any other is taken to rest with straight arms.
+/// The step from the elbow to the wrist in the forearm's frame, taken to be as long as the upper arm.
+///
+/// A rig that lays its upper arm along an axis lays its forearm along the same one. Any other rig
+/// is taken to rest with straight arms.
 fn along_forearm(forearm: Transform) -> Vec3 {
     let upper = forearm.translation;
-    if is_along_axis(upper, 2.0) { upper } else { forearm.rotation.inverse() * upper }
+    if is_along_axis(upper, ALONG_AXIS) { upper } else { forearm.rotation.inverse() * upper }
 }

@@ -39,7 +39,7 @@ pub(crate) enum BodyPart {
     Wrist,
     Hand,
     Palm,
-    /// An index into [`super::FINGERS`], where the name tells which.
+    /// An index into [`super::vrm::FINGERS`], where the name tells which.
     Finger(Option<usize>),
     Leg,
     UpperLeg,
@@ -124,6 +124,9 @@ const HELPERS: [&str; 27] = [
     "top",
 ];
 
+/// The most letters in an abbreviation of a side, such as `lft`. Ordinary words start with such
+/// short ones by chance, so they count only alone or beside a known part.
+const LONGEST_ABBREVIATION: usize = 3;
 /// The words for the two sides.
 const SIDES: [[&str; 2]; 6] =
     [["left", "right"], ["l", "r"], ["lft", "rgt"], ["lf", "rt"], ["lt", "rt"], ["左", "右"]];
@@ -195,10 +198,11 @@ fn side_marks(name: &str, loosely: bool) -> Vec<Mark> {
         SIDES.iter().flat_map(|pair| Side::BOTH.map(|side| (pair, side))).find_map(
             |(pair, side)| {
                 let (own, opposite) = (pair[side as usize], pair[1 - side as usize]);
-                let plain = own.len() > 3 && loosely || !own.is_ascii();
+                let is_spelt_out = own.len() > LONGEST_ABBREVIATION;
+                let plain = is_spelt_out && loosely || !own.is_ascii();
                 let glued = |rest: &str| {
                     part_of(&text).is_none()
-                        && (part_of(rest).is_some() || own.len() > 3 && rest == "step")
+                        && (part_of(rest).is_some() || is_spelt_out && rest == "step")
                 };
                 let span = if text
                     .strip_prefix(own)

@@ -4,6 +4,22 @@ use super::label::Side;
 use crate::math::{Posture, UP, Vec3, across, degrees, direction};
 use throng_formats::Humanoid;
 
+/// The most degrees between the torso and a leg in a possible pose. Sitting makes 90, whereas a
+/// file that lays all bones along one axis folds the legs up along the spine, at 180.
+const MOST_LEG_FOLD: f64 = 135.0;
+/// The most degrees between the line of the shoulders and that of the hips. No spine twists to a
+/// right angle, so beyond this the arms or the legs are not where a body has them.
+const MOST_TRUNK_TWIST: f64 = 80.0;
+/// The sine of the least bend in a frame that shows a hinge, about 14°. The plane of a straighter
+/// limb is set by noise and by the rig's build, and may point anywhere.
+const LEAST_MOVING_BEND: f64 = 0.25;
+/// The same for the standing pose, about 24°. It is stricter, since there is no sum over frames to
+/// even out an elbow or a knee that was modelled a little askew.
+const LEAST_STANDING_BEND: f64 = 0.4;
+/// How long a candidate for a hinge must be across the lower bone; for a unit vector it is the sine
+/// of about 12°. One that lies nearly along the bone gives no direction, so the next is tried.
+const LEAST_HINGE_LENGTH: f64 = 0.2;
+
 /// The upper bone, the lower bone and the hand or foot.
 pub(crate) type LimbJoints = [usize; 3];
 
@@ -71,15 +87,15 @@ impl Limbs {
         degrees(self.torso(posture), rise(self.legs[0]) + rise(self.legs[1]))
     }
 
-    /// Whether a body could be like this. Some BVH files lay every bone along one axis, and leave
-    /// even standing to their frames.
+    /// Whether a body could take this pose. Some BVH files rest with every bone along one axis, and
+    /// only their frames make a figure of them.
     pub fn is_pose(&self, posture: &Posture) -> bool {
         let [shoulders, hips] =
             [self.arms, self.legs].map(|[left, right]| posture.span(right[0], left[0]));
         let hangs = |&[hip, _, ankle]: &LimbJoints| {
-            degrees(self.torso(posture), posture.span(ankle, hip)) < 135.0
+            degrees(self.torso(posture), posture.span(ankle, hip)) < MOST_LEG_FOLD
         };
-        self.legs.iter().all(hangs) && degrees(shoulders, hips) < 80.0
+        self.legs.iter().all(hangs) && degrees(shoulders, hips) < MOST_TRUNK_TWIST
     }
 }
 
@@ -87,8 +103,10 @@ pub(super) fn length(posture: &Posture, [upper, lower, end]: LimbJoints) -> f64 
     posture.span(upper, lower).mag() + posture.span(lower, end).mag()
 }
 
-/// The axis of a limb's middle joint in its own frame: as the clips bend it, else as it is bent
-/// when standing, else so that the lower bone swings towards `bends_to`.
+/// The axis of a limb's middle joint, in that joint's frame.
+///
+/// It is the axis that the clips bend the limb about, or else that of its bend when standing. A limb
+/// that is always straight gets the axis that swings its lower bone towards `bends_to`.
 pub(super) fn hinge(
     standing: &Posture,
     motion: &[Posture],
@@ -102,11 +120,15 @@ pub(super) fn hinge(
     let bent = motion
         .iter()
         .map(|frame| frame.rotation(upper).inverse() * bend(frame))
-        .filter(|axis| axis.mag() > 0.25);
+        .filter(|axis| axis.mag() > LEAST_MOVING_BEND);
     let moving = standing.rotation(upper) * bent.fold(Vec3::zero(), |sum, axis| sum + axis);
     let along = direction(standing.span(lower, end));
-    let resting = if bend(standing).mag() > 0.4 { bend(standing) } else { Vec3::zero() };
+    let resting =
+        if bend(standing).mag() > LEAST_STANDING_BEND { bend(standing) } else { Vec3::zero() };
     let choices = [moving, resting, along.cross(bends_to), along.cross(UP), Vec3::unit_x()];
-    let axis = choices.into_iter().map(|axis| across(axis, along)).find(|axis| axis.mag() > 0.2);
+    let axis = choices
+        .into_iter()
+        .map(|axis| across(axis, along))
+        .find(|axis| axis.mag() > LEAST_HINGE_LENGTH);
     standing.rotation(lower).inverse() * direction(axis.unwrap_or(UP))
 }

@@ -2,6 +2,11 @@
 //!
 //! The four limbs are found first, by their names or else by their shape. They fix the trunk, and
 //! the trunk and limbs fix everything else.
+//!
+//! Lengths are shares of the rig's own limbs, since its unit may be wrong. Candidates are ranked by
+//! *points*, which add up like log-likelihoods: a name that fits its place exactly is worth four.
+//! The weights are judgements rather than measurements, and their comments say what each must
+//! outweigh. Figures for "the corpus" are those of the rest poses of the humanoids that tests read.
 
 mod anatomy;
 mod evidence;
@@ -33,6 +38,10 @@ use evidence::Evidence;
 use search::find_limbs;
 use throng_formats::{Humanoid, Rig};
 use vrm::{missing, overlay};
+
+/// The most clips whose first frames are tried when the rest pose shows no limbs. One clip may start
+/// lying down too, but each try is a whole search, which a rig that is no humanoid pays in full.
+const MOST_CLIPS_TRIED: usize = 3;
 
 /// Fills `asset.rig.humanoid`, or leaves it empty if the rig is no human figure.
 ///
@@ -89,7 +98,8 @@ pub fn require(rig: &Rig, how: &str) -> Result<()> {
 /// The roles that can be found, with `known` ones taking precedence.
 fn find(asset: &Asset, known: &Humanoid, report: &dyn Report) -> Humanoid {
     let mut evidence = Evidence::new(&asset.rig, &asset.clips, known);
-    let firsts = asset.clips.iter().filter(|clip| clip.info.additive.is_none()).take(3);
+    let firsts =
+        asset.clips.iter().filter(|clip| clip.info.additive.is_none()).take(MOST_CLIPS_TRIED);
     let rest = rest_pose(&asset.rig.skeleton);
     // A rest pose may lie down or be no pose at all, so clips get a say too.
     for pose in std::iter::once(&rest).chain(firsts.map(|clip| &clip.poses[0])) {

@@ -3,7 +3,7 @@
 use super::evidence::Evidence;
 use super::label::Side;
 use super::limbs::{LimbJoints, LimbKind};
-use super::merit::{best_pair, leftness, merit};
+use super::merit::{TELLING_NAME, best_pair, leftness, merit};
 use super::vrm::give;
 use crate::math::{best, fork};
 use throng_formats::Humanoid;
@@ -25,12 +25,13 @@ pub(super) fn roles(evidence: &Evidence) -> Humanoid {
         for (role, bone) in kind.roles(side).iter().zip(limb.into_iter().flat_map(|limb| limb.1)) {
             give(&mut found, role, Some(bone));
         }
-        // A limb without its hand or foot lacks only that.
+        // Where the hand or foot is missing, the two bones above it are still found.
         for (place, role) in kind.roles(side)[..2].iter().enumerate().filter(|_| limb.is_none()) {
             let fit = |bone: &usize| kind.fit(&evidence.labels[*bone])[place];
             let free = evidence.bones().filter(|&bone| found.role(bone).is_none());
-            let named =
-                free.filter(|bone| evidence.labels[*bone].side == Some(side) && fit(bone) > 2.0);
+            let named = free.filter(|bone| {
+                evidence.labels[*bone].side == Some(side) && fit(bone) > TELLING_NAME
+            });
             let bone = best(named, fit);
             give(&mut found, role, bone);
         }
@@ -40,9 +41,23 @@ pub(super) fn roles(evidence: &Evidence) -> Humanoid {
     found
 }
 
+/// The most bones named like a hand or foot that are tried. A rig with controls has a few for each
+/// limb, so this only bounds the work on a file of many figures.
+const MOST_ENDS: usize = 64;
+/// How many bones above a hand or foot may be its limb's. That leaves room for several twist bones
+/// in each half of the limb, and every two of them are tried.
+const MOST_LIMB_BONES: usize = 10;
+/// The points for a bone that moves a skin, and against one of Rigify's `ORG-` copies. They choose
+/// between chains of the same names and shape, and are too few to outweigh a better name.
+const DEFORMING_BONUS: f64 = 0.3;
+/// The points that the names of the upper and lower bone must have together. One plain name gives
+/// that many, but `shoulder` above a nameless bone does not, and is left to the search by shape.
+const LEAST_NAME_POINTS: f64 = 3.0;
+/// The points against a hand or foot that does not hang from its limb. They cancel its exact name,
+/// so that an IK target loses to the real hand wherever there is one.
+const DETACHED_COST: f64 = 4.0;
 /// For each bone named like a hand or foot, the best limb that ends in it.
 fn limbs(evidence: &Evidence, kind: LimbKind) -> Vec<(f64, LimbJoints)> {
-    const MOST_ENDS: usize = 64;
     let fit = |bone: usize, place: usize| kind.fit(&evidence.labels[bone])[place];
     let scored = |limb: LimbJoints| {
         // The second bone of a name, such as `thigh.L.001`, only spreads the first one's twist.
@@ -57,27 +72,28 @@ fn limbs(evidence: &Evidence, kind: LimbKind) -> Vec<(f64, LimbJoints)> {
         let copies =
             limb.iter().filter(|&&bone| evidence.labels[bone].has_word("org")).count() as f64;
         let odd = limb.iter().filter(repeats).count() + usize::from(evidence.is_connector(limb[0]));
-        let odd = odd as f64 + 0.3 * (copies - deforming);
-        let named = fit(limb[0], 0) + fit(limb[1], 1) >= 3.0;
-        // `Shoulder` is a collarbone where an `Arm` follows, whichever gives the usual proportions.
+        let odd = odd as f64 + DEFORMING_BONUS * (copies - deforming);
+        let named = fit(limb[0], 0) + fit(limb[1], 1) >= LEAST_NAME_POINTS;
+        // A `Shoulder` that an `Arm` follows is a collarbone, even if it gives better proportions.
         let mut passed = evidence.skeleton.lineage(limb[1]).skip(1).take_while(|&up| up != limb[0]);
         let starts_early = passed.any(|bone| fit(bone, 0) > fit(limb[0], 0));
         Some((merit(evidence, kind, limb).filter(|_| named && !starts_early)? - odd, limb))
     };
     let ending_in = |end: usize| {
-        let above: Vec<usize> = evidence.skeleton.lineage(end).skip(1).take(10).collect();
+        let above: Vec<usize> =
+            evidence.skeleton.lineage(end).skip(1).take(MOST_LIMB_BONES).collect();
         let pairs = (0..above.len())
             .flat_map(|lower| (lower + 1..above.len()).map(move |upper| (upper, lower)));
         let attached = pairs.filter_map(|(upper, lower)| scored([above[upper], above[lower], end]));
         best(attached, |limb| limb.0).or_else(|| {
             // A hand or foot that an IK rig drives may hang anywhere.
             let side = evidence.labels[end].side?;
-            let lowers = evidence
-                .bones()
-                .filter(|&bone| fit(bone, 1) > 2.0 && evidence.labels[bone].side == Some(side));
+            let lowers = evidence.bones().filter(|&bone| {
+                fit(bone, 1) > TELLING_NAME && evidence.labels[bone].side == Some(side)
+            });
             let found =
                 lowers.filter_map(|lower| scored([evidence.skeleton.parent(lower)?, lower, end]));
-            best(found, |limb| limb.0).map(|(score, limb)| (score - 4.0, limb))
+            best(found, |limb| limb.0).map(|(score, limb)| (score - DETACHED_COST, limb))
         })
     };
     evidence

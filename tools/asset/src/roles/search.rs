@@ -3,12 +3,32 @@
 use super::evidence::Evidence;
 use super::label::BodyPart;
 use super::limbs::{LimbJoints, LimbKind, Limbs, length};
-use super::merit::leftness;
+use super::merit::{WRONG_NAME, leftness};
 use super::{named, shapes};
 use crate::Report;
 use crate::math::{Posture, Vec3, across, best, degrees, direction};
 use throng_formats::Humanoid;
 
+/// The shortest torso, in leg lengths. Those of the corpus are over 0.4, so arms that start much
+/// nearer to the hips are another pair of legs.
+const SHORTEST_TORSO: f64 = 0.1;
+/// The most degrees between the torso and the legs of an upright figure. It is about halfway from
+/// standing to being on all fours, so a hunched person passes and a dog does not.
+const MOST_STOOP: f64 = 50.0;
+/// A torso within these degrees of vertical is upright whatever the legs do, as when a person sits
+/// or crouches. A wider limit would let in beasts whose backs slope.
+const MOST_LEAN: f64 = 25.0;
+/// How far toes or knees must point backwards to overrule the names of the sides, in leg lengths
+/// summed over both legs. Two feet give about twice this, and knees that lock backwards far less.
+const LEAST_CONTRADICTION: f64 = 0.15;
+/// Where neither toes nor knees tell, a figure is taken to face +Z. This is what that guess weighs,
+/// in leg lengths, which is so little that any real bend outweighs it.
+const FACING_GUESS: f64 = 0.002;
+/// The share of that weight that goes to +X, which settles a figure that stands side-on to +Z.
+const SIDEWAYS_GUESS: f64 = 0.5;
+
+/// The `known` limbs if they are complete, or else those that names and shapes show. A figure that
+/// is not upright has none.
 pub(super) fn find_limbs(
     evidence: &Evidence,
     known: &Humanoid,
@@ -36,8 +56,8 @@ pub(super) fn find_limbs(
     let (limbs, named) = (Limbs { arms, legs }, named_arms.is_some() && named_legs.is_some());
     let upright = |posture: &Posture| {
         let torso = limbs.torso(posture);
-        torso.mag() > 0.1 * limbs.leg_length(posture)
-            && (limbs.stoop(posture) < 50.0 || degrees(torso, Vec3::unit_y()) < 25.0)
+        torso.mag() > SHORTEST_TORSO * limbs.leg_length(posture)
+            && (limbs.stoop(posture) < MOST_STOOP || degrees(torso, Vec3::unit_y()) < MOST_LEAN)
     };
     // Beasts have arms and legs by name too, and may rear up in a few frames.
     let mostly = evidence.motion.iter().filter(|posture| upright(posture)).count() * 2
@@ -48,11 +68,13 @@ pub(super) fn find_limbs(
         .filter(|limbs| limbs.is_pose(&evidence.posture))
 }
 
+/// Puts the left limb of each pair first, by the names unless the toes or knees contradict them.
 fn left_first(mut limbs: Limbs, evidence: &Evidence, report: &dyn Report) -> Limbs {
     let posture = &evidence.posture;
     let vote =
         |[first, second]: [LimbJoints; 2]| leftness(evidence, first) - leftness(evidence, second);
     let line = |[first, second]: [LimbJoints; 2]| posture.span(second[0], first[0]);
+    // First the arms are put in the same order as the legs, and then both pairs are turned together.
     let by_name = vote(limbs.arms) * vote(limbs.legs);
     if by_name < 0 || by_name == 0 && line(limbs.arms).dot(line(limbs.legs)) < 0.0 {
         limbs.arms.reverse();
@@ -71,8 +93,8 @@ fn left_first(mut limbs: Limbs, evidence: &Evidence, report: &dyn Report) -> Lim
     let knees = knees_ahead(&limbs, evidence, forward);
     let ahead = if toes(true) == 0.0 { knees } else { toes(true) };
     let first_is_left = if named == 0 {
-        toes(false) + knees + 0.002 * (forward.z + 0.5 * forward.x) > 0.0
-    } else if ahead * f64::from(named.signum()) < -0.15 && limbs.is_pose(posture) {
+        toes(false) + knees + FACING_GUESS * (forward.z + SIDEWAYS_GUESS * forward.x) > 0.0
+    } else if ahead * f64::from(named.signum()) < -LEAST_CONTRADICTION && limbs.is_pose(posture) {
         report.warn(
             "the bones named left are on the figure's right, by its toes or knees; roles follow \
                  the body",
@@ -102,10 +124,10 @@ fn knees_ahead(limbs: &Limbs, evidence: &Evidence, forward: Vec3) -> f64 {
     ahead(&evidence.posture, forward) + moving.sum::<f64>() / evidence.motion.len().max(1) as f64
 }
 
-/// Whether the names put the last two bones one place higher. A limb without a hand or foot
-/// still has the shape of a whole one if its collarbone or hip is counted.
+/// Whether the names say that the supposed lower bone and end are really the upper and lower bones.
+/// A limb without a hand or foot has the shape of a whole one if its collarbone or hip is counted.
 fn stops_short(evidence: &Evidence, kind: LimbKind, [_, lower, end]: LimbJoints) -> bool {
     let [lower, end] = [lower, end].map(|bone| kind.fit(&evidence.labels[bone]));
     // `arm_2` and `arm_3` fit any place, so one of the two names must rule its place out.
-    lower[0] > lower[1] && end[1] > end[2] && lower[1].min(end[2]) <= -4.0
+    lower[0] > lower[1] && end[1] > end[2] && lower[1].min(end[2]) <= WRONG_NAME
 }

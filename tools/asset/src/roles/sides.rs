@@ -6,8 +6,33 @@ use crate::math::{Posture, Vec3, best, children, direction};
 use std::collections::BTreeMap;
 use throng_formats::Rig;
 
-/// Bones with more children than this are paired by name alone.
+/// The most children of one bone that are paired by shape, since every two are compared. Any
+/// further ones are paired by name alone.
 const MOST_SIBLINGS: usize = 256;
+/// How many children of each bone may suggest the plane between the sides. Limbs fork in small
+/// numbers, and the strands of hair or cloth would only repeat the same suggestions.
+const MOST_SUGGESTING_SIBLINGS: usize = 8;
+/// The sine of the most that the line between two twins may slope, about 3°. Left and right are
+/// level, so a steeper line joins branches that only happen to have as many bones.
+const MOST_TWIN_SLOPE: f64 = 0.05;
+/// The most suggested planes that are tried, since each takes a pairing of the whole skeleton.
+const MOST_NORMALS: usize = 16;
+/// What is taken off the mismatch of two bones whose names differ only in side and number. No
+/// mismatch is over 2, so such a pair goes before any that is found by shape.
+const NAMESAKE_BONUS: f64 = 4.0;
+/// The most mismatch, as a share of their size, between branches with equally many bones. Their
+/// likeness is evidence already, so they may be posed somewhat differently.
+const MOST_ALIKE_MISMATCH: f64 = 0.3;
+/// The same for other branches, as when one hand holds a prop. Only their places speak for them.
+const MOST_UNLIKE_MISMATCH: f64 = 0.1;
+/// How far apart across the plane two partners must be, as a share of their size. Two bones that
+/// lie together on the plane are mirror images too, but both are central.
+const LEAST_SEPARATION: f64 = 0.02;
+/// The share by which the only children of two partners may differ in length. They pair however
+/// they are posed, so only their lengths can show that they are different things.
+const MOST_LENGTH_DIFFERENCE: f64 = 0.1;
+/// A smaller size counts as these metres, so that bones of no length are not divided by zero.
+const LEAST_SIZE: f64 = 1e-12;
 
 #[derive(Clone)]
 pub(crate) struct Sides {
@@ -39,7 +64,7 @@ impl Sides {
 struct Pairing<'a> {
     posture: &'a Posture<'a>,
     labels: Vec<Label>,
-    /// For each bone its children, and last the top bones.
+    /// The children of each bone. One further entry at the end lists the bones without a parent.
     children: Vec<Vec<usize>>,
     /// For each bone, the number of bones in its branch and their centre.
     branches: Vec<(usize, Vec3)>,
@@ -100,19 +125,21 @@ impl<'a> Pairing<'a> {
         let lines = (0..partners.len()).map(|bone| self.posture.span(bone, partners[bone]));
         let mut lines: Vec<Vec3> = lines.filter(|line| line.mag_sq() > 0.0).collect();
         if let Some(&widest) = best(&lines, |line| line.mag()) {
+            // Each pair gives its line both ways, so all are turned to agree with the widest.
             let sum = lines
                 .drain(..)
                 .fold(Vec3::zero(), |sum, line| sum + line * line.dot(widest).signum());
             return vec![direction(sum)];
         }
         let siblings = self.children.iter().flat_map(|all| {
-            let all = &all[..all.len().min(8)];
+            let all = &all[..all.len().min(MOST_SUGGESTING_SIBLINGS)];
             all.iter()
                 .flat_map(move |&a| all.iter().map(move |&b| (self.branches[a], self.branches[b])))
         });
         let twins =
             siblings.filter(|(a, b)| a.0 == b.0 && a.0 > 1).map(|(a, b)| direction(a.1 - b.1));
-        let level = twins.filter(|line| line.y.abs() < 0.05 && line.x > 0.0).take(16);
+        let level =
+            twins.filter(|line| line.y.abs() < MOST_TWIN_SLOPE && line.x > 0.0).take(MOST_NORMALS);
         [Vec3::unit_x(), Vec3::unit_z()].into_iter().chain(level).collect()
     }
 
@@ -155,14 +182,16 @@ impl<'a> Pairing<'a> {
         let (own, other) = (offsets(a), offsets(b));
         let size = own.iter().chain(&other).map(|offset| offset.mag()).sum::<f64>() / 2.0;
         let gap: f64 = (0..2).map(|at| (own[at].reflected(normal) - other[at]).mag()).sum();
-        let cost = gap / size.max(1e-12);
+        let cost = gap / size.max(LEAST_SIZE);
         if sides.is_some() && self.labels[a].letters() == self.labels[b].letters() {
-            return Some(cost - 4.0);
+            return Some(cost - NAMESAKE_BONUS);
         }
         let apart = (self.branches[a].1 - self.branches[b].1).dot(normal).abs();
         let alike = self.branches[a].0 == self.branches[b].0;
-        let one_length = (own[0].mag() - other[0].mag()).abs() <= 0.1 * own[0].mag();
-        let reflects = cost < if alike { 0.3 } else { 0.1 } && apart > gap.max(0.02 * size);
+        let one_length =
+            (own[0].mag() - other[0].mag()).abs() <= MOST_LENGTH_DIFFERENCE * own[0].mag();
+        let most = if alike { MOST_ALIKE_MISMATCH } else { MOST_UNLIKE_MISMATCH };
+        let reflects = cost < most && apart > gap.max(LEAST_SEPARATION * size);
         (reflects || sole && one_length).then_some(cost)
     }
 }

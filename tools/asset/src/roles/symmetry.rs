@@ -4,14 +4,45 @@ use crate::math::{
     Mat3, Posture, Quat, Vec3, best, children, degrees, from_affine, place, reflect, reflect_turn,
     twist,
 };
+use std::ops::Range;
 use throng_formats::Rig;
 
-/// Sides that differ by more degrees than this are posed; below it they are built unevenly.
+/// Sides that differ by more degrees than this are posed. A smaller difference may be the build of
+/// a rig that was measured on a person, which must be kept.
 const POSED: f64 = 10.0;
-/// The most degrees that a gait is taken to nod or lean a bone.
+/// The most degrees that a gait is taken to nod or lean a bone. At 45 the next set of axes would
+/// be as near, so a bone that is turned almost that far is left alone.
 const NEARLY_SQUARE: f64 = 35.0;
-/// The most degrees that a head is taken to be turned from the chest.
+/// The most degrees that a head is taken to be turned from the chest, which is about as far as a
+/// neck goes. At 90 a turned head could not be told from one with other axes.
 pub(super) const HEAD_TURN: f64 = 72.0;
+/// The shortest bone that can show a pose, as a share of the longest on either side. That keeps
+/// the limbs, and leaves out fingers, which are often curled differently in a neutral pose.
+const SHORTEST_TELLING_BONE: f64 = 0.4;
+/// The least determinant of a bind matrix's unit axes, which is 1 for a rotation. A lower one is
+/// sheared or reflected, and gives no rotation to use.
+const LEAST_DETERMINANT: f64 = 0.99;
+/// A component of one of the 24 quarter turns is zero if it is under this; the next size is 0.5.
+const ZERO_COMPONENT: f64 = 1e-6;
+/// The sizes of `w` in those that are neither a half turn (0) nor no turn (1): 0.5 and 0.71.
+const PARTIAL_TURNS: Range<f64> = 0.1..0.9;
+/// How many children of a bone must fit a convention, the longest first. Two fix a rotation and a
+/// third checks it, whereas short ones are often helpers that were placed by eye.
+const FITTED_CHILDREN: usize = 3;
+/// The most radians that a pose is taken to turn a bone from its partner's image. It is just under
+/// a quarter turn, beyond which the pose could not be told from another convention.
+const MOST_POSED_TURN: f64 = 1.5;
+/// An offset under this many of its parent's units is only rounding, and has no direction.
+const LEAST_OFFSET: f64 = 1e-9;
+/// The share by which the offsets of two partners may differ in length. An actor's sides differ by
+/// a few percent, and a bone that differs by much more has been moved and tells nothing.
+const MOST_LENGTH_DIFFERENCE: f64 = 0.15;
+/// The degrees from the first offset at which a second one can fix the roll about it. One that is
+/// nearly in line with the first would turn a small error into a large roll.
+const TELLING_ANGLES: Range<f64> = 10.0..170.0;
+/// More than this many thirds of the bones must fit quarter turns for a rig to have a convention.
+/// Some bones of any rig fit one by chance, and some helpers of a tidy rig fit none.
+const CONVENTION_THIRDS: usize = 2;
 
 /// Whether the longer bones of the two sides point plainly different ways.
 pub(crate) fn is_lopsided(posture: &Posture, partners: &[usize], normal: Vec3) -> bool {
@@ -25,7 +56,8 @@ pub(crate) fn is_lopsided(posture: &Posture, partners: &[usize], normal: Vec3) -
     let bones: Vec<(Vec3, Vec3)> = bones.collect();
     let longest = bones.iter().map(|bone| bone.0.mag()).fold(0.0, f64::max);
     bones.iter().any(|(own, other)| {
-        own.mag() > 0.4 * longest && degrees(own.reflected(normal), *other) > POSED
+        own.mag() > SHORTEST_TELLING_BONE * longest
+            && degrees(own.reflected(normal), *other) > POSED
     })
 }
 
@@ -37,8 +69,8 @@ pub(crate) fn as_bound<'a>(rig: &Rig, posture: &Posture<'a>) -> Option<Posture<'
         let matrix = from_affine(inverse).inversed();
         let [x, y, z] = matrix.truncate().cols.map(|axis| axis.normalized());
         let axes = Mat3::new(x, y, z);
-        bound[joint as usize] =
-            (axes.determinant() > 0.99).then(|| (Quat::from_matrix(axes), matrix.cols[3].xyz()));
+        bound[joint as usize] = (axes.determinant() > LEAST_DETERMINANT)
+            .then(|| (Quat::from_matrix(axes), matrix.cols[3].xyz()));
     }
     let mut locals = posture.locals().to_vec();
     for (bone, local) in locals.iter_mut().enumerate() {
@@ -56,8 +88,9 @@ pub(crate) fn as_bound<'a>(rig: &Rig, posture: &Posture<'a>) -> Option<Posture<'
 
 /// The pose halfway to its own mirror image in the plane across `axis`.
 ///
-/// That needs the turn between the axes of each bone and its partner. Their children's offsets
-/// give most of it, and the rest follows if the rig keeps to a convention, as nearly all do.
+/// That needs the turn between the axes of each bone and those of its partner. The offsets of their
+/// children give most of it. Nearly all rigs keep to a convention that makes it one of the 24
+/// quarter turns, which settles the rest.
 pub(crate) fn balanced<'a>(posture: &Posture<'a>, partners: &[usize], axis: usize) -> Posture<'a> {
     let skeleton = posture.skeleton;
     let mut locals = posture.locals().to_vec();
@@ -69,16 +102,19 @@ pub(crate) fn balanced<'a>(posture: &Posture<'a>, partners: &[usize], axis: usiz
         // none, or a half turn across the normal.
         let possible = move |turn: &Quat| {
             partners[bone] != bone
-                || turn.xyz[axis].abs() < 1e-6 && !(0.1..0.9).contains(&turn.w.abs())
+                || turn.xyz[axis].abs() < ZERO_COMPONENT && !PARTIAL_TURNS.contains(&turn.w.abs())
         };
         let fits = move |turn: &Quat| {
-            offsets.iter().take(3).all(|&(own, other)| degrees(*turn * own, other) < POSED)
+            offsets
+                .iter()
+                .take(FITTED_CHILDREN)
+                .all(|&(own, other)| degrees(*turn * own, other) < POSED)
         };
         quarters.iter().copied().filter(possible).filter(fits)
     };
     let telling: Vec<usize> = (0..locals.len()).filter(|&bone| !offsets[bone].is_empty()).collect();
     let keeping = telling.iter().filter(|&&bone| conventional(bone).next().is_some()).count();
-    let keeps_convention = keeping * 3 > telling.len() * 2;
+    let keeps_convention = keeping * 3 > telling.len() * CONVENTION_THIRDS;
     let mut order: Vec<usize> = (0..locals.len()).filter(|&bone| bone <= partners[bone]).collect();
     order.sort_by_cached_key(|&bone| skeleton.lineage(bone).count());
     let mut central: Vec<Option<Quat>> = vec![None; locals.len()];
@@ -93,8 +129,10 @@ pub(crate) fn balanced<'a>(posture: &Posture<'a>, partners: &[usize], axis: usiz
         let image = reflect_turn(frames[1] * locals[partner].rotation, axis);
         let seen = image.inverse() * own;
         let nearest = best(conventional(bone), |turn| turn.dot(seen).abs());
-        let usual = nearest.filter(|turn| keeps_convention && turn.angle_to(seen) < 1.5);
-        // A spine keeps its axes up to the head, which may be turned nearer to another choice.
+        let usual =
+            nearest.filter(|turn| keeps_convention && turn.angle_to(seen) < MOST_POSED_TURN);
+        // A head may be turned nearer to a wrong convention, so it keeps that of its spine. The turn
+        // between a bone and its own image is twice the bone's.
         let inherited = skeleton.parent(bone).and_then(|parent| central[parent]).filter(|turn| {
             partner == bone
                 && turn.angle_to(seen).to_degrees() < 2.0 * HEAD_TURN
@@ -120,9 +158,9 @@ fn child_offsets(posture: &Posture, partners: &[usize], axis: usize) -> Vec<Vec<
             .filter(|&&child| posture.skeleton.parent(partners[child]) == Some(partners[bone]));
         let mut offsets: Vec<_> =
             matched.map(|&child| (offset(child), reflect(offset(partners[child]), axis))).collect();
-        // A child whose offset is not its partner's length has been moved, and tells nothing.
         offsets.retain(|(own, other)| {
-            own.mag() > 1e-9 && (own.mag() / other.mag() - 1.0).abs() < 0.15
+            own.mag() > LEAST_OFFSET
+                && (own.mag() / other.mag() - 1.0).abs() < MOST_LENGTH_DIFFERENCE
         });
         offsets.sort_by(|a, b| b.0.mag().total_cmp(&a.0.mag()));
         offsets
@@ -134,7 +172,7 @@ fn child_offsets(posture: &Posture, partners: &[usize], axis: usize) -> Vec<Vec<
 fn fitted(seen: Quat, offsets: &[(Vec3, Vec3)]) -> Quat {
     let Some(&(first, image)) = offsets.first() else { return seen };
     let aimed = Quat::arc(seen * first, image) * seen;
-    let second = offsets.iter().find(|(own, _)| (10.0..170.0).contains(&degrees(*own, first)));
+    let second = offsets.iter().find(|(own, _)| TELLING_ANGLES.contains(&degrees(*own, first)));
     second.map_or(aimed, |&(own, other)| twist(image, aimed * own, other) * aimed)
 }
 

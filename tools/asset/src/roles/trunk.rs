@@ -7,6 +7,36 @@ use super::vrm::give;
 use crate::math::{best, direction, fork, path_below};
 use throng_formats::Humanoid;
 
+/// How far the fork of the legs and spine may be from a hip joint, in leg lengths, beyond half the
+/// width of the hips. A fork that is a whole leg away is a root on the floor, and no part of the body.
+const FARTHEST_WAIST: f64 = 0.8;
+/// How far the base of a loose spine may be from between the hip joints, in torso lengths. A bone
+/// further away is nearer to the shoulders, or is outside the body.
+const FARTHEST_SPINE_BASE: f64 = 0.5;
+/// How far up the torso the top bone of a loose spine may start, as a share of it. Rigify calls the
+/// neck and head spine bones too, and those start level with the shoulders or above them.
+const HIGHEST_SPINE_TOP: f64 = 0.98;
+/// How many bones, from the fork of the legs upwards, may be the hips. Biped hangs its legs from a
+/// spine bone under the pelvis, and what lies a few bones higher is a root.
+const HIPS_CANDIDATES: usize = 4;
+/// How far the hips may be from between the hip joints for their name to count, in leg lengths. The
+/// corpus has up to 0.3, and a root on the floor is a whole leg away, whatever it is called.
+const FARTHEST_HIPS: f64 = 0.5;
+/// The points for the name `hips`, where `pelvis` gets one. In a rig that has both, such as DAZ's,
+/// the pelvis carries only the legs.
+const HIPS_NAME: f64 = 2.0;
+/// The distances of possible hips are compared in this many steps to a leg length. Bones at nearly
+/// one place then tie, and the one nearest to the legs in the tree wins.
+const DISTANCE_STEPS: f64 = 20.0;
+/// How far below the shoulder joints a nameless neck may start, in torso lengths. A neck starts
+/// about level with them, and a chest well below.
+const LOWEST_NECK: f64 = 0.05;
+/// A nameless last bone marks the crown if it is this many times as far from the bone before it as
+/// that is from the neck. A skull is about twice as tall as a neck, whereas neck bones are alike.
+const LEAST_SKULL_LENGTH: f64 = 1.5;
+/// The bones that a foot has without an end marker: the ankle and the toes.
+const FOOT_BONES: usize = 2;
+
 /// The roles of the limbs and the trunk; `None` if the limbs do not meet.
 pub(super) fn roles(evidence: &Evidence, limbs: &Limbs) -> Option<Humanoid> {
     let skeleton = evidence.skeleton;
@@ -48,7 +78,7 @@ fn forks(evidence: &Evidence, limbs: &Limbs) -> Option<(usize, usize)> {
     let arms_fork = fork(skeleton, limbs.arms[0][0], limbs.arms[1][0])?;
     let waist = fork(skeleton, fork(skeleton, thigh, limbs.legs[1][0])?, arms_fork)?;
     let in_body = evidence.distance(waist, thigh)
-        < 0.8 * evidence.distance(thigh, limbs.legs[0][2])
+        < FARTHEST_WAIST * evidence.distance(thigh, limbs.legs[0][2])
             + evidence.distance(thigh, limbs.legs[1][0]) / 2.0;
     // Rigify hangs its deforming limbs from a copy of the spine that moves no skin.
     let copied = evidence.labels[thigh].has_word("def") && !evidence.labels[waist].has_word("def");
@@ -59,8 +89,8 @@ fn forks(evidence: &Evidence, limbs: &Limbs) -> Option<(usize, usize)> {
     }
 }
 
-/// The like of [`forks`] on a spine that the limbs do not hang from: its bones at the hip joints
-/// and just under the shoulders.
+/// What stands in for [`forks`] where the limbs do not hang from the spine: the spine's bone at the
+/// hip joints, and its bone just under the shoulders.
 fn loose_column(evidence: &Evidence, limbs: &Limbs) -> Option<(usize, usize)> {
     let torso = limbs.torso(&evidence.posture);
     let middle = (evidence.at(limbs.legs[0][0]) + evidence.at(limbs.legs[1][0])) / 2.0;
@@ -70,10 +100,14 @@ fn loose_column(evidence: &Evidence, limbs: &Limbs) -> Option<(usize, usize)> {
             && [BodyPart::Hip, BodyPart::Pelvis, BodyPart::Spine].iter().any(|&part| label.is(part))
     };
     let away = |bone: usize| (evidence.at(bone) - middle).mag() / torso.mag();
-    let near = evidence.bones().filter(central).filter(|&bone| away(bone) < 0.5);
+    let near = evidence.bones().filter(central).filter(|&bone| away(bone) < FARTHEST_SPINE_BASE);
     let hips = best(near, |&bone| f64::from(evidence.labels[bone].has_word("def")) - away(bone))?;
     let rise = |&bone: &usize| (evidence.at(bone) - middle).dot(torso) / torso.mag_sq();
-    let spine = evidence.under(hips).into_iter().filter(central).filter(|bone| rise(bone) < 0.98);
+    let spine = evidence
+        .under(hips)
+        .into_iter()
+        .filter(central)
+        .filter(|bone| rise(bone) < HIGHEST_SPINE_TOP);
     Some((hips, best(spine, rise).unwrap_or(hips)))
 }
 
@@ -98,13 +132,18 @@ fn hips(evidence: &Evidence, limbs: &Limbs, waist: usize) -> usize {
     let leg = limbs.leg_length(&evidence.posture);
     let score = |&bone: &usize| {
         let (label, away) = (&evidence.labels[bone], (evidence.at(bone) - middle).mag() / leg);
-        let name = f64::from(label.is(BodyPart::Hip)) * 2.0 + f64::from(label.is(BodyPart::Pelvis));
-        if away < 0.5 { name - (away * 20.0).round() / 20.0 } else { -away }
+        let name =
+            f64::from(label.is(BodyPart::Hip)) * HIPS_NAME + f64::from(label.is(BodyPart::Pelvis));
+        if away < FARTHEST_HIPS {
+            name - (away * DISTANCE_STEPS).round() / DISTANCE_STEPS
+        } else {
+            -away
+        }
     };
-    best(evidence.skeleton.lineage(waist).take(4), score).unwrap_or(waist)
+    best(evidence.skeleton.lineage(waist).take(HIPS_CANDIDATES), score).unwrap_or(waist)
 }
 
-/// Biped hangs the collarbones on the neck.
+/// Whether the bone that the arms fork from is the neck, as it is in 3ds Max's Biped.
 fn carries_arms_on_neck(
     evidence: &Evidence,
     limbs: &Limbs,
@@ -117,7 +156,7 @@ fn carries_arms_on_neck(
     }
     let torso = limbs.torso(&evidence.posture);
     let rise = evidence.posture.span(limbs.arms[0][0], top).dot(torso) / torso.mag_sq();
-    neck.is_empty() && rise > -0.05
+    neck.is_empty() && rise > -LOWEST_NECK
 }
 
 fn head(evidence: &Evidence, limbs: &Limbs, arms_fork: usize) -> Option<usize> {
@@ -159,10 +198,12 @@ fn is_crown(evidence: &Evidence, limbs: &Limbs, path: &[usize]) -> bool {
         return label.is_helper;
     }
     // A rig that marks the ends of its toes marks its crown too.
-    let marks_ends = evidence.main_path(limbs.legs[0][2]).count() > 2;
+    let marks_ends = evidence.main_path(limbs.legs[0][2]).count() > FOOT_BONES;
     match *path {
         [.., neck, head, _] => {
-            marks_ends || evidence.distance(head, last) > 1.5 * evidence.distance(neck, head)
+            marks_ends
+                || evidence.distance(head, last)
+                    > LEAST_SKULL_LENGTH * evidence.distance(neck, head)
         }
         _ => marks_ends,
     }
