@@ -70,7 +70,8 @@ impl Clip {
 
     /// Decodes one clip of an archive.
     pub fn decode(archive: &Archive, index: usize) -> Result<Self, FormatError> {
-        let (entry, frames) = (&archive.clips()[index], archive.frames(index)?);
+        let entry = &archive.clips()[index];
+        let frames = archive.frames(index)?;
         let count = entry.frames as usize;
         let pose = Self::default_pose(&entry.info, &archive.rig().skeleton);
         let mut clip = Self { info: entry.info.clone(), ..Self::new("", 0.0, vec![pose; count]) };
@@ -104,7 +105,8 @@ impl Clip {
             };
             clip.stepped[bone][part] = track.stepped;
             for (pose, [x, y, z, w]) in clip.poses.iter_mut().zip(keys) {
-                let (local, xyz) = (&mut pose[bone], widen([x, y, z]));
+                let local = &mut pose[bone];
+                let xyz = widen([x, y, z]);
                 match part {
                     0 => local.translation = xyz,
                     1 => local.rotation = Quat { xyz, w: w.into() }.normalized(),
@@ -135,7 +137,8 @@ impl Clip {
     /// The frames before and after a time, which is clamped; how far it is between them; and the
     /// frame that a stepped channel shows.
     pub fn locate(&self, time: f64) -> (usize, usize, f64, usize) {
-        let (last, duration) = (self.poses.len() - 1, f64::from(self.info.duration));
+        let last = self.poses.len() - 1;
+        let duration = f64::from(self.info.duration);
         if last == 0 || duration <= 0.0 {
             return (0, 0, 0.0, 0);
         }
@@ -148,10 +151,8 @@ impl Clip {
     pub fn sample(&self, time: f64) -> Vec<Transform> {
         let (before, after, share, held) = self.locate(time);
         let local = |(bone, &[translation, rotation, scale]): (usize, &[bool; 3])| {
-            let (held, smooth) = (
-                self.poses[held][bone],
-                self.poses[before][bone].lerp(self.poses[after][bone], share),
-            );
+            let held = self.poses[held][bone];
+            let smooth = self.poses[before][bone].lerp(self.poses[after][bone], share);
             Transform {
                 translation: if translation { held.translation } else { smooth.translation },
                 rotation: if rotation { held.rotation } else { smooth.rotation },

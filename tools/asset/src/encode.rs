@@ -57,7 +57,8 @@ pub fn encode(skeleton: &Skeleton, clip: &Clip, tolerance: f64) -> EncodedClip {
         levers.iter().enumerate().map(|(bone, lever)| encoder.costs(bone, lever)).collect();
     // Spending the tolerance a second time would let a clip drift with every command.
     let first = if was_quantised(&costs) { ALLOWANCES.len() - 2 } else { 0 };
-    let (mut forms, mut error) = (Vec::new(), 0.0);
+    let mut forms = Vec::new();
+    let mut error = 0.0;
     for share in &ALLOWANCES[first..] {
         let choose = |parts: &[Costs; 3]| parts.map(|costs| costs.cheapest(share * tolerance));
         forms = costs.iter().map(choose).collect();
@@ -192,7 +193,8 @@ impl<'a> ClipEncoder<'a> {
                 stretch.abs().component_max() * lever.reach,
             ]
         };
-        let (mut costs, mut short) = ([Costs::default(); 3], 0.0_f64);
+        let mut costs = [Costs::default(); 3];
+        let mut short = 0.0_f64;
         for local in self.clip.poses.iter().map(|pose| &pose[bone]) {
             let absent = distances(local, &self.default[bone]);
             let held = distances(local, &self.clip.poses[0][bone]);

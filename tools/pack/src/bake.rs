@@ -60,7 +60,8 @@ impl Baker<'_> {
         library: &Library,
         reference: Option<&EncodedClip>,
     ) -> Result<(EncodedClip, Vec<Finding>)> {
-        let (rig, settings) = (self.rig, &self.job.settings);
+        let rig = self.rig;
+        let settings = &self.job.settings;
         let (source, stray) = self.source_clip(library)?;
         let mut clip = self.mirrored(self.on_rig(source)?)?;
         self.post_pass(&mut clip);
@@ -91,7 +92,8 @@ impl Baker<'_> {
 
     /// The take on its own rig, cut and closed, and how far it strays from its file.
     fn source_clip(&self, library: &Library) -> Result<(Clip, f64)> {
-        let (rig, settings) = (self.source_rig(), &self.job.settings);
+        let rig = self.source_rig();
+        let settings = &self.job.settings;
         let trim = if let Cut::Range(trim) = settings.cut { Some(trim) } else { None };
         let options =
             ImportOptions { trim, tolerance: settings.tolerance, ..ImportOptions::default() };
@@ -159,8 +161,9 @@ impl Baker<'_> {
     }
 
     fn on_rig(&self, source: Clip) -> Result<Clip> {
-        let (from, settings, foreign) =
-            (self.source_rig(), &self.job.settings, &self.making.foreign);
+        let from = self.source_rig();
+        let settings = &self.job.settings;
+        let foreign = &self.making.foreign;
         let mut clip = match foreign {
             Some(foreign) => retarget_clip(&foreign.map, from, self.rig, &source)?,
             None => source.clone(),
@@ -183,7 +186,8 @@ impl Baker<'_> {
     }
 
     fn post_pass(&self, clip: &mut Clip) {
-        let (rig, settings) = (self.rig, &self.job.settings);
+        let rig = self.rig;
+        let settings = &self.job.settings;
         motion::extract_root(rig, clip, settings.root);
         // Planted feet leave a little of a seam that was closed on the source.
         self.close_seam(rig, clip);
@@ -214,7 +218,8 @@ fn subtract(
     let base = other.unwrap_or(clip);
     let pose = match difference.time {
         Some(time) if time as f32 > base.info.duration + CUE_LEEWAY => {
-            let (name, end) = (&base.info.name, base.info.duration);
+            let name = &base.info.name;
+            let end = base.info.duration;
             let problem =
                 format!("its reference is at {time} s, but clip {name:?} ends at {end:.3} s");
             return Err(Error::new(problem, "give an earlier \"time\""));

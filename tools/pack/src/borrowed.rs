@@ -42,7 +42,8 @@ impl<'a> Borrower<'a, '_> {
                 Some(object) => (object.as_ref()?.require("source")?, object.as_ref()?.get("unit")),
                 None => (node, None),
             };
-            let (file, rig) = (self.parsed(name, source, unit)?, self.rig?);
+            let file = self.parsed(name, source, unit)?;
+            let rig = self.rig?;
             let body = self
                 .library
                 .source(&file)
@@ -89,7 +90,8 @@ impl<'a> Borrower<'a, '_> {
         map: Option<PathBuf>,
     ) -> Option<RetargetMap> {
         let source = object.require("source")?;
-        let (file, rig) = (self.parsed(name, source, object.get("unit"))?, self.rig?);
+        let file = self.parsed(name, source, object.get("unit"))?;
+        let rig = self.rig?;
         let roles = object.get("roles").or_else(|| self.sources.default_of(source, "roles"));
         let route = Route { rig: None, roles, retarget: Some(true), map };
         let foreign = Itinerary::new(&file, &route, self.library)

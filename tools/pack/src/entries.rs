@@ -120,7 +120,8 @@ impl<'a> NamedSources<'a> {
         let source = own.require("source");
         let shared = source.and_then(|source| self.find(source)?.defaults.as_ref());
         let keys = EntryKeys { own: &own, shared };
-        let (settings, take) = (Settings::read(keys, self.defaults), take(keys.get("take")));
+        let settings = Settings::read(keys, self.defaults);
+        let take = take(keys.get("take"));
         let [name, mirrored_copy] = ["name", "mirroredCopy"].map(|key| own.get(key)?.name());
         let except = own.get("except").map(JsonNode::texts).unwrap_or_default();
         let except: Vec<_> = except.into_iter().filter_map(JsonNode::name).collect();
@@ -163,8 +164,8 @@ impl<'a> NamedSources<'a> {
         file: Option<JsonNode>,
     ) -> Option<(String, Result<Vec<PathBuf>, Absent>)> {
         let path = self.path_of(source)?;
-        let (base, inner) =
-            (paths::expand(path)?, file.map_or(Some(None), |file| paths::expand(file).map(Some))?);
+        let base = paths::expand(path)?;
+        let inner = file.map_or(Some(None), |file| paths::expand(file).map(Some))?;
         let written = [Some(path), file].into_iter().flatten().filter_map(JsonNode::string);
         let written = written.collect::<Vec<_>>().join("/").replace('\\', "/");
         let found = base.and_then(|base| match inner {

@@ -85,7 +85,8 @@ impl Graphs<'_> {
         let object = node.object(keys::GRAPH)?;
         let declared = object.named("parameters");
         let parameters = Names::new("parameter", declared.iter().map(|&(name, _)| name));
-        let (reader, list) = (GraphReader { graphs: self, parameters }, object.require("nodes")?);
+        let reader = GraphReader { graphs: self, parameters };
+        let list = object.require("nodes")?;
         let parameters = declared.iter().map(|&(name, value)| Some((name.into(), value.float()?)));
         let parameters = all(parameters);
         let items = list.items().into_iter().enumerate();
@@ -133,7 +134,8 @@ impl GraphReader<'_> {
     }
 
     fn machine(&self, name: JsonNode, object: &Object) -> Option<Machine> {
-        let (list, states) = (object.require("states")?, object.named("states"));
+        let list = object.require("states")?;
+        let states = object.named("states");
         let names = Names::new("state", states.iter().map(|&(name, _)| name));
         let states =
             all(states.iter().map(|&(name, node)| Some((name.into(), self.motion(node)?))));
@@ -191,8 +193,8 @@ impl GraphReader<'_> {
             ("gaits", &["by", "loop", "speed"]),
         ];
         let (kind, value) = kind(&object, keys::MOTION, &kinds)?;
-        let (looping, speed) =
-            (optional(&object, "loop", JsonNode::boolean), self.control(&object, "speed"));
+        let looping = optional(&object, "loop", JsonNode::boolean);
+        let speed = self.control(&object, "speed");
         let (space, clips) = match kind {
             "clip" => (Space::Single, vec![(self.clip(value, Some(&object))?, [0.0; 2])]),
             _ => self.blend(value, object.require("by")?, kind == "gaits")?,
@@ -230,7 +232,8 @@ impl GraphReader<'_> {
         let [retarget, mirror] = ["retarget", "mirror"].map(|kind| {
             maps.map_or(Some(None), |object| optional(object, kind, |node| self.map(node, kind)))
         });
-        let (name, Graphs { clips, skipped, .. }) = (node.name()?, self.graphs);
+        let name = node.name()?;
+        let Graphs { clips, skipped, .. } = self.graphs;
         let name = match retarget {
             // Another rig's clips are in another archive.
             None | Some(Some(_)) => name.to_owned(),

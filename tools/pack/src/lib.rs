@@ -71,8 +71,10 @@ pub fn build(
     options: &BuildOptions,
     report: &dyn Report,
 ) -> Result<Built> {
-    let (document, previous) = (Document::read(pack)?, Previous::open(output));
-    let (report, mut library) = (&WarnOnce::new(report), Library::new(options.allow_outside_files));
+    let document = Document::read(pack)?;
+    let previous = Previous::open(output);
+    let report = &WarnOnce::new(report);
+    let mut library = Library::new(options.allow_outside_files);
     let folder = pack.parent().unwrap_or(Path::new(""));
     let valid =
         validate::validate(document.root(), folder, &previous, &mut library, options, report);
@@ -112,8 +114,9 @@ fn bake_all(
     report: &dyn Report,
 ) -> Result<ClipsAndFindings> {
     let reused = jobs.iter().filter_map(|job| Some((job.name.as_str(), previous.clip(job.hash)?)));
-    let (mut clips, mut findings, mut faults) =
-        (reused.collect::<HashMap<_, _>>(), Vec::new(), Vec::new());
+    let mut clips: HashMap<_, _> = reused.collect();
+    let mut findings = Vec::new();
+    let mut faults = Vec::new();
     // Differences from other clips wait for those.
     let stale = jobs.iter().filter_map(|job| Some((job, job.making.as_ref()?)));
     let (later, first): (Vec<_>, Vec<_>) = stale.partition(|(job, _)| job.reference().is_some());

@@ -53,8 +53,10 @@ pub(super) fn place<'a>(entries: &'a [PackEntry<'a>], library: &Library) -> Vec<
     ranked.sort_by_key(|&index| all[index].entry.is_open);
     let mut kept = Vec::new();
     for index in ranked {
-        let (order, owner) = (&all[index], *owners.entry(&all[index].name).or_insert(index));
-        let (name, first) = (&order.name, &all[owner]);
+        let order = &all[index];
+        let owner = *owners.entry(&all[index].name).or_insert(index);
+        let name = &order.name;
+        let first = &all[owner];
         if owner == index {
             kept.push(index);
         } else if std::ptr::eq(first.entry, order.entry) {
@@ -93,10 +95,12 @@ fn note_repeat(entry: &PackEntry, name: &str, other: &PackEntry) {
 }
 
 fn orders_of<'a>(entry: &'a PackEntry<'a>, library: &Library) -> Vec<Order<'a>> {
-    let (mut orders, mut seen) = (Vec::new(), Vec::new());
+    let mut orders = Vec::new();
+    let mut seen = Vec::new();
     let is_left_out = |name: &str| entry.except.iter().any(|pattern| fits(pattern, name));
     for file in entry.files.iter().flatten() {
-        let (stem, file_name) = (stem(&file.path), file.path.file_name().unwrap_or_default());
+        let stem = stem(&file.path);
+        let file_name = file.path.file_name().unwrap_or_default();
         if is_left_out(&stem) || is_left_out(&file_name.to_string_lossy()) {
             continue;
         }
@@ -178,7 +182,9 @@ fn find_take(
     take: TakeChoice,
     hint: &str,
 ) -> Option<usize> {
-    let (names, takes, file) = (source.clip_names(), source.takes(), source.path().display());
+    let names = source.clip_names();
+    let takes = source.takes();
+    let file = source.path().display();
     let only = |test: &dyn Fn(usize) -> bool| {
         let found: Vec<usize> = (0..names.len()).filter(|&index| test(index)).collect();
         (found.len() == 1).then(|| found[0])

@@ -56,7 +56,8 @@ impl<'a> Parts<'a> {
 
     /// The bone of that exact name, else of that role, else of that name in another case.
     fn bone(&self, node: JsonNode) -> Option<usize> {
-        let (text, (rig, names)) = (node.name()?, self.rig.as_ref()?);
+        let text = node.name()?;
+        let (rig, names) = self.rig.as_ref()?;
         let by_role = rig.humanoid.bone(text).filter(|_| names.exactly(text).is_empty());
         by_role.or_else(|| node.name_in(names))
     }
@@ -99,7 +100,8 @@ impl<'a> Parts<'a> {
     }
 
     fn subtree(&self, node: JsonNode, feather: usize) -> Option<BoneMask> {
-        let (text, skeleton) = (node.name()?, self.numbered.as_ref()?);
+        let text = node.name()?;
+        let skeleton = self.numbered.as_ref()?;
         let mask = if text == UPPER_BODY {
             BoneMask::upper_body(skeleton, feather)
         } else {
@@ -135,8 +137,8 @@ impl<'a> Parts<'a> {
         let metres = object.get("translation").and_then(|node| node.array(JsonNode::number));
         let rotation = object.get("rotation").and_then(JsonNode::unit);
         let rotation = rotation.map(|xyzw| Quat::from_array(xyzw.map(f64::from)).normalized());
-        let (bone, skeleton) =
-            (self.bone(object.require("bone")?)?, &self.rig.as_ref()?.0.skeleton);
+        let bone = self.bone(object.require("bone")?)?;
+        let skeleton = &self.rig.as_ref()?.0.skeleton;
         // A bone's own frame may be in centimetres, or reflected.
         let axes = model_pose(skeleton, &rest_pose(skeleton))[bone].matrix.truncate().cols;
         let per_metre =
@@ -165,7 +167,8 @@ impl<'a> Parts<'a> {
             };
             let shared = parts.iter().flat_map(|part| &part.bones).find_map(owner);
             if let Some(((bone, other), (_, names))) = shared.zip(self.rig.as_ref()) {
-                let (bone, other) = (names.spelling(bone as usize), &other.name);
+                let bone = names.spelling(bone as usize);
+                let other = &other.name;
                 node.mistake(format!(
                     "bone {bone:?} is in chain {other:?} too; list it under \"except\" in one"
                 ));

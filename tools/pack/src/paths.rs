@@ -9,7 +9,8 @@ pub(super) struct Absent(pub String);
 
 /// A path's text with each `${NAME}` or `${NAME:-DEFAULT}` replaced from the environment.
 pub(super) fn expand(node: JsonNode) -> Option<Result<String, Absent>> {
-    let (mut rest, mut text) = (node.name()?, String::new());
+    let mut rest = node.name()?;
+    let mut text = String::new();
     if rest.contains(char::is_control) {
         return node.refuse(format!("{rest:?} is no path; write a backslash as \\\\, or use /"));
     }

@@ -79,8 +79,10 @@ impl Planner<'_> {
                 .extend(self.making(&orders[index], &foreign_rigs).map(|making| (index, making)));
         }
         let job = |(index, order): (usize, &Order)| {
-            let (hash, making) = (hashes[index]?, makings.remove(&index));
-            let (name, settings) = (order.name.clone(), order.entry.settings.clone());
+            let hash = hashes[index]?;
+            let making = makings.remove(&index);
+            let name = order.name.clone();
+            let settings = order.entry.settings.clone();
             (making.is_some() || self.previous.has(hash)).then_some(ClipJob {
                 name,
                 hash,
@@ -124,7 +126,8 @@ impl Planner<'_> {
     }
 
     fn own_hash(&mut self, order: &Order, rig: u128) -> Option<u128> {
-        let (entry, route) = (order.entry, &order.entry.route);
+        let entry = order.entry;
+        let route = &order.entry.route;
         let maps = [route.map.clone(), self.mirror_file(order).map(Path::to_owned)];
         let maps = maps
             .map(|path| noted(entry, path.map(|path| self.library.hash_plain(&path)).transpose()));
@@ -174,7 +177,8 @@ impl Planner<'_> {
         order: &Order,
         foreign_rigs: &BTreeMap<RouteKey, Option<Arc<ForeignRig>>>,
     ) -> Option<Making> {
-        let (entry, settings) = (order.entry, &order.entry.settings);
+        let entry = order.entry;
+        let settings = &order.entry.settings;
         let take = order.find_take(noted(entry, self.library.source(order.file))?);
         let rig = self.rig?;
         if settings.plant_feet == Some(true) || settings.cut == super::settings::Cut::Cycle {

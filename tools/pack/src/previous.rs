@@ -49,8 +49,9 @@ impl Previous {
     /// Whatever is no sound archive holds nothing to keep.
     pub fn open(output: &Path) -> Self {
         let open = |path: &Path| path.is_file().then(|| Asset::open_archive(path).ok()).flatten();
-        let (output, failed, mut clips) =
-            (open(output), open(&failed_path(output)), HashMap::new());
+        let failed = open(&failed_path(output));
+        let output = open(output);
+        let mut clips = HashMap::new();
         for (is_failed, archive) in [(true, &failed), (false, &output)] {
             for (index, clip) in archive.iter().flat_map(Archive::clips).enumerate() {
                 clips.extend(

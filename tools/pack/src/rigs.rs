@@ -85,7 +85,8 @@ fn is_same_rig(source: &SourceFile, rig: &Rig) -> bool {
     let hips = rig.humanoid.bone("hips");
     bones.retain(|&bone| hips.is_some_and(|hips| skeleton.is_under(bone, hips)));
     let placed = model_pose(skeleton, &rest_pose(skeleton));
-    let (mut length, mut difference) = (0.0, 0.0);
+    let mut length = 0.0;
+    let mut difference = 0.0;
     for (bone, parent) in bones.into_iter().filter_map(|bone| Some((bone, skeleton.parent(bone)?)))
     {
         let [own, other] = [skeleton.bones[bone].rest, body.rest[bone]]

@@ -43,7 +43,8 @@ pub(super) fn validate(
 
     let mut borrower =
         Borrower { sources: &sources, rig: rig.as_ref(), library, report, skipped: Vec::new() };
-    let (bodies, (retargets, mirrors)) = (borrower.bodies(&pack), borrower.maps(&pack));
+    let bodies = borrower.bodies(&pack);
+    let (retargets, mirrors) = borrower.maps(&pack);
     let mut lost = Vec::new();
     for part in borrower.skipped {
         skip(part.source, &format!("{:?}", part.name), &part.why, options);
@@ -64,7 +65,8 @@ pub(super) fn validate(
     let names = || orders.iter().map(|order| order.name.as_str());
     lost.extend(previous.lost_clips(&entries, &skipped, &names().collect()));
     let parts = Parts::new(rig.as_ref(), Names::new("clip", names()), &skipped).read(&pack);
-    let (parts, clips) = (Rig { retargets, ..parts }, Names::new("clip", names()));
+    let parts = Rig { retargets, ..parts };
+    let clips = Names::new("clip", names());
     let graphs = Graphs { pack: &pack, clips, skipped: &skipped, stored: &parts }.read();
 
     let Rig { skeleton, skins, humanoid, .. } = rig?;

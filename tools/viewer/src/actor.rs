@@ -42,7 +42,8 @@ fn as_base64<S: Serializer>(data: &RunEncoder, out: S) -> Result<S::Ok, S::Error
 impl Actor {
     /// An actor with no frames yet.
     pub fn new(id: impl ToString, figure: &Figure) -> Self {
-        let (id, figure) = (id.to_string(), figure.clone());
+        let id = id.to_string();
+        let figure = figure.clone();
         Self { id, tint: None, girth: 1.0, figure, bounds: None, runs: Vec::new() }
     }
 

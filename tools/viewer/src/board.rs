@@ -10,7 +10,8 @@ use throng_formats::Rig;
 /// An archive does not store limits. So without them a clip is held to the usual ones, and one
 /// that its pack has passed is only remarked on.
 pub fn panel(label: &str, rig: &Rig, clip: &Clip, limits: Option<&Limits>) -> Panel {
-    let (figures, usual) = (motion::measure(rig, clip), Limits::default());
+    let figures = motion::measure(rig, clip);
+    let usual = Limits::default();
     let mut findings = motion::judge(rig, &clip.info, &figures, limits.unwrap_or(&usual));
     if limits.is_none() && clip.info.build_hash.is_some() {
         for finding in findings.iter_mut().filter(|finding| finding.fails) {
@@ -48,7 +49,8 @@ fn rows(
     let range = |limit: Option<[f64; 2]>| limit.map(|[low, high]| format!("{low}–{high}"));
     let mut rows = Vec::new();
     if let Some(probe) = figures.probe {
-        let ([low, high], foot) = (probe.hips.map(signed_cm), signed_cm(probe.lowest_foot));
+        let [low, high] = probe.hips.map(signed_cm);
+        let foot = signed_cm(probe.lowest_foot);
         rows.push(row("hips", format!("{low}…{high} cm"), Gate::Hips, either_way(limits.hips)));
         rows.push(row("lowest foot", format!("{foot} cm"), Gate::Foot, either_way(limits.foot)));
         if figures.ground_speed().is_none() {

@@ -43,7 +43,8 @@ impl Mannequin {
 
     /// Adds one pole, the rings in order, and the other pole.
     fn add_vertices(&mut self, capsule: &Capsule, places: &[Vec3]) {
-        let (mut ends, radii) = (capsule.ends.map(|end| places[end]), capsule.radii.map(f64::from));
+        let mut ends = capsule.ends.map(|end| places[end]);
+        let radii = capsule.radii.map(f64::from);
         let length = (ends[1] - ends[0]).mag();
         let axis = if length > 1e-9 { (ends[1] - ends[0]) / length } else { Vec3::unit_y() };
         // A ball, or one end inside the other, would leave the cone between them no area.

@@ -119,7 +119,8 @@ impl Page {
 pub fn estimate_bytes(figure: &Figure, actors: u64, actor_frames: u64) -> u64 {
     let fixed = TEMPLATE.len() + STYLE.len() + SCRIPTS.iter().map(|text| text.len()).sum::<usize>();
     let shape = figure.shape();
-    let (points, bytes_per_point) = (shape.points.len() as f64, shape.detail.bytes_per_point());
+    let points = shape.points.len() as f64;
+    let bytes_per_point = shape.detail.bytes_per_point();
     let per_actor = 300.0 + 6.0 * points;
     let per_frame = 1.0 + bytes_per_point * points;
     (fixed as f64 + 200.0 * points + per_actor * actors as f64 + per_frame * actor_frames as f64)

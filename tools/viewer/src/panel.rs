@@ -32,14 +32,15 @@ pub struct Panel {
 impl Panel {
     /// A panel on flat ground whose clock starts at 0.
     pub fn new(label: impl ToString, frame_rate: f64, actors: Vec<Actor>) -> Self {
-        let (label, walls) = (label.to_string(), Vec::new());
+        let label = label.to_string();
+        let walls = Vec::new();
         Self { label, start: 0.0, frame_rate, actors, facing: 0.0, ground: None, walls, card: None }
     }
 
     /// One figure that plays a clip, root track included.
     pub fn of_clip(label: impl ToString, rig: &Rig, clip: &Clip) -> Self {
-        let (duration, mut actor) =
-            (f64::from(clip.info.duration), Actor::new(0, &Figure::new(rig, Detail::Full)));
+        let duration = f64::from(clip.info.duration);
+        let mut actor = Actor::new(0, &Figure::new(rig, Detail::Full));
         let steps = steps_for(duration);
         let frame_rate = if steps == 0 { 1.0 } else { steps as f64 / duration };
         actor.push_clip(rig, clip, frame_rate, steps + 1);

@@ -214,9 +214,11 @@ impl<'a> JsonNode<'a> {
 
     /// An object that may have these keys only.
     pub fn object(self, keys: &[&str]) -> Option<Object<'a>> {
-        let (members, mut misspelt) = (self.members()?, Vec::new());
+        let members = self.members()?;
+        let mut misspelt = Vec::new();
         for member in members.iter().filter(|member| !keys.contains(&member.key.as_str())) {
-            let (key, known) = (&member.key, keys.iter().copied());
+            let key = &member.key;
+            let known = keys.iter().copied();
             misspelt.extend(nearest(key, known.clone()).first().map(|&meant| meant.to_owned()));
             self.label(member).mistake(format!("unknown key {key:?}; {}", suggestion(key, known)));
         }

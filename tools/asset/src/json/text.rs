@@ -63,7 +63,8 @@ pub(super) fn parse(text: &str) -> Result<JsonValue> {
         ..ParseOptions::default()
     };
     let parsed = parse_to_ast(text, &CollectOptions::default(), &options).map_err(|fault| {
-        let (offset, cause) = (fault.range().start, fault.kind().to_string());
+        let offset = fault.range().start;
+        let cause = fault.kind().to_string();
         let remedy = if text.get(offset..).is_some_and(|rest| rest.starts_with(['“', '”'])) {
             "use straight quotes (\")"
         } else if cause.contains("escape") || cause.contains("hex") {
@@ -79,7 +80,8 @@ pub(super) fn parse(text: &str) -> Result<JsonValue> {
 fn convert(value: ast::Value) -> JsonValue {
     let offset = value.start();
     let member = |property: ast::ObjectProp| {
-        let (offset, key) = (property.name.start(), property.name.into_string());
+        let offset = property.name.start();
+        let key = property.name.into_string();
         let label = JsonValue { offset, content: JsonContent::String(key.clone()) };
         Member { key, label, value: convert(property.value) }
     };

@@ -30,7 +30,8 @@ struct Grip {
 
 impl<'a> Stander<'a> {
     pub fn new(rig: &'a Rig) -> Option<Self> {
-        let (roles, standing) = (&rig.humanoid, rig.humanoid.standing.as_ref()?);
+        let roles = &rig.humanoid;
+        let standing = rig.humanoid.standing.as_ref()?;
         let posture = Posture::stored(&rig.skeleton, &standing.pose);
         Some(Self { roles, standing, hips: roles.bone("hips")?, limbs: Limbs::of(roles)?, posture })
     }

@@ -37,7 +37,8 @@ impl Reflector {
             let problem = format!("the mirror map {:?} was built for another skeleton", map.name);
             return Err(Error::new(problem, "build it again from its JSON form"));
         }
-        let (axis, reference) = (usize::from(map.axis), Posture::stored(skeleton, &map.reference));
+        let axis = usize::from(map.axis);
+        let reference = Posture::stored(skeleton, &map.reference);
         let partner_of = |bone: usize| map.partners[bone] as usize;
         let correction = |bone: usize| {
             let partner = partner_of(bone);

@@ -123,7 +123,9 @@ impl<'a> Kin<'a> {
 
     /// The degrees about +Y that best lay the source's bones on the target's, if they are many.
     fn yaw(&self, from: &Posture, onto: &Posture) -> f64 {
-        let (mut sine, mut cosine, mut size) = (0.0, 0.0, 0.0);
+        let mut sine = 0.0;
+        let mut cosine = 0.0;
+        let mut size = 0.0;
         for (bone, namesake) in self.links() {
             let (own, other) = (self.offset(from, namesake), self.offset(onto, bone));
             sine += own.cross(other).y;

@@ -109,8 +109,8 @@ impl<'a> Retargeter<'a> {
 
     fn pelvis_position(&self, pelvis: Pelvis, current: Vec3) -> Vec3 {
         let lerp = |from: Vec3, to: Vec3, shares: [f32; 3]| from + (to - from) * widen(shares);
-        let (home, change) =
-            (self.onto.at(pelvis.target as usize), current - self.from.at(pelvis.source as usize));
+        let home = self.onto.at(pelvis.target as usize);
+        let change = current - self.from.at(pelvis.source as usize);
         let carried = home + lerp(self.scaled(change), change, pelvis.absolute);
         lerp(home, lerp(carried, current, pelvis.to_source), [pelvis.translation_weight; 3])
     }

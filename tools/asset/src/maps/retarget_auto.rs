@@ -107,7 +107,8 @@ impl RetargetForm {
         for role in ["head", "jaw", "leftEye", "rightEye"] {
             self.pair(from.roles.bone(role), onto.roles.bone(role), Carry::ROTATION);
         }
-        let ((mut spine, neck), (our_spine, our_neck)) = (column(from), column(onto));
+        let (mut spine, neck) = column(from);
+        let (our_spine, our_neck) = column(onto);
         if let ([only], [_, _, ..]) = (&spine[..], &our_spine[..]) {
             spine.splice(0..0, from.posture.skeleton.parent(*only));
         }
@@ -243,7 +244,8 @@ fn lend_pose(kin: &Kin, rigs: [&Rig; 2], from: &mut Stander, onto: &mut Stander,
         )
     };
     let take = |taker: &mut Stander, giver: &Stander, links: Vec<(usize, usize)>, yaw: Quat| {
-        let (skeleton, hips) = (taker.posture.skeleton, taker.hips);
+        let skeleton = taker.posture.skeleton;
+        let hips = taker.hips;
         let ankles = |posture: &Posture| {
             taker.limbs.legs.iter().map(|leg| posture.at(leg[2]).y).sum::<f64>() / 2.0
         };

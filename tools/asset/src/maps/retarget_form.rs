@@ -218,7 +218,8 @@ fn places(posture: &Posture, chain: &[usize]) -> Vec<f64> {
     for link in chain.windows(2) {
         distances.push(distances[distances.len() - 1] + posture.span(link[0], link[1]).mag());
     }
-    let (last, total) = (chain.len() - 1, distances[chain.len() - 1]);
+    let last = chain.len() - 1;
+    let total = distances[chain.len() - 1];
     (0..=last)
         .map(|at| if total > 0.0 { distances[at] / total } else { at as f64 / last as f64 })
         .collect()

@@ -178,7 +178,8 @@ impl<'a> EntryReader<'a> {
     fn claim(&mut self, entry: JsonNode<'a>, bones: &[usize]) {
         for &bone in bones {
             if let Some(earlier) = self.claims[bone].replace(entry) {
-                let (name, place) = (self.target.1.spelling(bone), earlier.place());
+                let name = self.target.1.spelling(bone);
+                let place = earlier.place();
                 entry.mistake(format!(
                     "target bone {name:?} is claimed at {place} too; keep one claim"
                 ));
@@ -251,7 +252,9 @@ fn path(
     (skeleton, names): &(&Skeleton, Names),
 ) -> Option<Vec<usize>> {
     let [start, end] = keys.map(|key| entry.require(key)?.name_in(names));
-    let (start, end, node) = (start?, end?, entry.get(keys[1])?);
+    let start = start?;
+    let end = end?;
+    let node = entry.get(keys[1])?;
     let (first, last) = (names.spelling(start), names.spelling(end));
     match path_below(skeleton, start, end) {
         below if below.is_empty() => node.refuse(format!(

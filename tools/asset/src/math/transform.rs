@@ -41,9 +41,11 @@ impl Transform {
         // The two longest columns fix the rotation, since the third may have no length.
         let shortest = (0..3).min_by(|&a, &b| scale[a].abs().total_cmp(&scale[b].abs()));
         let [first, second] = [1, 2].map(|step| (shortest.unwrap_or(2) + step) % 3);
-        let (units, wanted) = (Mat3::identity().cols, |axis: usize| columns[axis] * scale[axis]);
+        let units = Mat3::identity().cols;
+        let wanted = |axis: usize| columns[axis] * scale[axis];
         let swing = Quat::arc(units[first], wanted(first));
-        let (axis, from) = (swing * units[first], swing * units[second]);
+        let axis = swing * units[first];
+        let from = swing * units[second];
         let twist = axis.cross(from).dot(wanted(second)).atan2(from.dot(wanted(second)) + 0.0);
         Self {
             translation: matrix.cols[3].xyz(),

@@ -68,7 +68,8 @@ impl Limits {
     /// The seam is checked on loops, and all else on idles, walks and runs.
     pub fn in_force(&self, rig: &Rig, info: &ClipInfo) -> InForce {
         // Short legs dip and bob as far as long ones when they are animated by hand.
-        let (size, is_gait) = (size_of(rig).max(1.0), info.kind != ClipKind::Other);
+        let size = size_of(rig).max(1.0);
+        let is_gait = info.kind != ClipKind::Other;
         InForce {
             hips: self.hips.or(HIPS * size).filter(|_| is_gait),
             foot: self.foot.or(FOOT * size).filter(|_| is_gait),
@@ -136,7 +137,8 @@ pub fn judge(rig: &Rig, info: &ClipInfo, figures: &Figures, limits: &Limits) -> 
     let mut findings = heights(figures, &in_force);
     findings.extend(speeds(figures, &in_force, limits.game_speed));
     if let Some(limit) = in_force.seam.filter(|&limit| figures.seam.distance > limit) {
-        let (bone, jump) = (&rig.skeleton.bones[figures.seam.bone].name, cm(figures.seam.distance));
+        let bone = &rig.skeleton.bones[figures.seam.bone].name;
+        let jump = cm(figures.seam.distance);
         let text = format!("bone {bone:?} jumps {jump} at the loop's seam (limit {})", cm(limit));
         findings.push(Finding { gate: Gate::Seam, fails: limits.seam != Limit::Usual, text });
     }

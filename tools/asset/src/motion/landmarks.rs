@@ -40,7 +40,8 @@ impl Landmarks {
         let mut points = Vec::new();
         let roles = [["leftFoot", "leftToes"], ["rightFoot", "rightToes"]];
         for (side, [ankle, toe]) in roles.into_iter().enumerate() {
-            let (bone, height) = (humanoid.bone(ankle)?, standing.ankles[side]);
+            let bone = humanoid.bone(ankle)?;
+            let height = standing.ankles[side];
             points.push(FootPoint { slot: 2 * side, bone, standing: height.into() });
             if let (Some(bone), Some(heights)) = (humanoid.bone(toe), standing.toes) {
                 points.push(FootPoint { slot: 2 * side + 1, bone, standing: heights[side].into() });
@@ -73,6 +74,7 @@ pub(super) fn size_of(rig: &Rig) -> f64 {
 
 /// For the left and right foot, the lower of ankle and toe over its standing height, in metres.
 pub fn foot_heights(rig: &Rig, clip: &Clip, time: f64) -> Option<[f64; 2]> {
-    let (landmarks, placed) = (Landmarks::of(rig)?, model_pose(&rig.skeleton, &clip.sample(time)));
+    let landmarks = Landmarks::of(rig)?;
+    let placed = model_pose(&rig.skeleton, &clip.sample(time));
     Some([0, 1].map(|side| landmarks.lowest(side, &placed).1))
 }

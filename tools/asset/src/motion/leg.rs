@@ -33,7 +33,9 @@ impl LegChain {
     pub fn reach(&self, skeleton: &Skeleton, pose: &mut [Transform], target: Vec3) {
         let placed = self.joints.map(|bone| place(skeleton, pose, Some(bone)));
         let [a, b, c] = placed.map(|joint| joint.position());
-        let (upper, lower, distance) = ((b - a).mag(), (c - b).mag(), (target - a).mag());
+        let upper = (b - a).mag();
+        let lower = (c - b).mag();
+        let distance = (target - a).mag();
         if upper.min(lower).min(distance) < 1e-6 || (target - c).mag() < 1e-9 {
             return;
         }
@@ -47,7 +49,8 @@ impl LegChain {
         let distance = distance.clamp((upper - lower).abs().max(1e-6), upper + lower);
         let down = (upper * upper - lower * lower + distance * distance) / (2.0 * distance);
         let knee = a + along * down + side * (upper * upper - down * down).max(0.0).sqrt();
-        let (ankle, new_hinge) = (a + along * distance, side.cross(along));
+        let ankle = a + along * distance;
+        let new_hinge = side.cross(along);
         let turns = [
             frame(knee - a, new_hinge) * frame(b - a, hinge).inverse(),
             frame(ankle - knee, new_hinge) * frame(c - b, hinge).inverse(),

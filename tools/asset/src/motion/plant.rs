@@ -136,7 +136,8 @@ impl Planter<'_> {
         let reach = ((DROP_EASE / clip.frame_time(1)).round() as usize).min(targets.len());
         let drops = eased_over(&needed.collect::<Vec<_>>(), reach, self.cyclic);
 
-        let (skeleton, hips) = (&self.target.rig.skeleton, self.target.landmarks.hips);
+        let skeleton = &self.target.rig.skeleton;
+        let hips = self.target.landmarks.hips;
         for (frame, pose) in clip.poses.iter_mut().enumerate() {
             if drops[frame] > 0.0 {
                 let lowered =

@@ -48,7 +48,8 @@ pub fn probe(rig: &Rig, clip: &Clip) -> Option<Probe> {
 fn probe_in_place(rig: &Rig, clip: &Clip) -> Option<Probe> {
     let landmarks = Landmarks::of(rig).filter(|_| clip.info.additive.is_none())?;
     let trace = Trace::new(rig, &landmarks, clip, TraceSpace::Model);
-    let (mut lowest_foot, mut velocities) = (f64::INFINITY, Vec::new());
+    let mut lowest_foot = f64::INFINITY;
+    let mut velocities = Vec::new();
     for path in &trace.points {
         let lowest = lowest_height(path);
         let ceiling = lowest + landmarks.stance_band();

@@ -103,7 +103,8 @@ impl Travel {
         if clip.root.is_some() || clip.info.additive.is_some() || duration <= 0.0 {
             return None;
         }
-        let (skeleton, trunk) = (&rig.skeleton, trunk(rig));
+        let skeleton = &rig.skeleton;
+        let trunk = trunk(rig);
         let mut paths = ground_paths(rig, clip, &trunk);
         let leaves = |path: &Vec<RootKey>| {
             let (first, last) = (path[0], path[path.len() - 1]);
@@ -175,7 +176,8 @@ fn trunk(rig: &Rig) -> Vec<usize> {
 
 /// The bones that pass a test while nothing above them does.
 fn highest(skeleton: &Skeleton, test: impl Fn(usize) -> bool) -> Vec<usize> {
-    let (mut covered, mut found) = (Vec::<bool>::new(), Vec::new());
+    let mut covered = Vec::<bool>::new();
+    let mut found = Vec::new();
     for bone in 0..skeleton.bones.len() {
         let above = skeleton.parent(bone).is_some_and(|parent| covered[parent]);
         covered.push(above || test(bone));
@@ -239,7 +241,8 @@ pub(super) fn move_in_pose(
     by: RootKey,
 ) {
     for &bone in bones {
-        let (parent, local) = (place(skeleton, pose, skeleton.parent(bone)), &mut pose[bone]);
+        let parent = place(skeleton, pose, skeleton.parent(bone));
+        let local = &mut pose[bone];
         let position = by.carry(parent.matrix.transform_point3(local.translation));
         local.translation = into_frame(&parent, position).unwrap_or(local.translation);
         let turn = parent.rotation.inverse() * Quat::yaw(by.yaw) * parent.rotation;
@@ -290,7 +293,8 @@ fn relocate(rig: &Rig, clip: &mut Clip, by: RootKey) {
 
 /// The mean speed at which the root track carries the hips, if that is not in place.
 pub(super) fn root_speed(rig: &Rig, clip: &Clip) -> Option<f64> {
-    let (keys, hips) = (clip.root.as_ref()?, offset_from_origin(rig, clip));
+    let keys = clip.root.as_ref()?;
+    let hips = offset_from_origin(rig, clip);
     // Each step is taken in the character's own frame, as the feet feel it.
     let step = |pair: &[RootKey]| flat(pair[0].undone().after(pair[1]).carry(hips) - hips);
     let speed = keys.windows(2).map(step).sum::<Vec3>().mag() / f64::from(clip.info.duration);

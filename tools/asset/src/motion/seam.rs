@@ -59,7 +59,8 @@ pub(super) fn is_closed(rig: &Rig, clip: &Clip) -> bool {
 /// Makes the last frame repeat the first, travel apart. The difference is eased in over the last
 /// `seconds`, or else spread evenly over the whole clip.
 pub fn close_seam(rig: &Rig, clip: &mut Clip, seconds: Option<f64>) {
-    let (last, duration) = (clip.poses.len() - 1, f64::from(clip.info.duration));
+    let last = clip.poses.len() - 1;
+    let duration = f64::from(clip.info.duration);
     if last == 0 || duration <= 0.0 {
         return;
     }

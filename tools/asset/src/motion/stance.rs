@@ -129,7 +129,8 @@ impl Stances {
     /// The spans in which no point of a foot is planted, each with whether it is a step rather
     /// than a roll, a twitch or a slip within a stance.
     fn breaks(&self, side: usize) -> Vec<(Range<usize>, bool)> {
-        let (foot, count) = (self.foot(side), self.count());
+        let foot = self.foot(side);
+        let count = self.count();
         let is_down = |at: usize| foot.iter().any(|&point| self.planted[point][at]);
         let mut spans = spans(&(0..count).map(is_down).collect::<Vec<_>>(), false, self.cyclic);
         spans.retain(|span| span.len() < count);
@@ -151,7 +152,9 @@ impl Stances {
 
     /// The farthest that a point gets, over the ground, from where a span began.
     fn excursion(&self, point: usize, span: &Range<usize>) -> f64 {
-        let (path, count, mut moved) = (&self.trace.points[point], self.count(), Vec3::zero());
+        let path = &self.trace.points[point];
+        let count = self.count();
+        let mut moved = Vec3::zero();
         let steps = span.clone().map(|at| at % count).filter(|at| at + 1 < path.len());
         let distances = steps.map(|at| {
             moved += path[at + 1] - path[at] - self.ground * self.trace.step;
@@ -162,7 +165,8 @@ impl Stances {
 
     /// Keeps a foot planted through the brief slips of a stance that was keyed at an uneven pace.
     fn bridge_slips(&mut self, low: &[Vec<bool>]) {
-        let (count, longest) = (self.count(), self.trace.samples_in(LONGEST_SLIP));
+        let count = self.count();
+        let longest = self.trace.samples_in(LONGEST_SLIP);
         for side in 0..2 {
             let mut slips = self.breaks(side);
             slips.retain(|(span, is_step)| !is_step && span.len() <= longest);
@@ -181,7 +185,8 @@ impl Stances {
 
 /// For each point and sample, whether it is at the floor.
 fn low_samples(landmarks: &Landmarks, trace: &Trace, cyclic: bool) -> Vec<Vec<bool>> {
-    let (band, reach) = (landmarks.stance_band(), trace.samples_in(FLOOR_WINDOW));
+    let band = landmarks.stance_band();
+    let reach = trace.samples_in(FLOOR_WINDOW);
     // What sinks under the floor is on it, so a floor is never taken to be under 0.
     let floors_of = |path: &Vec<Vec3>| -> Vec<f64> {
         let heights: Vec<_> = path.iter().map(|position| position.y.max(0.0)).collect();
@@ -219,7 +224,8 @@ fn velocities(trace: &Trace, path: &[Vec3], window: f64) -> Vec<Vec3> {
 fn spans(flags: &[bool], value: bool, cyclic: bool) -> Vec<Range<usize>> {
     let mut spans = runs(flags, value);
     if cyclic && spans.len() > 1 && flags[0] == value && flags[flags.len() - 1] == value {
-        let (first, last) = (spans.remove(0), spans.len() - 1);
+        let first = spans.remove(0);
+        let last = spans.len() - 1;
         spans[last].end += first.len();
     }
     spans

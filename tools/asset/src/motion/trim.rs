@@ -96,7 +96,8 @@ pub fn leading_hold(clip: &Clip) -> f64 {
 /// The start and end, in seconds, of the one stride of a longer take that loops best. A
 /// clip that is one cycle already is kept whole.
 pub fn best_cycle(rig: &Rig, clip: &Clip) -> Option<(f64, f64)> {
-    let (stances, frame_time) = (Stances::find(rig, clip)?, clip.frame_time(1));
+    let stances = Stances::find(rig, clip)?;
+    let frame_time = clip.frame_time(1);
     // Footfalls give a stride's length only roughly, so frames this near to its end are tried too.
     let reach = (0.06 / frame_time).ceil() as usize;
     let mut candidates = Vec::new();

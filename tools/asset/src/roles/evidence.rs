@@ -106,7 +106,8 @@ impl<'a> Evidence<'a> {
     /// Whether a bone only joins a limb to the trunk, and so starts where its twin on the other
     /// side does. Some exporters add one, under the name of the limb.
     pub fn is_connector(&self, bone: usize) -> bool {
-        let (own, size) = (&self.labels[bone], self.reach_below(bone));
+        let own = &self.labels[bone];
+        let size = self.reach_below(bone);
         let siblings = self.skeleton.parent(bone).map_or(&[][..], |parent| &self.children[parent]);
         siblings.iter().any(|&twin| {
             let other = &self.labels[twin];

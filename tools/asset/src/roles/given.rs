@@ -30,7 +30,8 @@ impl Given {
 
     /// Reads an object of `{"ROLE": "BONE"}`, in which `null` leaves a role empty.
     pub fn from_json(node: JsonNode, skeleton: &Skeleton) -> Option<Self> {
-        let (all, names) = (vrm::all(), Names::bones("bone", skeleton));
+        let all = vrm::all();
+        let names = Names::bones("bone", skeleton);
         let object = node.object(&all.iter().map(String::as_str).collect::<Vec<_>>())?;
         let mut given = Self::default();
         for (role, value) in all.iter().filter_map(|role| Some((role, object.get(role)?))) {

@@ -38,7 +38,8 @@ pub(super) fn lending<T>(
 /// A humanoid that lacks hands, with stand-ins for them.
 pub(crate) fn with_hands(rig: &Rig) -> Option<Rig> {
     rig.humanoid.standing.as_ref()?;
-    let (hands, mut rig) = (stand_ins(rig, &rig.humanoid)?, rig.clone());
+    let hands = stand_ins(rig, &rig.humanoid)?;
+    let mut rig = rig.clone();
     for (side, hand) in Side::BOTH.into_iter().zip(hands) {
         rig.humanoid.roles.push((side.role("Hand"), rig.skeleton.bones.len() as u32));
         rig.humanoid.standing.as_mut()?.pose.push(hand.rest);
@@ -55,7 +56,8 @@ fn stand_ins(rig: &Rig, known: &Humanoid) -> Option<[Bone; 2]> {
     if labels.iter().any(is_hand) {
         return None;
     }
-    let (children, rest) = (children(skeleton), Posture::rest(skeleton));
+    let children = children(skeleton);
+    let rest = Posture::rest(skeleton);
     let hand = |side: Side| {
         let is_forearm = |&bone: &usize| {
             let [above, own, _] = LimbKind::Arm.fit(&labels[bone]);

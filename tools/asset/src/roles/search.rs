@@ -53,7 +53,8 @@ pub(super) fn find_limbs(
     if arms.as_flattened().iter().any(is_no_arm) {
         return None;
     }
-    let (limbs, named) = (Limbs { arms, legs }, named_arms.is_some() && named_legs.is_some());
+    let limbs = Limbs { arms, legs };
+    let named = named_arms.is_some() && named_legs.is_some();
     let upright = |posture: &Posture| {
         let torso = limbs.torso(posture);
         torso.mag() > SHORTEST_TORSO * limbs.leg_length(posture)

@@ -75,9 +75,11 @@ const SHOULDERS_ALONG_HIPS: f64 = 0.7;
 pub(super) fn arms(evidence: &Evidence, legs: [LimbJoints; 2]) -> Option<[LimbJoints; 2]> {
     let posture = &evidence.posture;
     let sideways = direction(posture.span(legs[1][0], legs[0][0]));
-    let (hips, leg) = (evidence.at(legs[0][0]).y, length(posture, legs[0]));
+    let hips = evidence.at(legs[0][0]).y;
+    let leg = length(posture, legs[0]);
     let prior = |top: usize, arm: LimbJoints| {
-        let (size, out) = (length(posture, arm), posture.span(top, arm[0]).dot(sideways).abs());
+        let size = length(posture, arm);
+        let out = posture.span(top, arm[0]).dot(sideways).abs();
         let placed = evidence.at(arm[0]).y - hips > LOWEST_SHOULDER * leg
             && ARM_LENGTHS.contains(&(size / leg));
         let off = ((out / size).max(LEAST_SHOULDER_OFFSET) / USUAL_SHOULDER_OFFSET).ln();
@@ -146,8 +148,8 @@ fn split(
     let fingered = |&bone: &usize| kind == LimbKind::Arm && evidence.long_branches(bone) > 1;
     let scored = triples.filter_map(|[upper, lower, end]| {
         let limb = [path[upper], path[lower], path[end]];
-        let (score, size) =
-            (merit(evidence, kind, limb)? + prior(limb)?, length(&evidence.posture, limb));
+        let score = merit(evidence, kind, limb)? + prior(limb)?;
+        let size = length(&evidence.posture, limb);
         let beyond = (evidence.reach_below(limb[2]) / size - LONGEST_EXTREMITY).max(0.0);
         let tip = if fingered(&limb[2]) { FINGERS_BONUS } else { -OVERHANG_COST * beyond };
         let past_hand = FINGERS_BONUS * f64::from(path[upper..end].iter().any(fingered));

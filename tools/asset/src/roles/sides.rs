@@ -72,7 +72,8 @@ struct Pairing<'a> {
 
 impl<'a> Pairing<'a> {
     fn new(rig: &Rig, posture: &'a Posture<'a>) -> Self {
-        let (skeleton, count) = (&rig.skeleton, rig.skeleton.bones.len());
+        let skeleton = &rig.skeleton;
+        let count = rig.skeleton.bones.len();
         let mut sums: Vec<(usize, Vec3)> = (0..count).map(|bone| (1, posture.at(bone))).collect();
         for bone in (0..count).rev() {
             if let Some(parent) = skeleton.parent(bone) {

@@ -216,7 +216,8 @@ impl Anatomy<'_> {
         }
         [0, 1].map(|side| {
             // Where the heel never comes down, the toes and the flat foot give the ankle's height.
-            let (stance, drop) = (stances[side], now[side].0 - now[side].1);
+            let stance = stances[side];
+            let drop = now[side].0 - now[side].1;
             (stance.ankle.min(stance.toe + drop.max(0.0) + MOST_HEEL_RISE * leg), stance.toe)
         })
     }

@@ -48,7 +48,8 @@ const CONVENTION_THIRDS: usize = 2;
 pub(crate) fn is_lopsided(posture: &Posture, partners: &[usize], normal: Vec3) -> bool {
     let skeleton = posture.skeleton;
     let bones = (0..partners.len()).filter_map(|bone| {
-        let (parent, partner) = (skeleton.parent(bone)?, partners[bone]);
+        let parent = skeleton.parent(bone)?;
+        let partner = partners[bone];
         let sided =
             partners[parent] != parent && skeleton.parent(partner) == Some(partners[parent]);
         sided.then(|| (posture.span(parent, bone), posture.span(partners[parent], partner)))

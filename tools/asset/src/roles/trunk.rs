@@ -74,7 +74,8 @@ pub(super) fn roles(evidence: &Evidence, limbs: &Limbs) -> Option<Humanoid> {
 
 /// The bone where the legs and the spine meet, and the one where the arms do.
 fn forks(evidence: &Evidence, limbs: &Limbs) -> Option<(usize, usize)> {
-    let (skeleton, thigh) = (evidence.skeleton, limbs.legs[0][0]);
+    let skeleton = evidence.skeleton;
+    let thigh = limbs.legs[0][0];
     let arms_fork = fork(skeleton, limbs.arms[0][0], limbs.arms[1][0])?;
     let waist = fork(skeleton, fork(skeleton, thigh, limbs.legs[1][0])?, arms_fork)?;
     let in_body = evidence.distance(waist, thigh)
@@ -131,7 +132,8 @@ fn hips(evidence: &Evidence, limbs: &Limbs, waist: usize) -> usize {
     let middle = (evidence.at(limbs.legs[0][0]) + evidence.at(limbs.legs[1][0])) / 2.0;
     let leg = limbs.leg_length(&evidence.posture);
     let score = |&bone: &usize| {
-        let (label, away) = (&evidence.labels[bone], (evidence.at(bone) - middle).mag() / leg);
+        let label = &evidence.labels[bone];
+        let away = (evidence.at(bone) - middle).mag() / leg;
         let name =
             f64::from(label.is(BodyPart::Hip)) * HIPS_NAME + f64::from(label.is(BodyPart::Pelvis));
         if away < FARTHEST_HIPS {

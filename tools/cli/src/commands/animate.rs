@@ -149,7 +149,8 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
 /// What was read, in the terms that `--ids` and `--trim` take.
 fn contents(trajectories: &Trajectories) -> String {
     let Trajectories { format, fps, agents, .. } = trajectories;
-    let ([first, last], [start, end]) = (trajectories.ids(), trajectories.span());
+    let [first, last] = trajectories.ids();
+    let [start, end] = trajectories.span();
     let rate = fps.map(|fps| format!(" at {fps} fps")).unwrap_or_default();
     let people = people(agents.len());
     format!("{format}, {people}, ids {first} to {last}, from {start:.2} s to {end:.2} s{rate}")

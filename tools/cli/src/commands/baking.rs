@@ -131,7 +131,8 @@ pub fn output_for<'a, 'b>(
     own: &[&str],
     inputs: impl Iterator<Item = &'b PathBuf> + Clone,
 ) -> Result<&'a Path> {
-    let (output, extension) = (destination.apart_from(inputs.clone())?, destination.extension());
+    let output = destination.apart_from(inputs.clone())?;
+    let extension = destination.extension();
     // Only --force lets an input get this far, and then replacing it is meant.
     let is_forced = inputs.into_iter().any(|input| input == output);
     if is_forced || own.contains(&&*extension) || !FORMATS.contains(&&*extension) {

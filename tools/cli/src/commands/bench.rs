@@ -102,7 +102,8 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let pool = pool.map_err(|cause| {
         Error::new(format!("cannot start the threads: {cause}"), "lower --threads")
     })?;
-    let (mut scenario, mut frames) = (pool.install(|| args.scenario())?, Vec::new());
+    let mut scenario = pool.install(|| args.scenario())?;
+    let mut frames = Vec::new();
     let floor = pool.install(|| {
         for _ in 0..WARM_UP_FRAMES + args.frames as usize {
             let start = Instant::now();
@@ -112,14 +113,17 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         Ok::<_, Error>(scenario.write_floor())
     })?;
 
-    let (frames, crowd) = (&mut frames[WARM_UP_FRAMES..], scenario.crowd());
+    let frames = &mut frames[WARM_UP_FRAMES..];
+    let crowd = scenario.crowd();
     frames.sort_by(f64::total_cmp);
     let each = |seconds: f64| (seconds * 1e10 / f64::from(args.characters)).round() / 10.0;
     let [median, slowest, floor] =
         [frames[frames.len() / 2], frames[frames.len() - 1], floor].map(each);
-    let (bones, threads, simd) =
-        (scenario.bones(), pool.current_num_threads(), crowd.simd().name());
-    let (state, row) = (crowd.state_bytes_per_character(), crowd.row_bytes(0)?);
+    let bones = scenario.bones();
+    let threads = pool.current_num_threads();
+    let simd = crowd.simd().name();
+    let state = crowd.state_bytes_per_character();
+    let row = crowd.row_bytes(0)?;
     let Args { scenario, characters, .. } = &args;
     console.result(|out| {
         if args.json {

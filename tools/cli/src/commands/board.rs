@@ -35,7 +35,8 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let archives =
         paths.iter().map(|path| Asset::open_archive(path)).collect::<Result<Vec<_>>>()?;
     let draw = |&(archive, clip): &(usize, usize)| -> Result<Panel> {
-        let (path, archive) = (&paths[archive], &archives[archive]);
+        let path = &paths[archive];
+        let archive = &archives[archive];
         let clip = Clip::decode(archive, clip).map_err(|fault| Error::from(fault).in_file(path))?;
         let label = match paths.len() {
             1 => clip.info.name.clone(),
@@ -83,7 +84,8 @@ fn chosen(
     if clips.is_empty() {
         return Err(Error::new("there are no clips to show", "give an archive that has some"));
     }
-    let (mut distinct, mut ranks) = (Vec::new(), HashMap::new());
+    let mut distinct = Vec::new();
+    let mut ranks = HashMap::new();
     for name in clips.iter().map(name) {
         ranks.entry(name).or_insert_with(|| {
             distinct.push(name);

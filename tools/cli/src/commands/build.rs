@@ -53,7 +53,8 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let options = BuildOptions { strict, allow_missing, allow_outside_files };
     let built = pack::build(&pack, destination.apart_from([&pack])?, &options, console)?;
     let output = output_for(&destination, &["throng"], built.inputs.iter().chain([&pack]))?;
-    let (failed, page) = (failed_path(output), failed_path(output).with_extension("html"));
+    let failed = failed_path(output);
+    let page = failed_path(output).with_extension("html");
     if built.findings.iter().any(|(_, finding)| finding.fails) {
         return Err(failure(&built, output, [&failed, &page]).in_file(&pack));
     }
@@ -64,7 +65,9 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     if std::fs::remove_file(&failed).is_ok() {
         let _ = std::fs::remove_file(&page);
     }
-    let (file, made, total) = (output.display(), built.made, built.clips.len());
+    let file = output.display();
+    let made = built.made;
+    let total = built.clips.len();
     let state = if built.is_current { "up to date, " } else { "" };
     console.result(|out| writeln!(out, "{file}: {state}{made} built, {} reused", total - made))
 }

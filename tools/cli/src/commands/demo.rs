@@ -37,8 +37,10 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     args.write_archive.iter().try_for_each(|path| humanoid::asset().write(path))?;
     let seconds = demo::frame_cost(&cast, CHARACTERS)?.as_secs_f64();
     console.result(|out| {
-        let (each, threads) = (seconds * 1e9 / CHARACTERS as f64, rayon::current_num_threads());
-        let (frame, plural) = (seconds * 1e3, if threads == 1 { "" } else { "s" });
+        let each = seconds * 1e9 / CHARACTERS as f64;
+        let threads = rayon::current_num_threads();
+        let frame = seconds * 1e3;
+        let plural = if threads == 1 { "" } else { "s" };
         writeln!(
             out,
             "{CHARACTERS} walking people with planted feet, on {threads} thread{plural}:"

@@ -35,7 +35,8 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let output =
         args.destination.apart_from(args.into.iter().chain([&args.archive]).chain(parts))?;
     // Only a copy of a VRM file is one.
-    let (extension, may_be_vrm) = (args.destination.extension(), args.into.is_some());
+    let extension = args.destination.extension();
+    let may_be_vrm = args.into.is_some();
     if extension != "glb" && !(may_be_vrm && ["vrm", "vrma"].contains(&extension.as_str())) {
         return Err(Error::new("an export is binary glTF", "end its name in .glb").in_file(output));
     }

@@ -35,7 +35,8 @@ pub fn parse_rate(text: &str) -> Result<f64, &'static str> {
 /// Says what an output of walking people holds.
 pub fn describe(out: &mut dyn Write, path: &Path, summary: &Summary) -> io::Result<()> {
     let [start, end] = summary.seconds;
-    let (path, rate) = (path.display(), (summary.rate * 100.0).round() / 100.0);
+    let path = path.display();
+    let rate = (summary.rate * 100.0).round() / 100.0;
     if summary.people == 0 {
         return writeln!(out, "{path}: nobody");
     }

@@ -74,7 +74,8 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         }
         rig.bodies.push(source.body(name, &rig.skeleton, console)?);
     }
-    let (rig, clips) = (&imported.asset.rig, imported.encode(tolerance, console));
+    let rig = &imported.asset.rig;
+    let clips = imported.encode(tolerance, console);
     write_archive(output, rig, &clips)?;
     console.result(|out| writeln!(out, "{}: {}", output.display(), summary(rig, &clips)))
 }

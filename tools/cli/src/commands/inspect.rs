@@ -123,7 +123,9 @@ fn write_clips(out: &mut dyn Write, clips: &[ClipEntry]) -> io::Result<()> {
     writeln!(out, "Clips: {}", clips.len())?;
     let width = clips.iter().map(|clip| clip.info.name.chars().count().min(60)).max().unwrap_or(0);
     for ClipEntry { info, floats, error, frames, bytes, .. } in clips {
-        let (name, duration, error) = (&info.name, info.duration, error * 1000.0);
+        let name = &info.name;
+        let duration = info.duration;
+        let error = error * 1000.0;
         write!(
             out,
             "  {name:width$} {duration:8.3} s {frames:6} frames {bytes:9} bytes {error:7.3} mm"

@@ -29,7 +29,8 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Result<()> {
     args.baking.check(&[&args.input])?;
     let source = args.baking.read(&args.input, console)?;
-    let (rig, skeleton) = (&source.rig, &source.rig.skeleton);
+    let rig = &source.rig;
+    let skeleton = &source.rig.skeleton;
     let form = match &args.baking.map {
         Some(file) => MirrorForm::read(file, skeleton, console)?,
         None => MirrorForm::automatic(&source, console),

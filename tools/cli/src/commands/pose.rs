@@ -113,7 +113,8 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let index = args.clip.as_deref().map(|name| names.find(name, console)).transpose();
     let clip =
         index.map_err(|error| error.in_file(&args.archive))?.map(|index| clips[index].clone());
-    let (times, skeleton) = (times(&args.time, clip.as_ref()), archive.skeleton());
+    let times = times(&args.time, clip.as_ref());
+    let skeleton = archive.skeleton();
     let mut poser = Poser::new(&archive, clip).map_err(named)?;
     let bones =
         Vec::from_iter((0..skeleton.bone_count()).filter_map(|bone| skeleton.bone_name(bone)));

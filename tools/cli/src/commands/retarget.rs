@@ -47,8 +47,8 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let mut target = Asset { rig, clips: Vec::new() };
     let form = args.form(&source.rig, &target.rig, console)?;
     let skeletons = (&source.rig.skeleton, &target.rig.skeleton);
-    let (map, json) =
-        (form.build(skeletons.0, skeletons.1)?, form.to_json(skeletons.0, skeletons.1));
+    let map = form.build(skeletons.0, skeletons.1)?;
+    let json = form.to_json(skeletons.0, skeletons.1);
     let map = RetargetMap { name: stem(&args.source), ..map };
 
     let bake = |clip: &Clip| {

@@ -14,6 +14,7 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
     let archive = Asset::open_archive(&args.archive)?;
-    let (file, bytes) = (args.archive.display(), archive.size());
+    let file = args.archive.display();
+    let bytes = archive.size();
     console.result(|out| writeln!(out, "{file}: all {bytes} bytes are sound"))
 }

@@ -23,8 +23,14 @@ pub(super) struct Animation<'a> {
 impl<'a> Animation<'a> {
     /// Starts an animation, which [`Self::finish`] adds to `glb`.
     pub fn new(glb: &'a mut Glb, clip: &'a Clip) -> Self {
-        let (channels, samplers, extras, timelines) = Default::default();
-        Self { glb, clip, channels, samplers, extras, timelines }
+        Self {
+            glb,
+            clip,
+            channels: Vec::new(),
+            samplers: Vec::new(),
+            extras: serde_json::Map::new(),
+            timelines: HashMap::new(),
+        }
     }
 
     /// Adds a sampler of `values`, which are `width` numbers for each frame, in elements of
@@ -40,7 +46,8 @@ impl<'a> Animation<'a> {
             let problem = format!("clip {:?} has a key that is not a number", self.clip.info.name);
             return Err(Error::new(problem, "import or build it again"));
         }
-        let (duration, first) = (f64::from(self.clip.info.duration), &values[..width]);
+        let duration = f64::from(self.clip.info.duration);
+        let first = &values[..width];
         let ends = first.repeat(if duration > 0.0 { 2 } else { 1 });
         let still = ends.len() == width || values.chunks(width).all(|key| key == first);
         let values = if still { &ends } else { values };
@@ -85,7 +92,8 @@ impl<'a> Animation<'a> {
                 let is_last_chance =
                     self.channels.is_empty() && (bone + 1, part) == (nodes.len(), 2);
                 if is_last_chance || locals.iter().any(|local| differs(local, &rest, part)) {
-                    let (width, keys) = (if part == 1 { 4 } else { 3 }, keys(&locals, part));
+                    let width = if part == 1 { 4 } else { 3 };
+                    let keys = keys(&locals, part);
                     self.add_channel(nodes[bone], path, width, &keys, clip.stepped[bone][part])?;
                 }
             }

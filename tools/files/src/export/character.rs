@@ -38,10 +38,18 @@ impl GltfCharacter {
                 return Err(Error::new("clips can be added to glTF alone", "export it as GLB"));
             }
             let (json, binary) = document::split(&bytes)?;
-            let (document, glb) = (Document::parse(json)?, document::parse(json)?);
+            let document = Document::parse(json)?;
+            let glb = document::parse(json)?;
             let glb = Glb { document: glb, binary: Vec::new() };
-            let (path, (dependencies, skeleton, nodes)) = (path.to_owned(), Default::default());
-            let mut character = Self { path, dependencies, glb, document, skeleton, nodes };
+            let path = path.to_owned();
+            let mut character = Self {
+                path,
+                dependencies: Vec::new(),
+                glb,
+                document,
+                skeleton: Skeleton::default(),
+                nodes: Vec::new(),
+            };
             let folder = Folder::around(&character.path, allow_outside_files);
             character.find_bones()?;
             character.pack_buffers(binary, &folder)?;
@@ -101,7 +109,8 @@ impl GltfCharacter {
     /// Joins all buffers into the first, but for those with no bytes, which stand for what meshopt
     /// data unpacks to.
     fn pack_buffers(&mut self, binary: Option<&[u8]>, folder: &Folder) -> Result<()> {
-        let (mut kept, mut moves) = (vec![json!({})], Vec::new());
+        let mut kept = vec![json!({})];
+        let mut moves = Vec::new();
         for (index, buffer) in std::mem::take(self.glb.list("buffers")).into_iter().enumerate() {
             let bytes = match buffer["uri"].as_str() {
                 Some(uri) => Some(self.load(uri, folder)?),
@@ -284,9 +293,17 @@ fn play(links: &Links, source: &Skeleton, mut clip: Clip) -> Clip {
     let keyed = (0..source.bones.len())
         .map(|bone| (bone, [0, 1, 2].map(|part| keyed(bone, part))))
         .collect();
-    let (frames, (name, floats)) = (poses.len(), Default::default());
-    let (timing, motion) = (KeyTiming::Rows(frames), Box::new(Frames(poses)));
-    let take = Take { name, duration: (frames - 1) as f64, timing, keyed, floats, motion };
+    let frames = poses.len();
+    let timing = KeyTiming::Rows(frames);
+    let motion = Box::new(Frames(poses));
+    let take = Take {
+        name: String::new(),
+        duration: (frames - 1) as f64,
+        timing,
+        keyed,
+        floats: Vec::new(),
+        motion,
+    };
     let mut player = Player::new(links, &take);
     let poses = (0..frames).map(|frame| player.pose(frame as f64)).collect();
     Clip { poses, stepped: player.stepped, ..clip }
@@ -298,7 +315,8 @@ fn add_morphs<'a>(
     document: &Document,
     clip: &'a Clip,
 ) -> Result<Vec<&'a FloatTrack>> {
-    let (mut names, mut used) = (crate::import::names::UniqueNames::default(), HashSet::new());
+    let mut names = crate::import::names::UniqueNames::default();
+    let mut used = HashSet::new();
     let find = |name: &str| clip.floats.iter().find(|float| float.name == name);
     for (index, node) in document.nodes.iter().enumerate() {
         let Some(mesh) = node.mesh.and_then(|mesh| document.meshes.get(mesh)) else { continue };

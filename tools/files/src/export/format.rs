@@ -70,7 +70,8 @@ pub fn bone_nodes(
     first: usize,
     local: impl Fn(usize) -> Local,
 ) -> (Vec<Value>, Vec<usize>) {
-    let (mut children, mut tops) = (vec![Vec::new(); skeleton.bones.len()], Vec::new());
+    let mut children = vec![Vec::new(); skeleton.bones.len()];
+    let mut tops = Vec::new();
     for bone in 0..skeleton.bones.len() {
         skeleton.parent(bone).map_or(&mut tops, |parent| &mut children[parent]).push(first + bone);
     }

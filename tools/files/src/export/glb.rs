@@ -80,7 +80,8 @@ impl Glb {
     /// A file whose scene is a skeleton, with reflections as they were authored. Each bone is the
     /// node of its own index, and several top bones get one node above them.
     pub(super) fn of_skeleton(skeleton: &Skeleton) -> Self {
-        let (mut glb, rest) = (Self::default(), authored_rest(skeleton));
+        let mut glb = Self::default();
+        let rest = authored_rest(skeleton);
         let (nodes, tops) = format::bone_nodes(skeleton, 0, |bone| rest[bone].into());
         glb.set("nodes", nodes.into());
         let top = match tops[..] {
@@ -95,7 +96,8 @@ impl Glb {
     /// Adds a skin to a file from [`Self::of_skeleton`]. glTF allows no joint twice, so a repeated
     /// one is left out.
     pub(super) fn add_skin(&mut self, skeleton: &Skeleton, skin: &Skin) {
-        let (parent_signs, mut seen) = (skeleton.parent_signs(), HashSet::new());
+        let parent_signs = skeleton.parent_signs();
+        let mut seen = HashSet::new();
         let (mut joints, mut matrices) = (Vec::new(), Vec::new());
         for (&bone, inverse_bind) in skin.joints.iter().zip(&skin.inverse_binds) {
             let bone = bone as usize;

@@ -20,7 +20,8 @@ use throng_formats::Rig;
 /// The skeleton, skins and clips of an asset.
 pub fn export(Asset { rig, clips }: Asset, report: &dyn Report) -> Result<Glb> {
     let skeleton = &rig.skeleton;
-    let (mut glb, nodes) = (Glb::of_skeleton(skeleton), Vec::from_iter(0..skeleton.bones.len()));
+    let mut glb = Glb::of_skeleton(skeleton);
+    let nodes = Vec::from_iter(0..skeleton.bones.len());
     let mut is_joint = vec![false; nodes.len()];
     for skin in rig.skins.iter().filter(|skin| !skin.joints.is_empty()) {
         skin.joints.iter().for_each(|&bone| is_joint[bone as usize] = true);

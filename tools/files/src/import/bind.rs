@@ -49,7 +49,8 @@ impl<'a> Links<'a> {
             node.iter().for_each(|&node| driven[node] = Some(bone));
         }
         let marked: Vec<bool> = driven.iter().map(Option::is_some).collect();
-        let (under, node_sizes) = (scene.rest_under(&marked), node_sizes(scene));
+        let under = scene.rest_under(&marked);
+        let node_sizes = node_sizes(scene);
         let placed = model_pose(skeleton, &rest_pose(skeleton));
         let unfold = |(bone, signs): (&throng_formats::Bone, _)| {
             let folding = bone.folding(signs);
@@ -58,7 +59,8 @@ impl<'a> Links<'a> {
         let rest: Vec<_> = skeleton.bones.iter().zip(skeleton.parent_signs()).map(unfold).collect();
         let link = |(bone, node): (usize, &Option<usize>)| {
             let node = (*node)?;
-            let ((anchor, own), wanted) = (under[node], rest[bone].0);
+            let (anchor, own) = under[node];
+            let wanted = rest[bone].0;
             let ratio = placed[bone].matrix.determinant().abs().cbrt() / node_sizes[node];
             let signs = (own.scale * wanted.scale).map(f64::signum);
             // A smaller difference is the pose that the file was saved in.
@@ -264,7 +266,8 @@ pub(crate) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub fn new(links: &'a Links<'a>, take: &'a Take) -> Self {
-        let (locals, keyed) = (links.scene.rest(), links.keyed(take));
+        let locals = links.scene.rest();
+        let keyed = links.keyed(take);
         let stepped = keyed.iter().map(|parts| parts.map(|part| part == Keyed::Stepped)).collect();
         let own_lengths = links.own_lengths(&keyed);
         Self { links, take, scratch: locals.clone(), locals, own_lengths, stepped }

@@ -143,7 +143,8 @@ impl Imported {
 
     /// Finds the roles and the standing reference, and warns of what they show to be unlikely.
     fn identify(&mut self, first: &Path, given: Option<&Given>, report: &dyn Report) -> Result<()> {
-        let (asset, about) = (&mut self.asset, &About(first, report));
+        let asset = &mut self.asset;
+        let about = &About(first, report);
         if let Some(given) = given {
             let given = given.with_stated(&asset.rig.humanoid);
             roles::identify(asset, &Quiet);

@@ -53,7 +53,8 @@ impl Span {
         let on_frame = |time: f64| ((time * rate).round() / rate).clamp(0.0, take.duration);
         let start = on_frame(from);
         let end = to.filter(|&to| to < take.duration).map_or(take.duration, on_frame);
-        let (duration, width) = ((end - start).max(0.0), links.width(take));
+        let duration = (end - start).max(0.0);
+        let width = links.width(take);
         let steps = ((duration - time_noise(end)) * rate - 0.01).ceil().max(0.0);
         let frames = steps + 1.0;
         if frames > MAX_FRAMES as f64 || frames * width as f64 > MAX_CLIP_SAMPLES as f64 {
@@ -102,7 +103,8 @@ impl Span {
         let KeyTiming::Curves { keys, .. } = &take.timing else { return Vec::new() };
         let end = self.start + self.duration;
         let inside = keys.iter().copied().filter(|&key| self.start < key && key < end);
-        let (mut times, mut last) = (Vec::new(), self.start);
+        let mut times = Vec::new();
+        let mut last = self.start;
         for key in inside.chain([end]) {
             let gap = key - last;
             if gap > 1.0 / DENSE_RATE + time_noise(key) {
@@ -159,7 +161,8 @@ pub(super) fn resample(
     room: usize,
 ) -> Result<(Clip, Deviation)> {
     let mut player = Player::new(links, take);
-    let (times, candidates) = (span.check_times(take), span.candidates(room));
+    let times = span.check_times(take);
+    let candidates = span.candidates(room);
     let mut chosen = (span.steps, Deviation::default());
     for (index, &steps) in candidates.iter().enumerate() {
         // Half of the tolerance is left for quantising.
@@ -208,7 +211,8 @@ fn sample_frames(
         stepped: *stepped,
     };
     let mut floats: Vec<FloatTrack> = take.floats.iter().map(blank).collect();
-    let (mut poses, mut values) = (Vec::with_capacity(steps + 1), Vec::new());
+    let mut poses = Vec::with_capacity(steps + 1);
+    let mut values = Vec::new();
     for time in (0..=steps).map(|frame| span.time(frame, steps)) {
         let pose = player.pose(time);
         for (local, bone) in pose.iter().zip(&links.skeleton.bones) {

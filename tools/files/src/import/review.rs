@@ -17,7 +17,8 @@ pub(super) fn names(links: &Links, bone_nodes: &[usize], report: &dyn Report) ->
     let bones = 0..links.skeleton.bones.len();
     let undriven: Vec<&str> =
         bones.clone().filter(|&bone| links.node(bone).is_none()).map(bone_name).collect();
-    let (matched, spare) = (bones.len() - undriven.len(), carried.len() + lost.len());
+    let matched = bones.len() - undriven.len();
+    let spare = carried.len() + lost.len();
     if matched == 0 || matched < spare.min(undriven.len()) {
         let spare = listed(carried.into_iter().chain(lost).map(name));
         return Err(Error::new(

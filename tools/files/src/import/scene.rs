@@ -78,8 +78,15 @@ pub(crate) trait TakeValues: Send + Sync {
 impl Scene {
     /// A scene in metres with nothing but its nodes.
     pub fn new(nodes: Vec<SceneNode>) -> Self {
-        let (skins, takes, roles) = Default::default();
-        Self { nodes, skins, takes, roles, unit: 1.0, unit_is_guess: false, up_is_guess: false }
+        Self {
+            nodes,
+            skins: Vec::new(),
+            takes: Vec::new(),
+            roles: Vec::new(),
+            unit: 1.0,
+            unit_is_guess: false,
+            up_is_guess: false,
+        }
     }
 
     pub fn rest(&self) -> Vec<Transform> {
@@ -160,7 +167,8 @@ impl Scene {
         let bones = self.bones_of_nodes(bone_nodes);
         let placed = self.rest_under(&bones.iter().map(Option::is_some).collect::<Vec<_>>());
         let bone = |&node: &usize| {
-            let (name, (parent, rest)) = (self.nodes[node].name.clone(), placed[node]);
+            let name = self.nodes[node].name.clone();
+            let (parent, rest) = placed[node];
             check_local(rest, || format!("the rest pose of bone {name:?}"))?;
             let flips = <[f64; 3]>::from(rest.scale).map(|scale| scale < 0.0);
             let parent = parent.and_then(|parent| bones[parent]).map(|bone| bone as u32);

@@ -25,7 +25,8 @@ pub(super) fn sample_all<'a>(
     let mut takes = bindings.iter().flat_map(|binding| &binding.source.scene.takes);
     // A single pose outlasts any trim, but is not what the trim was meant for.
     let any_is_left = takes.any(|take| take.duration > 0.0 && !resample::ends_before(take, from));
-    let (mut jobs, mut samples) = (Vec::new(), 0);
+    let mut jobs = Vec::new();
+    let mut samples = 0;
     for binding in bindings {
         for (take, own) in binding.source.scene.takes.iter().enumerate() {
             if any_is_left && resample::ends_before(own, from) {

@@ -165,7 +165,8 @@ impl GaitRecipe {
             elbow: self.arm.elbow - sign * self.swing[1] * peak_at(0.04),
             ..self.arm
         };
-        let (yaw, list) = (self.twist * left_forward, 0.6 * self.twist.abs() * peak_at(0.17));
+        let yaw = self.twist * left_forward;
+        let list = 0.6 * self.twist.abs() * peak_at(0.17);
         PoseRecipe {
             shift: Vec3::new(self.sway * over_left, -self.bob[0] * dip, 0.0),
             pelvis: turn(-yaw, 0.6 * self.lean, list),
@@ -192,7 +193,8 @@ impl GaitRecipe {
         let since = |start: f64| ((phase - start) / (leaves - start)).max(0.0);
         let leaving = match peels < 0.5 && leaves > 0.5 {
             true => {
-                let (early, late) = (EARLY_PEEL * (leaves - peels) / (0.5 - peels), since(0.5));
+                let early = EARLY_PEEL * (leaves - peels) / (0.5 - peels);
+                let late = since(0.5);
                 early * since(peels) + (1.0 - early) * late.powi(2)
             }
             false => since(peels).powf(2.2),
@@ -207,7 +209,8 @@ impl GaitRecipe {
     /// A foot on its way from the footprint at the origin to the next.
     fn in_swing(&self, sign: f64, phase: f64) -> FootPose {
         const INSTANT: f64 = 1e-4;
-        let (leaves, length) = (self.contact[2], 1.0 - self.contact[2]);
+        let leaves = self.contact[2];
+        let length = 1.0 - self.contact[2];
         let share = (phase - leaves) / length;
         let [from, after, to] = [leaves, leaves + INSTANT, 0.0].map(|at| self.in_contact(sign, at));
         let per_swing = length / INSTANT;

@@ -99,7 +99,8 @@ impl PoseRecipe {
 
     /// The local rotations of a shoulder, upper arm, lower arm and hand.
     fn arm(&self, side: usize) -> [Quat; 4] {
-        let (Arm { forward, outward, twist, elbow, palm }, sign) = (self.arms[side], SIDES[side]);
+        let Arm { forward, outward, twist, elbow, palm } = self.arms[side];
+        let sign = SIDES[side];
         let shoulder = turn(-sign * 0.12 * forward, 0.0, sign * (0.15 * outward - 4.0));
         let upper = turn(0.0, -forward, sign * (outward - 90.0)) * turn(0.0, -twist, 0.0);
         let hand = turn(0.0, -palm, -sign * 6.0);

@@ -15,7 +15,8 @@ fn swell(phase: f64, times: f64, late: f64) -> f64 {
 }
 
 fn at_ease(phase: f64) -> PoseRecipe {
-    let (weight, breath) = (swell(phase, 1.0, 0.0), swell(phase, 1.0, 0.3));
+    let weight = swell(phase, 1.0, 0.0);
+    let breath = swell(phase, 1.0, 0.3);
     let foot = |sign: f64| FootPose {
         ankle: Vec3::new(0.1 * sign, ANKLE_HEIGHT, -0.03),
         pitch: 0.0,
@@ -45,8 +46,8 @@ pub(super) fn idle() -> Clip {
 pub(super) fn wave() -> Clip {
     looping_clip("wave", ClipKind::Other, FRAMES, Vec3::zero(), |phase| {
         let mut recipe = at_ease(phase);
-        let (outward, elbow) =
-            (82.0 + 4.0 * swell(phase, 6.0, 0.9), 88.0 + 22.0 * swell(phase, 6.0, 0.0));
+        let outward = 82.0 + 4.0 * swell(phase, 6.0, 0.9);
+        let elbow = 88.0 + 22.0 * swell(phase, 6.0, 0.0);
         recipe.arms[1] = Arm { forward: 12.0, outward, twist: 68.0, elbow, palm: 10.0 };
         recipe.chest = recipe.chest * turn(-3.0, 0.0, -2.5);
         recipe

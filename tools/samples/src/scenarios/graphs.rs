@@ -58,7 +58,8 @@ fn driven(spawner: &mut Spawner, scenario: Scenario, speed: Parameter, fastest: 
         false => fastest * spawner.between(0.2, 1.0),
     };
     // With a prime number of them, a row meets another speed each time.
-    let (speeds, mut next) = (Vec::from_iter((0..1009).map(&mut draw)), 0);
+    let speeds = Vec::from_iter((0..1009).map(&mut draw));
+    let mut next = 0;
     let mut turns = vec![Vec::new(); FRAMES_PER_CHANGE];
     (0..rows).for_each(|row| turns[spawner.below(FRAMES_PER_CHANGE)].push(row));
     scenario.driven_by(move |crowd, frame| {
@@ -85,8 +86,8 @@ fn start(
 
 pub(super) fn graph(spawner: &mut Spawner) -> Result<Scenario> {
     let archive = open(&with_idle(spawner.asset()?))?;
-    let ((graph, fastest), mut program) =
-        (by_speed(&archive)?, Program::builder(&archive.skeleton()));
+    let (graph, fastest) = by_speed(&archive)?;
+    let mut program = Program::builder(&archive.skeleton());
     program.graph(&graph);
     let program = program.build()?;
     let scenario = Scenario::of(
@@ -97,13 +98,15 @@ pub(super) fn graph(spawner: &mut Spawner) -> Result<Scenario> {
 
 pub(super) fn full(spawner: &mut Spawner) -> Result<Scenario> {
     let asset = derived::with_mirror_map(with_idle(spawner.asset()?))?;
-    let (archive, overlays) = (open(&asset)?, Overlays::new(asset)?);
-    let ((graph, fastest), mut program) =
-        (by_speed(&archive)?, Program::builder(&archive.skeleton()));
+    let archive = open(&asset)?;
+    let overlays = Overlays::new(asset)?;
+    let (graph, fastest) = by_speed(&archive)?;
+    let mut program = Program::builder(&archive.skeleton());
     let layer = program.graph(&graph).layer(&overlays.settings());
     let mirrored = program.parameter("mirrored", 0.0);
     program.mirror(&archive.mirror_map("")?, mirrored).plant_feet(Feet::default());
-    let (program, bodies) = (program.build()?, spawner.bodies(&archive.skeleton())?);
+    let program = program.build()?;
+    let bodies = spawner.bodies(&archive.skeleton())?;
     let builder = spawner.builder(&program).root_motion(RootMotion::Apply).bodies(bodies);
     let scenario = Scenario::of(spawner.fill(builder, |spawner, crowd, character| {
         let overlay = spawner.below(overlays.count());

@@ -63,8 +63,8 @@ pub(super) fn animated_scale(spawner: &mut Spawner) -> Result<Scenario> {
 }
 
 pub(super) fn per_bone(spawner: &mut Spawner) -> Result<Scenario> {
-    let (clips, additives) =
-        (ordinary_clips(&spawner.archive)?, derived::additives(spawner.asset()?)?);
+    let clips = ordinary_clips(&spawner.archive)?;
+    let additives = derived::additives(spawner.asset()?)?;
     let skeleton = clips.skeleton();
     let mut mask = || {
         Mask::from_weights(
@@ -74,7 +74,8 @@ pub(super) fn per_bone(spawner: &mut Spawner) -> Result<Scenario> {
     };
     let masks = [mask()?, mask()?, mask()?];
     let mut program = Program::builder(skeleton);
-    let (slots, additive) = ([(); 3].map(|()| program.slot(&clips)), program.slot(&additives));
+    let slots = [(); 3].map(|()| program.slot(&clips));
+    let additive = program.slot(&additives);
     program
         .sample(slots[0])
         .sample(slots[1])
@@ -91,7 +92,8 @@ pub(super) fn per_bone(spawner: &mut Spawner) -> Result<Scenario> {
 }
 
 pub(super) fn layer(spawner: &mut Spawner) -> Result<Scenario> {
-    let (clips, overlays) = (ordinary_clips(&spawner.archive)?, Overlays::new(spawner.asset()?)?);
+    let clips = ordinary_clips(&spawner.archive)?;
+    let overlays = Overlays::new(spawner.asset()?)?;
     let (mut program, slots) = two_clips(clips.skeleton(), &clips);
     let layer = program.layer(&overlays.settings());
     Scenario::of(spawner.fill(
@@ -118,9 +120,11 @@ pub(super) fn mirror(spawner: &mut Spawner) -> Result<Scenario> {
 }
 
 pub(super) fn retarget(spawner: &mut Spawner) -> Result<Scenario> {
-    let (source, mut target) = (humanoid::asset(), Asset { clips: Vec::new(), ..spawner.asset()? });
+    let source = humanoid::asset();
+    let mut target = Asset { clips: Vec::new(), ..spawner.asset()? };
     target.rig.retargets = vec![maps::retarget_map(&source.rig, &target.rig, None, &Quiet)?];
-    let (clips, target) = (ordinary_clips(&open(&source)?)?, open(&target)?);
+    let clips = ordinary_clips(&open(&source)?)?;
+    let target = open(&target)?;
     let (mut program, slots) = two_clips(&target.skeleton(), &clips);
     program.retarget(&target.retarget_map("")?);
     playing(spawner, program, &slots, &clips)
@@ -141,12 +145,13 @@ pub(super) fn contacts(spawner: &mut Spawner) -> Result<Scenario> {
     program.match_contacts(&RULES.iter().fold(Matching::default(), |matching, &(limb, master)| {
         matching.limb(limb, None).master(master)
     }));
-    let (builder, mut waiting) =
-        (spawner.builder(&program.build()?).bodies(spawner.bodies(clips.skeleton())?), None);
+    let builder = spawner.builder(&program.build()?).bodies(spawner.bodies(clips.skeleton())?);
+    let mut waiting = None;
     Scenario::of(spawner.fill(builder, |spawner, crowd, character| {
         crowd.set_body(character, 1 + spawner.below(BODIES))?;
         if let Some(other) = waiting.replace(character) {
-            let (place, yaw) = (crowd.placement(other)?.position, crowd.placement(other)?.yaw());
+            let place = crowd.placement(other)?.position;
+            let yaw = crowd.placement(other)?.yaw();
             let opposite = [place[0] + 0.7 * yaw.sin(), 0.0, place[2] + 0.7 * yaw.cos()];
             crowd.teleport(character, Placement::new(opposite, yaw + std::f32::consts::PI))?;
             for (own, partner) in

@@ -62,10 +62,8 @@ impl Scenario {
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.buffer);
         let fills: [fn(&mut [u8]); 2] = [|part| part.fill(1), |part| throng_kernels::fill(part, 1)];
         let time = |fill: &fn(&mut [u8])| {
-            let (start, part) = (
-                Instant::now(),
-                bytes.len().div_ceil(rayon::current_num_threads()).next_multiple_of(64),
-            );
+            let start = Instant::now();
+            let part = bytes.len().div_ceil(rayon::current_num_threads()).next_multiple_of(64);
             bytes.par_chunks_mut(part.max(64)).for_each(fill);
             std::hint::black_box(&mut *bytes);
             start.elapsed().as_secs_f64()
@@ -87,8 +85,8 @@ fn uneven_ground(points: &mut [GroundPoint]) {
         )
     };
     for point in points {
-        let ((first, slope_x), (second, slope_z)) =
-            (ridge(point.position[0]), ridge(point.position[2]));
+        let (first, slope_x) = ridge(point.position[0]);
+        let (second, slope_z) = ridge(point.position[2]);
         (point.position[1], point.normal) = (first + second, [-slope_x, 1.0, -slope_z]);
     }
 }

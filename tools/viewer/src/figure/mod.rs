@@ -36,7 +36,8 @@ impl Figure {
 
 /// As much of a rig as a figure needs, with the bone lengths of a body.
 pub fn with_body(rig: &Rig, body: &Body) -> Rig {
-    let (mut skeleton, mut humanoid) = (rig.skeleton.clone(), rig.humanoid.clone());
+    let mut skeleton = rig.skeleton.clone();
+    let mut humanoid = rig.humanoid.clone();
     if let Some(standing) = &mut humanoid.standing {
         for ((local, bone), own) in standing.pose.iter_mut().zip(&skeleton.bones).zip(&body.rest) {
             let change = widen(own.translation) - widen(bone.rest.translation);

@@ -57,7 +57,8 @@ pub(super) fn draw(rig: &Rig, detail: Detail) -> Option<FigureShape> {
 
 impl<'a> PersonSketch<'a> {
     fn measure(rig: &'a Rig, detail: Detail) -> Option<Self> {
-        let (roles, skeleton) = (&rig.humanoid, &rig.skeleton);
+        let roles = &rig.humanoid;
+        let skeleton = &rig.skeleton;
         let left = SideBones::find(roles, "left", Tone::Left)?;
         let right = SideBones::find(roles, "right", Tone::Right)?;
         let sketch = match &roles.standing {
@@ -75,7 +76,8 @@ impl<'a> PersonSketch<'a> {
                 (up, direction(span(right.arm[0], left.arm[0]).cross(up), Vec3::unit_z()))
             }
         };
-        let (hips, full) = (roles.bone("hips")?, detail == Detail::Full);
+        let hips = roles.bone("hips")?;
+        let full = detail == Detail::Full;
         let person = Self { sketch, roles, sides: [left, right], hips, full, scale, up, forward };
         (scale.is_finite() && scale > 1e-6).then_some(person)
     }
@@ -100,7 +102,8 @@ impl<'a> PersonSketch<'a> {
 
     fn draw_trunk(&mut self) {
         let (legs, arms) = (self.sides.map(|side| side.leg[0]), self.sides.map(|side| side.arm[0]));
-        let ((seat, hip_width), (top, shoulder_width)) = (self.between(legs), self.between(arms));
+        let (seat, hip_width) = self.between(legs);
+        let (top, shoulder_width) = self.between(arms);
         let along = |share: f64| seat + (top - seat) * share;
         let pelvis = self.sketch.pin(self.hips, along(0.06));
         let waist = self.pin_to_spine(along(0.4));
@@ -132,7 +135,9 @@ impl<'a> PersonSketch<'a> {
         // the shoulders.
         let rise = (self.sketch.place(bone) - shoulders).dot(self.up);
         let base = self.sketch.place(bone) + self.up * (0.11 * self.scale - rise).max(0.0);
-        let (up, forward, left) = (self.up, self.forward, self.up.cross(self.forward));
+        let up = self.up;
+        let forward = self.forward;
+        let left = self.up.cross(self.forward);
         let scale = self.scale;
         let at = |x: f64, y: f64, z: f64| base + (left * x + up * y + forward * z) * scale;
         let skull = self.sketch.pin(bone, at(0.0, 0.09, 0.01));
@@ -163,7 +168,8 @@ impl<'a> PersonSketch<'a> {
 
     fn draw_hand(&mut self, side: SideBones) {
         let [shoulder, elbow, start] = side.arm.map(|bone| self.sketch.place(bone));
-        let (hand, wrist) = (side.arm[2], self.sketch.joint(side.arm[2]));
+        let hand = side.arm[2];
+        let wrist = self.sketch.joint(side.arm[2]);
         let fingers = FINGERS.map(|finger| self.finger(side, finger));
         let forearm = direction(start - elbow, direction(elbow - shoulder, -self.up));
         let knuckle = [2, 1, 3].iter().find_map(|&finger| fingers[finger].first());
@@ -215,14 +221,17 @@ impl<'a> PersonSketch<'a> {
     /// The sole is drawn on the floor of the standing reference, so that a foot which floats or
     /// sinks is seen to.
     fn draw_foot(&mut self, side: SideBones) {
-        let (foot, up, scale) = (side.leg[2], self.up, self.scale);
+        let foot = side.leg[2];
+        let up = self.up;
+        let scale = self.scale;
         let toes = self.roles.bone(&format!("{}Toes", side.name));
         let start = self.sketch.place(foot);
         let height = if self.roles.standing.is_some() { start.y } else { 0.08 * scale };
         let reach = toes.map(|toes| self.sketch.place(toes) - start).map(|to| to - up * to.dot(up));
         let reach = reach.filter(|reach| reach.mag() > 0.03 * scale);
         let reach = reach.unwrap_or(self.forward * 0.13 * scale);
-        let (under, along) = (start - up * height, reach.normalized());
+        let under = start - up * height;
+        let along = reach.normalized();
         let ankle = self.sketch.joint(foot);
         let heel = self.sketch.pin(foot, under + (up * 0.035 - along * 0.018) * scale);
         let ball_place = under + reach + up * 0.025 * scale;

@@ -67,7 +67,8 @@ fn body_bones(rig: &Rig, sketch: &Sketch) -> Vec<bool> {
 }
 
 fn draw_axes(sketch: &mut Sketch, bone: usize, length: f64) {
-    let (joint, placed) = (sketch.joint(bone), sketch.pose[bone]);
+    let joint = sketch.joint(bone);
+    let placed = sketch.pose[bone];
     let axes = placed.rotation.to_matrix().cols;
     for (axis, tone) in axes.into_iter().zip([Tone::Left, Tone::Trunk, Tone::Right]) {
         let tip = sketch.pin(bone, placed.position() + axis * length);

@@ -62,7 +62,8 @@ impl Pedestrian {
     fn acceleration(&self, all: &[Self]) -> DVec2 {
         let mut sum = (self.wish - self.velocity) / 0.6;
         for other in all.iter().filter(|other| other.agent != self.agent) {
-            let (apart, closing) = (self.position - other.position, self.velocity - other.velocity);
+            let apart = self.position - other.position;
+            let closing = self.velocity - other.velocity;
             let soon = (-apart.dot(closing) / closing.mag_sq().max(1e-9)).clamp(0.0, HORIZON);
             let nearest = apart + closing * soon;
             let lack = (COMFORT - nearest.mag()).max(0.0);
@@ -74,8 +75,9 @@ impl Pedestrian {
 
 /// Every person's positions.
 fn streams() -> Trajectories {
-    let (mut agents, mut walking, mut entered) =
-        (Vec::<Agent>::new(), Vec::<Pedestrian>::new(), [0_i64; 2]);
+    let mut agents = Vec::<Agent>::new();
+    let mut walking = Vec::<Pedestrian>::new();
+    let mut entered = [0_i64; 2];
     for frame in 0..((WARM_UP + SECONDS) * RATE) as u64 {
         let elapsed = frame as f64 / RATE;
         for (stream, entered) in
@@ -145,7 +147,8 @@ pub fn frame_cost(cast: &Cast, characters: usize) -> Result<Duration> {
     let mut palettes = crowd.new_buffer(0)?;
     let mut velocities = Vec::with_capacity(characters);
     for id in 0..characters as u64 {
-        let (character, wish) = (crowd.spawn()?, Pedestrian::entering(id as i64, 0, 0).wish);
+        let character = crowd.spawn()?;
+        let wish = Pedestrian::entering(id as i64, 0, 0).wish;
         let (look, size) = cast.build(xxh3_64_with_seed(&id.to_le_bytes(), 1), None);
         crowd.set_body(character, look)?;
         crowd.set_size(character, size as f32)?;
@@ -156,7 +159,8 @@ pub fn frame_cost(cast: &Cast, characters: usize) -> Result<Duration> {
     let mut times = Vec::new();
     for frame in 0..41 {
         let place = |velocity: &DVec3| Waypoint::at(narrow(*velocity * (f64::from(frame) * STEP)));
-        let (waypoints, start) = (Vec::from_iter(velocities.iter().map(place)), Instant::now());
+        let waypoints = Vec::from_iter(velocities.iter().map(place));
+        let start = Instant::now();
         crowd.walk_all(&waypoints)?;
         crowd.update(STEP as f32, &mut palettes)?;
         times.push(start.elapsed());

@@ -38,7 +38,8 @@ const COLOURS: [[f32; 3]; 6] = [
 ];
 
 pub(super) fn estimate(setup: &RecordingSetup, look: usize) -> f64 {
-    let (count, bones) = (setup.census[look], setup.looks[look].skeleton.bones.len() as f64);
+    let count = setup.census[look];
+    let bones = setup.looks[look].skeleton.bones.len() as f64;
     count.people as f64 * (1500.0 + 600.0 * bones) + count.frames as f64 * (40.0 + 16.0 * bones)
 }
 
@@ -111,7 +112,9 @@ pub(super) struct GlbWriter {
 
 impl GlbWriter {
     pub fn new(setup: &RecordingSetup, folder: &Path, report: &dyn Report) -> Self {
-        let (first, rate, origin) = (setup.frames.start, setup.rate, setup.origin);
+        let first = setup.frames.start;
+        let rate = setup.rate;
+        let origin = setup.origin;
         let start = first as f64 / rate;
         let zero = if (0.0..=LATEST_START).contains(&start) { 0 } else { first };
         if zero != 0 {
@@ -138,7 +141,8 @@ impl GlbWriter {
     }
 
     pub fn append(&mut self, GlbTrack { setup, person, stays, queue }: GlbTrack) -> io::Result<()> {
-        let (rig, name) = (&setup.looks[person.look], format!("person {}", person.id));
+        let rig = &setup.looks[person.look];
+        let name = format!("person {}", person.id);
         let first_bone = self.document.next("nodes");
         let rest = |bone: usize| rig.skeleton.bones[bone].rest;
         let (bones, tops) = bone_nodes(&rig.skeleton, first_bone, rest);
@@ -171,7 +175,8 @@ impl GlbWriter {
         let timelines = [self.add_times(frames.clone())?, self.add_times(frames.take(1))?];
         let stride = LOCAL_BYTES * skeleton.bones.len();
         for (index, bone) in skeleton.bones.iter().enumerate() {
-            let (node, rest) = (first_bone + index, bone.rest);
+            let node = first_bone + index;
+            let rest = bone.rest;
             let locals = bytes.chunks(stride).map(|frame| &frame[LOCAL_BYTES * index..]);
             self.add_keys(
                 node,
@@ -278,7 +283,8 @@ impl GlbWriter {
 }
 
 fn add_mannequin(document: &mut StreamedGlb, rig: &Rig) -> io::Result<LookMesh> {
-    let (mesh, skin) = (Mannequin::new(rig), skin_of_all_bones(&rig.skeleton));
+    let mesh = Mannequin::new(rig);
+    let skin = skin_of_all_bones(&rig.skeleton);
     let joints = Vec::from_iter(mesh.joints.iter().map(|&joint| [joint, 0, 0, 0]));
     let weights = vec![[1.0_f32, 0.0, 0.0, 0.0]; joints.len()];
     let attributes = json!({

@@ -90,7 +90,8 @@ enum FormatWriter {
 impl<'a> Recorder<'a> {
     /// Starts a person's track.
     pub fn track(&self, person: &Person) -> PersonTrack<'a> {
-        let (setup, queue) = (self.setup, self.spill.queue());
+        let setup = self.setup;
+        let queue = self.spill.queue();
         let encoder = match &self.writer {
             FormatWriter::Page(writer) => TrackEncoder::Page(writer.track(person)),
             FormatWriter::Glb(_) => TrackEncoder::Glb(glb::GlbTrack::new(setup, person, queue)),

@@ -43,7 +43,8 @@ pub(super) struct PageWriter {
 
 impl PageWriter {
     pub fn new(setup: &RecordingSetup) -> io::Result<Self> {
-        let (frame_rate, first_frame) = (setup.rate, setup.frames.start);
+        let frame_rate = setup.rate;
+        let first_frame = setup.frames.start;
         let start = first_frame as f64 / frame_rate;
         let panels = setup.panels.iter().map(|panel| Panel { start, frame_rate, ..panel.clone() });
         let mut page = setup.page.clone();

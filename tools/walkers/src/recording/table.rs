@@ -84,7 +84,8 @@ pub(super) struct TableTrack<'a> {
 impl<'a> TableTrack<'a> {
     pub fn new(setup: &'a RecordingSetup, person: &Person, queue: Queue<'a>) -> Self {
         let rig = &setup.looks[person.look];
-        let (labels, chosen) = (labels(rig), setup.table.bones.get(person.look));
+        let labels = labels(rig);
+        let chosen = setup.table.bones.get(person.look);
         let id = match &person.id {
             PersonId::Number(number) => number.to_string(),
             PersonId::Label(label) => text_cell(label),
@@ -115,7 +116,8 @@ impl<'a> TableTrack<'a> {
 
     fn fill_shared(&mut self, moment: Moment) {
         let Moment { frame, heading, .. } = moment;
-        let (table, time) = (&self.setup.table, frame as f64 / self.setup.rate);
+        let table = &self.setup.table;
+        let time = frame as f64 / self.setup.rate;
         self.shared.iter_mut().for_each(Vec::clear);
         let [before, after] = &mut self.shared;
         write_number::<6>(before, time);
@@ -170,14 +172,16 @@ fn write_number<const DECIMALS: u32>(text: &mut Vec<u8>, number: f64) {
     if !number.is_finite() {
         return text.extend_from_slice(b"NaN");
     }
-    let (size, scale) = (number.abs(), 10_u64.pow(DECIMALS));
+    let size = number.abs();
+    let scale = 10_u64.pow(DECIMALS);
     let rounded = ((size - size as u64 as f64) * scale as f64 + 0.5) as u64;
     let (mut whole, mut fraction) =
         ((size as u64).saturating_add(rounded / scale), rounded % scale);
     if number < 0.0 && (whole, fraction) != (0, 0) {
         text.push(b'-');
     }
-    let (mut digits, point) = ([b'.'; 32], 31 - DECIMALS as usize);
+    let mut digits = [b'.'; 32];
+    let point = 31 - DECIMALS as usize;
     for digit in digits[point + 1..].iter_mut().rev() {
         (*digit, fraction) = (b'0' + (fraction % 10) as u8, fraction / 10);
     }

@@ -68,7 +68,8 @@ impl Gatherer {
         rows.sort_by(|a, b| (a.start.time + 0.0).total_cmp(&(b.start.time + 0.0)));
         let mut samples: Vec<Sample> = Vec::with_capacity(rows.len());
         for (index, row) in rows.iter().enumerate() {
-            let (start, next) = (self.checked(row, row.start)?, rows.get(index + 1));
+            let start = self.checked(row, row.start)?;
+            let next = rows.get(index + 1);
             let end = row.end.as_deref().filter(|end| end.time > row.start.time + SAME_TIME);
             let next_time = next.map_or(f64::INFINITY, |next| self.seconds(next.start.time));
             if let Some(next) = next.filter(|_| next_time <= start.time) {
@@ -100,7 +101,8 @@ impl Gatherer {
     }
 
     fn checked(&self, row: &InputRow, sample: Sample) -> Result<Sample> {
-        let (time, [x, y]) = (self.seconds(sample.time), sample.position);
+        let time = self.seconds(sample.time);
+        let [x, y] = sample.position;
         if let Some(value) =
             [time, x, y].into_iter().find(|value| value.is_nan() || value.abs() > LARGEST)
         {
@@ -118,7 +120,8 @@ impl Gatherer {
     }
 
     fn repeated(&self, person: &str, first: &InputRow, second: &InputRow) -> Error {
-        let (noun, time) = (self.noun, second.start.time);
+        let noun = self.noun;
+        let time = second.start.time;
         let when = if self.fps.is_some() { "frame" } else { "time" };
         Error::new(
             format!(

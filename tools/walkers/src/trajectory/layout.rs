@@ -50,7 +50,9 @@ pub(super) struct TableLayout<'a> {
 
 impl<'a> TableLayout<'a> {
     pub fn find(text: &'a str) -> Result<Self> {
-        let (mut offset, mut titles, mut numeric) = (0, 0, Vec::new());
+        let mut offset = 0;
+        let mut titles = 0;
+        let mut numeric = Vec::new();
         let mut preamble: Vec<NumberedLine> = Vec::new();
         for (number, line) in (1..).zip(text.split_inclusive('\n')) {
             let rest = &text[offset..];
@@ -153,7 +155,8 @@ fn each_row<T>(
     };
     let mut builder = csv::ReaderBuilder::new();
     let builder = builder.delimiter(delimiter).has_headers(false).flexible(true);
-    let (mut reader, mut record) = (builder.from_reader(text.as_bytes()), csv::StringRecord::new());
+    let mut reader = builder.from_reader(text.as_bytes());
+    let mut record = csv::StringRecord::new();
     // Reading valid text of any row length from memory cannot fail.
     while reader.read_record(&mut record).unwrap_or(false) {
         let cells: Vec<&str> = record.iter().map(unwrapped).collect();

@@ -29,7 +29,8 @@ use throng_asset::{Error, Report, Result};
 
 /// Reads a trajectory file, which may be compressed with gzip.
 pub fn read(path: &Path, options: &TrajectoryOptions, report: &dyn Report) -> Result<Trajectories> {
-    let (mut bytes, unreadable) = (Vec::new(), |cause| Error::reading(path, cause));
+    let mut bytes = Vec::new();
+    let unreadable = |cause| Error::reading(path, cause);
     let mut file = File::open(path).map_err(unreadable)?;
     (&mut file).take(sqlite::MAGIC.len() as u64).read_to_end(&mut bytes).map_err(unreadable)?;
     // A database is read where it lies, since its journal may lie beside it.

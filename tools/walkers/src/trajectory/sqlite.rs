@@ -113,8 +113,9 @@ fn rows(database: &Connection, fps: f64) -> Result<Gatherer> {
     let orientation = if has_orientation { "ori_x, ori_y" } else { "0, 0" };
     let query = format!("SELECT id, frame, pos_x, pos_y, {orientation} FROM trajectory_data");
     let mut statement = database.prepare(&query).map_err(unreadable)?;
-    let (mut found, mut gatherer, mut place) =
-        (statement.query([]).map_err(unreadable)?, Gatherer::new("row", Some(fps)), 0);
+    let mut found = statement.query([]).map_err(unreadable)?;
+    let mut gatherer = Gatherer::new("row", Some(fps));
+    let mut place = 0;
     while let Some(row) = found.next().map_err(unreadable)? {
         place += 1;
         let number = |index: usize| match row.get_ref(index).ok()? {

@@ -48,7 +48,8 @@ fn gather(
     report: &dyn Report,
 ) -> Result<Gatherer> {
     let fps = reader.scales.fps.filter(|_| layout.columns.counts_frames);
-    let (mut rows, mut skipped) = (Gatherer::new("line", fps), Vec::new());
+    let mut rows = Gatherer::new("line", fps);
+    let mut skipped = Vec::new();
     let fault = layout.rows(|line, cells| {
         let is_summary = |lead: &&str| SUMMARIES.iter().any(|word| lead.eq_ignore_ascii_case(word));
         if layout.is_heading(cells) || cells.first().is_none_or(is_summary) {
@@ -71,7 +72,8 @@ fn gather(
 
 /// The file's decimal mark, from the first number that can be read one way only.
 fn decimal_mark(layout: &TableLayout) -> Result<Decimal> {
-    let (mut has_point, mut comma) = (false, None);
+    let mut has_point = false;
+    let mut comma = None;
     let shown = layout.rows(|line, cells| {
         let numbers = || layout.columns.numeric().filter_map(|index| cells.get(index).copied());
         for cell in numbers().take(2).filter(|cell| is_number(cell)) {
@@ -114,7 +116,8 @@ impl Widths {
 
     /// Refuses a row whose cells may have slid into other columns.
     fn check(&self, layout: &TableLayout, cells: &[&str]) -> Result<()> {
-        let (count, names) = (filled(cells), layout.header.as_ref().map(Vec::len));
+        let count = filled(cells);
+        let names = layout.header.as_ref().map(Vec::len);
         let (expected, remedy) = match (layout.separator, names) {
             (Separator::Blank, _) if count != self.filled => {
                 (self.filled, "give it as many as the first row")

@@ -24,7 +24,8 @@ pub(super) fn unpacked(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     if !bytes.starts_with(b"\x1f\x8b") {
         return Ok(Cow::Borrowed(bytes));
     }
-    let (mut plain, limit) = (Vec::new(), MOST_SHRINKAGE * bytes.len() as u64 + (1 << 20));
+    let mut plain = Vec::new();
+    let limit = MOST_SHRINKAGE * bytes.len() as u64 + (1 << 20);
     let read = MultiGzDecoder::new(bytes).take(limit).read_to_end(&mut plain).map_err(|cause| {
         Error::new(format!("its gzip data is damaged: {cause}"), "copy the file again")
     })?;

@@ -25,10 +25,14 @@ pub fn parse_walls(bytes: &[u8]) -> Result<Vec<Wall>> {
     let fault = |offset: usize, problem: String| {
         Error::new(format!("line {}: {problem}", text[..offset].matches('\n').count() + 1), REMEDY)
     };
-    let (mut walls, mut shape, mut depth) = (Vec::new(), None, 0_usize);
-    let (mut from, mut was_open) = (0, false);
+    let mut walls = Vec::new();
+    let mut shape = None;
+    let mut depth = 0_usize;
+    let mut from = 0;
+    let mut was_open = false;
     for (at, bracket) in text.match_indices(['(', ')']) {
-        let (between, is_open) = (&text[from..at], bracket == "(");
+        let between = &text[from..at];
+        let is_open = bracket == "(";
         if is_open {
             shape = shape_named(between).or(shape.filter(|_| depth > 0));
             depth += 1;

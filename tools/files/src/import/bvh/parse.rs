@@ -140,7 +140,8 @@ fn to_number(word: &str) -> Option<f64> {
 /// Reads up to the word `MOTION`, or to the end of a file that has none.
 pub(super) fn hierarchy(words: &mut WordReader) -> Result<Vec<BvhJoint>> {
     words.expect("HIERARCHY")?;
-    let (mut joints, mut open): (Vec<BvhJoint>, Vec<usize>) = (Vec::new(), Vec::new());
+    let mut joints: Vec<BvhJoint> = Vec::new();
+    let mut open: Vec<usize> = Vec::new();
     loop {
         let word = words.next();
         match (word.to_ascii_uppercase().as_str(), open.last().copied()) {
@@ -153,8 +154,13 @@ pub(super) fn hierarchy(words: &mut WordReader) -> Result<Vec<BvhJoint>> {
                 };
                 words.expect("{")?;
                 open.push(joints.len());
-                let (ends, channels) = (Vec::new(), Vec::new());
-                joints.push(BvhJoint { name, parent, offset: Vec3::zero(), ends, channels });
+                joints.push(BvhJoint {
+                    name,
+                    parent,
+                    offset: Vec3::zero(),
+                    ends: Vec::new(),
+                    channels: Vec::new(),
+                });
             }
             ("OFFSET", Some(joint)) => joints[joint].offset = words.vector()?,
             // Columns follow the order of the joints, which a late or second list would upset.
@@ -212,7 +218,9 @@ pub(super) fn rows(
     if !is_one_pose && !(1e-4..=3600.0).contains(&frame_time) {
         return Err(words.fault(format!("the frame time {frame_time} is not 0.0001 to 3600 s")));
     }
-    let (mut numbers, mut count, mut first_line) = (Vec::new(), 0, 0);
+    let mut numbers = Vec::new();
+    let mut count = 0;
+    let mut first_line = 0;
     while words.seek() {
         if numbers.len() == count * width {
             first_line = words.number;

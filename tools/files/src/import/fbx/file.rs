@@ -18,11 +18,14 @@ pub(super) struct FbxFile {
 impl FbxFile {
     /// Orders the nodes depth first, and also gives where each of ufbx's went.
     pub fn new(scene: ufbx::SceneRoot) -> Result<(Self, Vec<usize>)> {
-        let (mut ids, mut places) = (Vec::new(), vec![usize::MAX; scene.nodes.len()]);
-        let (mut rest, mut inheritance) = (Vec::new(), Vec::new());
+        let mut ids = Vec::new();
+        let mut places = vec![usize::MAX; scene.nodes.len()];
+        let mut rest = Vec::new();
+        let mut inheritance = Vec::new();
         let mut waiting: Vec<(&ufbx::Node, Option<usize>)> = vec![(&scene.root_node, None)];
         while let Some((node, parent)) = waiting.pop() {
-            let (id, place) = (node.element.typed_id as usize, ids.len());
+            let id = node.element.typed_id as usize;
+            let place = ids.len();
             if places[id] != usize::MAX {
                 continue;
             }

@@ -26,7 +26,8 @@ pub(super) fn flatten(nodes: &[Inheritance], locals: &mut [Transform]) -> Option
     for (index, node) in nodes.iter().enumerate() {
         let Some(parent) = node.parent.filter(|_| !node.plain) else { continue };
         // The parent's scale, as it lies along this node's axes.
-        let (above, axes) = (scales[parent], authored[index].rotation.to_matrix().cols);
+        let above = scales[parent];
+        let axes = authored[index].rotation.to_matrix().cols;
         let along = Vec3::from(axes.map(|axis| (axis * above).mag())) * above.map(f64::signum);
         if along.abs().component_min() > 1e-12 {
             locals[index].scale = scales[index] / along;

@@ -85,7 +85,9 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
 /// ufbx takes the end of an ASCII file for the end of every open block, and so would read a cut
 /// one as a scene whose later nodes and curves are attached to nothing.
 fn is_whole_text(text: &[u8]) -> bool {
-    let (mut depth, mut skipping_to, mut has_connections) = (0_isize, None, false);
+    let mut depth = 0_isize;
+    let mut skipping_to = None;
+    let mut has_connections = false;
     for (at, &byte) in text.iter().enumerate() {
         match (skipping_to, byte) {
             (Some(end), _) => skipping_to = skipping_to.filter(|_| byte != end && byte != b'\n'),

@@ -38,7 +38,8 @@ impl AnimationStack {
         if inheritance.is_some() {
             locals.copy_from_slice(rest);
         }
-        let (anim, time) = (&scene.anim_stacks[self.index].anim, self.start + time + NUDGE);
+        let anim = &scene.anim_stacks[self.index].anim;
+        let time = self.start + time + NUDGE;
         for &node in &self.nodes {
             locals[node] =
                 to_transform(ufbx::evaluate_transform(anim, &scene.nodes[ids[node]], time));
@@ -54,7 +55,8 @@ impl TakeValues for AnimationStack {
 
     fn floats(&self, time: f64, values: &mut Vec<f32>) {
         let scene = &self.file.scene;
-        let (anim, time) = (&scene.anim_stacks[self.index].anim, self.start + time + NUDGE);
+        let anim = &scene.anim_stacks[self.index].anim;
+        let time = self.start + time + NUDGE;
         values.extend(self.floats.iter().map(|float| {
             let element = &scene.elements[float.element];
             let value = ufbx::evaluate_prop(anim, element, &float.property, time).value_vec4;
@@ -76,7 +78,8 @@ struct Survey {
 
 impl Survey {
     fn add(&mut self, property: &AnimProp, places: &[usize]) {
-        let (element, name) = (&*property.element, &*property.prop_name);
+        let element = &*property.element;
+        let name = &*property.prop_name;
         let own = ufbx::find_prop(&element.props, name);
         let is_users = own.is_some_and(|own| own.flags.has_any(PropFlags::USER_DEFINED));
         let is_morph = element.type_ == ElementType::BlendChannel && name == "DeformPercent";
@@ -95,7 +98,8 @@ impl Survey {
                 let label =
                     if is_morph { element.name.rsplit('.').next().unwrap_or("") } else { name };
                 let axis = if is_vector { [".x", ".y", ".z"][component] } else { "" };
-                let (element, property) = (element.element_id as usize, name.to_owned());
+                let element = element.element_id as usize;
+                let property = name.to_owned();
                 let float = self.floats.entry(Float { element, property, component });
                 let (_, known) = float.or_insert((format!("{label}{axis}"), kind));
                 *known = kind.max(*known);
@@ -123,7 +127,8 @@ fn part_of(property: &str) -> Option<usize> {
 }
 
 fn keyed(curve: &AnimCurve) -> Keyed {
-    let (keys, size) = (&*curve.keyframes, curve.max_value.abs().max(1.0));
+    let keys = &*curve.keyframes;
+    let size = curve.max_value.abs().max(1.0);
     let is_flat = |pair: &[ufbx::Keyframe]| {
         pair[0].interpolation != Interpolation::Cubic
             || f64::from(pair[0].right.dy.abs() + pair[1].left.dy.abs()) <= 1e-6 * size
@@ -179,11 +184,13 @@ pub(super) fn read(
     let mut unique = UniqueNames::default();
     let names = floats.values().map(|(name, kind)| (unique.claim(name), *kind == Keyed::Stepped));
     let names = names.collect();
-    let (nodes, floats) = (keyed.keys().copied().collect(), floats.into_keys().collect());
+    let nodes = keyed.keys().copied().collect();
+    let floats = floats.into_keys().collect();
     let stack = AnimationStack { file: file.clone(), index, start, nodes, floats };
     let scales = keyed.values().any(|parts| parts[2] > Keyed::No);
     let probes = (0..=8).filter(|_| scales).map(|step| duration * f64::from(step) / 8.0);
     let sheared = probes.into_iter().find_map(|time| stack.evaluate(time, &mut file.rest.clone()));
-    let (name, timing) = (source.element.name.to_string(), KeyTiming::Curves { keys, rate });
+    let name = source.element.name.to_string();
+    let timing = KeyTiming::Curves { keys, rate };
     Ok((Take { name, duration, timing, keyed, floats: names, motion: Box::new(stack) }, sheared))
 }

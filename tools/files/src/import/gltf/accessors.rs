@@ -48,8 +48,16 @@ pub(super) struct Accessors<'a> {
 
 impl<'a> Accessors<'a> {
     pub fn new(document: &'a Document, binary: Option<&'a [u8]>, folder: Option<Folder>) -> Self {
-        let (loaded, buffers, unpacked_views, unpacked) = Default::default();
-        Self { document, binary, folder, loaded, buffers, unpacked_views, unpacked, spent: 0 }
+        Self {
+            document,
+            binary,
+            folder,
+            loaded: HashMap::new(),
+            buffers: HashMap::new(),
+            unpacked_views: HashMap::new(),
+            unpacked: HashMap::new(),
+            spent: 0,
+        }
     }
 
     /// Counts numbers that are about to be made or gone through.

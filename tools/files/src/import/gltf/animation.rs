@@ -58,7 +58,8 @@ pub(super) struct Takes<'a, 'b> {
 
 impl Takes<'_, '_> {
     pub fn read(&mut self, animation: &Animation) -> Result<Take> {
-        let (mut curves, mut names) = (Curves::default(), Vec::new());
+        let mut curves = Curves::default();
+        let mut names = Vec::new();
         let mut unplayed = Vec::new();
         for channel in &animation.channels {
             let sampler = item(&animation.samplers, channel.sampler, "sampler")?;
@@ -116,7 +117,8 @@ impl Takes<'_, '_> {
 
     fn take(&mut self, curves: Curves, float_names: &[String]) -> Take {
         let mut keyed: BTreeMap<usize, [Keyed; 3]> = BTreeMap::new();
-        let (mut first, mut duration) = (f64::INFINITY, 0.0_f64);
+        let mut first = f64::INFINITY;
+        let mut duration = 0.0_f64;
         // Tracks often share their times, which then need to be gathered only once.
         let mut moving_times = BTreeMap::new();
         let mut survey = |curve: &Curve| {
@@ -131,7 +133,9 @@ impl Takes<'_, '_> {
         for (&(node, part), curve) in &curves.locals {
             keyed.entry(node).or_default()[part] = survey(curve);
         }
-        let (mut unique, mut kind, mut floats) = (UniqueNames::default(), Keyed::No, Vec::new());
+        let mut unique = UniqueNames::default();
+        let mut kind = Keyed::No;
+        let mut floats = Vec::new();
         for (name, (curve, index)) in float_names.iter().zip(&curves.floats) {
             if *index == 0 {
                 kind = survey(curve);

@@ -91,7 +91,8 @@ fn hierarchy(document: &Document) -> Result<(Vec<SceneNode>, Vec<usize>)> {
             return Err(malformed(format!("node {child} has two parents")));
         }
     }
-    let (mut nodes, mut places) = (Vec::with_capacity(count), vec![usize::MAX; count]);
+    let mut nodes = Vec::with_capacity(count);
+    let mut places = vec![usize::MAX; count];
     let tops = (0..count).rev().filter(|&node| !has_parent[node]);
     let mut waiting: Vec<(usize, Option<usize>)> = tops.map(|node| (node, None)).collect();
     while let Some((index, parent)) = waiting.pop() {
@@ -129,7 +130,8 @@ fn vrm_roles(document: &Document) -> Vec<(String, usize)> {
         let role = bone.bone.replace("ThumbProximal", "ThumbMetacarpal");
         roles.push((role.replace("ThumbIntermediate", "ThumbProximal"), bone));
     }
-    let (mut names, mut nodes) = (BTreeSet::new(), BTreeSet::new());
+    let mut names = BTreeSet::new();
+    let mut nodes = BTreeSet::new();
     let placed = roles.into_iter().filter_map(|(role, bone)| Some((role, node_of(bone)?)));
     placed.filter(|(role, node)| names.insert(role.clone()) && nodes.insert(*node)).collect()
 }
@@ -179,8 +181,14 @@ fn takes<'a>(
     let expressions = expressions.flat_map(|all| all.preset.iter().chain(&all.custom));
     let expressions =
         expressions.filter_map(|(name, to)| Some((node_of(to)?, name.as_str()))).collect();
-    let (skipped, late_starts) = Default::default();
-    let mut reader = Takes { document, accessors, places, expressions, skipped, late_starts };
+    let mut reader = Takes {
+        document,
+        accessors,
+        places,
+        expressions,
+        skipped: BTreeSet::new(),
+        late_starts: Vec::new(),
+    };
     let read = |(index, animation): (usize, &document::Animation)| {
         reader.read(animation).map_err(|error| {
             let name =

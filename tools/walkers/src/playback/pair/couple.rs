@@ -62,8 +62,8 @@ impl Couple {
         let limbs =
             matching(|matching, resolved| matching.limb(resolved.limb, Some(&resolved.names[0])));
         let anchors = matching(|matching, resolved| matching.master(&resolved.names[1]));
-        let (mut first, second) =
-            (Dancer::new(first, version, limbs)?, Dancer::new(second, version, anchors)?);
+        let mut first = Dancer::new(first, version, limbs)?;
+        let second = Dancer::new(second, version, anchors)?;
         for resolved in matches {
             let partner = second.crowd.partner(second.character)?;
             let contact = Contact::new(&partner, &resolved.names[1]).blend_time(0.0);

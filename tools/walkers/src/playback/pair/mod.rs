@@ -96,7 +96,9 @@ impl Pair {
             ));
         }
         let frames = (first.max(second) * self.rate + 0.01) as i64 + 1;
-        let (mut looks, mut people, mut table) = (Vec::new(), Vec::new(), Table::default());
+        let mut looks = Vec::new();
+        let mut people = Vec::new();
+        let mut table = Table::default();
         for (panel, &version) in shown.iter().enumerate() {
             for (tint, performer) in (0..).zip(&self.performers) {
                 let id = PersonId::Number(tint.into());

@@ -81,7 +81,8 @@ fn first_clip(path: &Path) -> Result<Asset> {
             "give the archives of the two clips first, and the rigs after --onto",
         ));
     }
-    let (rig, mut clip) = (bare(archive.rig().clone()), Clip::decode(&archive, 0)?);
+    let rig = bare(archive.rig().clone());
+    let mut clip = Clip::decode(&archive, 0)?;
     motion::add_to_rest(&rig, &mut clip);
     motion::restore_root(&rig, &mut clip);
     Ok(Asset { rig, clips: vec![clip] })

@@ -105,7 +105,9 @@ impl<'a> Batch<'a> {
     /// Poses everyone who is still on their way, and counts them.
     fn tick(&mut self, journeys: &mut [&mut Journey]) -> throng::Result<usize> {
         journeys.iter_mut().try_for_each(|journey| self.steer(journey))?;
-        let (count, origins, terrain) = (self.crowd.len(), &self.origins, self.terrain);
+        let count = self.crowd.len();
+        let origins = &self.origins;
+        let terrain = self.terrain;
         let ground = |points: &mut [GroundPoint]| {
             terrain.into_iter().for_each(|terrain| probe(terrain, |row| origins[row], points));
         };
@@ -141,7 +143,8 @@ impl<'a> Batch<'a> {
         stretch: &Stretch,
         waypoint: Waypoint,
     ) -> throng::Result<Character> {
-        let (character, (velocity, heading)) = (self.crowd.spawn()?, stretch.entry());
+        let character = self.crowd.spawn()?;
+        let (velocity, heading) = stretch.entry();
         self.origins[self.crowd.row(character)?] = stretch.origin();
         self.crowd.set_body(character, walker.person.look)?;
         self.crowd.set_size(character, walker.person.size as f32)?;

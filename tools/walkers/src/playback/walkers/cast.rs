@@ -55,7 +55,8 @@ impl Cast {
     }
 
     fn new(asset: Asset) -> Result<Self> {
-        let (archive, rig) = (load(&asset)?, asset.rig);
+        let archive = load(&asset)?;
+        let rig = asset.rig;
         let mut program = Program::builder(&archive.skeleton());
         program
             .locomotion(&Locomotion::new(archive.clips())?)

@@ -33,8 +33,8 @@ pub(super) fn prepared(
     names: &[String],
     report: &dyn Report,
 ) -> Result<Vec<Clip>> {
-    let (rig, infos) =
-        (archive.rig(), Vec::from_iter(archive.clips().iter().map(|entry| &entry.info)));
+    let rig = archive.rig();
+    let infos = Vec::from_iter(archive.clips().iter().map(|entry| &entry.info));
     let hips = rig.humanoid.standing.as_ref().map_or(1.0, |standing| standing.hips);
     let known = Names::new("clip", infos.iter().map(|info| info.name.as_str()));
     let mut chosen =
@@ -137,10 +137,8 @@ fn distinct(infos: &[&ClipInfo], gaits: Vec<usize>) -> Vec<usize> {
     let mut kept: Vec<usize> = Vec::new();
     for gait in gaits {
         let is_like = |&other: &usize| {
-            let ([a, b], [u, v]) = (
-                [gait, other].map(|at| velocity(infos[at])),
-                [gait, other].map(|at| speed(infos[at])),
-            );
+            let [a, b] = [gait, other].map(|at| velocity(infos[at]));
+            let [u, v] = [gait, other].map(|at| speed(infos[at]));
             a[0] * b[0] + a[1] * b[1] > 0.9 * u * v && u.max(v) < DISTINCT * u.min(v)
         };
         if !kept.iter().any(is_like) {

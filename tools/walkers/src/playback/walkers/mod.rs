@@ -107,8 +107,8 @@ pub fn animate(
     let setup = setup(trajectories, cast, settings, &clock, &walkers);
     setup.write(path, report, |recorder| {
         let stretches = walkers.iter().flat_map(|walker| &walker.stretches);
-        let (total, mut done) =
-            (stretches.map(|stretch| stretch.ticks.end - stretch.ticks.start).sum::<i64>(), 0);
+        let total = stretches.map(|stretch| stretch.ticks.end - stretch.ticks.start).sum::<i64>();
+        let mut done = 0;
         let mut progress = |ticks: usize| {
             done += ticks;
             report.progress("animating poses", done, total as usize);
@@ -130,7 +130,8 @@ fn walkers<'a>(
 ) -> Vec<Walker<'a>> {
     // A file of steps has no rows for someone who waits.
     let of_steps = (trajectories.format == TrajectoryFormat::Vadere).then_some(f64::INFINITY);
-    let (mut walkers, mut broken) = (Vec::new(), Vec::new());
+    let mut walkers = Vec::new();
+    let mut broken = Vec::new();
     for agent in trajectories.agents.iter().filter(|agent| settings.ids.contains(&agent.id)) {
         let mut stretches = Stretch::all(&agent.samples, settings.max_gap.or(of_steps), clock);
         broken.extend((stretches.len() > 1).then(|| id_of(agent)));
@@ -158,7 +159,8 @@ fn id_of(agent: &Agent) -> PersonId {
 }
 
 fn nobody(trajectories: &Trajectories) -> Error {
-    let ([first, last], [start, end]) = (trajectories.ids(), trajectories.span());
+    let [first, last] = trajectories.ids();
+    let [start, end] = trajectories.span();
     Error::new(
         "nobody is in the chosen frames",
         format!(
@@ -174,7 +176,8 @@ fn setup(
     clock: &TickClock,
     walkers: &[Walker],
 ) -> RecordingSetup {
-    let (mut census, mut span) = (vec![Count::default(); cast.looks().len()], None::<Range<i64>>);
+    let mut census = vec![Count::default(); cast.looks().len()];
+    let mut span = None::<Range<i64>>;
     for Walker { person, stretches, .. } in walkers {
         census[person.look].people += 1;
         for Range { start, end } in stretches.iter().map(|stretch| clock.frames(&stretch.ticks)) {

@@ -66,7 +66,8 @@ impl<'a> Stretch<'a> {
 
     /// The place at a time, measured from [`Self::origin`].
     pub fn place(&self, time: f64) -> PathPoint {
-        let (mut mean, mut facing) = (Vec3::zero(), Vec3::zero());
+        let mut mean = Vec3::zero();
+        let mut facing = Vec3::zero();
         let middle = (SMOOTHING_WEIGHTS.len() / 2) as f64;
         for (index, weight) in SMOOTHING_WEIGHTS.into_iter().enumerate() {
             let (position, direction) =
