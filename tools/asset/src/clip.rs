@@ -6,6 +6,9 @@ use throng_formats::{Archive, ClipInfo, FormatError, MAX_FRAMES, Skeleton};
 
 /// Frames a second, above which no step adds frames to a clip.
 pub const HIGHEST_RATE: f64 = 240.0;
+/// The share of a frame by which a time may fall short of it from rounding, and still count as at
+/// it.
+const FRAME_SLACK: f64 = 0.001;
 
 /// A named number that changes over a clip, such as a morph weight.
 #[derive(Clone, Debug, PartialEq)]
@@ -130,12 +133,13 @@ impl Clip {
 
     /// The most parts that each step from frame to frame may be cut into.
     pub(crate) fn most_parts(&self) -> usize {
+        // The hundredth keeps a rounded duration from costing a whole part.
         let by_rate = (self.frame_time(1) * HIGHEST_RATE + 0.01) as usize;
         by_rate.min((MAX_FRAMES - 1) / (self.poses.len() - 1).max(1)).max(1)
     }
 
-    /// The frames before and after a time, which is clamped; how far it is between them; and the
-    /// frame that a stepped channel shows.
+    /// Finds a time, clamped to the clip, among the frames. Gives the frame before it, the frame
+    /// after it, the share of the way between them, and the frame that a stepped channel shows.
     pub fn locate(&self, time: f64) -> (usize, usize, f64, usize) {
         let last = self.poses.len() - 1;
         let duration = f64::from(self.info.duration);
@@ -144,7 +148,7 @@ impl Clip {
         }
         let place = time.clamp(0.0, duration) * last as f64 / duration;
         let before = (place as usize).min(last - 1);
-        (before, before + 1, place - before as f64, ((place + 0.001) as usize).min(last))
+        (before, before + 1, place - before as f64, ((place + FRAME_SLACK) as usize).min(last))
     }
 
     /// The local pose at a time, which is clamped.

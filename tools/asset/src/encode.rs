@@ -18,6 +18,13 @@ const SHELL: f64 = 0.03;
 const ALLOWANCES: [f64; 10] = [1.0, 0.6, 0.4, 0.27, 0.18, 0.1, 0.05, 0.02, 0.004, 0.0];
 /// The share of the allowance by which a track may move and still count as constant.
 const STILL: f64 = 0.25;
+/// The metres by which a track must move to count as moving when quantised clips are recognised.
+const LEAST_MOTION: f64 = 1e-9;
+/// A rotation that 16 bits store to within these metres was decoded from 16 bits.
+const EXACTLY_STORED: f64 = 1e-12;
+/// The steps by which a longer and a shorter key are tried. It is enough to round some
+/// components differently, and less than the one step that a key's length may be off.
+const LENGTH_NUDGE: f64 = 0.7;
 
 /// How far one pose is from another, and at which bone.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,6 +46,7 @@ impl Deviation {
 pub fn deviation(source: &[Placed], other: &[Placed]) -> Deviation {
     let of_bone = |(bone, (source, other)): (usize, (&Placed, &Placed))| {
         let (from, to) = (&source.matrix.cols, &other.matrix.cols);
+        // An axis's change over its length is how far a point at distance 1 along it moves.
         let turn = |axis: usize| (to[axis] - from[axis]).mag_sq() / from[axis].mag_sq().max(1e-12);
         let turn = turn(0).max(turn(1)).max(turn(2)).sqrt();
         Deviation { metres: (to[3] - from[3]).mag() + SHELL * turn, bone }
@@ -82,7 +90,8 @@ pub fn encode(skeleton: &Skeleton, clip: &Clip, tolerance: f64) -> EncodedClip {
     EncodedClip { entry, words: frames::pack(tracks, clip.poses.len()) }
 }
 
-/// Encodes a clip within what resampling, which strayed by `stray`, has left of `tolerance`.
+/// Encodes a clip that resampling has moved by `stray` metres already, within the rest of
+/// `tolerance`.
 pub fn encode_sampled(skeleton: &Skeleton, clip: &Clip, tolerance: f64, stray: f64) -> EncodedClip {
     let left = if stray < tolerance { tolerance - stray } else { tolerance };
     let mut encoded = encode(skeleton, clip, left);
@@ -116,14 +125,15 @@ impl Costs {
     }
 }
 
-/// Whether a good part of the moving rotations lie exactly on 16-bit values.
+/// Whether over a quarter of the moving rotations lie exactly on 16-bit values, which does not
+/// happen by chance. The others may have been stored as `f32`.
 fn was_quantised(costs: &[[Costs; 3]]) -> bool {
-    let moving = || costs.iter().map(|parts| parts[1]).filter(|costs| costs.held > 1e-9);
-    4 * moving().filter(|costs| costs.short.is_some_and(|cost| cost < 1e-12)).count()
+    let moving = || costs.iter().map(|parts| parts[1]).filter(|costs| costs.held > LEAST_MOTION);
+    4 * moving().filter(|costs| costs.short.is_some_and(|cost| cost < EXACTLY_STORED)).count()
         > moving().count()
 }
 
-/// How a change of one bone's local shows in model space, at most.
+/// The factors by which a change of one bone's local can grow in model space.
 #[derive(Clone, Copy, Default)]
 struct Lever {
     /// The model scale of its parent.
@@ -184,6 +194,7 @@ impl<'a> ClipEncoder<'a> {
     }
 
     fn costs(&self, bone: usize, lever: &Lever) -> [Costs; 3] {
+        // The vector part is the sine of half the angle, so twice it is the chord at radius 1.
         let turn = |from: Quat, to: Quat| 2.0 * (from.inverse() * to).xyz.mag() * lever.reach;
         let distances = |from: &Transform, to: &Transform| {
             let stretch = (to.scale - from.scale) / from.scale.map(|scale| scale.abs().max(1e-9));
@@ -270,7 +281,8 @@ fn quantise(rotation: Quat) -> [f32; 4] {
     };
     let miss = |key: Quat| (rotation.inverse() * key).xyz.mag_sq();
     let mut best = rounded(one);
-    for key in [rounded(one - 0.7), rounded(one + 0.7)] {
+    for key in [rounded(one - LENGTH_NUDGE), rounded(one + LENGTH_NUDGE)] {
+        // Since (one ± 1)² is about one² ± 2 one, this keeps the length within a step of 1.
         if (key.dot(key) - one * one).abs() <= 2.0 * one && miss(key) < miss(best) {
             best = key;
         }

@@ -12,8 +12,8 @@ pub fn write_archive(path: &Path, rig: &Rig, clips: &[EncodedClip]) -> Result<()
 
 /// Lets `fill` write a temporary file beside `path`, then renames it into place.
 ///
-/// A failure or a kill leaves any earlier file whole, and so does success for a program that has
-/// the earlier file mapped.
+/// A failure or a kill leaves any earlier file whole. A program that has the earlier file mapped
+/// goes on seeing it unchanged.
 pub fn write_atomically(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,

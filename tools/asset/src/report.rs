@@ -1,4 +1,4 @@
-//! How long work tells its user what it is doing.
+//! Notes, warnings and progress, by which slow work tells its user what it is doing.
 
 use rayon::prelude::*;
 use std::collections::BTreeSet;

@@ -4,6 +4,20 @@ use crate::{Error, Report, Result};
 use std::collections::HashMap;
 use throng_formats::Skeleton;
 
+/// The most names that a message offers as the one that was meant.
+const MOST_OFFERED: usize = 3;
+/// The least likeness of a misspelling, from 0 to 1. Below it about half of the letters differ.
+const LEAST_LIKENESS: f64 = 0.55;
+/// How much less alike than the best a name may be and still be offered beside it.
+const LIKENESS_MARGIN: f64 = 0.1;
+/// The likeness that a name has at least if it contains the other, which is enough to be offered.
+const CONTAINED_LIKENESS: f64 = 0.6;
+/// The fewest letters for that, since one or two are found in almost any name.
+const SHORTEST_CONTAINED: usize = 3;
+/// The letters of a name that are compared. The work is quadratic, and a start is enough to judge
+/// by.
+const COMPARED_LETTERS: usize = 96;
+
 /// The names of a list of items.
 ///
 /// Where items share a name, `NAME#2` is the second of them.
@@ -99,7 +113,7 @@ pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> S
         [] if known.len() <= MOST_LISTED => format!("use one of {}", quoted(&known).join(", ")),
         [] => {
             let closest: Vec<&str> =
-                ranked(word, known).iter().take(3).map(|near| near.1).collect();
+                ranked(word, known).iter().take(MOST_OFFERED).map(|near| near.1).collect();
             format!("the closest are {}", quoted(&closest).join(", "))
         }
         ref near => format!("did you mean {}?", quoted(near).join(" or ")),
@@ -109,23 +123,27 @@ pub fn suggestion<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> S
 /// Up to three words that `word` may be a misspelling of, the likeliest first.
 pub(super) fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<&'a str> {
     let ranked = ranked(word, known);
-    let floor = ranked.first().map_or(0.0, |&(best, _)| (best - 0.1).max(0.55));
-    ranked.iter().take(3).filter(|near| near.0 >= floor).map(|near| near.1).collect()
+    let floor =
+        ranked.first().map_or(0.0, |&(best, _)| (best - LIKENESS_MARGIN).max(LEAST_LIKENESS));
+    ranked.iter().take(MOST_OFFERED).filter(|near| near.0 >= floor).map(|near| near.1).collect()
 }
 
 fn ranked<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Vec<(f64, &'a str)> {
-    // The comparison is quadratic, and a name's start is enough to judge by.
     let plain = |text: &str| -> String {
-        text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).take(96).collect()
+        text.chars()
+            .filter(|c| c.is_alphanumeric())
+            .flat_map(char::to_lowercase)
+            .take(COMPARED_LETTERS)
+            .collect()
     };
     let word = plain(word);
     let likeness = |other: &str| {
         let other = plain(other);
         let edits = strsim::normalized_damerau_levenshtein(&word, &other);
         // A name without its prefix, such as `mixamorig:`, is far in edits but plainly meant.
-        let part =
-            word.len().min(other.len()) >= 3 && (other.contains(&word) || word.contains(&other));
-        if part { 0.6 + 0.4 * edits } else { edits }
+        let part = word.len().min(other.len()) >= SHORTEST_CONTAINED
+            && (other.contains(&word) || word.contains(&other));
+        if part { CONTAINED_LIKENESS + (1.0 - CONTAINED_LIKENESS) * edits } else { edits }
     };
     let mut ranked: Vec<_> = known.into_iter().map(|other| (likeness(other), other)).collect();
     ranked.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -7,6 +7,10 @@ use std::collections::HashSet;
 use std::fmt::Display;
 use std::ops::RangeInclusive;
 
+/// How far from 1 the squared length of a typed rotation or direction may be. It allows for numbers
+/// with three decimals.
+const UNIT_SLACK: f64 = 0.002;
+
 /// One value of a document. A method that gives `None` has noted a mistake.
 #[derive(Clone, Copy)]
 pub struct JsonNode<'a> {
@@ -140,7 +144,7 @@ impl<'a> JsonNode<'a> {
     pub fn unit<const N: usize>(self) -> Option<[f32; N]> {
         let values: [f32; N] = self.array(Self::float)?;
         let square: f64 = values.iter().map(|&value| f64::from(value).powi(2)).sum();
-        if (square - 1.0).abs() > 0.002 {
+        if (square - 1.0).abs() > UNIT_SLACK {
             return self
                 .refuse(format!("its length is {:.4}; scale it to length 1", square.sqrt()));
         }
@@ -193,7 +197,7 @@ impl<'a> JsonNode<'a> {
         })
     }
 
-    /// The items of a list; none, and a mistake, if it is no list.
+    /// The items of a list. Any other value has none, and is noted as a mistake.
     pub fn items(self) -> Vec<Self> {
         match &self.value.content {
             JsonContent::List(items) => items.iter().map(|value| Self { value, ..self }).collect(),

@@ -6,7 +6,8 @@ use std::cell::RefCell;
 /// More mistakes than this are counted but not listed.
 const MOST_LISTED: usize = 50;
 
-/// A document's text, and what has been noted about it. Each remark has its byte offset in the text.
+/// A document's text, and what has been noted about it. Each remark has its byte offset in the
+/// text.
 pub(super) struct Remarks {
     pub text: String,
     pub mistakes: RefCell<Vec<(usize, String)>>,

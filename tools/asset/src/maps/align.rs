@@ -8,6 +8,10 @@ use throng_formats::{Humanoid, Rig, Standing};
 
 /// Rolls that are only estimated must differ by this many degrees to be believed.
 const PLAIN_ROLL: f64 = 40.0;
+/// A turn of fewer radians, or a move of fewer metres, is rounding and is left out of the map.
+const NEGLIGIBLE: f64 = 1e-5;
+/// Toes within these degrees of straight below the ankle do not show which way the foot points.
+const POINTED_FOOT: f64 = 15.0;
 
 /// A humanoid in its standing pose.
 #[derive(Clone)]
@@ -85,7 +89,7 @@ pub(super) fn aligned<'a>(source: &Stander, target: &Stander<'a>) -> Posture<'a>
     let rise =
         target.limbs.legs.map(|[.., ankle]| posture.at(ankle).y - target.posture.at(ankle).y);
     let drop = (rise[0] + rise[1]) / 2.0;
-    if drop.abs() > 1e-5 && drop < posture.at(target.hips).y / 2.0 {
+    if drop.abs() > NEGLIGIBLE && drop < posture.at(target.hips).y / 2.0 {
         posture.place(target.hips, posture.at(target.hips) - UP * drop);
     }
     posture
@@ -100,7 +104,7 @@ struct Bender<'s, 'a> {
 impl Bender<'_, '_> {
     /// Turns too small to matter are left out, so that the map lists only real ones.
     fn turn(&mut self, bone: usize, turn: Quat) {
-        if turn.angle_to(Quat::IDENTITY) > 1e-5 {
+        if turn.angle_to(Quat::IDENTITY) > NEGLIGIBLE {
             self.posture.turn(bone, turn);
         }
     }
@@ -171,7 +175,7 @@ impl Bender<'_, '_> {
             let toes = rig
                 .posture
                 .span(rig.limbs.legs[side as usize][2], rig.roles.bone(&side.role("Toes"))?);
-            (degrees(toes, -UP) > 15.0).then(|| direction(across(toes, UP)))
+            (degrees(toes, -UP) > POINTED_FOOT).then(|| direction(across(toes, UP)))
         };
         let yaw = heading(self.target)
             .zip(heading(self.source))

@@ -8,6 +8,11 @@ use crate::{Clip, DEFAULT_TOLERANCE, Error, Result};
 use rayon::prelude::*;
 use throng_formats::{ClipInfo, Local, MirrorMap, RetargetMap, Rig, Skeleton, TranslationMode};
 
+/// The largest translation or scale that is stored. The square of one much larger overflows `f32`.
+const LARGEST: f64 = 1e18;
+/// A change of fewer radians, or of a smaller share of a translation or scale, is only rounding.
+const ROUNDING: f64 = 1e-6;
+
 /// A clip of `source` as a clip of `target`, with everything that it carries.
 ///
 /// Each of its frames is kept. More are put between them if playback would otherwise stray from
@@ -70,6 +75,7 @@ pub fn mirror_clip(map: &MirrorMap, rig: &Rig, clip: &Clip) -> Result<Clip> {
         stance: clip.stance.clone(),
     };
     if rig.humanoid.bone("leftFoot").is_none_or(|foot| map.partners[foot] as usize != foot) {
+        // The two flags of the left foot change places with those of the right.
         baked.stance.iter_mut().flatten().for_each(|flags| flags.rotate_left(2));
     }
     let cues = baked.info.events.iter_mut().chain(&mut baked.info.markers).map(|cue| &mut cue.name);
@@ -90,8 +96,9 @@ fn unmeasured(info: &ClipInfo) -> ClipInfo {
 }
 
 fn finite(clip: Clip) -> Result<Clip> {
-    let fits =
-        |local: &Transform| (local.translation.mag() + local.scale.mag() + local.rotation.w) < 1e18;
+    let fits = |local: &Transform| {
+        (local.translation.mag() + local.scale.mag() + local.rotation.w) < LARGEST
+    };
     if clip.poses.iter().flatten().all(fits) {
         return Ok(clip);
     }
@@ -100,8 +107,9 @@ fn finite(clip: Clip) -> Result<Clip> {
     Err(Error::new(problem, "check its references and factors"))
 }
 
-/// Bones that do not hang from their carriers and that the map leaves in place: the carrier, the
-/// bone, and where it stands in the carrier's frame.
+/// The bones that should move with another bone, their carrier, but neither hang from it nor are
+/// moved by the map. Each is given as its carrier, itself, and where it stands in the carrier's
+/// frame.
 fn loose_bones(map: &RetargetMap, target: &Rig) -> Vec<(usize, usize, Vec3)> {
     let Some(standing) = &target.humanoid.standing else { return Vec::new() };
     let standing = Posture::stored(&target.skeleton, &standing.pose);
@@ -123,8 +131,8 @@ fn loose_bones(map: &RetargetMap, target: &Rig) -> Vec<(usize, usize, Vec3)> {
         .collect()
 }
 
-/// `convert`, which takes whole poses, made to take this clip's: the differences of an additive
-/// clip are put on the map's reference first and taken off again after.
+/// Adapts `convert`, which takes whole poses, to this clip. The differences of an additive clip are
+/// added to the map's reference, converted, and made differences again.
 fn through_base<'a>(
     clip: &Clip,
     (source, reference): (&'a Rig, &[Local]),
@@ -144,12 +152,12 @@ fn through_base<'a>(
     }
 }
 
-/// The channels that change from frame to frame but never before a frame is reached.
+/// Finds the stepped channels: those that change between frames, but have not yet changed halfway.
 fn steps(poses: &[Vec<Transform>], halves: &[Vec<Transform>]) -> Vec<[bool; 3]> {
     let differ = |a: Transform, b: Transform, part: usize| match part {
-        0 => (a.translation - b.translation).mag() > 1e-6 * (1.0 + a.translation.mag()),
-        1 => a.rotation.angle_to(b.rotation) > 1e-6,
-        _ => (a.scale - b.scale).mag() > 1e-6 * a.scale.mag(),
+        0 => (a.translation - b.translation).mag() > ROUNDING * (1.0 + a.translation.mag()),
+        1 => a.rotation.angle_to(b.rotation) > ROUNDING,
+        _ => (a.scale - b.scale).mag() > ROUNDING * a.scale.mag(),
     };
     let stepped = |bone: usize, part: usize| {
         let leaves = |later: &[Vec<Transform>]| {

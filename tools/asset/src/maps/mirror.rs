@@ -4,6 +4,9 @@ use crate::math::{Posture, Quat, Transform, Vec3, reflect, reflect_turn};
 use crate::{Error, Result, RootKey};
 use throng_formats::{MirrorMap, Skeleton};
 
+/// An axis lies along its partner's if the cosine between them is within this of 0 or 1.
+const ALIGNED: f64 = 1e-4;
+
 /// A mirror map with its skeleton's corrections worked out, ready for poses.
 pub struct Reflector {
     axis: usize,
@@ -49,6 +52,7 @@ impl Reflector {
                 before: reference.frame(bone).inverse()
                     * reflect_turn(reference.frame(partner), axis),
                 after,
+                // The squares of a unit vector's components sum to 1, so they serve as shares.
                 axes: after.to_matrix().cols.map(|column| column * column),
                 unmatched: skeleton.parent(bone).map(partner_of) != skeleton.parent(partner),
             }
@@ -84,7 +88,7 @@ impl Reflector {
     /// How a bone's image is inexact, if it is.
     pub fn flags(&self, bone: usize) -> BoneFlags {
         let Correction { axes, unmatched, .. } = self.bones[bone];
-        let oblique = |share: &f64| share.sqrt().min(1.0 - share.sqrt()) > 1e-4;
+        let oblique = |share: &f64| share.sqrt().min(1.0 - share.sqrt()) > ALIGNED;
         BoneFlags {
             unmatched,
             scale_approximate: axes.iter().flat_map(Vec3::as_array).any(oblique),

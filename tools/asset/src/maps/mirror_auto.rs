@@ -10,13 +10,21 @@ use crate::{Asset, Clip, Report};
 use std::collections::BTreeSet;
 use throng_formats::Rig;
 
+/// The most degrees by which the rest pose may face away from the standing one and still be used.
+const SAME_FACING: f64 = 5.0;
+/// The degrees from a model axis beyond which a humanoid stands askew. Its facing is known well.
+const HUMANOID_ASKEW: f64 = 0.1;
+/// The same for another rig, whose plane is only estimated from its pairs of bones.
+const OTHER_ASKEW: f64 = 2.0;
+
 impl MirrorForm {
     /// Pairs the two sides of any rig, and the names in its clips that say a side.
     pub fn automatic(asset: &Asset, report: &dyn Report) -> Self {
         Self::for_names(&asset.rig, asset.clips.iter().flat_map(Clip::names), report)
     }
 
-    /// Likewise, given only the names of the clips' events, markers and float tracks.
+    /// Like [`Self::automatic`], given only the names of the clips' events, markers and float
+    /// tracks.
     pub fn for_names<'a>(
         rig: &Rig,
         names: impl Iterator<Item = &'a String>,
@@ -30,7 +38,7 @@ impl MirrorForm {
         if let Some((standing, limbs)) = standing.zip(Limbs::of(&rig.humanoid)) {
             normal = Quat::yaw(standing.facing.into()) * Vec3::unit_x();
             // Skins are bound to the rest pose, so it is the better reference wherever it will do.
-            if degrees(limbs.leftward(&rest), normal) < 5.0
+            if degrees(limbs.leftward(&rest), normal) < SAME_FACING
                 && !symmetry::is_lopsided(&rest, &partners, normal)
             {
                 posture = rest;
@@ -42,7 +50,7 @@ impl MirrorForm {
         // A map's plane lies across a model axis, so a rig that stands askew is turned to it.
         if axis != 1
             && degrees(across(normal, Vec3::unit_y()), square)
-                > if standing.is_some() { 0.1 } else { 2.0 }
+                > if standing.is_some() { HUMANOID_ASKEW } else { OTHER_ASKEW }
         {
             posture = posture.turned(twist(Vec3::unit_y(), normal, square));
         }
@@ -66,7 +74,7 @@ impl MirrorForm {
     }
 }
 
-/// X where two are equally near.
+/// The model axis that is nearest to a normal. X wins a tie, whatever the rounding.
 fn nearest_axis(normal: Vec3) -> usize {
     [2, 1].into_iter().fold(0, |best, axis| {
         if normal[axis].abs() > normal[best].abs() + 1e-6 { axis } else { best }

@@ -12,6 +12,11 @@ use crate::roles::{self, FINGERS, symmetry};
 use crate::{Error, Report, Result};
 use throng_formats::{Rig, Skeleton};
 
+/// Bones within these metres of each other start at one joint.
+const SAME_PLACE: f64 = 1e-6;
+/// A bone within this share of the hips' height from the floor is on it.
+const ON_FLOOR: f64 = 0.05;
+
 impl RetargetForm {
     /// Finds the map by roles between humanoids, and by names between other rigs that share them.
     pub fn automatic(source: &Rig, target: &Rig, report: &dyn Report) -> Result<Self> {
@@ -41,6 +46,7 @@ impl RetargetForm {
         report: &dyn Report,
     ) -> Self {
         let turn = f64::from(onto.standing.facing - from.standing.facing).to_degrees();
+        // The turn is wrapped to ±180° and rounded to hundredths, so that a written map reads well.
         let source_yaw = ((180.0 - (180.0 - turn).rem_euclid(360.0)) * 100.0).round() / 100.0;
         let yaw = Quat::yaw(source_yaw.to_radians());
         if kin.shares_axes() {
@@ -94,6 +100,8 @@ impl RetargetForm {
             });
         }
         for (at, &bone) in target.iter().enumerate() {
+            // Each bone follows the source bone that ends as far along its run, so the last two
+            // pair.
             let theirs = ((at + 1) * source.len()).div_ceil(target.len()).checked_sub(1);
             self.pair(theirs.map(|theirs| source[theirs]), Some(bone), Carry::ROTATION);
         }
@@ -110,6 +118,7 @@ impl RetargetForm {
         let (mut spine, neck) = column(from);
         let (our_spine, our_neck) = column(onto);
         if let ([only], [_, _, ..]) = (&spine[..], &our_spine[..]) {
+            // A chain needs two bones, so a spine of one is spread from its parent on.
             spine.splice(0..0, from.posture.skeleton.parent(*only));
         }
         self.spread(&spine, &our_spine);
@@ -126,7 +135,7 @@ impl RetargetForm {
                     && skeleton.parent(bone) == Some(lower)
                     && skeleton.parent(end) == Some(lower);
                 beside
-                    && onto.posture.span(bone, end).mag() < 1e-6
+                    && onto.posture.span(bone, end).mag() < SAME_PLACE
                     && skeleton.bones.iter().any(|child| child.parent == Some(bone as u32))
             });
             for joint in 0..if split { 2 } else { 3 } {
@@ -230,7 +239,7 @@ fn ground_bone(rig: &Stander) -> Option<usize> {
     rig.posture
         .skeleton
         .lineage(rig.hips)
-        .find(|&bone| rig.posture.at(bone).y.abs() < 0.05 * height)
+        .find(|&bone| rig.posture.at(bone).y.abs() < ON_FLOOR * height)
 }
 
 /// A rig that rests in mid-stride has only an estimated standing pose, so it takes its relative's.

@@ -8,6 +8,8 @@ use throng_formats::{Follow, Local, Pelvis, RetargetMap, Skeleton, TranslationMo
 
 /// The most bones that a chain may have.
 pub(super) const LONGEST_CHAIN: usize = 32;
+/// The metres that a pelvis must be above the floor, since motion is divided by its height.
+const LEAST_HEIGHT: f64 = 1e-9;
 
 /// A retarget map between two given skeletons, in the terms of its JSON file.
 #[derive(Clone, Debug, PartialEq)]
@@ -173,7 +175,7 @@ pub(super) fn namesakes(source: &Skeleton, target: &Skeleton) -> Vec<Option<usiz
 fn measured(pelvis: Pelvis, from: &Posture, onto: &Posture) -> Result<Pelvis> {
     let up = widen(pelvis.up).normalized();
     let height = |posture: &Posture, bone: u32, key: &str| match posture.at(bone as usize).dot(up) {
-        height if height > 1e-9 => Ok(height),
+        height if height > LEAST_HEIGHT => Ok(height),
         height => Err(Error::new(
             format!(
                 "the height of {:?} along \"up\" is {height:.3}, and must be above 0",
@@ -212,7 +214,7 @@ impl ChainEntry {
     }
 }
 
-/// Each bone's distance along a chain over its length, or its index if it has no length.
+/// How far along a chain each bone is, from 0 to 1. A chain of no length has them evenly spaced.
 fn places(posture: &Posture, chain: &[usize]) -> Vec<f64> {
     let mut distances = vec![0.0];
     for link in chain.windows(2) {

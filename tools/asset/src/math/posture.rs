@@ -60,6 +60,7 @@ impl<'a> Posture<'a> {
 
     /// The metres that one unit of a bone's translation comes to.
     pub fn unit(&self, bone: usize) -> f64 {
+        // The determinant scales volumes, so its cube root is the mean scale of a length.
         let scale =
             |parent: usize| self.placed[parent].matrix.truncate().determinant().abs().cbrt();
         self.skeleton.parent(bone).map_or(1.0, scale)

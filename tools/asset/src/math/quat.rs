@@ -40,10 +40,13 @@ impl Quat {
     /// The shortest arc from one direction to another; none if either has no length.
     pub fn arc(from: Vec3, to: Vec3) -> Self {
         let lengths = (from.mag_sq() * to.mag_sq()).sqrt();
+        // Adding the identity to the quaternion of twice the turn halves it, with no sine or
+        // cosine.
         let w = lengths + from.dot(to);
         if lengths == 0.0 {
             Self::IDENTITY
         } else if w < 1e-12 * lengths {
+            // The directions are opposite, so a half turn about any axis across them will do.
             let other = if from.x.abs() < from.y.abs() { Vec3::unit_x() } else { Vec3::unit_y() };
             Self { xyz: from.cross(other).normalized(), w: 0.0 }
         } else {
@@ -113,6 +116,7 @@ impl Quat {
         if half < 1e-6 {
             return self.nlerp(to, share);
         }
+        // The result is normalised, so any common divisor of the two weights will do.
         self.combine(((1.0 - share) * half).sin() / half, to, (share * half).sin() / half)
     }
 
@@ -134,6 +138,7 @@ impl Mul for Quat {
 impl Mul<Vec3> for Quat {
     type Output = Vec3;
     fn mul(self, vector: Vec3) -> Vec3 {
+        // This is q v q⁻¹, multiplied out for a unit quaternion.
         let twice = self.xyz.cross(vector) * 2.0;
         vector + twice * self.w + self.xyz.cross(twice)
     }
@@ -142,10 +147,12 @@ impl Mul<Vec3> for Quat {
 /// The turn about an axis that brings one vector nearest to another.
 pub(crate) fn twist(axis: Vec3, from: Vec3, to: Vec3) -> Quat {
     let (axis, from, to) = (direction(axis), across(from, axis), across(to, axis));
+    // Adding zero turns −0 into 0, for which `atan2` would give a half turn.
     Quat::about(axis, axis.dot(from.cross(to)).atan2(from.dot(to) + 0.0)).normalized()
 }
 
 /// A rotation in the mirror across a model axis.
 pub(crate) fn reflect_turn(rotation: Quat, axis: usize) -> Quat {
+    // A mirror reflects the axis and also reverses the sense of the turn.
     Quat { xyz: -reflect(rotation.xyz, axis), w: rotation.w }
 }

@@ -3,6 +3,10 @@
 use super::{Mat3, Mat4, Quat, Vec3, Vec4, narrow, widen};
 use throng_formats::{Affine, Local};
 
+/// The share by which the axes of an even scale may differ, which allows for rounding through
+/// `f32`.
+const EVEN_SCALE: f64 = 1e-5;
+
 /// Translate · rotate · scale.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Transform {
@@ -30,8 +34,8 @@ impl Transform {
         Mat4::new(x, y, z, self.translation.into_homogeneous_point())
     }
 
-    /// Splits a matrix, dropping any shear. The scale has the signs of `like`, but for x where
-    /// the matrix has the other handedness.
+    /// Splits a matrix, dropping any shear. The scale takes the signs of `like`, except that x is
+    /// flipped if the matrix has the other handedness.
     pub fn decompose(matrix: Mat4, like: Vec3) -> Self {
         let columns = matrix.truncate().cols;
         let mut scale = Vec3::from(columns.map(|column| column.mag())) * like.map(f64::signum);
@@ -57,7 +61,7 @@ impl Transform {
     /// Whether the scale has one size on all axes, whatever its signs.
     pub fn scales_evenly(self) -> bool {
         let size = self.scale.abs();
-        size.component_max() - size.component_min() <= 1e-5 * size.component_max()
+        size.component_max() - size.component_min() <= EVEN_SCALE * size.component_max()
     }
 
     /// The product of this and a local under it. It is exact if this one scales evenly.
@@ -67,6 +71,7 @@ impl Transform {
             return Self::decompose(self.to_matrix() * child.to_matrix(), scale);
         }
         let signs = self.scale.map(f64::signum);
+        // Moving a reflection past a rotation reflects its axis, and an odd one reverses its sense.
         let xyz = child.rotation.xyz * signs * (signs.x * signs.y * signs.z);
         Self {
             translation: self.translation + self.rotation * (self.scale * child.translation),

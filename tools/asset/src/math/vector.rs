@@ -16,6 +16,7 @@ pub fn narrow(vector: Vec3) -> [f32; 3] {
 
 /// The angle between two directions in degrees; 0 if either has no length.
 pub(crate) fn degrees(a: Vec3, b: Vec3) -> f64 {
+    // Adding zero turns −0 into 0, for which `atan2` would give 180°.
     a.cross(b).mag().atan2(a.dot(b) + 0.0).to_degrees()
 }
 

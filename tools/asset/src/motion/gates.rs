@@ -4,6 +4,7 @@ use super::landmarks::size_of;
 use super::probe::Figures;
 use throng_formats::{ClipInfo, ClipKind, Rig};
 
+// The usual limits. The fields of `Limits` say what each one means, and in which unit.
 const HIPS: f64 = 0.15;
 const FOOT: f64 = 0.03;
 const STANCE_SPEED: [f64; 2] = [0.85, 1.15];

@@ -3,6 +3,11 @@
 use crate::math::{Mat3, Placed, Quat, Transform, Vec3, place, put, widen, widen_pose};
 use throng_formats::{Rig, Skeleton};
 
+/// A length in metres, or a sine, that is too small to give a direction.
+const DEGENERATE: f64 = 1e-6;
+/// The sine of the bend, about 6°, under which a leg's own plane gives way to the stored hinge.
+const STRAIGHT: f64 = 0.1;
+
 /// The joints of one leg. Twist bones may lie between them.
 pub(super) struct LegChain {
     /// The hip, the knee and the ankle.
@@ -36,17 +41,18 @@ impl LegChain {
         let upper = (b - a).mag();
         let lower = (c - b).mag();
         let distance = (target - a).mag();
-        if upper.min(lower).min(distance) < 1e-6 || (target - c).mag() < 1e-9 {
+        if upper.min(lower).min(distance) < DEGENERATE || (target - c).mag() < 1e-9 {
             return;
         }
         let hinge = self.hinge_now(&placed);
         let along = (target - a) / distance;
         let side = along.cross(hinge);
-        if side.mag() < 1e-6 {
+        if side.mag() < DEGENERATE {
             return;
         }
         let side = side.normalized();
-        let distance = distance.clamp((upper - lower).abs().max(1e-6), upper + lower);
+        let distance = distance.clamp((upper - lower).abs().max(DEGENERATE), upper + lower);
+        // By the law of cosines, the knee is this far along the line from the hip to the ankle.
         let down = (upper * upper - lower * lower + distance * distance) / (2.0 * distance);
         let knee = a + along * down + side * (upper * upper - down * down).max(0.0).sqrt();
         let ankle = a + along * distance;
@@ -73,7 +79,7 @@ impl LegChain {
         let stored = placed[1].rotation * self.hinge;
         let bent = (b - a).normalized().cross((c - b).normalized());
         let bent = if bent.dot(stored) < 0.0 { -bent } else { bent };
-        let hinge = bent + stored * (0.1 - bent.mag()).max(0.0);
+        let hinge = bent + stored * (STRAIGHT - bent.mag()).max(0.0);
         if hinge.mag() > 1e-9 { hinge.normalized() } else { Vec3::zero() }
     }
 }

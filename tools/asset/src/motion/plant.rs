@@ -14,19 +14,23 @@ use crate::math::{Placed, Quat, Vec3, flat, model_pose, put};
 use crate::{Clip, Error, Result, RootKey};
 use throng_formats::Rig;
 
-// Lengths are shares of a leg's length.
-/// How far a grounded foot may be off between frames before the frame rate is raised.
+/// How far a grounded foot may be off between frames before the rate is raised, in leg lengths.
 const TOLERANCE: f64 = 0.004;
-/// The pelvis drops fully for a foot under the first height, and not for one over the second.
+/// The pelvis drops fully for a foot under the first height, and not at all for one over the
+/// second. Both are in leg lengths.
 const NEAR_GROUND: [f64; 2] = [0.05, 0.2];
+/// The most that the pelvis drops, in leg lengths. A foot that needs more is left short of its
+/// goal.
 const DEEPEST_DROP: f64 = 0.3;
-/// The farthest that a foot is moved sideways to keep it from sliding.
+/// The farthest that a foot is moved sideways to keep it from sliding, in leg lengths.
 const LONGEST_SLIDE: f64 = 0.25;
-/// Hips that stay within this of where they started are played in place.
+/// Hips that stay within this many leg lengths of where they started are played in place.
 const IN_PLACE: f64 = 0.5;
 
 /// Seconds over which the pelvis eases down and up.
 const DROP_EASE: f64 = 0.08;
+/// The share of its length to which a leg is straightened, since a knee that locks would snap.
+const STRAIGHTEST: f64 = 0.99;
 
 /// Corrects `clip`, which is `source_clip` retargeted onto `rig`.
 ///
@@ -211,6 +215,7 @@ impl Planter<'_> {
             from.iter().zip(&to).map(|(&from, &to)| term(from, to)).sum()
         };
         let (cos, sin) = (sum(|from, to| from.dot(to)), sum(|from, to| from.cross(to).y));
+        // This is the least-squares fit of one path to the other, with points as complex numbers.
         Some((cos.hypot(sin) / sum(|from, _| from.mag_sq()), Quat::yaw(sin.atan2(cos))))
     }
 
@@ -218,8 +223,9 @@ impl Planter<'_> {
         let leg = &self.target.legs[side];
         let [hip, knee, ankle] = leg.joints.map(|bone| target.placed[bone].position());
         let length = (knee - hip).mag() + (ankle - knee).mag();
-        // A knee that locks straight snaps, unless the clip has it straight already.
-        let reach = (0.99 * length).max((ankle - hip).mag());
+        // A leg that the clip has straighter than that may stay so.
+        let reach = (STRAIGHTEST * length).max((ankle - hip).mag());
+        // By Pythagoras, the hip can be this high above the goal with the leg at that length.
         let rise = (reach * reach - flat(goal.ankle - hip).mag_sq()).max(0.0).sqrt();
         let [low, high] = NEAR_GROUND.map(|share| share * leg.length);
         let contact = ((high - goal.height) / (high - low)).clamp(0.0, 1.0);
@@ -242,8 +248,8 @@ impl Planter<'_> {
     }
 }
 
-/// Offsets, one more than there are steps, that add each step's slip while the foot is down. They
-/// average zero over each stance, and pass smoothly from one stance to the next.
+/// An offset for each frame, given a slip for each step between frames. While the foot is down, the
+/// slips add up. The offsets average zero over each stance, and pass smoothly to the next one.
 fn cancel_slips(down: &[bool], slips: &[Vec3]) -> Vec<Vec3> {
     let mut offsets = vec![Vec3::zero(); down.len() + 1];
     for stance in runs(down, true) {
@@ -256,13 +262,16 @@ fn cancel_slips(down: &[bool], slips: &[Vec3]) -> Vec<Vec3> {
         let (from, to) = (offsets[swing.start], offsets[swing.end]);
         for step in 1..swing.len() {
             let along = step as f64 / swing.len() as f64;
+            // A smoothstep starts and ends at rest, so the foot does not jerk as it leaves or
+            // lands.
             offsets[swing.start + step] = from + (to - from) * along * along * (3.0 - 2.0 * along);
         }
     }
     offsets
 }
 
-/// A smooth curve that is nowhere under `values`.
+/// A smooth curve that is nowhere under `values`. Every peak that is averaged for a value has that
+/// value in its window, so their mean cannot be lower.
 fn eased_over(values: &[f64], reach: usize, cyclic: bool) -> Vec<f64> {
     let peak = |at| around(values, at, reach, cyclic).fold(0.0, f64::max);
     let peaks: Vec<_> = (0..values.len()).map(peak).collect();

@@ -9,11 +9,15 @@ use std::borrow::Cow;
 use std::f64::consts::TAU;
 use throng_formats::{Rig, Skeleton};
 
-/// A clip that nets less than this many m/s and radians is in place.
+/// A clip is in place if its net travel is under this many m/s, which is the drift of an idle.
 const IN_PLACE_SPEED: f64 = 0.05;
+/// It must also end within these radians of the way that it first faced.
 const IN_PLACE_YAW: f64 = 5.0 * TAU / 360.0;
-/// How far a usual adult may stray from a steady straight line for that line to describe its path.
+/// The metres that a usual adult may stray from a steady straight line for that to be its path.
 const STRAIGHT_ENOUGH: f64 = 0.5;
+/// A channel that changes by fewer units of length, or fewer radians, is constant but for rounding.
+const STILL_TRANSLATION: f64 = 1e-6;
+const STILL_ROTATION: f64 = 1e-4;
 
 /// What goes into the root track.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,8 +81,8 @@ pub fn restore_root(rig: &Rig, clip: &mut Clip) {
     }
 }
 
-/// A clip as it plays on the spot: with any travel in its poses taken out, linearly unless its
-/// path is far from a steady straight line.
+/// A clip as it plays on the spot. Travel in its poses is taken out at a steady rate, or in full if
+/// its path is far from a steady straight line.
 pub(super) fn in_place<'a>(rig: &Rig, clip: &'a Clip) -> Cow<'a, Clip> {
     let Some(travel) = Travel::find(rig, clip) else { return Cow::Borrowed(clip) };
     let limit = STRAIGHT_ENOUGH * size_of(rig);
@@ -156,7 +160,7 @@ impl Travel {
 }
 
 /// The bones from the top down to the hips. Without roles, the hips are the lowest bone that
-/// carries most of the skeleton.
+/// carries over two thirds of the skeleton.
 fn trunk(rig: &Rig) -> Vec<usize> {
     let skeleton = &rig.skeleton;
     let hips = rig.humanoid.bone("hips").unwrap_or_else(|| {
@@ -202,6 +206,7 @@ fn ground_paths(rig: &Rig, clip: &Clip, bones: &[usize]) -> Vec<Vec<RootKey>> {
         let key = |pose: &Vec<Transform>| {
             let placed = place(skeleton, pose, Some(bone));
             let turn = (placed.rotation * undo).heading() - yaw;
+            // Taking the shorter way from the last frame keeps the yaw from wrapping round.
             yaw += turn - TAU * (turn / TAU).round();
             RootKey::new(placed.position(), yaw)
         };
@@ -223,13 +228,14 @@ fn move_bones(
     }
 }
 
-/// Lets a bone's translation and rotation interpolate where they are held but never change, as
-/// exporters write constant channels, so that an edit which makes them move stays smooth.
+/// Exporters often mark a constant channel as stepped. This clears that mark on a bone's
+/// translation and rotation, so that they move smoothly once an edit makes them move.
 fn release(clip: &mut Clip, bone: usize) {
     let first = clip.poses[0][bone];
     let locals = || clip.poses.iter().map(|pose| pose[bone]);
-    let moves = locals().any(|local| (local.translation - first.translation).mag() > 1e-6);
-    let turns = locals().any(|local| local.rotation.angle_to(first.rotation) > 1e-4);
+    let moves =
+        locals().any(|local| (local.translation - first.translation).mag() > STILL_TRANSLATION);
+    let turns = locals().any(|local| local.rotation.angle_to(first.rotation) > STILL_ROTATION);
     clip.stepped[bone][0] &= moves;
     clip.stepped[bone][1] &= turns;
 }

@@ -11,7 +11,7 @@ const CLOSED: f64 = 0.03;
 /// Seconds between the frames of a coarsely keyed clip.
 const USUAL_STEP: f64 = 1.0 / 24.0;
 
-/// The jump from a clip's last frame to its first, travel apart.
+/// The jump from a clip's last frame to its first, not counting its travel.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Seam {
     /// The farthest that any bone jumps, in metres.
@@ -56,8 +56,8 @@ pub(super) fn is_closed(rig: &Rig, clip: &Clip) -> bool {
     seam(rig, clip).distance <= one_step.max(CLOSED * size_of(rig))
 }
 
-/// Makes the last frame repeat the first, travel apart. The difference is eased in over the last
-/// `seconds`, or else spread evenly over the whole clip.
+/// Makes the last frame repeat the first, except for its travel. The difference is eased in over
+/// the last `seconds`, or else spread evenly over the whole clip.
 pub fn close_seam(rig: &Rig, clip: &mut Clip, seconds: Option<f64>) {
     let last = clip.poses.len() - 1;
     let duration = f64::from(clip.info.duration);
@@ -71,6 +71,7 @@ pub fn close_seam(rig: &Rig, clip: &mut Clip, seconds: Option<f64>) {
     let share = |frame: usize| {
         let along = frame as f64 / last as f64;
         seconds.map_or(along, |seconds| {
+            // This runs from 0 to 1 over the last `seconds`, and a smoothstep then eases both ends.
             let along = (1.0 - (1.0 - along) * duration / seconds.min(duration)).max(0.0);
             along * along * (3.0 - 2.0 * along)
         })

@@ -23,13 +23,24 @@ const VELOCITY_WINDOW: f64 = 1.0 / 60.0;
 const REST_SLIP: f64 = 0.1;
 /// Further slip as a share of the body's speed. A swinging foot goes at twice that speed or more.
 const PACE_SLIP: f64 = 0.5;
-/// Seconds under which a break in a stance, or a stance, is noise.
+/// A break in a stance is noise if it lasts fewer seconds than this.
 const SHORTEST_BREAK: f64 = 0.06;
+/// A stance is noise if it lasts fewer seconds than this. Even a sprinter's is longer.
 const SHORTEST_STANCE: f64 = 0.02;
 /// A move under this share of the same foot's move before or after it is a slip, not a step.
 const SHORTEST_STEP: f64 = 0.35;
 /// Seconds of slipping through which a foot stays planted.
 const LONGEST_SLIP: f64 = 0.25;
+/// Seconds either way over which the body's velocity is taken, which evens out the surge of a step.
+const BODY_WINDOW: f64 = 0.25;
+/// How far a foot must move for a step, in stance bands. A shorter move is a roll or a twitch.
+const LEAST_STEP: f64 = 2.0;
+/// How far a point's floor may be above its foot's, in stance bands. Beyond it a heel stays raised.
+const RAISED_HEEL: f64 = 2.0;
+/// How far a foot's floor may be above the clip's, in stance bands. Beyond it the foot is held up.
+const RAISED_FOOT: f64 = 4.0;
+/// How high the lowest point of a clip may be, in stance bands. Beyond it the body is in the air.
+const AIRBORNE: f64 = 8.0;
 
 /// Sets a clip's stance flags and, if it has no markers, adds [`FOOT_DOWN`] at each footfall.
 pub fn mark_stance(rig: &Rig, clip: &mut Clip) {
@@ -67,7 +78,7 @@ impl Stances {
         let samples = paces.iter().flatten().zip(low.iter().flatten());
         let low_paces: Vec<_> = samples.filter(|(_, low)| **low).map(|(pace, _)| *pace).collect();
         let ground = ground_median(&low_paces);
-        let body = velocities(&trace, &trace.hips, 0.25);
+        let body = velocities(&trace, &trace.hips, BODY_WINDOW);
         let planted = paces.iter().zip(&low).map(|(pace, low)| {
             let keeps_pace = |at: usize| {
                 let slip = REST_SLIP * landmarks.size() + PACE_SLIP * (body[at] - ground).mag();
@@ -142,10 +153,12 @@ impl Stances {
         let lengths: Vec<f64> = spans.iter().map(length).collect();
         let is_step = |index: usize| {
             let total = spans.len();
+            // The neighbours are counted one lap on, so that those past either end can be told.
             let beside = [index + total - 1, index + total + 1].into_iter();
             let beside = beside.filter(|at| self.cyclic || at / total == 1);
             let longest = beside.map(|at| lengths[at % total]).fold(0.0, f64::max);
-            lengths[index] > (2.0 * self.landmarks.stance_band()).max(SHORTEST_STEP * longest)
+            lengths[index]
+                > (LEAST_STEP * self.landmarks.stance_band()).max(SHORTEST_STEP * longest)
         };
         (0..spans.len()).map(|index| (spans[index].clone(), is_step(index))).collect()
     }
@@ -202,9 +215,9 @@ fn low_samples(landmarks: &Landmarks, trace: &Trace, cyclic: bool) -> Vec<Vec<bo
         // A heel that stays raised, a foot that is held up and a body in the air have lowest
         // heights too, but those are not the floor.
         trace.points[point][at].y <= floors[point][at] + band
-            && floors[point][at] <= foot_floor + 2.0 * band
-            && foot_floor <= lowest.max(0.0) + 4.0 * band
-            && lowest <= 8.0 * band
+            && floors[point][at] <= foot_floor + RAISED_HEEL * band
+            && foot_floor <= lowest.max(0.0) + RAISED_FOOT * band
+            && lowest <= AIRBORNE * band
     };
     let row = |point| (0..trace.hips.len()).map(|at| is_low(point, at)).collect();
     (0..floors.len()).map(row).collect()
@@ -231,7 +244,8 @@ fn spans(flags: &[bool], value: bool, cyclic: bool) -> Vec<Range<usize>> {
     spans
 }
 
-/// Flips the runs of `value` under `shortest` samples, but for those that an open end cuts short.
+/// Flips the runs of `value` that have fewer than `shortest` samples. One at either end of a clip
+/// that is no cycle is kept, since it may have been cut short.
 fn erase_short(flags: &mut [bool], value: bool, shortest: usize, cyclic: bool) {
     let count = flags.len() - usize::from(cyclic);
     for span in spans(&flags[..count], value, cyclic) {

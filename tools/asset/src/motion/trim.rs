@@ -9,6 +9,20 @@ use throng_formats::{ClipInfo, Cue, Rig};
 
 /// A time this near to a frame, in frames, means that frame: people type 0.333 for a third.
 const SNAP: f64 = 0.05;
+/// The fewest later steps between frames that show how fast a clip usually moves.
+const FEWEST_STEPS: usize = 8;
+/// The radians, summed over all bones, that leaving an added pose takes at least. Without this the
+/// first twitch of a still clip would count.
+const LEAST_JUMP: f64 = 1.0;
+/// How many times the clip's own fast steps that jump must be. No body speeds up so in one frame.
+const JUMP_FACTOR: f64 = 6.0;
+/// A bone that turns fewer radians than this holds its pose but for rounding.
+const HELD_ROTATION: f64 = 1e-5;
+/// The same for its translation and scale, in their own units.
+const HELD_LENGTH: f64 = 1e-6;
+/// Footfalls give a stride's length only roughly, so frames within these seconds of its end are
+/// tried.
+const STRIDE_LEEWAY: f64 = 0.06;
 
 /// The part of a clip from `start` to `end` seconds, which are clamped. Where both fall on frames,
 /// the frames are kept exactly; otherwise the part is resampled at no lower a rate.
@@ -78,16 +92,18 @@ pub fn starts_with_added_pose(clip: &Clip) -> bool {
     let first = turns.next().unwrap_or(0.0);
     let mut later: Vec<_> = turns.collect();
     later.sort_by(f64::total_cmp);
-    // The very largest are left out, since a capture has glitches.
-    later.len() >= 8 && first > 1.0 && first > 6.0 * later[later.len() * 9 / 10]
+    // The largest tenth are left out, since a capture has glitches.
+    later.len() >= FEWEST_STEPS
+        && first > LEAST_JUMP
+        && first > JUMP_FACTOR * later[later.len() * 9 / 10]
 }
 
 /// The seconds for which a clip that moves holds its first pose.
 pub fn leading_hold(clip: &Clip) -> f64 {
     let differs = |(a, b): (&Transform, &Transform)| {
-        a.rotation.angle_to(b.rotation) > 1e-5
-            || (a.translation - b.translation).mag() > 1e-6
-            || (a.scale - b.scale).mag() > 1e-6
+        a.rotation.angle_to(b.rotation) > HELD_ROTATION
+            || (a.translation - b.translation).mag() > HELD_LENGTH
+            || (a.scale - b.scale).mag() > HELD_LENGTH
     };
     let moved = clip.poses.iter().position(|pose| pose.iter().zip(&clip.poses[0]).any(differs));
     moved.map_or(0.0, |frame| clip.frame_time(frame - 1))
@@ -98,8 +114,7 @@ pub fn leading_hold(clip: &Clip) -> f64 {
 pub fn best_cycle(rig: &Rig, clip: &Clip) -> Option<(f64, f64)> {
     let stances = Stances::find(rig, clip)?;
     let frame_time = clip.frame_time(1);
-    // Footfalls give a stride's length only roughly, so frames this near to its end are tried too.
-    let reach = (0.06 / frame_time).ceil() as usize;
+    let reach = (STRIDE_LEEWAY / frame_time).ceil() as usize;
     let mut candidates = Vec::new();
     for side in 0..2 {
         for stride in stances.footfalls(side).windows(2) {

@@ -78,7 +78,8 @@ fn stand_ins(rig: &Rig, known: &Humanoid) -> Option<[Bone; 2]> {
     Some([hand(Side::Left)?, hand(Side::Right)?])
 }
 
-/// The step from the elbow to the wrist in the forearm's frame, taken to be as long as the upper arm.
+/// The step from the elbow to the wrist in the forearm's frame, taken to be as long as the upper
+/// arm.
 ///
 /// A rig that lays its upper arm along an axis lays its forearm along the same one. Any other rig
 /// is taken to rest with straight arms.

@@ -105,8 +105,8 @@ pub(super) fn length(posture: &Posture, [upper, lower, end]: LimbJoints) -> f64 
 
 /// The axis of a limb's middle joint, in that joint's frame.
 ///
-/// It is the axis that the clips bend the limb about, or else that of its bend when standing. A limb
-/// that is always straight gets the axis that swings its lower bone towards `bends_to`.
+/// It is the axis that the clips bend the limb about, or else that of its bend when standing. A
+/// limb that is always straight gets the axis that swings its lower bone towards `bends_to`.
 pub(super) fn hinge(
     standing: &Posture,
     motion: &[Posture],

@@ -11,14 +11,14 @@ use std::ops::RangeInclusive;
 const EXACT_NAME: f64 = 4.0;
 /// The points for a name that means another place or part. It cancels one exact name.
 pub(super) const WRONG_NAME: f64 = -4.0;
-/// The points for `elbow` or `knee` as the lower bone. They lose to `forearm` or `shin`, since a rig
-/// that has both uses the joint's name for a helper.
+/// The points for `elbow` or `knee` as the lower bone. They lose to `forearm` or `shin`, since a
+/// rig that has both uses the joint's name for a helper.
 const MIDDLE_JOINT_NAME: f64 = 3.5;
-/// The points for `wrist` or `ankle` as the end. They lose to `hand` or `foot`, unless the rig names
-/// all its bones after joints.
+/// The points for `wrist` or `ankle` as the end. They lose to `hand` or `foot`, unless the rig
+/// names all its bones after joints.
 const END_JOINT_NAME: f64 = 3.0;
-/// The points for a bare `arm` or `leg` in each place. Mixamo's `Arm` is the upper bone and its `Leg`
-/// the lower one, and rigs that number their bones use the word for the end too.
+/// The points for a bare `arm` or `leg` in each place. Mixamo's `Arm` is the upper bone and its
+/// `Leg` the lower one, and rigs that number their bones use the word for the end too.
 const LIMB_NAME: [f64; 3] = [3.0, 2.5, 0.0];
 /// The points for `shoulder` or `hip` as the upper bone. SMPL means that, but most rigs mean the
 /// collarbone or the pelvis, so any plainer name must win.

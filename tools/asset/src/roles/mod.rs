@@ -39,8 +39,9 @@ use search::find_limbs;
 use throng_formats::{Humanoid, Rig};
 use vrm::{missing, overlay};
 
-/// The most clips whose first frames are tried when the rest pose shows no limbs. One clip may start
-/// lying down too, but each try is a whole search, which a rig that is no humanoid pays in full.
+/// The most clips whose first frames are tried when the rest pose shows no limbs. One clip may
+/// start lying down too, but each try is a whole search, which a rig that is no humanoid pays in
+/// full.
 const MOST_CLIPS_TRIED: usize = 3;
 
 /// Fills `asset.rig.humanoid`, or leaves it empty if the rig is no human figure.

@@ -7,7 +7,8 @@ use super::symmetry::{self, HEAD_TURN};
 use crate::math::{Posture, Quat, UP, Vec3, best, degrees, is_along_axis, twist};
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
 
-/// The degrees from vertical beyond which a torso lies down: it is then nearer to level than upright.
+/// The degrees from vertical beyond which a torso lies down: it is then nearer to level than
+/// upright.
 const LYING: f64 = 45.0;
 /// Hip and shoulder lines within these degrees of parallel were modelled. In the corpus, modelled
 /// rigs mostly have them exactly parallel, and those measured on an actor are 0.9° to 4.3° off.
@@ -95,8 +96,9 @@ impl<'a> Anatomy<'a> {
         posture
     }
 
-    /// Takes the lean out of the trunk. Most rigs that lay their thighs along a bone axis also stand
-    /// with the axes of their hips, spine and head along the model's, so those are turned there.
+    /// Takes the lean out of the trunk. Most rigs that lay their thighs along a bone axis also
+    /// stand with the axes of their hips, spine and head along the model's, so those are turned
+    /// there.
     fn square_trunk(&self, posture: &mut Posture) {
         let thigh = |leg: &LimbJoints| posture.locals()[leg[1]].translation;
         if !self.limbs.legs.iter().all(|leg| is_along_axis(thigh(leg), THIGH_ALONG_AXIS)) {

@@ -75,7 +75,8 @@ fn left_first(mut limbs: Limbs, evidence: &Evidence, report: &dyn Report) -> Lim
     let vote =
         |[first, second]: [LimbJoints; 2]| leftness(evidence, first) - leftness(evidence, second);
     let line = |[first, second]: [LimbJoints; 2]| posture.span(second[0], first[0]);
-    // First the arms are put in the same order as the legs, and then both pairs are turned together.
+    // First the arms are put in the same order as the legs, and then both pairs are turned
+    // together.
     let by_name = vote(limbs.arms) * vote(limbs.legs);
     if by_name < 0 || by_name == 0 && line(limbs.arms).dot(line(limbs.legs)) < 0.0 {
         limbs.arms.reverse();
@@ -98,7 +99,7 @@ fn left_first(mut limbs: Limbs, evidence: &Evidence, report: &dyn Report) -> Lim
     } else if ahead * f64::from(named.signum()) < -LEAST_CONTRADICTION && limbs.is_pose(posture) {
         report.warn(
             "the bones named left are on the figure's right, by its toes or knees; roles follow \
-                 the body",
+             the body",
         );
         named < 0
     } else {

@@ -181,8 +181,8 @@ impl Anatomy<'_> {
         heights
     }
 
-    /// The heights of the ankles and toes over the floor. They are those of the stances if these are
-    /// near the floor, and otherwise usual ones. `now` has the feet flat, but at any height.
+    /// The heights of the ankles and toes over the floor. They are those of the stances if these
+    /// are near the floor, and otherwise usual ones. `now` has the feet flat, but at any height.
     fn standing_heights(
         &self,
         now: [(f64, f64); 2],

@@ -132,8 +132,8 @@ pub(crate) fn balanced<'a>(posture: &Posture<'a>, partners: &[usize], axis: usiz
         let nearest = best(conventional(bone), |turn| turn.dot(seen).abs());
         let usual =
             nearest.filter(|turn| keeps_convention && turn.angle_to(seen) < MOST_POSED_TURN);
-        // A head may be turned nearer to a wrong convention, so it keeps that of its spine. The turn
-        // between a bone and its own image is twice the bone's.
+        // A head may be turned nearer to a wrong convention, so it keeps that of its spine. The
+        // turn between a bone and its own image is twice the bone's.
         let inherited = skeleton.parent(bone).and_then(|parent| central[parent]).filter(|turn| {
             partner == bone
                 && turn.angle_to(seen).to_degrees() < 2.0 * HEAD_TURN

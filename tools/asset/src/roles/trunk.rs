@@ -8,7 +8,8 @@ use crate::math::{best, direction, fork, path_below};
 use throng_formats::Humanoid;
 
 /// How far the fork of the legs and spine may be from a hip joint, in leg lengths, beyond half the
-/// width of the hips. A fork that is a whole leg away is a root on the floor, and no part of the body.
+/// width of the hips. A fork that is a whole leg away is a root on the floor, and no part of the
+/// body.
 const FARTHEST_WAIST: f64 = 0.8;
 /// How far the base of a loose spine may be from between the hip joints, in torso lengths. A bone
 /// further away is nearer to the shoulders, or is outside the body.
