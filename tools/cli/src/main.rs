@@ -1,4 +1,4 @@
-//! The `throng` program: arguments, reports and the viewer page.
+//! The `throng` program: arguments and reports.
 
 #![deny(unsafe_code)]
 

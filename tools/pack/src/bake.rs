@@ -189,7 +189,7 @@ impl Baker<'_> {
         let rig = self.rig;
         let settings = &self.job.settings;
         motion::extract_root(rig, clip, settings.root);
-        // Planted feet leave a little of a seam that was closed on the source.
+        // Planting feet opens a seam a little, even if it was closed on the source.
         self.close_seam(rig, clip);
         if settings.center {
             motion::center(rig, clip);

@@ -10,6 +10,7 @@ use throng_formats::graph::{
 };
 use throng_formats::{EncodedClip, Rig};
 
+/// How long a transition takes if the pack does not say.
 const DEFAULT_FADE_SECONDS: f32 = 0.2;
 
 /// A clip with its place in a blend.
@@ -91,13 +92,15 @@ impl Graphs<'_> {
         let parameters = all(parameters);
         let items = list.items().into_iter().enumerate();
         let nodes = all(items.map(|(index, node)| reader.nodes(node, index == 0)))?;
+        // Each of the pack's nodes may become two stored ones.
         let nodes = counted(list, nodes, 1, MAX_NODES / 2)?.concat();
         Some(Graph { name: name.to_owned(), parameters: parameters?, nodes })
     }
 }
 
 impl GraphReader<'_> {
-    /// A node that plays something is followed by the one that lays it over those before it.
+    /// The stored nodes for one of the pack's. One that plays something gives two, unless it is the
+    /// first: the second lays its pose over what came before.
     fn nodes(&self, node: JsonNode, first: bool) -> Option<Vec<graph::Node>> {
         let object = node.object(keys::NODE)?;
         let kinds: [(_, &[&str]); 4] = [

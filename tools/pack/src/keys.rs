@@ -88,7 +88,7 @@ pub const KINDS: &[(&str, ClipKind)] = &[
 pub(super) const UP_AXES: &[(&str, Up)] = &[("y", Up::Y), ("z", Up::Z)];
 pub(super) const ROOT_MODES: &[(&str, RootMode)] =
     &[("none", RootMode::None), ("linear", RootMode::Linear), ("full", RootMode::Full)];
-/// The spaces of an additive clip, likewise.
+/// The spaces of an additive clip, by the words that packs and reports use.
 pub const SPACES: &[(&str, Additive)] =
     &[("local", Additive::Local), ("rootSpace", Additive::RootSpace)];
 /// Whether a graph's node is additive.

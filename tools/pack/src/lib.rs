@@ -117,7 +117,7 @@ fn bake_all(
     let mut clips: HashMap<_, _> = reused.collect();
     let mut findings = Vec::new();
     let mut faults = Vec::new();
-    // Differences from other clips wait for those.
+    // An additive clip that is the difference from another is baked after that one.
     let stale = jobs.iter().filter_map(|job| Some((job, job.making.as_ref()?)));
     let (later, first): (Vec<_>, Vec<_>) = stale.partition(|(job, _)| job.reference().is_some());
     for wave in [first, later] {

@@ -1,6 +1,7 @@
 //! The parts of a rig that a pack writes out: masks, blend profiles, sockets and layers.
 
 use super::{keys, paths};
+use std::ops::RangeInclusive;
 use throng::Mask as BoneMask;
 use throng_asset::archive_bytes;
 use throng_asset::json::{JsonNode, Names, Object};
@@ -9,6 +10,10 @@ use throng_formats::{Layer, LayerChain, Mask, Profile, ProfileMode, Rig, Socket}
 
 /// Stands for the trunk above the legs, which on some rigs hang under the spine.
 const UPPER_BODY: &str = "upperBody";
+/// The most bones that a mask may fade in over. No real chain is so long, so more is a mistake.
+const MOST_FEATHER: usize = 64;
+/// The factors that a profile may put on a weight. They stay above 0, and finite when multiplied.
+const WEIGHT_FACTORS: RangeInclusive<f64> = 0.001..=1000.0;
 
 /// Reads parts against a rig. Without one, only their keys and values are checked.
 pub(super) struct Parts<'a> {
@@ -54,7 +59,7 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// The bone of that exact name, else of that role, else of that name in another case.
+    /// Finds a bone by its exact name, or else by its role, or else by its name in another case.
     fn bone(&self, node: JsonNode) -> Option<usize> {
         let text = node.name()?;
         let (rig, names) = self.rig.as_ref()?;
@@ -72,7 +77,7 @@ impl<'a> Parts<'a> {
     }
 
     fn selection(&self, object: &Object) -> Option<Vec<f32>> {
-        let feather = object.get("feather").and_then(|node| node.count(64));
+        let feather = object.get("feather").and_then(|node| node.count(MOST_FEATHER));
         self.weights(object.require("bones"), object.get("except"), feather.unwrap_or(0))
     }
 
@@ -113,7 +118,7 @@ impl<'a> Parts<'a> {
     fn profile(&self, name: String, node: JsonNode) -> Option<Profile> {
         let object = node.object(keys::PROFILE)?;
         let mode = object.require("mode").and_then(|mode| mode.choice(keys::PROFILE_MODES));
-        let range = if mode == Some(ProfileMode::Time) { 0.0..=1.0 } else { 0.001..=1000.0 };
+        let range = if mode == Some(ProfileMode::Time) { 0.0..=1.0 } else { WEIGHT_FACTORS };
         let factor = |(bone, factor): (JsonNode, JsonNode)| {
             self.bone(bone).zip(factor.number_in(range.clone()))
         };
@@ -183,7 +188,8 @@ impl<'a> Parts<'a> {
         })
     }
 
-    /// A chain has one set of sliders, so each step of its feather is a chain too: `NAME.1` and on.
+    /// A chain has only one set of sliders, so each step of its feather becomes a further chain,
+    /// called `NAME.1`, `NAME.2` and so on.
     fn chain(&self, name: &str, node: JsonNode) -> Option<Vec<LayerChain>> {
         let object = node.object(&[keys::SELECTION, &keys::SLIDERS].concat())?;
         let slider = |key: &str| object.get(key)?.share();

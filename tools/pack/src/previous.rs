@@ -46,7 +46,7 @@ pub(super) struct Previous {
 }
 
 impl Previous {
-    /// Whatever is no sound archive holds nothing to keep.
+    /// Opens both archives. A file that is missing or damaged counts as holding no clips.
     pub fn open(output: &Path) -> Self {
         let open = |path: &Path| path.is_file().then(|| Asset::open_archive(path).ok()).flatten();
         let failed = open(&failed_path(output));
@@ -94,7 +94,8 @@ impl Previous {
         skipped: &[String],
         made: &HashSet<&str>,
     ) -> Vec<String> {
-        // A wildcard that still finds some files says nothing of those that it no longer finds.
+        // A wildcard that still finds some files skips nothing, so the clips that it made earlier
+        // are recognised by the tags in their hashes.
         let open = entries.iter().filter(|entry| entry.is_open);
         let tags: HashSet<u128> = open.map(tag_of).collect();
         let held = self.output.iter().flat_map(Archive::clips).map(|clip| &clip.info);

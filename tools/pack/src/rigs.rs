@@ -75,13 +75,14 @@ fn is_same_rig(source: &SourceFile, rig: &Rig) -> bool {
         ["left", "right"].into_iter().flat_map(|side| parts.map(|part| format!("{side}{part}")));
     let mut bones: Vec<usize> = roles.filter_map(|role| rig.humanoid.bone(&role)).collect();
     if bones.is_empty() {
-        // No better map than the names is to be had for a rig that is no humanoid.
+        // A rig that is no humanoid can only be matched by its names anyway.
         return true;
     }
     if bones.iter().any(|&bone| !binding.drives(bone)) {
         return false;
     }
-    // A foot that hangs beside its leg is wherever the file was saved.
+    // A foot outside the hips' tree rests wherever it was when the file was saved, so it is left
+    // out.
     let hips = rig.humanoid.bone("hips");
     bones.retain(|&bone| hips.is_some_and(|hips| skeleton.is_under(bone, hips)));
     let placed = model_pose(skeleton, &rest_pose(skeleton));

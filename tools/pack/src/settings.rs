@@ -8,7 +8,7 @@ use throng_formats::{Additive, ClipKind, Cue};
 
 const UNLIMITED: f64 = f64::INFINITY;
 
-/// An entry's own keys over those of its named source.
+/// An entry's keys, with those of its named source as their defaults.
 #[derive(Clone, Copy)]
 pub(super) struct EntryKeys<'k, 'a> {
     pub own: &'k Object<'a>,
@@ -54,7 +54,10 @@ pub(super) struct Difference {
     pub time: Option<f64>,
 }
 
-/// Its `Debug` text goes into a clip's hash, so it holds no path and nothing of the pack's layout.
+/// How an entry's clips are made.
+///
+/// Its `Debug` text goes into each clip's hash. So it holds no path and nothing of the pack's
+/// layout, and renaming it, a field or a variant changes the bytes of archives.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) struct Settings {
     pub cut: Cut,

@@ -5,6 +5,9 @@ use serde::Serialize;
 use throng_asset::{Clip, motion::foot_heights};
 use throng_formats::Rig;
 
+/// The most steps in a plot. More would make the page larger, and could hardly be seen.
+const MOST_PLOT_STEPS: usize = 600;
+
 /// The table and plot under a panel. The panel is marked with the worst verdict of its rows.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Card {
@@ -62,7 +65,7 @@ impl Card {
     /// less its standing height. Additive clips, and rigs with no standing reference, get no plot.
     pub fn with_foot_heights(rig: &Rig, clip: &Clip) -> Self {
         let duration = f64::from(clip.info.duration);
-        let steps = steps_for(duration).clamp(1, 600);
+        let steps = steps_for(duration).clamp(1, MOST_PLOT_STEPS);
         let at = |step: usize| foot_heights(rig, clip, duration * step as f64 / steps as f64);
         let heights: Option<Vec<_>> = (0..=steps).map(at).collect();
         let Some(heights) = heights.filter(|_| clip.info.additive.is_none()) else {
@@ -71,6 +74,7 @@ impl Card {
         let curve = |label: &str, side: usize| PlotLine {
             label: label.to_owned(),
             left: side == 0,
+            // Tenths of a millimetre keep the page's text short.
             values: heights.iter().map(|feet| (feet[side] * 1e4).round() as f32 / 1e4).collect(),
         };
         Self { curves: vec![curve("left foot", 0), curve("right foot", 1)], ..Self::default() }

@@ -10,12 +10,14 @@ pub(super) const RUN_FRAMES: usize = 64;
 pub(super) const LIMIT: f64 = (1 << 26) as f64;
 /// This many ones announce a miss that is written in full.
 const ESCAPE: u32 = 12;
+/// The width of a miss that is written in full.
 const RAW_BITS: u32 = 30;
 /// The width of the first frame's codes, which have nothing to be predicted from.
 const FIRST_WIDTH: u32 = 8;
-/// Four times the miss that is expected before any has been seen.
+/// The first [`Predictor::load`], before any miss has been seen.
 const FIRST_LOAD: u32 = 16;
 
+/// What is remembered of one coordinate, to predict its next value.
 #[derive(Clone, Copy, Debug)]
 struct Predictor {
     value: i32,
@@ -46,7 +48,10 @@ impl RunEncoder {
         for (index, &value) in coordinates.iter().enumerate() {
             let Predictor { value: last, velocity, load } = self.predictors[index];
             let miss = fold(value - last - velocity);
+            // A Rice code is shortest when its width is about the logarithm of the mean miss.
             self.write_code(miss, ((load >> 2) | 1).ilog2());
+            // Each miss makes up a quarter of the new mean, and the cap keeps one jump from ruling
+            // it.
             let load = load - (load >> 2) + miss.min(1 << 20);
             self.predictors[index] = Predictor { value, velocity: value - last, load };
         }

@@ -5,6 +5,7 @@ use std::f64::consts::{PI, TAU};
 use throng_asset::math::{Vec3, model_pose, narrow, rest_pose};
 use throng_formats::Rig;
 
+/// The vertices in each ring around a capsule.
 const SIDES: u32 = 10;
 /// The rings of vertices on each end of a capsule, apart from its pole.
 const RINGS: u32 = 3;
@@ -56,6 +57,7 @@ impl Mannequin {
             let outward = across * polar.sin() - axis * polar.cos();
             let stretched = |factor: f64| outward + wide * outward.dot(wide) * (factor - 1.0);
             self.positions.push(narrow(ends[end] + stretched(factor) * radii[end]));
+            // A stretch tilts normals by its inverse.
             self.normals.push(narrow(stretched(1.0 / factor).normalized()));
         };
         // The ends meet the cone where it touches them, which is off the equator if they differ.
@@ -94,6 +96,7 @@ fn widest_direction(capsule: &Capsule, places: &[Vec3], axis: Vec3) -> (Vec3, f6
         let across = line - axis * line.dot(axis);
         (across.mag() > 1e-9).then(|| (across.normalized(), f64::from(stretch.factor)))
     });
+    // Any direction across the axis will do, so it is crossed with one that is not near to it.
     let other = if axis.x.abs() < 0.7 { Vec3::unit_x() } else { Vec3::unit_z() };
     stretched.unwrap_or((axis.cross(other).normalized(), 1.0))
 }

@@ -121,6 +121,7 @@ pub fn estimate_bytes(figure: &Figure, actors: u64, actor_frames: u64) -> u64 {
     let shape = figure.shape();
     let points = shape.points.len() as f64;
     let bytes_per_point = shape.detail.bytes_per_point();
+    // These are rough bytes of JSON: an actor's keys and first frame, and a figure's capsules.
     let per_actor = 300.0 + 6.0 * points;
     let per_frame = 1.0 + bytes_per_point * points;
     (fixed as f64 + 200.0 * points + per_actor * actors as f64 + per_frame * actor_frames as f64)

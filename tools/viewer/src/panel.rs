@@ -6,6 +6,11 @@ use serde::Serialize;
 use throng_asset::Clip;
 use throng_formats::Rig;
 
+/// The metres between the heights of a field, which is about the length of a foot.
+const CELL: f64 = 0.25;
+/// The most cells along a side, which keeps the page small for a wide field.
+const MOST_CELLS: f64 = 160.0;
+
 /// A labelled view of some actors.
 #[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -63,8 +68,8 @@ impl HeightField {
     /// Samples `height(x, z)` between two (x, z) corners: every 25 cm, or 160 times along a side
     /// that is longer than 40 m.
     pub fn sample(low: [f64; 2], high: [f64; 2], height: impl Fn(f64, f64) -> f64) -> Self {
-        let sides = [0, 1].map(|axis| (high[axis] - low[axis]).max(0.25));
-        let cells = sides.map(|side| (side / 0.25).ceil().min(160.0) as usize);
+        let sides = [0, 1].map(|axis| (high[axis] - low[axis]).max(CELL));
+        let cells = sides.map(|side| (side / CELL).ceil().min(MOST_CELLS) as usize);
         let spacing = [0, 1].map(|axis| sides[axis] / cells[axis] as f64);
         let along = |axis: usize| {
             (0..=cells[axis]).map(move |line| low[axis] + line as f64 * spacing[axis])

@@ -116,6 +116,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let frames = &mut frames[WARM_UP_FRAMES..];
     let crowd = scenario.crowd();
     frames.sort_by(f64::total_cmp);
+    // This gives nanoseconds for each character, to one decimal.
     let each = |seconds: f64| (seconds * 1e10 / f64::from(args.characters)).round() / 10.0;
     let [median, slowest, floor] =
         [frames[frames.len() / 2], frames[frames.len() - 1], floor].map(each);

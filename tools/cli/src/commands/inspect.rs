@@ -9,6 +9,10 @@ use throng_asset::{Error, Result};
 use throng_formats::{Archive, ClipEntry, Cue, Rig, Skin, Storage};
 use throng_pack::{KINDS, SPACES};
 
+/// The most characters that the column of names is padded to, so that one long name spoils one
+/// line.
+const WIDEST_NAME: usize = 60;
+
 /// Lists the bones, clips, skins and roles of an archive.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  throng inspect hero.throng --json")]
@@ -121,7 +125,8 @@ fn write_rig(out: &mut dyn Write, rig: &Rig) -> io::Result<()> {
 
 fn write_clips(out: &mut dyn Write, clips: &[ClipEntry]) -> io::Result<()> {
     writeln!(out, "Clips: {}", clips.len())?;
-    let width = clips.iter().map(|clip| clip.info.name.chars().count().min(60)).max().unwrap_or(0);
+    let width =
+        clips.iter().map(|clip| clip.info.name.chars().count().min(WIDEST_NAME)).max().unwrap_or(0);
     for ClipEntry { info, floats, error, frames, bytes, .. } in clips {
         let name = &info.name;
         let duration = info.duration;

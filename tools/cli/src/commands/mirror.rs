@@ -43,7 +43,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
 
     let mut result = Asset { rig: rig.clone(), clips };
     if !args.baking.clips.is_empty() {
-        // They may play clips that were left out.
+        // Graphs and layers may play clips that were left out.
         (result.rig.graphs, result.rig.layers) = Default::default();
     }
     result.rig.mirrors.retain(|old| old.name != map.name);

@@ -12,6 +12,9 @@ use throng_formats::{Archive, ClipInfo};
 use throng_pack::KINDS;
 use throng_viewer::board::signed_cm;
 
+/// The most characters that a column is padded to, so that one long name spoils only its own line.
+const WIDEST_COLUMN: usize = 80;
+
 /// Measures each clip's hips, lowest foot, ground speed and loop seam.
 ///
 /// Heights are against the rig's standing reference, so 0 is as high as when it stands. Travel
@@ -85,7 +88,7 @@ fn write_table(out: &mut dyn Write, clips: &[(&ClipInfo, &Figures)]) -> io::Resu
     let rows: Vec<_> =
         [heads.map(str::to_owned)].into_iter().chain(clips.iter().map(row)).collect();
     let width = |column: usize| {
-        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(80)
+        rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(WIDEST_COLUMN)
     };
     let widths: [usize; 7] = std::array::from_fn(width);
     for row in &rows {

@@ -9,6 +9,10 @@ use throng_asset::{Asset, Clip, Report, Result, motion, roles};
 use throng_files::import::stem;
 use throng_formats::{RetargetMap, Rig};
 
+/// The cosine within which a map's yaw suits the two rigs, about 26°. A map that is further off was
+/// most likely written for a source that faces along another axis.
+const SAME_FACING: f32 = 0.9;
+
 /// Plays one archive's clips on another's skeleton.
 ///
 /// Between humanoids, and between skeletons that share their names, the map is found
@@ -92,7 +96,9 @@ impl Args {
             source.humanoid.standing.as_ref().zip(target.humanoid.standing.as_ref())
         {
             let turn = (onto.facing - from.facing).to_degrees();
-            if self.source_yaw.is_none() && (turn - form.source_yaw).to_radians().cos() < 0.9 {
+            if self.source_yaw.is_none()
+                && (turn - form.source_yaw).to_radians().cos() < SAME_FACING
+            {
                 console.warn(&format!("the two rigs face different ways; --source-yaw {turn:.0} turns the source to match"));
             }
         }

@@ -9,6 +9,9 @@ use throng_asset::math::{Transform, narrow};
 use throng_asset::{Clip, Error, FloatTrack, Result};
 use throng_formats::{Cue, Local, Skeleton};
 
+/// The share of a value by which `f32` may round it, with room for a few operations.
+const ROUNDING: f64 = 3e-7;
+
 /// The glTF animation of a clip, while it is being made.
 pub(super) struct Animation<'a> {
     glb: &'a mut Glb,
@@ -33,8 +36,9 @@ impl<'a> Animation<'a> {
         }
     }
 
-    /// Adds a sampler of `values`, which are `width` numbers for each frame, in elements of
-    /// `element` numbers. Keys that are all the same are written once at each end.
+    /// Adds a sampler of `values`, which hold `width` numbers for each frame. Its accessor groups
+    /// them in elements of `element` numbers. If all keys are the same, only the two ends are
+    /// written.
     fn sampler(
         &mut self,
         element: usize,
@@ -148,7 +152,7 @@ pub(super) fn differs(local: &Transform, rest: &Transform, part: usize) -> bool 
         1 => (local.rotation.angle_to(rest.rotation), 1.0),
         _ => ((local.scale - rest.scale).mag(), rest.scale.mag()),
     };
-    distance.is_nan() || distance > 3e-7 * size + 1e-12
+    distance.is_nan() || distance > ROUNDING * size + 1e-12
 }
 
 /// One part of every local.

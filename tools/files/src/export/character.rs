@@ -17,6 +17,11 @@ use throng_asset::math::Transform;
 use throng_asset::{Clip, Error, FloatTrack, Report, Result};
 use throng_formats::{Rig, Skeleton};
 
+/// The share by which the lengths of one rig may differ between two files, from rounding alone.
+const SAME_SIZE: f64 = 1e-3;
+/// Bones whose lengths differ by more than this share are of another build, whose feet would slide.
+const OTHER_BUILD: f64 = 0.05;
+
 /// A glTF, GLB or VRM file with all its buffers and images packed into one GLB.
 pub struct GltfCharacter {
     path: PathBuf,
@@ -106,8 +111,8 @@ impl GltfCharacter {
         Ok(bytes)
     }
 
-    /// Joins all buffers into the first, but for those with no bytes, which stand for what meshopt
-    /// data unpacks to.
+    /// Joins all buffers into the first. One without bytes stays apart, since it only stands for
+    /// what meshopt data unpacks to.
     fn pack_buffers(&mut self, binary: Option<&[u8]>, folder: &Folder) -> Result<()> {
         let mut kept = vec![json!({})];
         let mut moves = Vec::new();
@@ -221,9 +226,9 @@ fn fit(links: &mut Links, report: &dyn Report) -> Result<()> {
     }
     let proportions = links.proportions();
     let size = proportions.size();
-    if (size - 1.0).abs() > 1e-3 && proportions.misfit(size) <= 1e-3 {
+    if (size - 1.0).abs() > SAME_SIZE && proportions.misfit(size) <= SAME_SIZE {
         links.unit = size;
-    } else if proportions.misfit(1.0) > 0.05 || links.twists_skins() {
+    } else if proportions.misfit(1.0) > OTHER_BUILD || links.twists_skins() {
         report.warn(&format!("the character's bones have other lengths or axes; {remedy}"));
     }
     Ok(())
@@ -321,7 +326,8 @@ fn add_morphs<'a>(
     for (index, node) in document.nodes.iter().enumerate() {
         let Some(mesh) = node.mesh.and_then(|mesh| document.meshes.get(mesh)) else { continue };
         let targets = mesh.primitives.first().map_or(0, |primitive| primitive.targets.len());
-        // An import numbers the names that meshes share; without that, one track drives them all.
+        // An import numbers a name that several meshes share. If the clip has no track of the
+        // numbered name, the one of the plain name drives them all.
         let track = |target| {
             let name = document.morph_name(index, target);
             find(&names.claim(&name)).or(find(&name))

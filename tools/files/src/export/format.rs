@@ -25,6 +25,7 @@ components!(i8 = 5120, u8 = 5121, i16 = 5122, u16 = 5123, u32 = 5125, f32 = 5126
 
 /// The start of a file whose chunks have these padded lengths. An empty chunk is left out.
 pub fn file_header(lengths: [u64; 2]) -> io::Result<Vec<u8>> {
+    // The file's header has 12 bytes, and each chunk's has 8.
     let chunks: u64 = lengths.iter().filter(|&&length| length > 0).map(|length| 8 + length).sum();
     let total = u32::try_from(12 + chunks).map_err(|_| {
         io::Error::other(Error::new("a GLB file holds 4 GB at most", "write it in parts"))

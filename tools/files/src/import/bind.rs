@@ -4,10 +4,23 @@
 use super::names::match_bones;
 use super::proportions::Proportions;
 use super::scene::{Keyed, Scene, Take};
+use std::ops::RangeInclusive;
 use throng_asset::math::{
     Mat4, Placed, Quat, Transform, Vec3, model_pose, rest_pose, widen, within,
 };
 use throng_formats::{Local, Skeleton};
+
+/// The ratios of a bone's scale to its node's that come from the pose that a file was saved in. Two
+/// units differ by more, since even inches and centimetres are 2.54 apart.
+const POSED_SCALES: RangeInclusive<f64> = 0.5..=2.0;
+/// The degrees between a bone's offsets in two files beyond which their axes may differ.
+const TURNED_AXES: f64 = 10.0;
+/// The degrees beyond which they surely do: the offset is then nearer to another axis than its own.
+const OTHER_AXES: f64 = 45.0;
+/// An offset shorter than this, in the skeleton's units, has no direction to compare.
+const LEAST_OFFSET: f64 = 1e-6;
+/// How many float tracks count as one transform against the limits. A transform has ten numbers.
+const FLOATS_PER_TRANSFORM: usize = 8;
 
 /// Which node drives which bone, and how.
 pub(crate) struct Links<'a> {
@@ -29,8 +42,8 @@ struct BoneLink {
     node: usize,
     /// Whether the nearest driving node above is the one that drives the bone's parent.
     direct: bool,
-    /// How many times the node's model scale the bone's is: one file may have its unit in a scale
-    /// at the top, where the other has it in its lengths.
+    /// The bone's model scale divided by the node's. One file may have its unit in a scale at the
+    /// top, where the other has it in its lengths.
     size: f64,
     /// Signs for the scale, where the files spell one reflection on different axes.
     respelling: Option<Vec3>,
@@ -63,12 +76,13 @@ impl<'a> Links<'a> {
             let wanted = rest[bone].0;
             let ratio = placed[bone].matrix.determinant().abs().cbrt() / node_sizes[node];
             let signs = (own.scale * wanted.scale).map(f64::signum);
-            // A smaller difference is the pose that the file was saved in.
-            let size = if ratio.is_normal() && !(0.5..=2.0).contains(&ratio) { ratio } else { 1.0 };
+            let size =
+                if ratio.is_normal() && !POSED_SCALES.contains(&ratio) { ratio } else { 1.0 };
             Some(BoneLink {
                 node,
                 direct: anchor.and_then(|anchor| driven[anchor]) == skeleton.parent(bone),
                 size,
+                // The signs sum to −1 when exactly two of them are negative.
                 respelling: (signs.dot(Vec3::one()) == -1.0).then_some(signs),
                 offsets: [own.translation, wanted.translation],
                 frame: Mat4::from_scale(size),
@@ -78,20 +92,19 @@ impl<'a> Links<'a> {
         let needed = scene.with_ancestors(marked);
         let needed = (0..needed.len()).filter(|&node| needed[node]).collect();
         let mut links = Self { scene, skeleton, unit: scene.unit, bones, driven, needed, rest };
-        if links.offsets_apart(10.0) > 0 && links.proportions().have_one_pose() {
+        if links.offsets_apart(TURNED_AXES) > 0 && links.proportions().have_one_pose() {
             links.turn_axes(&placed);
         }
         links
     }
 
-    /// How many bones lie in another direction from their parent than their node does, as the
-    /// parent sees it.
+    /// How many bones have an offset from their parent that is over `degrees` from their node's.
     fn offsets_apart(&self, degrees: f64) -> usize {
         let is_apart = |bone: &usize| {
             let link = self.bones[*bone]
                 .filter(|link| link.direct && self.skeleton.parent(*bone).is_some());
             link.is_some_and(|BoneLink { offsets: [from, to], .. }| {
-                to.mag() > 1e-6 && !within(from, to, degrees)
+                to.mag() > LEAST_OFFSET && !within(from, to, degrees)
             })
         };
         (0..self.bones.len()).filter(is_apart).count()
@@ -111,9 +124,9 @@ impl<'a> Links<'a> {
         }
     }
 
-    /// Whether many bones have other axes than their nodes, in a way that could not be undone.
+    /// Whether over a third of the bones have other axes than their nodes, and could not be turned.
     pub fn twists_skins(&self) -> bool {
-        3 * self.offsets_apart(45.0) > self.bones.iter().flatten().count()
+        3 * self.offsets_apart(OTHER_AXES) > self.bones.iter().flatten().count()
     }
 
     /// The scene's rest pose against the skeleton's.
@@ -150,7 +163,8 @@ impl<'a> Links<'a> {
 
     /// How many transforms one frame of `take` costs.
     pub fn width(&self, take: &Take) -> usize {
-        self.bones.len().max(self.needed.len()).max(take.keyed.len()) + take.floats.len() / 8
+        self.bones.len().max(self.needed.len()).max(take.keyed.len())
+            + take.floats.len() / FLOATS_PER_TRANSFORM
     }
 
     /// For each bone, how `take` moves its translation, rotation and scale.
@@ -220,7 +234,7 @@ impl<'a> Links<'a> {
             let inner = self.skeleton.parent(bone).is_some();
             inner
                 && link.direct
-                && within(link.offsets[0], link.offsets[1], 45.0)
+                && within(link.offsets[0], link.offsets[1], OTHER_AXES)
                 && keyed[bone][0] == Keyed::No
         };
         (0..keyed.len()).filter(|&bone| self.bones[bone].is_some_and(|l| keeps(bone, l))).collect()

@@ -1,8 +1,8 @@
 //! Imports glTF, GLB, VRM, FBX and BVH files.
 //!
 //! [`import`] does a whole job. Its steps are public too: [`SourceFile::read`] reads one file,
-//! [`SourceFile::rig`] and [`SourceFile::body`] take its bones, and [`SourceFile::bind`] plays its takes on any
-//! skeleton with the same names.
+//! [`SourceFile::rig`] and [`SourceFile::body`] take its bones, and [`SourceFile::bind`] plays its
+//! takes on any skeleton with the same names.
 
 pub(crate) mod bind;
 mod bvh;
@@ -68,7 +68,7 @@ pub fn identified_rig(
     given: Option<&Given>,
     report: &dyn Report,
 ) -> Result<Rig> {
-    // The clips only show how the rig stands, so what is said about them is beside the point.
+    // The clips serve only to show how the rig stands, so warnings about them are not passed on.
     let mut imported =
         Imported::sample(std::slice::from_ref(source), &ImportOptions::default(), &Quiet)?;
     imported.identify(source.path(), given, report)?;
@@ -101,7 +101,7 @@ impl Imported {
         Self::with_roles(sources, None, options, report)
     }
 
-    /// Likewise, with the roles that a user gave for the first source's bones.
+    /// Like [`Self::new`], with the roles that a user gave for the first source's bones.
     pub fn with_roles(
         sources: &[SourceFile],
         given: Option<&Given>,

@@ -2,6 +2,14 @@
 
 use throng_asset::math::{Vec3, within};
 
+/// A bone under this share of all bones' length is too short for its direction to matter.
+const SHORTEST_BONE: f64 = 1e-3;
+/// The degrees within which a bone points the same way in two exports of one pose.
+const SAME_DIRECTION: f64 = 3.0;
+/// The most that the logarithm of a size may miss a unit's factor, which is about 1.5 times. That
+/// allows for another build, and is under half the way from centimetres to inches.
+const MOST_UNIT_MISS: f64 = 0.4;
+
 /// Each bone that both rigs have, as the model-space step from its parent: in the rig that is
 /// bound, and in the one that it is bound to.
 pub(crate) struct Proportions(pub Vec<[Vec3; 2]>);
@@ -11,7 +19,7 @@ impl Proportions {
         self.0.iter().map(|steps| steps[side].mag()).sum()
     }
 
-    /// How many times the first rig's size the second is; 1 if either has none.
+    /// The second rig's size divided by the first's, or 1 if either has no size.
     pub fn size(&self) -> f64 {
         Some(self.total(1) / self.total(0)).filter(|size| size.is_normal()).unwrap_or(1.0)
     }
@@ -24,8 +32,9 @@ impl Proportions {
 
     /// Whether all bones point the same way in both.
     pub fn have_one_pose(&self) -> bool {
-        let shortest = 1e-3 * self.total(1);
-        let agree = |&[from, to]: &[Vec3; 2]| to.mag() <= shortest || within(from, to, 3.0);
+        let shortest = SHORTEST_BONE * self.total(1);
+        let agree =
+            |&[from, to]: &[Vec3; 2]| to.mag() <= shortest || within(from, to, SAME_DIRECTION);
         self.0.iter().all(agree)
     }
 
@@ -34,6 +43,6 @@ impl Proportions {
         let size = self.size();
         let miss = |factor: f64| (size / factor).ln().abs();
         let best = factors.into_iter().min_by(|&a, &b| miss(a).total_cmp(&miss(b)));
-        best.filter(|&factor| miss(factor) < 0.4)
+        best.filter(|&factor| miss(factor) < MOST_UNIT_MISS)
     }
 }

@@ -13,11 +13,26 @@ use throng_asset::{Clip, Error, FloatTrack, Result};
 const DENSE_RATE: f64 = 20.0;
 /// Sparse keys are stored at this rate or more, and compared with their curves at twice it.
 const SPARSE_RATE: f64 = 30.0;
+/// The frames a second of film, video and capture, which are tried in this order.
 const USUAL_RATES: [f64; 11] =
     [30.0, 24.0, 25.0, 24.0 / 1.001, 30.0 / 1.001, 48.0, 50.0, 60.0, 90.0, 100.0, 120.0];
+/// What is taken off a count of steps, or off a rate, so that rounding never raises it by a whole
+/// one.
+const SLACK: f64 = 0.01;
+/// A duration within this share of a frame from a whole number of them ends on a frame.
+const ON_FRAME: f64 = 1e-3;
+/// The most multiples of the source's rate that are tried before the highest rate is.
+const MOST_MULTIPLES: usize = 10;
+/// Keys closer than these seconds are not both compared. It is a quarter of the shortest frame.
+const CLOSEST_CHECKS: f64 = 0.25 / HIGHEST_RATE;
+/// Keys closer than these seconds are the two sides of a jump, and say nothing about the rate.
+const SHORTEST_GAP: f64 = 5e-4;
+/// Gaps within this share of the median are single frames, whose times were rounded.
+const SAME_GAP: f64 = 0.05;
 
 /// How far apart two times can be from rounding alone, since glTF stores them as `f32`.
 pub(super) fn time_noise(time: f64) -> f64 {
+    // The first term allows for times written with five decimals, and the second for `f32`.
     1e-5 + 3e-7 * time.abs()
 }
 
@@ -55,7 +70,7 @@ impl Span {
         let end = to.filter(|&to| to < take.duration).map_or(take.duration, on_frame);
         let duration = (end - start).max(0.0);
         let width = links.width(take);
-        let steps = ((duration - time_noise(end)) * rate - 0.01).ceil().max(0.0);
+        let steps = ((duration - time_noise(end)) * rate - SLACK).ceil().max(0.0);
         let frames = steps + 1.0;
         if frames > MAX_FRAMES as f64 || frames * width as f64 > MAX_CLIP_SAMPLES as f64 {
             return Err(Error::new(
@@ -67,8 +82,9 @@ impl Span {
             ));
         }
         let stated = if let KeyTiming::Curves { rate, .. } = take.timing { rate } else { None };
-        let stated =
-            stated.map(|rate| duration * rate).filter(|steps| (steps - steps.round()).abs() < 1e-3);
+        let stated = stated
+            .map(|rate| duration * rate)
+            .filter(|steps| (steps - steps.round()).abs() < ON_FRAME);
         let stated_steps = stated.map(|steps| steps.round() as usize);
         let overhead = links.scene.nodes.len();
         Ok(Self { start, duration, steps: steps as usize, width, stated_steps, overhead })
@@ -88,13 +104,13 @@ impl Span {
         self.start + self.duration * frame as f64 / steps.max(1) as f64
     }
 
-    /// The numbers of steps to try, in rising order, within `room` times the own rate's size.
+    /// The numbers of steps to try, in rising order. None is over `room` times the source's own.
     fn candidates(&self, room: usize) -> Vec<usize> {
         let most = (self.duration * HIGHEST_RATE).round() as usize;
         let most = most.min(MAX_FRAMES - 1).min((MAX_CLIP_SAMPLES / self.width).saturating_sub(1));
         let most = most.min(self.steps.saturating_mul(room)).max(self.steps);
         let most = if self.stated_steps.is_some() { most - most % self.steps.max(1) } else { most };
-        let multiples = (1..=10).map(|factor| self.steps * factor);
+        let multiples = (1..=MOST_MULTIPLES).map(|factor| self.steps * factor);
         multiples.filter(|&steps| steps < most).chain([most]).collect()
     }
 
@@ -108,11 +124,11 @@ impl Span {
         for key in inside.chain([end]) {
             let gap = key - last;
             if gap > 1.0 / DENSE_RATE + time_noise(key) {
-                let parts = (gap * 2.0 * SPARSE_RATE - 0.01).ceil();
+                let parts = (gap * 2.0 * SPARSE_RATE - SLACK).ceil();
                 times.extend((1..parts as usize).map(|part| last + gap * part as f64 / parts));
             }
             // Curves that each have their own key times must not multiply the work.
-            if gap > 0.25 / HIGHEST_RATE {
+            if gap > CLOSEST_CHECKS {
                 times.push(key);
                 last = key;
             }
@@ -130,16 +146,16 @@ fn own_rate(take: &Take) -> f64 {
         KeyTiming::Curves { keys, rate } => (keys, *rate),
     };
     let mut gaps: Vec<f64> = keys.windows(2).map(|pair| pair[1] - pair[0]).collect();
-    gaps.retain(|&gap| gap > 5e-4);
+    gaps.retain(|&gap| gap > SHORTEST_GAP);
     gaps.sort_by(f64::total_cmp);
     // One gap is too coarse to give the rate of a long take, but their mean is not.
     let typical = gaps.get(gaps.len() / 2).and_then(|&median| {
-        let alike = gaps.iter().filter(|&&gap| (gap / median - 1.0).abs() < 0.05);
+        let alike = gaps.iter().filter(|&&gap| (gap / median - 1.0).abs() < SAME_GAP);
         let rate = alike.clone().count() as f64 / alike.sum::<f64>();
         Some((rate * take.duration).round() / take.duration).filter(|&rate| rate > 0.0)
     });
     let dense = |rate: f64| {
-        if rate < DENSE_RATE - 0.01 { rate * (SPARSE_RATE / rate - 0.01).ceil() } else { rate }
+        if rate < DENSE_RATE - SLACK { rate * (SPARSE_RATE / rate - SLACK).ceil() } else { rate }
     };
     let holds_keys = |&rate: &f64| {
         let on_frame = |&key: &f64| (key - (key * rate).round() / rate).abs() <= time_noise(key);

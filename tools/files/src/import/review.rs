@@ -4,9 +4,20 @@ use super::bind::Links;
 use super::names::listed;
 use super::scene::{Keyed, Scene};
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 use throng_asset::math::{Posture, Vec3, within};
 use throng_asset::{Clip, Error, Report, Result};
 use throng_formats::Rig;
+
+/// The sizes, against the skeleton's, at which a file's clips still suit it. Adults differ about
+/// so.
+const SIMILAR_SIZES: RangeInclusive<f64> = 0.8..=1.25;
+/// The heights in metres that pass without a warning, from a small child's to a giant's.
+const LIKELY_HEIGHTS: RangeInclusive<f64> = 0.5..=2.5;
+/// The degrees within which a torso is nearer to Z than to any other axis.
+const ALONG_Z: f64 = 45.0;
+/// About how many frames are looked at to tell whether a figure mostly lies.
+const SAMPLED_FRAMES: usize = 32;
 
 /// Refuses a file of another rig, and reports every name that was not an exact match.
 pub(super) fn names(links: &Links, bone_nodes: &[usize], report: &dyn Report) -> Result<()> {
@@ -62,7 +73,7 @@ pub(super) fn build(links: &Links, report: &dyn Report) {
         report.warn(&format!(
             "its bones have other axes than the skeleton's, which twists a skin; {remedy}"
         ));
-    } else if !(0.8..=1.25).contains(&size) {
+    } else if !SIMILAR_SIZES.contains(&size) {
         let size = 1.0 / size;
         report.warn(&format!(
             "its bones are {size:.2} times as long as the skeleton's; check --unit, or {remedy}"
@@ -89,7 +100,7 @@ pub(super) fn spare_motion(
 
 /// Warns of a humanoid whose size suggests a wrong unit.
 pub(super) fn height(rig: &Rig, report: &dyn Report) {
-    /// A person's height over the way from the ankle to the head bone.
+    /// A person's height divided by the length from the ankle to the head bone.
     const WHOLE: f64 = 1.17;
     let rest = Posture::rest(&rig.skeleton);
     let roles = ["leftFoot", "leftLowerLeg", "leftUpperLeg", "rightUpperLeg", "head"];
@@ -98,7 +109,7 @@ pub(super) fn height(rig: &Rig, report: &dyn Report) {
     let [ankle, knee, left, right, head] = places[..] else { return };
     let height =
         WHOLE * ((knee - ankle).mag() + (left - knee).mag() + (head - (left + right) / 2.0).mag());
-    if !(0.5..=2.5).contains(&height) {
+    if !LIKELY_HEIGHTS.contains(&height) {
         report.warn(&format!(
             "the figure is about {height:.3} m tall; if that is wrong, give the file's unit with --unit"
         ));
@@ -113,9 +124,9 @@ pub(super) fn up_axis(rig: &Rig, clip: &Clip, report: &dyn Report) {
     let lies = |pose: &&Vec<_>| {
         let posture = Posture::new(&rig.skeleton, pose.to_vec());
         let torso = posture.span(left_hip, left_arm) + posture.span(right_hip, right_arm);
-        within(torso, Vec3::unit_z(), 45.0)
+        within(torso, Vec3::unit_z(), ALONG_Z)
     };
-    let frames = || clip.poses.iter().step_by(clip.poses.len().div_ceil(32));
+    let frames = || clip.poses.iter().step_by(clip.poses.len().div_ceil(SAMPLED_FRAMES));
     if 2 * frames().filter(lies).count() > frames().count() {
         report.warn(
             "the figure lies along Z; if it should stand, give the file's up axis with --up z",

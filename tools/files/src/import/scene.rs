@@ -93,7 +93,7 @@ impl Scene {
         self.nodes.iter().map(|node| node.rest).collect()
     }
 
-    /// Checks what no format's reader has to.
+    /// Checks the limits that all formats share, so that their readers need not.
     pub fn check(&self) -> Result<()> {
         let mut depths: Vec<usize> = Vec::with_capacity(self.nodes.len());
         for node in &self.nodes {

@@ -155,8 +155,8 @@ pub struct Binding<'a> {
 }
 
 impl Binding<'_> {
-    /// Samples one of [`SourceFile::takes`] with the trim and the tolerance of `options`. The clip has
-    /// the take's name, or the file's stem in place of a missing or generic one.
+    /// Samples one of [`SourceFile::takes`] with the trim and the tolerance of `options`. The clip
+    /// has the take's name, or the file's stem in place of a missing or generic one.
     ///
     /// The number is how far it strays from the source between its frames, in metres, which
     /// encoding must take off the tolerance.
@@ -215,7 +215,7 @@ impl Binding<'_> {
                 self.links.skeleton.bones[worst.bone].name,
                 worst.metres * 1000.0,
             ));
-            // A clip's error is that at the source's own frames, where the source has some.
+            // Where the source states its frames, a clip's error is measured at those alone.
             if on_frames {
                 return Ok((clip, 0.0));
             }

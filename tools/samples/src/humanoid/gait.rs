@@ -13,6 +13,15 @@ use throng_formats::{ClipKind, Cue};
 /// The share of a walker's peel that comes before the other foot lands. The heel rises slowly
 /// while the foot bears all the weight, and is thrown up afterwards.
 const EARLY_PEEL: f64 = 0.26;
+/// The phase at which a walker's foot leaves the ground. A foot that leaves earlier is a runner's.
+const WALKING_CONTACT: f64 = 0.6;
+/// How much earlier a runner's leg is furthest forward, for each share of the cycle less in
+/// contact.
+const RUNNING_LEAD: f64 = 0.45;
+/// The power by which the heel rises where the other foot does not land meanwhile: slowly at first.
+const PEEL_POWER: f64 = 2.2;
+/// The share of a swing over which the toes straighten, and over which they bend again.
+const TOE_EASE: f64 = 0.45;
 
 #[derive(Clone, Copy)]
 pub(super) struct GaitRecipe {
@@ -157,14 +166,16 @@ impl GaitRecipe {
     fn recipe(&self, phase: f64) -> PoseRecipe {
         let peak_at = |peak: f64| (TAU * (phase - peak)).cos();
         // A runner's leg is furthest forward well before it lands, and a walker's as it lands.
-        let left_forward = peak_at((self.contact[2] - 0.6).min(0.0) * 0.45);
+        let left_forward = peak_at((self.contact[2] - WALKING_CONTACT).min(0.0) * RUNNING_LEAD);
         let over_left = peak_at(self.contact[2] / 2.0);
+        // The hips dip once for each foot, and so twice in a cycle.
         let dip = (2.0 * TAU * (phase - self.bob[1])).cos();
         let arm = |sign: f64| Arm {
             forward: self.arm.forward - sign * self.swing[0] * left_forward,
             elbow: self.arm.elbow - sign * self.swing[1] * peak_at(0.04),
             ..self.arm
         };
+        // The phases and factors from here on only shape the look; the feet do not depend on them.
         let yaw = self.twist * left_forward;
         let list = 0.6 * self.twist.abs() * peak_at(0.17);
         PoseRecipe {
@@ -193,13 +204,16 @@ impl GaitRecipe {
         let since = |start: f64| ((phase - start) / (leaves - start)).max(0.0);
         let leaving = match peels < 0.5 && leaves > 0.5 {
             true => {
+                // This slope has the heel `EARLY_PEEL` of the way up at 0.5, when the other foot
+                // lands.
                 let early = EARLY_PEEL * (leaves - peels) / (0.5 - peels);
                 let late = since(0.5);
                 early * since(peels) + (1.0 - early) * late.powi(2)
             }
-            false => since(peels).powf(2.2),
+            false => since(peels).powf(PEEL_POWER),
         };
         let pitch = self.pitch[0] * landing.powi(2) + self.pitch[1] * leaving;
+        // A foot with raised toes turns about its ankle, and one with a raised heel about its ball.
         let pivot = if pitch < 0.0 { Vec3::zero() } else { BALL };
         let centre = foot_turn(sign, 0.0) * (pivot + Vec3::new(0.0, ANKLE_HEIGHT, 0.0));
         let ankle = centre - foot_turn(sign, pitch) * pivot;
@@ -217,10 +231,11 @@ impl GaitRecipe {
         let launch = (after.ankle - from.ankle) * per_swing;
         let path = ease(from.ankle, launch, to.ankle + self.stride(), share);
         let [height, peak] = self.lift;
+        // The power takes `peak` to one half, which moves the top of the sine there.
         let arch = height * (PI * share.powf(0.5f64.ln() / peak.ln())).sin().powf(self.softness);
         let pitch = ease(from.pitch, (after.pitch - from.pitch) * per_swing * 0.5, to.pitch, share);
         // The toes straighten once they are clear of the ground, and bend again to land on it.
-        let bent = |share: f64| ease(1.0, 0.0, 0.0, (share / 0.45).min(1.0));
+        let bent = |share: f64| ease(1.0, 0.0, 0.0, (share / TOE_EASE).min(1.0));
         let toes = from.toes * bent(share) + to.toes * bent(1.0 - share);
         FootPose { ankle: path + Vec3::unit_y() * arch, pitch, toes, planted: [false; 2] }
     }

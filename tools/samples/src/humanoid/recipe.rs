@@ -74,6 +74,7 @@ impl PoseRecipe {
     fn headroom(&self) -> f64 {
         let over = |side: usize| {
             let leg = self.hip_joint(side) - self.feet[side].ankle;
+            // By Pythagoras, this is the hip's height over the ankle with the leg at its longest.
             ((2.0 * LEG_BONE * REACH).powi(2) - leg.x * leg.x - leg.z * leg.z).sqrt() - leg.y
         };
         over(0).min(over(1))
@@ -101,6 +102,7 @@ impl PoseRecipe {
     fn arm(&self, side: usize) -> [Quat; 4] {
         let Arm { forward, outward, twist, elbow, palm } = self.arms[side];
         let sign = SIDES[side];
+        // The collarbone follows a little of the arm's swing, and droops when the arm hangs.
         let shoulder = turn(-sign * 0.12 * forward, 0.0, sign * (0.15 * outward - 4.0));
         let upper = turn(0.0, -forward, sign * (outward - 90.0)) * turn(0.0, -twist, 0.0);
         let hand = turn(0.0, -palm, -sign * 6.0);
@@ -114,6 +116,7 @@ impl PoseRecipe {
         let up = to_hip.normalized();
         let ahead = (foot_turn(SIDES[side] * 0.5, 0.0) * Vec3::unit_x()).cross(up).normalized();
         let straight = Quat::from_matrix(Mat3::new(up.cross(ahead), up, ahead));
+        // The thigh and the shin are equally long, so each leans from the straight line by this.
         let half_bend = (to_hip.mag() / (2.0 * LEG_BONE)).acos().to_degrees();
         let [thigh, shin] = [-half_bend, half_bend].map(|pitch| straight * turn(0.0, pitch, 0.0));
         [

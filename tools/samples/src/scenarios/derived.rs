@@ -44,8 +44,8 @@ pub(super) fn with_mirror_map(mut asset: Asset) -> Result<Asset> {
     Ok(asset)
 }
 
-/// A root-space overlay on the whole upper body: each clip's middle frame as a held pose, over the
-/// first clip's first. The hands are mixed in local space, and the rest in root space.
+/// Overlays for the whole upper body. Each is the middle frame of a clip, and their base is the
+/// first frame of the first clip. The hands are mixed in local space, and the rest in root space.
 pub(super) struct Overlays {
     clips: ClipSet,
     chains: [(&'static str, Mask); 3],

@@ -5,7 +5,7 @@ use super::derived::{self, Overlays, open};
 use super::spawner::{BODIES, Spawner};
 use throng::{Archive, Feet, Graph, Machine, Motion, Parameter, Program, RootMotion, Transition};
 use throng_asset::{Asset, Clip, Error, Result};
-use throng_formats::{ClipInfo, ClipKind, Cue};
+use throng_formats::{ClipInfo, ClipKind, Cue, graph::MAX_MOTION_CLIPS};
 
 const IDLE: &str = "derived idle";
 /// Each character is given another speed once in this many frames.
@@ -13,6 +13,12 @@ const FRAMES_PER_CHANGE: usize = 180;
 const FADE_SECONDS: f32 = 0.25;
 /// The share of the speeds that are zero.
 const STANDING: f32 = 0.25;
+/// The m/s above which a clip is a gait, and a character starts to move.
+const MOVING: f32 = 0.1;
+/// The m/s under which it stops. It is lower, so that a speed between the two changes no state.
+const STOPPED: f32 = 0.05;
+/// How many speeds are drawn. The number is prime, so that a row meets another speed each time.
+const SPEEDS: usize = 1009;
 
 /// The clips as gaits with an event at each footfall, and an idle that moves as many bones.
 fn with_idle(mut asset: Asset) -> Asset {
@@ -36,7 +42,7 @@ fn with_idle(mut asset: Asset) -> Asset {
 /// Stands, or walks and runs by speed. Gives the fastest gait's speed too.
 fn by_speed(archive: &Archive) -> Result<(Graph, f32)> {
     let speed = |clip: &throng::Clip| clip.ground_velocity().map_or(0.0, |[x, z]| x.hypot(z));
-    let mut gaits = Vec::from_iter(archive.clips().filter(|clip| speed(clip) > 0.1));
+    let mut gaits = Vec::from_iter(archive.clips().filter(|clip| speed(clip) > MOVING));
     gaits.sort_by(|a, b| speed(a).total_cmp(&speed(b)));
     gaits.dedup_by(|a, b| speed(a) == speed(b));
     let fastest = gaits.last().map(speed).ok_or_else(|| {
@@ -44,9 +50,9 @@ fn by_speed(archive: &Archive) -> Result<(Graph, f32)> {
     })?;
     let machine = Machine::new("legs")
         .state("stand", Motion::clip(&archive.clip(IDLE)?))
-        .state("move", Motion::gaits("speed", gaits.iter().take(64)))
-        .transition(Transition::new("stand", "move", FADE_SECONDS).above("speed", 0.1))
-        .transition(Transition::new("move", "stand", FADE_SECONDS).below("speed", 0.05));
+        .state("move", Motion::gaits("speed", gaits.iter().take(MAX_MOTION_CLIPS)))
+        .transition(Transition::new("stand", "move", FADE_SECONDS).above("speed", MOVING))
+        .transition(Transition::new("move", "stand", FADE_SECONDS).below("speed", STOPPED));
     Ok((Graph::machine(machine), fastest))
 }
 
@@ -57,8 +63,7 @@ fn driven(spawner: &mut Spawner, scenario: Scenario, speed: Parameter, fastest: 
         true => 0.0,
         false => fastest * spawner.between(0.2, 1.0),
     };
-    // With a prime number of them, a row meets another speed each time.
-    let speeds = Vec::from_iter((0..1009).map(&mut draw));
+    let speeds = Vec::from_iter((0..SPEEDS).map(&mut draw));
     let mut next = 0;
     let mut turns = vec![Vec::new(); FRAMES_PER_CHANGE];
     (0..rows).for_each(|row| turns[spawner.below(FRAMES_PER_CHANGE)].push(row));

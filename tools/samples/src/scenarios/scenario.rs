@@ -56,7 +56,8 @@ impl Scenario {
         &self.buffer
     }
 
-    /// The seconds of the fastest way found to fill the output and do nothing else, on rayon's threads.
+    /// The seconds of the fastest way found to fill the output and do nothing else, on rayon's
+    /// threads.
     pub fn write_floor(&mut self) -> f64 {
         use rayon::prelude::*;
         let bytes: &mut [u8] = bytemuck::cast_slice_mut(&mut self.buffer);
@@ -78,7 +79,10 @@ fn uneven_ground(points: &mut [GroundPoint]) {
     const HEIGHT: f32 = 0.05;
     let ridge = |along: f32| {
         let cycles = along / PERIOD;
+        // This runs from −1 to 1 in each period. The cast rounds without a call to the maths
+        // library.
         let across = 2.0 * (cycles - (cycles + 0.5f32.copysign(cycles)) as i32 as f32);
+        // Two parabolas stand in for a sine. The second value is their slope.
         (
             4.0 * HEIGHT * across * (1.0 - across.abs()),
             8.0 * HEIGHT / PERIOD * (1.0 - 2.0 * across.abs()),

@@ -12,7 +12,8 @@ use xxhash_rust::xxh3::xxh3_64;
 /// How many bodies a crowd with bodies of its own has.
 pub(super) const BODIES: usize = 8;
 
-/// Makes a scenario's crowd from its archive and settings, with the same random numbers in every run.
+/// Makes a scenario's crowd from its archive and settings, with the same random numbers in every
+/// run.
 pub(super) struct Spawner<'a> {
     pub archive: Archive,
     contents: throng_formats::Archive,
@@ -36,6 +37,7 @@ impl<'a> Spawner<'a> {
 
     pub fn between(&mut self, low: f32, high: f32) -> f32 {
         self.draws += 1;
+        // The top 24 bits of a hash are as many as an `f32` holds exactly.
         low + (high - low) * (xxh3_64(&self.draws.to_le_bytes()) >> 40) as f32 / (1 << 24) as f32
     }
 

@@ -1,6 +1,7 @@
 //! Draws a rig with humanoid roles as a person. Bones without a role are not drawn.
 //!
-//! Lengths are metres on a person of 1.75 m, and are multiplied by the rig's scale.
+//! Lengths are metres on a person of 1.75 m, and are multiplied by the rig's scale. The bare
+//! numbers are the radii and places of the drawing, and change nothing but its look.
 
 use super::shape::{Detail, FigureShape, Tone, Widening};
 use super::sketch::{Sketch, direction};
@@ -12,6 +13,11 @@ const HEIGHT: f64 = 1.75;
 const LEG_AND_TRUNK: f64 = 1.35;
 const FINGERS: [&str; 5] = ["Thumb", "Index", "Middle", "Ring", "Little"];
 const PHALANGES: [&str; 4] = ["Metacarpal", "Proximal", "Intermediate", "Distal"];
+/// The half width of the hips beyond which the pelvis, which widens only so far, would leave the
+/// legs floating. Capsules then join them to it.
+const WIDE_HIPS: f64 = 0.15;
+/// Toes nearer than this to the ankle, along the ground, do not show which way the foot points.
+const SHORTEST_FOOT: f64 = 0.03;
 
 /// The bones of one side, from the trunk outwards.
 #[derive(Clone, Copy)]
@@ -116,8 +122,7 @@ impl<'a> PersonSketch<'a> {
         let upper = stretch(arms, 0.88 * shoulder_width / 0.108);
         self.capsule([pelvis, waist], [0.105, 0.088], Tone::Trunk, Some(lower));
         self.capsule([chest, waist], [0.108, 0.086], Tone::Trunk, Some(upper));
-        // The pelvis widens only so far, and legs beyond it would float.
-        if hip_width > 0.15 {
+        if hip_width > WIDE_HIPS {
             for hip in legs {
                 self.capsule([pelvis, hip], [0.08, 0.07], Tone::Trunk, None);
             }
@@ -172,6 +177,7 @@ impl<'a> PersonSketch<'a> {
         let wrist = self.sketch.joint(side.arm[2]);
         let fingers = FINGERS.map(|finger| self.finger(side, finger));
         let forearm = direction(start - elbow, direction(elbow - shoulder, -self.up));
+        // The middle finger shows best where the hand points, and then its two neighbours.
         let knuckle = [2, 1, 3].iter().find_map(|&finger| fingers[finger].first());
         let palm = knuckle.map(|&bone| self.sketch.place(bone) - start);
         let along = direction(palm.unwrap_or(forearm), forearm);
@@ -218,8 +224,8 @@ impl<'a> PersonSketch<'a> {
         }
     }
 
-    /// The sole is drawn on the floor of the standing reference, so that a foot which floats or
-    /// sinks is seen to.
+    /// The sole is drawn on the floor of the standing reference, so that one can see when a foot
+    /// floats or sinks.
     fn draw_foot(&mut self, side: SideBones) {
         let foot = side.leg[2];
         let up = self.up;
@@ -228,7 +234,7 @@ impl<'a> PersonSketch<'a> {
         let start = self.sketch.place(foot);
         let height = if self.roles.standing.is_some() { start.y } else { 0.08 * scale };
         let reach = toes.map(|toes| self.sketch.place(toes) - start).map(|to| to - up * to.dot(up));
-        let reach = reach.filter(|reach| reach.mag() > 0.03 * scale);
+        let reach = reach.filter(|reach| reach.mag() > SHORTEST_FOOT * scale);
         let reach = reach.unwrap_or(self.forward * 0.13 * scale);
         let under = start - up * height;
         let along = reach.normalized();

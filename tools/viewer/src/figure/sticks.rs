@@ -9,6 +9,18 @@ use throng_formats::Rig;
 /// Words in the names of bones that steer a rig and are no part of its body.
 const HELPER_WORDS: [&str; 8] =
     ["ik", "pole", "target", "ctrl", "control", "mch", "socket", "helper"];
+/// A stick under this share of the figure's size cannot be seen, so its bone is drawn as axes.
+const SHORTEST_STICK: f64 = 1e-4;
+/// In a rig of up to this many bones the sticks alone would hide most turns, so all get axes.
+const FEW_BONES: usize = 3;
+/// The fewest bones that leaving out helpers and unskinned ones may leave. Two make one stick.
+const FEWEST_DRAWN: usize = 2;
+/// The fewest that leaving out a root may leave. In a smaller rig the root is a part of the body.
+const FEWEST_WITHOUT_ROOT: usize = 8;
+/// A root within this share of the figure's size from the origin is on the floor.
+const AT_ORIGIN: f64 = 0.01;
+/// A figure that reaches this share of its size under the origin does not stand on the floor.
+const UNDER_FLOOR: f64 = 0.1;
 
 pub(super) fn draw(rig: &Rig, detail: Detail) -> FigureShape {
     let skeleton = &rig.skeleton;
@@ -26,19 +38,19 @@ pub(super) fn draw(rig: &Rig, detail: Detail) -> FigureShape {
         let radius = (0.2 * length).clamp(0.004 * size, 0.028 * size);
         let ends = [sketch.joint(parent), sketch.joint(bone)];
         sketch.capsule(ends, [radius, 0.65 * radius], tone(&skeleton.bones[bone].name));
-        if length > 1e-4 * size {
+        if length > SHORTEST_STICK * size {
             (linked[bone], linked[parent]) = (true, true);
         }
     }
-    // In a rig of very few bones the sticks alone would hide most turns.
-    let few = bones().count() <= 3;
+    let few = bones().count() <= FEW_BONES;
     for bone in bones().filter(|&bone| few || !linked[bone]) {
         draw_axes(&mut sketch, bone, if few { 0.25 * size } else { 0.04 * size });
     }
     sketch.finish(size, detail)
 }
 
-/// Leaves out what is not skinned, helpers, and the root bones on the floor, while enough remains.
+/// Which bones are drawn. Unskinned bones, helpers and roots on the floor are left out in turn,
+/// each only if enough bones remain.
 fn body_bones(rig: &Rig, sketch: &Sketch) -> Vec<bool> {
     let skeleton = &rig.skeleton;
     let mut drawn = vec![true; skeleton.bones.len()];
@@ -50,18 +62,18 @@ fn body_bones(rig: &Rig, sketch: &Sketch) -> Vec<bool> {
     };
     let mut skinned = vec![false; skeleton.bones.len()];
     rig.skins.iter().flat_map(|skin| &skin.joints).for_each(|&bone| skinned[bone as usize] = true);
-    keep(2, &|bone| skinned[bone]);
+    keep(FEWEST_DRAWN, &|bone| skinned[bone]);
     let is_helper = |word: &String| HELPER_WORDS.contains(&word.as_str());
-    keep(2, &|bone| !words(&skeleton.bones[bone].name).iter().any(is_helper));
+    keep(FEWEST_DRAWN, &|bone| !words(&skeleton.bones[bone].name).iter().any(is_helper));
     let size = longest_side(sketch.pose.iter().map(|bone| bone.position())).unwrap_or(1.0);
     let is_floor_root = |bone: usize| {
         let name = skeleton.bones[bone].name.to_lowercase();
         (name.contains("root") || name.contains("armature") || skeleton.parent(bone).is_none())
-            && sketch.place(bone).mag() < 0.01 * size
+            && sketch.place(bone).mag() < AT_ORIGIN * size
     };
     // A rig that rests with its hips at the origin has no root on the floor.
-    if sketch.pose.iter().all(|bone| bone.position().y > -0.1 * size) {
-        keep(8, &|bone| !is_floor_root(bone));
+    if sketch.pose.iter().all(|bone| bone.position().y > -UNDER_FLOOR * size) {
+        keep(FEWEST_WITHOUT_ROOT, &|bone| !is_floor_root(bone));
     }
     drawn
 }

@@ -13,6 +13,7 @@ use throng_viewer::{Colouring, HeightField, Page};
 use ultraviolet::{DVec2, DVec3};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
+/// The steps of the simulation in a second.
 const RATE: f64 = 25.0;
 /// The simulation starts this many seconds early, so that the page opens on a full crossing.
 const WARM_UP: f64 = 16.0;
@@ -29,6 +30,23 @@ const CONTACT: f64 = 0.55;
 const HORIZON: f64 = 3.0;
 /// Cool colours for one stream and warm ones for the other.
 const TINTS: [[u32; 3]; 2] = [[0, 5, 9], [1, 6, 3]];
+/// The share of people who run, and their slowest speed and the range above it, in m/s.
+const RUNNERS: f64 = 0.06;
+const RUNNING: [f64; 2] = [2.5, 0.6];
+/// The slowest speed of the others, and the range above it, in m/s.
+const WALKING: [f64; 2] = [0.95, 0.55];
+/// The seconds in which people get back to the velocity that they wish.
+const RELAXATION: f64 = 0.6;
+/// How hard people steer: this many times the room that they lack, over the seconds that are left.
+const AVOIDANCE: f64 = 3.0;
+/// The seconds that are added to those, so that steering stays finite at the moment of passing.
+const REACTION: f64 = 0.3;
+/// The most that anyone accelerates, in m/s².
+const MOST_ACCELERATION: f64 = 4.0;
+/// Someone enters only when nobody is within these metres of the place.
+const ENTRY_ROOM: f64 = 1.0;
+/// The frames that are timed. The number is odd, so that one of them is the median.
+const TIMED_FRAMES: i32 = 41;
 
 /// Gentle hills, of slopes up to about one in six.
 pub fn terrain(x: f64, z: f64) -> f64 {
@@ -52,7 +70,8 @@ impl Pedestrian {
         let [side, pace, haste] =
             [0, 16, 32].map(|shift| f64::from((bits >> shift) as u16) / 65_536.0);
         let way = DVec2::new(if id % 2 == 0 { 1.0 } else { -1.0 }, -1.0).normalized();
-        let wish = way * if haste < 0.06 { 2.5 + 0.6 * pace } else { 0.95 + 0.55 * pace };
+        let [slowest, range] = if haste < RUNNERS { RUNNING } else { WALKING };
+        let wish = way * (slowest + range * pace);
         let position =
             DVec2::new(-way.y, way.x) * ((2.0 * side - 1.0) * HALF_WIDTH) - way * HALF_LENGTH;
         Self { agent, position, velocity: wish, wish }
@@ -60,16 +79,17 @@ impl Pedestrian {
 
     /// Towards their wish, and away from where each other person would come too near.
     fn acceleration(&self, all: &[Self]) -> DVec2 {
-        let mut sum = (self.wish - self.velocity) / 0.6;
+        let mut sum = (self.wish - self.velocity) / RELAXATION;
         for other in all.iter().filter(|other| other.agent != self.agent) {
             let apart = self.position - other.position;
             let closing = self.velocity - other.velocity;
+            // This is when the two would be nearest if both kept their velocities.
             let soon = (-apart.dot(closing) / closing.mag_sq().max(1e-9)).clamp(0.0, HORIZON);
             let nearest = apart + closing * soon;
             let lack = (COMFORT - nearest.mag()).max(0.0);
-            sum += nearest / nearest.mag().max(1e-6) * (lack * 3.0 / (0.3 + soon));
+            sum += nearest / nearest.mag().max(1e-6) * (lack * AVOIDANCE / (REACTION + soon));
         }
-        sum / (sum.mag() / 4.0).max(1.0)
+        sum / (sum.mag() / MOST_ACCELERATION).max(1.0)
     }
 }
 
@@ -85,7 +105,7 @@ fn streams() -> Trajectories {
         {
             let id = 2 * *entered + stream;
             let new = Pedestrian::entering(id, frame, agents.len());
-            if walking.iter().all(|other| (other.position - new.position).mag() > 1.0) {
+            if walking.iter().all(|other| (other.position - new.position).mag() > ENTRY_ROOM) {
                 agents.push(Agent { id, label: None, height: None, samples: Vec::new() });
                 walking.push(new);
                 *entered += 1;
@@ -115,6 +135,7 @@ fn advance(walking: &mut [Pedestrian]) {
     for second in 0..walking.len() {
         for first in 0..second {
             let apart = walking[first].position - walking[second].position;
+            // Two who overlap each give way by half of the overlap.
             let push = apart * ((CONTACT / apart.mag().max(1e-6) - 1.0).max(0.0) / 2.0);
             walking[first].position += push;
             walking[second].position -= push;
@@ -157,7 +178,7 @@ pub fn frame_cost(cast: &Cast, characters: usize) -> Result<Duration> {
         velocities.push(velocity);
     }
     let mut times = Vec::new();
-    for frame in 0..41 {
+    for frame in 0..TIMED_FRAMES {
         let place = |velocity: &DVec3| Waypoint::at(narrow(*velocity * (f64::from(frame) * STEP)));
         let waypoints = Vec::from_iter(velocities.iter().map(place));
         let start = Instant::now();

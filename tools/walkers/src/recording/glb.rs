@@ -25,6 +25,7 @@ const LATEST_START: f64 = 10_000.0;
 const ROUNDING: f32 = 2e-4;
 /// A queued local is a translation, a rotation and a scale: ten numbers.
 const LOCAL_BYTES: usize = 40;
+/// glTF's targets for a buffer view of vertices, and for one of indices.
 const VERTICES: Option<u32> = Some(34962);
 const INDICES: Option<u32> = Some(34963);
 /// Linear RGB, picked by a person's tint.
@@ -40,6 +41,7 @@ const COLOURS: [[f32; 3]; 6] = [
 pub(super) fn estimate(setup: &RecordingSetup, look: usize) -> f64 {
     let count = setup.census[look];
     let bones = setup.looks[look].skeleton.bones.len() as f64;
+    // A person costs some JSON for each bone, and a frame mostly a 16-byte rotation for each.
     count.people as f64 * (1500.0 + 600.0 * bones) + count.frames as f64 * (40.0 + 16.0 * bones)
 }
 
@@ -161,7 +163,8 @@ impl GlbWriter {
         self.add_poses(&rig.skeleton, first_bone, &stays, queue)
     }
 
-    /// Animates the bones, whose nodes start at `first_bone`, by the locals that [`GlbTrack`] queued.
+    /// Animates the bones, whose nodes start at `first_bone`, by the locals that [`GlbTrack`]
+    /// queued.
     fn add_poses(
         &mut self,
         skeleton: &Skeleton,

@@ -61,7 +61,8 @@ pub enum ExtraColumn {
 /// The rows and columns of a table.
 #[derive(Clone, Debug, Default)]
 pub struct Table {
-    /// For each look, the bones to write, from [`choose_bones`](super::choose_bones). Without any lists, all bones are.
+    /// For each look, the bones to write, from [`choose_bones`](super::choose_bones). Without any
+    /// lists, all bones are.
     pub bones: Vec<Vec<usize>>,
     /// The axes of positions and headings.
     pub axes: Axes,

@@ -14,6 +14,8 @@ use throng_formats::Rig;
 pub(super) const MAX_BYTES: f64 = 1e12;
 /// A foot is in contact while its ankle or toe is within this many metres of its standing height.
 const CONTACT_HEIGHT: f64 = 0.005;
+/// About how many bytes a row has.
+const ROW_BYTES: f64 = 50.0;
 
 impl Table {
     pub(super) fn write_header(&self, out: &mut impl Write) -> io::Result<()> {
@@ -66,7 +68,7 @@ fn labels(rig: &Rig) -> Vec<String> {
 pub(super) fn estimate(setup: &RecordingSetup, look: usize) -> f64 {
     let all = setup.looks[look].skeleton.bones.len();
     let bones = setup.table.bones.get(look).map_or(all, Vec::len);
-    50.0 * bones as f64 * setup.census[look].frames as f64
+    ROW_BYTES * bones as f64 * setup.census[look].frames as f64
 }
 
 /// One person's rows.
@@ -127,6 +129,7 @@ impl<'a> TableTrack<'a> {
                 ExtraColumn::Frame(fps) => write_number::<4>(after, time * fps),
                 ExtraColumn::Heading => {
                     let angle = heading - if table.axes == Axes::ZUp { FRAC_PI_2 } else { 0.0 };
+                    // This wraps the angle to above −π and up to π.
                     write_number::<4>(after, PI - (PI - angle).rem_euclid(TAU));
                 }
                 ExtraColumn::Contacts => {
@@ -174,6 +177,7 @@ fn write_number<const DECIMALS: u32>(text: &mut Vec<u8>, number: f64) {
     }
     let size = number.abs();
     let scale = 10_u64.pow(DECIMALS);
+    // The fraction is rounded apart from the whole, so that a large number cannot overflow.
     let rounded = ((size - size as u64 as f64) * scale as f64 + 0.5) as u64;
     let (mut whole, mut fraction) =
         ((size as u64).saturating_add(rounded / scale), rounded % scale);

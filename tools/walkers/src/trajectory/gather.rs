@@ -64,7 +64,7 @@ impl Gatherer {
     }
 
     fn agent(&self, id: i64, label: Option<String>, mut rows: Vec<InputRow>) -> Result<Agent> {
-        // This sort is stable, and linear on rows that are in order.
+        // This sort is stable, and linear on rows that are in order. Adding zero turns −0 into 0.
         rows.sort_by(|a, b| (a.start.time + 0.0).total_cmp(&(b.start.time + 0.0)));
         let mut samples: Vec<Sample> = Vec::with_capacity(rows.len());
         for (index, row) in rows.iter().enumerate() {

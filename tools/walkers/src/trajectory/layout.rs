@@ -14,6 +14,12 @@ const MOST_NUMERIC_TITLES: usize = 8;
 
 /// Cells that look like comments, but stand for a number that is lost.
 const SPREADSHEET_ERRORS: [&str; 6] = ["#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"];
+/// The fewest cells in a row: an id, a time, x and y.
+const FEWEST_CELLS: usize = 4;
+/// The fewest of them that are numbers, since the id may be a name.
+const FEWEST_NUMBERS: usize = 3;
+/// The most cells of an unknown header that a message lists.
+const MOST_LISTED: usize = 16;
 
 /// What stands between cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -106,7 +112,7 @@ impl<'a> TableLayout<'a> {
         let last = preamble.last().filter(|(_, line)| !is_comment(line));
         let is_unknown_header = |(_, line): &&NumberedLine| {
             let cells = cells_of(line, separator);
-            cells.len() >= width.min(4) && (!is_blank || cells.len() <= width + 1)
+            cells.len() >= width.min(FEWEST_CELLS) && (!is_blank || cells.len() <= width + 1)
         };
         let has_rate = || matches!(super::comments::frame_rate(&preamble), Ok(Some(_)));
         let columns = match (named, last.filter(is_unknown_header)) {
@@ -235,12 +241,13 @@ fn as_row(line: &str) -> Option<(Separator, usize)> {
         };
         let width = cells.iter().rposition(|cell| !cell.is_empty())? + 1;
         let values = cells.iter().filter(is_value).count();
-        (width >= 4 && values >= 3 && 2 * values > width).then_some((separator, width))
+        (width >= FEWEST_CELLS && values >= FEWEST_NUMBERS && 2 * values > width)
+            .then_some((separator, width))
     })
 }
 
 fn unknown_columns(cells: &[String]) -> Error {
-    let found: Vec<_> = cells.iter().take(16).map(|cell| excerpt(cell)).collect();
+    let found: Vec<_> = cells.iter().take(MOST_LISTED).map(|cell| excerpt(cell)).collect();
     Error::new(
         format!("cannot tell which columns are id, time, x, y; found: {}", found.join(", ")),
         "name them once each in a header row, with \"frame\" for a time that counts frames",
@@ -252,7 +259,7 @@ fn unreadable(lines: &[NumberedLine]) -> Error {
     let titles = lines.iter().filter(|(_, line)| !is_comment(line));
     let splits = titles.flat_map(|(_, line)| SEPARATORS.map(|separator| cells_of(line, separator)));
     // The earliest of the widest lines is most likely meant as the header.
-    match splits.min_by_key(|cells| std::cmp::Reverse(cells.len().min(4))) {
+    match splits.min_by_key(|cells| std::cmp::Reverse(cells.len().min(FEWEST_CELLS))) {
         Some(cells) => unknown_columns(&cells),
         None => no_rows(),
     }

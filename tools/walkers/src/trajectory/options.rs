@@ -3,6 +3,10 @@
 use super::units;
 use throng_asset::{Error, Result};
 
+/// The share by which a flag may differ from the file and still agree, as 29.97 does with
+/// 30000/1001.
+const AGREEMENT: f64 = 1e-4;
+
 /// What the user says about a file that does not say so itself. Contradicting a file is an error.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct TrajectoryOptions {
@@ -41,7 +45,7 @@ fn agreed(
     in_words: impl Fn(f64, f64) -> (String, String),
 ) -> Result<Option<f64>> {
     match stated.zip(given) {
-        Some((stated, given)) if (stated / given - 1.0).abs() > 1e-4 => {
+        Some((stated, given)) if (stated / given - 1.0).abs() > AGREEMENT => {
             let (stated, given) = in_words(stated, given);
             let remedy = format!("leave {flag} out, or correct the file");
             Err(Error::new(format!("the file says {stated}, {flag} says {given}"), remedy))

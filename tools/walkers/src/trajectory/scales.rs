@@ -7,9 +7,9 @@ use super::units::{length_unit, time_unit};
 use super::{Agent, Sample, TrajectoryFormat, TrajectoryOptions, comments};
 use throng_asset::{Error, Report, Result};
 
-/// No crowd keeps up more than the first of these m/s, or never gets past the second, so a file in
-/// which one does has another unit or rate.
+/// No crowd keeps up more than these m/s, so a file in which one does has another unit or rate.
 const FASTEST: f64 = 10.0;
+/// Even a jam moves at more than these m/s at times, so the same goes for a slower file.
 const SLOWEST: f64 = 0.03;
 
 /// What takes a table's numbers to seconds and metres.
@@ -91,7 +91,8 @@ impl Scales {
         Ok(())
     }
 
-    /// A rate changes no time in seconds, though its user may have meant the times as frames.
+    /// Warns if a file has a frame rate and only whole times. Those are read as seconds, though
+    /// they may have been meant as frames.
     pub fn check_clock(&self, agents: &[Agent], layout: &TableLayout, report: &dyn Report) {
         let mut samples = agents.iter().flat_map(|agent| &agent.samples);
         let is_unused = !layout.columns.counts_frames && self.fps.is_some_and(|fps| fps > 1.0);
@@ -104,8 +105,8 @@ impl Scales {
     }
 }
 
-/// The m/s that a fifth of the moving steps exceed. That tells even in a jam, and a few jumps of a
-/// tracker do not count.
+/// The m/s that a fifth of the moving steps exceed. Unlike a mean, it is hardly changed by a jam or
+/// by a few jumps of a tracker.
 fn brisk_speed(agents: &[Agent]) -> Option<f64> {
     let steps = agents.iter().flat_map(|agent| agent.samples.windows(2));
     let speed = |step: &[Sample]| {

@@ -13,6 +13,8 @@ use throng_asset::{Error, Report, Result};
 
 /// First cells of the rows that people add under a table.
 const SUMMARIES: [&str; 5] = ["total", "totals", "sum", "mean", "average"];
+/// Up to about this, which is 2⁵³, an `f64` holds every whole number exactly.
+const LARGEST_EXACT_ID: f64 = 9e15;
 
 pub(super) fn parse(
     text: &str,
@@ -176,7 +178,9 @@ impl RowReader<'_> {
             return Err(Error::new("the row has no id", "give it one or remove it"));
         }
         // A table that has been through floating point writes 7 as 7.0.
-        let whole = || self.decimal.read(cell).filter(|id| id.fract() == 0.0 && id.abs() < 9e15);
+        let whole = || {
+            self.decimal.read(cell).filter(|id| id.fract() == 0.0 && id.abs() < LARGEST_EXACT_ID)
+        };
         let number = cell.parse().ok().or_else(|| whole().map(|id| id as i64));
         Ok(number.map_or(RowId::Label(cell), RowId::Number))
     }

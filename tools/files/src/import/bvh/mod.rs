@@ -100,6 +100,7 @@ impl Capture {
 
     fn guess_unit(&self, report: &dyn Report) -> f64 {
         let span = self.span();
+        // The logarithm makes twice too large as bad as twice too small.
         let misfit = |unit: f64| (span * unit / PERSON_SPAN).ln().abs();
         let best = USUAL_UNITS.into_iter().min_by(|a, b| misfit(a.0).total_cmp(&misfit(b.0)));
         let (unit, name) = best.unwrap_or(USUAL_UNITS[0]);

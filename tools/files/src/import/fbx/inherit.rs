@@ -3,6 +3,11 @@
 
 use throng_asset::math::{Mat4, Transform, Vec3};
 
+/// A smaller scale is none at all, and cannot be divided out.
+const LEAST_SCALE: f64 = 1e-12;
+/// The share by which the axes of an even scale may differ from rounding.
+const EVEN_SCALE: f64 = 1e-5;
+
 /// How one node inherits.
 #[derive(Clone, Copy)]
 pub(super) struct Inheritance {
@@ -29,10 +34,10 @@ pub(super) fn flatten(nodes: &[Inheritance], locals: &mut [Transform]) -> Option
         let above = scales[parent];
         let axes = authored[index].rotation.to_matrix().cols;
         let along = Vec3::from(axes.map(|axis| (axis * above).mag())) * above.map(f64::signum);
-        if along.abs().component_min() > 1e-12 {
+        if along.abs().component_min() > LEAST_SCALE {
             locals[index].scale = scales[index] / along;
         }
-        let is_even = (above - Vec3::broadcast(above.x)).mag() <= 1e-5 * above.mag();
+        let is_even = (above - Vec3::broadcast(above.x)).mag() <= EVEN_SCALE * above.mag();
         sheared = sheared.or((!is_even).then_some(index));
     }
     if sheared.is_some() {

@@ -6,6 +6,7 @@ use crate::import::limits::{MAX_FLOATS, at_most};
 use crate::import::names::UniqueNames;
 use crate::import::scene::{KeyTiming, Keyed, Take, TakeValues};
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use throng_asset::Result;
 use throng_asset::math::Transform;
@@ -13,6 +14,13 @@ use ufbx::{AnimCurve, AnimProp, ElementType, Interpolation, PropFlags};
 
 /// Added to every time, so that rounding never leaves it just before a stepped key.
 const NUDGE: f64 = 1e-9;
+/// A curve that changes by less than this share of its size is constant but for rounding.
+const FLAT: f64 = 1e-6;
+/// The frames a second that a file may believably state. Any other rate is taken from its keys.
+const STATED_RATES: RangeInclusive<f64> = 1.0..=1000.0;
+/// Into how many steps a take is cut to look for shear. That only decides a warning, so few will
+/// do.
+const SHEAR_PROBES: u32 = 8;
 
 /// One number of an animated property.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -60,6 +68,7 @@ impl TakeValues for AnimationStack {
         values.extend(self.floats.iter().map(|float| {
             let element = &scene.elements[float.element];
             let value = ufbx::evaluate_prop(anim, element, &float.property, time).value_vec4;
+            // FBX gives the weight of a blend shape in percent.
             let whole = if element.type_ == ElementType::BlendChannel { 100.0 } else { 1.0 };
             ([value.x, value.y, value.z][float.component] / whole) as f32
         }));
@@ -131,10 +140,10 @@ fn keyed(curve: &AnimCurve) -> Keyed {
     let size = curve.max_value.abs().max(1.0);
     let is_flat = |pair: &[ufbx::Keyframe]| {
         pair[0].interpolation != Interpolation::Cubic
-            || f64::from(pair[0].right.dy.abs() + pair[1].left.dy.abs()) <= 1e-6 * size
+            || f64::from(pair[0].right.dy.abs() + pair[1].left.dy.abs()) <= FLAT * size
     };
     let holds = |pair: &[ufbx::Keyframe]| pair[0].interpolation == Interpolation::ConstantPrev;
-    if curve.max_value - curve.min_value <= 1e-6 * size && keys.windows(2).all(is_flat) {
+    if curve.max_value - curve.min_value <= FLAT * size && keys.windows(2).all(is_flat) {
         Keyed::Constant
     } else if keys.windows(2).all(holds) {
         Keyed::Stepped
@@ -179,7 +188,7 @@ pub(super) fn read(
     keys.retain(|key| (0.0..=duration).contains(key));
     keys.sort_by(f64::total_cmp);
     let rate =
-        Some(file.scene.settings.frames_per_second).filter(|rate| (1.0..=1000.0).contains(rate));
+        Some(file.scene.settings.frames_per_second).filter(|rate| STATED_RATES.contains(rate));
 
     let mut unique = UniqueNames::default();
     let names = floats.values().map(|(name, kind)| (unique.claim(name), *kind == Keyed::Stepped));
@@ -188,7 +197,9 @@ pub(super) fn read(
     let floats = floats.into_keys().collect();
     let stack = AnimationStack { file: file.clone(), index, start, nodes, floats };
     let scales = keyed.values().any(|parts| parts[2] > Keyed::No);
-    let probes = (0..=8).filter(|_| scales).map(|step| duration * f64::from(step) / 8.0);
+    let probes = (0..=SHEAR_PROBES)
+        .filter(|_| scales)
+        .map(|step| duration * f64::from(step) / f64::from(SHEAR_PROBES));
     let sheared = probes.into_iter().find_map(|time| stack.evaluate(time, &mut file.rest.clone()));
     let name = source.element.name.to_string();
     let timing = KeyTiming::Curves { keys, rate };

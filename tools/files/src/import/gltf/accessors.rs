@@ -15,6 +15,9 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
+/// How many times a number counts against the limit if no bytes stand behind it. A tiny file could
+/// otherwise claim the whole limit.
+const UNBACKED_WEIGHT: usize = 8;
 
 /// The bytes that a `data:` URI holds, or that another names.
 pub(crate) fn load_uri(uri: &str, folder: Option<&Folder>) -> Result<Vec<u8>> {
@@ -98,8 +101,7 @@ impl<'a> Accessors<'a> {
         let mut numbers = match accessor.buffer_view {
             Some(view) => self.elements(view, byte_offset, count, width, component)?,
             None => {
-                // No bytes stand behind these, so they count for more.
-                self.spend(count.saturating_mul(width * 8))?;
+                self.spend(count.saturating_mul(width * UNBACKED_WEIGHT))?;
                 vec![0.0; count * width]
             }
         };

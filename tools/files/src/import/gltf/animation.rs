@@ -15,6 +15,8 @@ use throng_asset::math::Transform;
 pub(crate) const FLOAT_TRACKS: &str = "floatTracks";
 /// A channel's path for each part of a local.
 pub(crate) const PATHS: [&str; 3] = ["translation", "rotation", "scale"];
+/// A take whose first key is later than these seconds starts late. Rounding delays one by less.
+const LATE_START: f64 = 1e-3;
 
 #[derive(Default)]
 struct Curves {
@@ -142,7 +144,7 @@ impl Takes<'_, '_> {
             }
             floats.push((unique.claim(name), kind == Keyed::Stepped));
         }
-        if first > 1e-3 && first < duration {
+        if first > LATE_START && first < duration {
             self.late_starts.push(first);
         }
         let times = moving_times.values().flat_map(|times| times.iter());

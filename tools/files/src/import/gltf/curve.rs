@@ -69,10 +69,11 @@ impl Curve {
 
     fn value(&self, key: usize, index: usize) -> f64 {
         let cubic = self.interpolation == Interpolation::CubicSpline;
+        // A cubic key has three slots: the tangent in, the value and the tangent out.
         self.slot(if cubic { 3 * key + 1 } else { key }, index)
     }
 
-    /// A time that only rounding keeps from a key is at that key.
+    /// Finds a time among the keys. One that misses a key only by rounding is at that key.
     pub fn locate(&self, time: f64) -> KeyPlace {
         let reached = time + time_noise(time);
         let next = self.times.partition_point(|&key| f64::from(key) <= reached);
@@ -100,6 +101,8 @@ impl Curve {
         }
         let (leaving, arriving) = (self.slot(3 * key + 2, index), self.slot(3 * key + 3, index));
         let left = 1.0 - share;
+        // This is glTF's Hermite spline, as a smoothstep between the keys plus what the tangents
+        // add.
         let bulge = share * left * (left * leaving - share * arriving);
         from + rise * share * share * (3.0 - 2.0 * share) + self.gap(key) * bulge
     }

@@ -122,6 +122,7 @@ impl ResolvedMatch {
         let can_reach = self.joints.is_none_or(|joints| {
             let [top, middle, end] = joints.map(|bone| place(Version::Matched, 0, bone));
             let (upper, lower) = ((middle - top).mag(), (end - middle).mag());
+            // Two bones reach every distance from their difference to their sum.
             ((upper - lower).abs()..=upper + lower).contains(&(end + matched - top).mag())
         });
         self.miss.in_reach.extend(can_reach.then_some(matched.mag()));

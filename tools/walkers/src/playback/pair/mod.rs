@@ -14,11 +14,17 @@ use crate::recording::{
 use couple::Couple;
 use matches::ResolvedMatch;
 use performer::Version;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use throng_asset::math::Vec3;
 use throng_asset::{Report, Result};
 use throng_formats::Rig;
 use throng_viewer::{Colouring, Detail, Figure, Page, Panel};
+
+/// The sizes of the rigs, against those of the clips' own, that fit the authored space unremarked.
+const SIMILAR_SIZES: RangeInclusive<f64> = 0.8..=1.25;
+/// The seconds by which two clips that were captured together may differ, which is a few frames.
+const SAME_DURATION: f64 = 0.1;
 
 /// Two performers, and what is matched between them.
 pub struct Pair {
@@ -75,7 +81,7 @@ impl Pair {
         let height = |rig: &Rig| Figure::new(rig, Detail::Crowd).size();
         let growths = self.performers.iter().map(|one| height(&one.target) / height(&one.source));
         let growth = growths.sum::<f64>() / 2.0;
-        if !(0.8..=1.25).contains(&growth) {
+        if !SIMILAR_SIZES.contains(&growth) {
             report.note(&format!(
                 "the rigs are {growth:.2} times as large as the clips' own, but keep the authored positions; \
                  to scale that space, import both clips with {growth:.2} times their --unit"
@@ -90,11 +96,12 @@ impl Pair {
     ) -> Result<(RecordingSetup, Vec<Person>)> {
         let [first, second] =
             self.performers.each_ref().map(|performer| f64::from(performer.clip.duration()));
-        if (first - second).abs() > 0.1 {
+        if (first - second).abs() > SAME_DURATION {
             report.warn(&format!(
                 "the clips last {first:.2} s and {second:.2} s; the shorter holds its end"
             ));
         }
+        // The hundredth keeps a rounded duration from losing its last frame.
         let frames = (first.max(second) * self.rate + 0.01) as i64 + 1;
         let mut looks = Vec::new();
         let mut people = Vec::new();

@@ -91,6 +91,7 @@ fn first_clip(path: &Path) -> Result<Asset> {
 /// A map scales travel by the length of the legs, which would pull partners of two sizes apart.
 fn keep_ground_position(map: &mut RetargetMap) {
     if let Some(pelvis) = &mut map.pelvis {
+        // This is 0 on the axis that points up, and 1 on the two along the ground.
         pelvis.to_source = pelvis.up.map(|up| 1.0 - up * up);
     }
 }

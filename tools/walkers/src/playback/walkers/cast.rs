@@ -80,6 +80,8 @@ impl Cast {
     /// The look and size that a random number picks, for someone of a height if that is known.
     pub(in crate::playback) fn build(&self, random: u64, height: Option<f64>) -> (usize, f64) {
         let look = (random >> 32) as usize % self.looks.len();
+        // The low 16 bits give a number from −1 to 1, apart from the high bits that picked the
+        // look.
         let spread = f64::from(random as u16) / 32_768.0 - 1.0;
         (look, height.map_or(1.0 + SIZE_SPREAD * spread, |height| height / self.heights[look]))
     }

@@ -1,13 +1,20 @@
 //! The times at which people are posed and written, which are the same for all of them.
 
 use crate::trajectory::Trajectories;
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 /// Feet are planted at least this often a second, and by default frames are written as often.
 const LOWEST_RATE: f64 = 25.0;
+/// By default, a faster input is thinned by a whole factor to at most these frames a second.
 const HIGHEST_DEFAULT_RATE: f64 = 60.0;
 /// The seconds by which a frame's time is off once it has been rounded to milliseconds.
 const ROUNDING: f64 = 0.000_6;
+/// A step under this many times the shortest is one frame, and a longer one skips some.
+const SINGLE_STEP: f64 = 1.5;
+/// The rates that times are tested against. At a much higher one, any time is near to some frame.
+const TESTED_RATES: RangeInclusive<f64> = 0.001..=200.0;
+/// The seconds by which a time may be off where there are no frames, from floating point alone.
+const EXACT: f64 = 1e-7;
 
 /// The input's frames a second: as it states, or else the even rate that all its times fall on.
 pub fn input_rate(trajectories: &Trajectories) -> Option<f64> {
@@ -16,15 +23,16 @@ pub fn input_rate(trajectories: &Trajectories) -> Option<f64> {
         let steps =
             Vec::from_iter(longest.samples.windows(2).map(|pair| pair[1].time - pair[0].time));
         let shortest = steps.iter().copied().reduce(f64::min)?;
-        let single = steps.iter().filter(|&&step| step < 1.5 * shortest);
+        let single = steps.iter().filter(|&&step| step < SINGLE_STEP * shortest);
         let step = single.clone().sum::<f64>() / single.count() as f64;
         let fits = |rate: &f64| {
             let mut samples = trajectories.agents.iter().flat_map(|agent| &agent.samples);
-            (0.001..=200.0).contains(rate)
+            TESTED_RATES.contains(rate)
                 && samples.all(|sample| {
                     (sample.time - (sample.time * rate).round() / rate).abs() <= ROUNDING
                 })
         };
+        // A whole rate is likeliest, then a step of four decimals, and then the step as measured.
         [step.recip().round(), 1e4 / (step * 1e4).round(), 1.0 / step].into_iter().find(fits)
     })
 }
@@ -41,6 +49,7 @@ pub(super) struct TickClock {
 
 impl TickClock {
     pub fn new(input_rate: Option<f64>, rate: Option<f64>, time: &Range<f64>) -> Self {
+        // The tiny amounts that are taken off below keep rounding from raising a whole number.
         let rate = rate.unwrap_or(match input_rate {
             Some(fps) if fps > HIGHEST_DEFAULT_RATE => fps / (fps / HIGHEST_DEFAULT_RATE).ceil(),
             Some(fps) => fps * (LOWEST_RATE / fps - 1e-9).ceil(),
@@ -48,7 +57,7 @@ impl TickClock {
         });
         let [start, end] = [time.start, time.end].map(|time| (time * rate - 1e-4).ceil() as i64);
         let ticks_per_frame = (LOWEST_RATE / rate - 1e-9).ceil().max(1.0) as i64;
-        let slack = if input_rate.is_some() { ROUNDING } else { 1e-7 };
+        let slack = if input_rate.is_some() { ROUNDING } else { EXACT };
         Self { rate, ticks_per_frame, slack, wanted: start..end }
     }
 
@@ -71,6 +80,7 @@ impl TickClock {
 
     /// The wanted frames among some ticks.
     pub fn frames(&self, ticks: &Range<i64>) -> Range<i64> {
+        // Negating twice makes the division round up.
         let next_frame = |tick: i64| -(-tick).div_euclid(self.ticks_per_frame);
         next_frame(ticks.start).max(self.wanted.start)..next_frame(ticks.end).min(self.wanted.end)
     }

@@ -27,6 +27,7 @@ pub(super) fn steadied(samples: &[Sample]) -> Vec<DVec2> {
         let span = times[at + 1] - times[at - 1];
         let share = (times[at] - times[at - 1]) / span;
         let even = ways[at - 1] + (ways[at + 1] - ways[at - 1]) * share;
+        // Roughness is the miss from a steady turn between the two neighbours, for each second.
         roughness[at] = (ways[at] - even).mag() / (span / 2.0);
     }
     average(&mut roughness, &times, |_| JUDGED_OVER);
@@ -52,6 +53,7 @@ where
         for at in order {
             let (before, after) = (at.saturating_sub(1), (at + 1).min(times.len() - 1));
             let step = (times[after] - times[before]) / (after - before) as f64;
+            // An exponential decay gives the same average however unevenly the samples are spaced.
             let kept = (-step / seconds(at)).exp();
             mean = mean * kept + values[at] * (1.0 - kept);
             values[at] = mean;

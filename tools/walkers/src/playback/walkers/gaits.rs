@@ -9,16 +9,22 @@ use throng_asset::words::words;
 use throng_asset::{Clip, Error, Report, Result};
 use throng_formats::{Archive, ClipInfo, ClipKind, Rig};
 
-/// These four are in standing hip heights: the slowest gait's travel in a second, the deepest dip
-/// of its hips, how far its feet may miss the ground, and the widest seam of a cycle.
+/// The slowest gait's travel in a second, in standing hip heights. A slower clip is an idle.
 const SLOWEST: f32 = 0.15;
+/// The deepest dip of a gait's hips, in standing hip heights. A deeper one is a crouch.
 const DEEPEST: f32 = 0.3;
+/// How far a gait's lowest foot may miss the ground, in standing hip heights.
 const FLOATING: f32 = 0.15;
+/// The widest seam of a cycle, in standing hip heights. A clip with a wider one is a longer take.
 const WIDEST_SEAM: f32 = 0.1;
 /// People run above this speed, in m/s, times the root of their hips' height in metres.
 const FASTEST_WALK: f32 = 2.2;
 /// Of two gaits that go one way, the second is kept if their speeds differ by this factor.
 const DISTINCT: f32 = 1.25;
+/// The cosine within which two gaits go one way, about 26°. Diagonals are 45° off, and so are kept.
+const SAME_WAY: f32 = 0.9;
+/// Shorter words in a name are numbers of variants or initials, which say nothing.
+const SHORTEST_WORD: usize = 3;
 const GAIT_WORDS: [&str; 6] = ["walk", "jog", "run", "sprint", "strafe", "step"];
 const IDLE_WORDS: [&str; 2] = ["idle", "stand"];
 /// Words that make a gait or an idle no less ordinary.
@@ -92,7 +98,8 @@ fn found(infos: &[&ClipInfo], hips: f32) -> Vec<usize> {
         let steps = |info: &ClipInfo| {
             motion::FOOT_DOWN.iter().all(|name| info.markers.iter().any(|cue| cue.name == *name))
         };
-        // A plain run must not put the only walk out, whatever that is called.
+        // Walks and runs are chosen apart, so that a plainly named run cannot displace the only
+        // walk.
         let of_kind = |runs: bool| {
             let fits = |info: &ClipInfo| is_upright(info) && moves(info) && steps(info);
             plainest(infos, all(&|info| fits(info) && is_run(info, hips) == runs), &GAIT_WORDS)
@@ -114,10 +121,10 @@ fn found(infos: &[&ClipInfo], hips: f32) -> Vec<usize> {
     gaits.into_iter().chain(idle).collect()
 }
 
-/// How many words of a name say something unusual, or the most if none is one of `wanted`.
+/// How many words of a name say something unusual. It is `usize::MAX` if none is one of `wanted`.
 fn oddness(info: &ClipInfo, wanted: &[&str]) -> usize {
     let all = words(&info.name);
-    let words = all.iter().filter(|word| word.len() > 2);
+    let words = all.iter().filter(|word| word.len() >= SHORTEST_WORD);
     let is_among = |word: &str, stems: &[&str]| stems.iter().any(|stem| word.starts_with(stem));
     if !words.clone().any(|word| is_among(word, wanted)) {
         return usize::MAX;
@@ -139,7 +146,7 @@ fn distinct(infos: &[&ClipInfo], gaits: Vec<usize>) -> Vec<usize> {
         let is_like = |&other: &usize| {
             let [a, b] = [gait, other].map(|at| velocity(infos[at]));
             let [u, v] = [gait, other].map(|at| speed(infos[at]));
-            a[0] * b[0] + a[1] * b[1] > 0.9 * u * v && u.max(v) < DISTINCT * u.min(v)
+            a[0] * b[0] + a[1] * b[1] > SAME_WAY * u * v && u.max(v) < DISTINCT * u.min(v)
         };
         if !kept.iter().any(is_like) {
             kept.push(gait);

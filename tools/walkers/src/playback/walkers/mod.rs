@@ -31,6 +31,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 const BATCH: usize = 256;
 /// Further from zero than this many metres, single precision starts to show.
 const NEAR: f64 = 2000.0;
+/// The metres that a distant origin is rounded to, so that a user can read and type it.
+const ORIGIN_GRID: f64 = 100.0;
 
 /// What to animate of some trajectories, and how to show it.
 #[derive(Clone, Debug)]
@@ -194,7 +196,7 @@ fn setup(
         frames: span.unwrap_or(0..1),
         census,
         origin: if place.mag() > NEAR {
-            (place / 100.0).map(f64::round) * 100.0
+            (place / ORIGIN_GRID).map(f64::round) * ORIGIN_GRID
         } else {
             Vec3::zero()
         },

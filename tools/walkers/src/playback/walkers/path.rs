@@ -7,18 +7,27 @@ use std::ops::Range;
 use throng_asset::math::Vec3;
 use ultraviolet::DVec2;
 
-/// A gap is long if it exceeds these seconds, and this many of the agent's usual steps.
-const LONG_GAP: (f64, f64) = (2.0, 4.0);
-/// A move is a jump if it exceeds these metres and this speed, as at a periodic boundary.
-const JUMP: (f64, f64) = (2.0, 12.0);
+/// A gap is long if it exceeds these seconds, and also this many of the agent's usual steps.
+const LONG_GAP_SECONDS: f64 = 2.0;
+const LONG_GAP_STEPS: f64 = 4.0;
+/// A move is a jump, as at a periodic boundary, if it exceeds these metres and also a sprinter's
+/// m/s.
+const JUMP_METRES: f64 = 2.0;
+const JUMP_SPEED: f64 = 12.0;
 /// Tracked heads jitter and simulated steps have corners, so the path is averaged over times this
 /// many seconds apart, with these weights. It looks as far ahead as back, and so does not lag.
 const SMOOTHING_STEP: f64 = 0.07;
 const SMOOTHING_WEIGHTS: [f64; 9] = [0.04, 0.08, 0.12, 0.16, 0.2, 0.16, 0.12, 0.08, 0.04];
 /// The most that averaging moves anyone, in metres.
 const MOST_SMOOTHING: f64 = 0.05;
-/// Someone who enters slower than this, in m/s, faces the first place that is this many metres off.
-const STANDING: (f64, f64) = (0.3, 0.5);
+/// Someone who enters at under these m/s is standing, so their velocity shows no direction.
+const STANDING_SPEED: f64 = 0.3;
+/// They face the first place on their path that is these metres away, which is more than a sway.
+const FIRST_GOAL: f64 = 0.5;
+/// The seconds over which the velocity of entry is taken, which evens out a tracker's jitter.
+const ENTRY_SECONDS: f64 = 0.3;
+/// A mean of unit directions that is shorter than this has cancelled out, and says nothing.
+const LEAST_AGREEMENT: f64 = 0.25;
 
 /// A ground point of a trajectory in throng's space.
 pub(super) fn on_ground([x, y]: [f64; 2]) -> Vec3 {
@@ -43,11 +52,12 @@ pub(super) struct PathPoint {
 impl<'a> Stretch<'a> {
     /// Splits samples at jumps, and at gaps of more than `max_gap` seconds or else long ones.
     pub fn all(samples: &'a [Sample], max_gap: Option<f64>, clock: &TickClock) -> Vec<Self> {
-        let max_gap = max_gap.unwrap_or_else(|| LONG_GAP.0.max(LONG_GAP.1 * usual_step(samples)));
+        let max_gap =
+            max_gap.unwrap_or_else(|| LONG_GAP_SECONDS.max(LONG_GAP_STEPS * usual_step(samples)));
         let goes_on = |from: &Sample, to: &Sample| {
             let metres = (on_ground(to.position) - on_ground(from.position)).mag();
             let seconds = to.time - from.time;
-            seconds <= max_gap + 1e-6 && metres <= JUMP.0.max(JUMP.1 * seconds)
+            seconds <= max_gap + 1e-6 && metres <= JUMP_METRES.max(JUMP_SPEED * seconds)
         };
         let mut free = i64::MIN;
         let stretch = |samples: &'a [Sample]| {
@@ -78,22 +88,23 @@ impl<'a> Stretch<'a> {
         let exact = self.between(time).0;
         let shift = (mean - exact) / MOST_SMOOTHING;
         PathPoint {
+            // A small shift is kept whole, and a large one eases towards the limit without a
+            // corner.
             position: exact + shift * (MOST_SMOOTHING / (1.0 + shift.mag_sq()).sqrt()),
-            // Directions that cancel out say nothing.
-            heading: (facing.mag() > 0.25).then(|| facing.x.atan2(facing.z)),
+            heading: (facing.mag() > LEAST_AGREEMENT).then(|| facing.x.atan2(facing.z)),
         }
     }
 
     /// The velocity with which the agent enters, and the yaw that it faces then.
     pub fn entry(&self) -> (Vec3, f64) {
         let [start, end] = self.span();
-        let seconds = (end - start).min(0.3);
+        let seconds = (end - start).min(ENTRY_SECONDS);
         let (first, later) = (self.place(start), self.place(start + seconds));
         let velocity = (later.position - first.position) / seconds.max(1e-3);
         let home = on_ground(self.samples[0].position);
         let mut ways = self.samples.iter().map(|sample| on_ground(sample.position) - home);
-        let way = match velocity.mag() < STANDING.0 {
-            true => ways.find(|way| way.mag() > STANDING.1).unwrap_or(Vec3::unit_z()),
+        let way = match velocity.mag() < STANDING_SPEED {
+            true => ways.find(|way| way.mag() > FIRST_GOAL).unwrap_or(Vec3::unit_z()),
             false => velocity,
         };
         (velocity, first.heading.unwrap_or(way.x.atan2(way.z)))
