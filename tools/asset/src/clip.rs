@@ -6,6 +6,9 @@ use throng_formats::{Archive, ClipInfo, FormatError, MAX_FRAMES, Skeleton};
 
 /// Frames a second, above which no step adds frames to a clip.
 pub const HIGHEST_RATE: f64 = 240.0;
+/// The share of a frame by which a time may fall short of it from rounding, and still count as at
+/// it.
+const FRAME_SLACK: f64 = 0.001;
 
 /// A named number that changes over a clip, such as a morph weight.
 #[derive(Clone, Debug, PartialEq)]
@@ -70,7 +73,8 @@ impl Clip {
 
     /// Decodes one clip of an archive.
     pub fn decode(archive: &Archive, index: usize) -> Result<Self, FormatError> {
-        let (entry, frames) = (&archive.clips()[index], archive.frames(index)?);
+        let entry = &archive.clips()[index];
+        let frames = archive.frames(index)?;
         let count = entry.frames as usize;
         let pose = Self::default_pose(&entry.info, &archive.rig().skeleton);
         let mut clip = Self { info: entry.info.clone(), ..Self::new("", 0.0, vec![pose; count]) };
@@ -104,7 +108,8 @@ impl Clip {
             };
             clip.stepped[bone][part] = track.stepped;
             for (pose, [x, y, z, w]) in clip.poses.iter_mut().zip(keys) {
-                let (local, xyz) = (&mut pose[bone], widen([x, y, z]));
+                let local = &mut pose[bone];
+                let xyz = widen([x, y, z]);
                 match part {
                     0 => local.translation = xyz,
                     1 => local.rotation = Quat { xyz, w: w.into() }.normalized(),
@@ -128,30 +133,30 @@ impl Clip {
 
     /// The most parts that each step from frame to frame may be cut into.
     pub(crate) fn most_parts(&self) -> usize {
+        // The hundredth keeps a rounded duration from costing a whole part.
         let by_rate = (self.frame_time(1) * HIGHEST_RATE + 0.01) as usize;
         by_rate.min((MAX_FRAMES - 1) / (self.poses.len() - 1).max(1)).max(1)
     }
 
-    /// The frames before and after a time, which is clamped; how far it is between them; and the
-    /// frame that a stepped channel shows.
+    /// Finds a time, clamped to the clip, among the frames. Gives the frame before it, the frame
+    /// after it, the share of the way between them, and the frame that a stepped channel shows.
     pub fn locate(&self, time: f64) -> (usize, usize, f64, usize) {
-        let (last, duration) = (self.poses.len() - 1, f64::from(self.info.duration));
+        let last = self.poses.len() - 1;
+        let duration = f64::from(self.info.duration);
         if last == 0 || duration <= 0.0 {
             return (0, 0, 0.0, 0);
         }
         let place = time.clamp(0.0, duration) * last as f64 / duration;
         let before = (place as usize).min(last - 1);
-        (before, before + 1, place - before as f64, ((place + 0.001) as usize).min(last))
+        (before, before + 1, place - before as f64, ((place + FRAME_SLACK) as usize).min(last))
     }
 
     /// The local pose at a time, which is clamped.
     pub fn sample(&self, time: f64) -> Vec<Transform> {
         let (before, after, share, held) = self.locate(time);
         let local = |(bone, &[translation, rotation, scale]): (usize, &[bool; 3])| {
-            let (held, smooth) = (
-                self.poses[held][bone],
-                self.poses[before][bone].lerp(self.poses[after][bone], share),
-            );
+            let held = self.poses[held][bone];
+            let smooth = self.poses[before][bone].lerp(self.poses[after][bone], share);
             Transform {
                 translation: if translation { held.translation } else { smooth.translation },
                 rotation: if rotation { held.rotation } else { smooth.rotation },

@@ -18,6 +18,13 @@ const SHELL: f64 = 0.03;
 const ALLOWANCES: [f64; 10] = [1.0, 0.6, 0.4, 0.27, 0.18, 0.1, 0.05, 0.02, 0.004, 0.0];
 /// The share of the allowance by which a track may move and still count as constant.
 const STILL: f64 = 0.25;
+/// The metres by which a track must move to count as moving when quantised clips are recognised.
+const LEAST_MOTION: f64 = 1e-9;
+/// A rotation that 16 bits store to within these metres was decoded from 16 bits.
+const EXACTLY_STORED: f64 = 1e-12;
+/// The steps by which a longer and a shorter key are tried. It is enough to round some
+/// components differently, and less than the one step that a key's length may be off.
+const LENGTH_NUDGE: f64 = 0.7;
 
 /// How far one pose is from another, and at which bone.
 #[derive(Clone, Copy, Debug, Default)]
@@ -39,6 +46,7 @@ impl Deviation {
 pub fn deviation(source: &[Placed], other: &[Placed]) -> Deviation {
     let of_bone = |(bone, (source, other)): (usize, (&Placed, &Placed))| {
         let (from, to) = (&source.matrix.cols, &other.matrix.cols);
+        // An axis's change over its length is how far a point at distance 1 along it moves.
         let turn = |axis: usize| (to[axis] - from[axis]).mag_sq() / from[axis].mag_sq().max(1e-12);
         let turn = turn(0).max(turn(1)).max(turn(2)).sqrt();
         Deviation { metres: (to[3] - from[3]).mag() + SHELL * turn, bone }
@@ -51,13 +59,14 @@ pub fn deviation(source: &[Placed], other: &[Placed]) -> Deviation {
 /// The entry's `error` is what was measured. It is over the tolerance only where `f32` is too
 /// coarse. A clip that was decoded from an archive is stored as it was.
 pub fn encode(skeleton: &Skeleton, clip: &Clip, tolerance: f64) -> EncodedClip {
-    let encoder = Encoder::new(skeleton, clip);
+    let encoder = ClipEncoder::new(skeleton, clip);
     let (levers, bounds) = encoder.survey();
     let costs: Vec<[Costs; 3]> =
         levers.iter().enumerate().map(|(bone, lever)| encoder.costs(bone, lever)).collect();
     // Spending the tolerance a second time would let a clip drift with every command.
     let first = if was_quantised(&costs) { ALLOWANCES.len() - 2 } else { 0 };
-    let (mut forms, mut error) = (Vec::new(), 0.0);
+    let mut forms = Vec::new();
+    let mut error = 0.0;
     for share in &ALLOWANCES[first..] {
         let choose = |parts: &[Costs; 3]| parts.map(|costs| costs.cheapest(share * tolerance));
         forms = costs.iter().map(choose).collect();
@@ -81,7 +90,8 @@ pub fn encode(skeleton: &Skeleton, clip: &Clip, tolerance: f64) -> EncodedClip {
     EncodedClip { entry, words: frames::pack(tracks, clip.poses.len()) }
 }
 
-/// Encodes a clip within what resampling, which strayed by `stray`, has left of `tolerance`.
+/// Encodes a clip that resampling has moved by `stray` metres already, within the rest of
+/// `tolerance`.
 pub fn encode_sampled(skeleton: &Skeleton, clip: &Clip, tolerance: f64, stray: f64) -> EncodedClip {
     let left = if stray < tolerance { tolerance - stray } else { tolerance };
     let mut encoded = encode(skeleton, clip, left);
@@ -90,7 +100,7 @@ pub fn encode_sampled(skeleton: &Skeleton, clip: &Clip, tolerance: f64, stray: f
 }
 
 /// How a track is stored; `None` leaves it to the default pose.
-type Form = Option<Keys>;
+type TrackForm = Option<Keys>;
 
 /// How far each cheaper form of a track could move a point, in metres.
 #[derive(Clone, Copy, Default)]
@@ -102,7 +112,7 @@ struct Costs {
 }
 
 impl Costs {
-    fn cheapest(self, allowance: f64) -> Form {
+    fn cheapest(self, allowance: f64) -> TrackForm {
         if self.absent <= allowance * STILL {
             None
         } else if self.held <= allowance * STILL {
@@ -115,14 +125,15 @@ impl Costs {
     }
 }
 
-/// Whether a good part of the moving rotations lie exactly on 16-bit values.
+/// Whether over a quarter of the moving rotations lie exactly on 16-bit values, which does not
+/// happen by chance. The others may have been stored as `f32`.
 fn was_quantised(costs: &[[Costs; 3]]) -> bool {
-    let moving = || costs.iter().map(|parts| parts[1]).filter(|costs| costs.held > 1e-9);
-    4 * moving().filter(|costs| costs.short.is_some_and(|cost| cost < 1e-12)).count()
+    let moving = || costs.iter().map(|parts| parts[1]).filter(|costs| costs.held > LEAST_MOTION);
+    4 * moving().filter(|costs| costs.short.is_some_and(|cost| cost < EXACTLY_STORED)).count()
         > moving().count()
 }
 
-/// How a change of one bone's local shows in model space, at most.
+/// The factors by which a change of one bone's local can grow in model space.
 #[derive(Clone, Copy, Default)]
 struct Lever {
     /// The model scale of its parent.
@@ -131,14 +142,14 @@ struct Lever {
     reach: f64,
 }
 
-struct Encoder<'a> {
+struct ClipEncoder<'a> {
     skeleton: &'a Skeleton,
     clip: &'a Clip,
     default: Vec<Transform>,
     rest: Vec<Transform>,
 }
 
-impl<'a> Encoder<'a> {
+impl<'a> ClipEncoder<'a> {
     fn new(skeleton: &'a Skeleton, clip: &'a Clip) -> Self {
         let default = Clip::default_pose(&clip.info, skeleton);
         Self { skeleton, clip, default, rest: rest_pose(skeleton) }
@@ -183,6 +194,7 @@ impl<'a> Encoder<'a> {
     }
 
     fn costs(&self, bone: usize, lever: &Lever) -> [Costs; 3] {
+        // The vector part is the sine of half the angle, so twice it is the chord at radius 1.
         let turn = |from: Quat, to: Quat| 2.0 * (from.inverse() * to).xyz.mag() * lever.reach;
         let distances = |from: &Transform, to: &Transform| {
             let stretch = (to.scale - from.scale) / from.scale.map(|scale| scale.abs().max(1e-9));
@@ -192,7 +204,8 @@ impl<'a> Encoder<'a> {
                 stretch.abs().component_max() * lever.reach,
             ]
         };
-        let (mut costs, mut short) = ([Costs::default(); 3], 0.0_f64);
+        let mut costs = [Costs::default(); 3];
+        let mut short = 0.0_f64;
         for local in self.clip.poses.iter().map(|pose| &pose[bone]) {
             let absent = distances(local, &self.default[bone]);
             let held = distances(local, &self.clip.poses[0][bone]);
@@ -207,7 +220,7 @@ impl<'a> Encoder<'a> {
     }
 
     /// What is stored for one part of one bone in one frame.
-    fn key(&self, frame: usize, bone: usize, part: usize, form: Form) -> [f32; 4] {
+    fn key(&self, frame: usize, bone: usize, part: usize, form: TrackForm) -> [f32; 4] {
         let local = match form {
             None => self.default[bone],
             Some(Keys::Held) => self.clip.poses[0][bone],
@@ -219,10 +232,10 @@ impl<'a> Encoder<'a> {
     }
 
     /// The error of the whole clip in these forms, or the first one found above `enough`.
-    fn error(&self, forms: &[[Form; 3]], enough: f64) -> f64 {
+    fn error(&self, forms: &[[TrackForm; 3]], enough: f64) -> f64 {
         let mut worst = 0.0_f64;
         for (frame, source) in self.clip.poses.iter().enumerate() {
-            let stored = |(bone, forms): (usize, &[Form; 3])| {
+            let stored = |(bone, forms): (usize, &[TrackForm; 3])| {
                 let [[x, y, z, _], rotation, [a, b, c, _]] =
                     [0, 1, 2].map(|part| self.key(frame, bone, part, forms[part]));
                 let (translation, scale) = (widen([x, y, z]), widen([a, b, c]));
@@ -237,7 +250,7 @@ impl<'a> Encoder<'a> {
         worst
     }
 
-    fn tracks(&self, forms: &[[Form; 3]]) -> Vec<TrackKeys> {
+    fn tracks(&self, forms: &[[TrackForm; 3]]) -> Vec<TrackKeys> {
         let track = |bone: usize, part: usize| {
             let keys = forms[bone][part]?;
             let channel =
@@ -268,7 +281,8 @@ fn quantise(rotation: Quat) -> [f32; 4] {
     };
     let miss = |key: Quat| (rotation.inverse() * key).xyz.mag_sq();
     let mut best = rounded(one);
-    for key in [rounded(one - 0.7), rounded(one + 0.7)] {
+    for key in [rounded(one - LENGTH_NUDGE), rounded(one + LENGTH_NUDGE)] {
+        // Since (one ± 1)² is about one² ± 2 one, this keeps the length within a step of 1.
         if (key.dot(key) - one * one).abs() <= 2.0 * one && miss(key) < miss(best) {
             best = key;
         }

@@ -1,6 +1,6 @@
 //! Builds a pack: a JSON list of clips from any sources and rigs, into one measured archive.
 //!
-//! A build first validates the whole pack into a plan, then bakes the clips that no earlier build
+//! A build first validates the whole pack, then bakes the clips that no earlier build
 //! has. A new top-level key goes into `keys::PACK` and the schema, and is read in `validate`.
 //!
 //! This crate is internal to throng and makes no promise about its API.
@@ -13,6 +13,7 @@ mod entries;
 mod graphs;
 mod keys;
 mod library;
+mod options;
 mod orders;
 mod parts;
 mod paths;
@@ -23,9 +24,10 @@ mod settings;
 mod validate;
 
 pub use keys::{KINDS, SPACES};
+pub use options::BuildOptions;
 pub use previous::failed_path;
 
-use bake::{Baker, Job};
+use bake::{Baker, ClipJob};
 use library::Library;
 use previous::Previous;
 use rayon::prelude::*;
@@ -39,17 +41,6 @@ use throng_formats::{EncodedClip, Rig};
 
 /// The JSON Schema of a pack.
 pub const SCHEMA: &str = include_str!("pack.schema.json");
-
-/// How to treat a pack's sources.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Options {
-    /// A missing source is a mistake, not a warning.
-    pub strict: bool,
-    /// Clips whose sources are missing may be dropped from the output.
-    pub allow_missing: bool,
-    /// A glTF file may name buffers outside its own folder.
-    pub allow_outside_files: bool,
-}
 
 /// A pack that has been built, but not written.
 pub struct Built {
@@ -74,13 +65,20 @@ pub struct Built {
 ///
 /// Lists every mistake in the pack, or every clip that cannot be made. A failed gate is no error
 /// here: see [`Built::findings`].
-pub fn build(pack: &Path, output: &Path, options: &Options, report: &dyn Report) -> Result<Built> {
-    let (document, previous) = (Document::read(pack)?, Previous::open(output));
-    let (report, mut library) = (&WarnOnce::new(report), Library::new(options.allow_outside_files));
+pub fn build(
+    pack: &Path,
+    output: &Path,
+    options: &BuildOptions,
+    report: &dyn Report,
+) -> Result<Built> {
+    let document = Document::read(pack)?;
+    let previous = Previous::open(output);
+    let report = &WarnOnce::new(report);
+    let mut library = Library::new(options.allow_outside_files);
     let folder = pack.parent().unwrap_or(Path::new(""));
-    let plan =
+    let valid =
         validate::validate(document.root(), folder, &previous, &mut library, options, report);
-    let validate::Plan { mut rig, jobs, mirrors, lost } = document.finish(plan, report)?;
+    let validate::ValidPack { mut rig, jobs, mirrors, lost } = document.finish(valid, report)?;
     if !lost.is_empty() && !options.allow_missing {
         let names = throng_files::import::names::listed(&lost);
         let problem = format!("it holds {names}, whose source is missing, so it is left as it is");
@@ -106,19 +104,20 @@ pub fn build(pack: &Path, output: &Path, options: &Options, report: &dyn Report)
     })
 }
 
-type Baked = (Vec<EncodedClip>, Vec<(String, Finding)>);
+type ClipsAndFindings = (Vec<EncodedClip>, Vec<(String, Finding)>);
 
 fn bake_all(
     rig: &Rig,
-    jobs: &[Job],
+    jobs: &[ClipJob],
     previous: &Previous,
     library: &Library,
     report: &dyn Report,
-) -> Result<Baked> {
+) -> Result<ClipsAndFindings> {
     let reused = jobs.iter().filter_map(|job| Some((job.name.as_str(), previous.clip(job.hash)?)));
-    let (mut clips, mut findings, mut faults) =
-        (reused.collect::<HashMap<_, _>>(), Vec::new(), Vec::new());
-    // Differences from other clips wait for those.
+    let mut clips: HashMap<_, _> = reused.collect();
+    let mut findings = Vec::new();
+    let mut faults = Vec::new();
+    // An additive clip that is the difference from another is baked after that one.
     let stale = jobs.iter().filter_map(|job| Some((job, job.making.as_ref()?)));
     let (later, first): (Vec<_>, Vec<_>) = stale.partition(|(job, _)| job.reference().is_some());
     for wave in [first, later] {

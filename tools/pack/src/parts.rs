@@ -1,14 +1,19 @@
 //! The parts of a rig that a pack writes out: masks, blend profiles, sockets and layers.
 
 use super::{keys, paths};
+use std::ops::RangeInclusive;
 use throng::Mask as BoneMask;
 use throng_asset::archive_bytes;
-use throng_asset::json::{Names, Node, Object};
+use throng_asset::json::{JsonNode, Names, Object};
 use throng_asset::math::{Quat, Transform, Vec3, model_pose, rest_pose};
 use throng_formats::{Layer, LayerChain, Mask, Profile, ProfileMode, Rig, Socket};
 
 /// Stands for the trunk above the legs, which on some rigs hang under the spine.
 const UPPER_BODY: &str = "upperBody";
+/// The most bones that a mask may fade in over. No real chain is so long, so more is a mistake.
+const MOST_FEATHER: usize = 64;
+/// The factors that a profile may put on a weight. They stay above 0, and finite when multiplied.
+const WEIGHT_FACTORS: RangeInclusive<f64> = 0.001..=1000.0;
 
 /// Reads parts against a rig. Without one, only their keys and values are checked.
 pub(super) struct Parts<'a> {
@@ -38,7 +43,11 @@ impl<'a> Parts<'a> {
 
     /// A rig that holds nothing but the pack's parts.
     pub fn read(&self, pack: &Object) -> Rig {
-        fn all<T>(pack: &Object, key: &str, read: impl Fn(String, Node) -> Option<T>) -> Vec<T> {
+        fn all<T>(
+            pack: &Object,
+            key: &str,
+            read: impl Fn(String, JsonNode) -> Option<T>,
+        ) -> Vec<T> {
             pack.named(key).into_iter().filter_map(|(name, node)| read(name.into(), node)).collect()
         }
         Rig {
@@ -50,14 +59,15 @@ impl<'a> Parts<'a> {
         }
     }
 
-    /// The bone of that exact name, else of that role, else of that name in another case.
-    fn bone(&self, node: Node) -> Option<usize> {
-        let (text, (rig, names)) = (node.name()?, self.rig.as_ref()?);
+    /// Finds a bone by its exact name, or else by its role, or else by its name in another case.
+    fn bone(&self, node: JsonNode) -> Option<usize> {
+        let text = node.name()?;
+        let (rig, names) = self.rig.as_ref()?;
         let by_role = rig.humanoid.bone(text).filter(|_| names.exactly(text).is_empty());
         by_role.or_else(|| node.name_in(names))
     }
 
-    fn mask(&self, node: Node) -> Option<Vec<f32>> {
+    fn mask(&self, node: JsonNode) -> Option<Vec<f32>> {
         if node.is_object() {
             let object = node.object(keys::SELECTION)?;
             self.selection(&object)
@@ -67,20 +77,20 @@ impl<'a> Parts<'a> {
     }
 
     fn selection(&self, object: &Object) -> Option<Vec<f32>> {
-        let feather = object.get("feather").and_then(|node| node.count(64));
+        let feather = object.get("feather").and_then(|node| node.count(MOST_FEATHER));
         self.weights(object.require("bones"), object.get("except"), feather.unwrap_or(0))
     }
 
     /// A weight for every bone: 1 for `bones` and all under them, less `except` and all under those.
     fn weights(
         &self,
-        bones: Option<Node>,
-        except: Option<Node>,
+        bones: Option<JsonNode>,
+        except: Option<JsonNode>,
         feather: usize,
     ) -> Option<Vec<f32>> {
-        let subtrees = |list: Option<Node>, feather: usize| -> Vec<BoneMask> {
+        let subtrees = |list: Option<JsonNode>, feather: usize| -> Vec<BoneMask> {
             list.into_iter()
-                .flat_map(Node::texts)
+                .flat_map(JsonNode::texts)
                 .filter_map(|node| self.subtree(node, feather))
                 .collect()
         };
@@ -94,8 +104,9 @@ impl<'a> Parts<'a> {
         Some((0..self.numbered.as_ref()?.bone_count()).map(weight).collect())
     }
 
-    fn subtree(&self, node: Node, feather: usize) -> Option<BoneMask> {
-        let (text, skeleton) = (node.name()?, self.numbered.as_ref()?);
+    fn subtree(&self, node: JsonNode, feather: usize) -> Option<BoneMask> {
+        let text = node.name()?;
+        let skeleton = self.numbered.as_ref()?;
         let mask = if text == UPPER_BODY {
             BoneMask::upper_body(skeleton, feather)
         } else {
@@ -104,12 +115,13 @@ impl<'a> Parts<'a> {
         mask.map_or_else(|error| node.refuse(error), Some)
     }
 
-    fn profile(&self, name: String, node: Node) -> Option<Profile> {
+    fn profile(&self, name: String, node: JsonNode) -> Option<Profile> {
         let object = node.object(keys::PROFILE)?;
         let mode = object.require("mode").and_then(|mode| mode.choice(keys::PROFILE_MODES));
-        let range = if mode == Some(ProfileMode::Time) { 0.0..=1.0 } else { 0.001..=1000.0 };
-        let factor =
-            |(bone, factor): (Node, Node)| self.bone(bone).zip(factor.number_in(range.clone()));
+        let range = if mode == Some(ProfileMode::Time) { 0.0..=1.0 } else { WEIGHT_FACTORS };
+        let factor = |(bone, factor): (JsonNode, JsonNode)| {
+            self.bone(bone).zip(factor.number_in(range.clone()))
+        };
         let given: Vec<_> =
             object.require("factors")?.entries().into_iter().filter_map(factor).collect();
         let skeleton = &self.rig.as_ref()?.0.skeleton;
@@ -125,13 +137,13 @@ impl<'a> Parts<'a> {
         })
     }
 
-    fn socket(&self, name: String, node: Node) -> Option<Socket> {
+    fn socket(&self, name: String, node: JsonNode) -> Option<Socket> {
         let object = node.object(keys::SOCKET)?;
-        let metres = object.get("translation").and_then(|node| node.array(Node::number));
-        let rotation = object.get("rotation").and_then(Node::unit);
+        let metres = object.get("translation").and_then(|node| node.array(JsonNode::number));
+        let rotation = object.get("rotation").and_then(JsonNode::unit);
         let rotation = rotation.map(|xyzw| Quat::from_array(xyzw.map(f64::from)).normalized());
-        let (bone, skeleton) =
-            (self.bone(object.require("bone")?)?, &self.rig.as_ref()?.0.skeleton);
+        let bone = self.bone(object.require("bone")?)?;
+        let skeleton = &self.rig.as_ref()?.0.skeleton;
         // A bone's own frame may be in centimetres, or reflected.
         let axes = model_pose(skeleton, &rest_pose(skeleton))[bone].matrix.truncate().cols;
         let per_metre =
@@ -147,7 +159,7 @@ impl<'a> Parts<'a> {
         Some(Socket { name, bone: bone as u32, offset: offset.into() })
     }
 
-    fn layer(&self, name: String, node: Node) -> Option<Layer> {
+    fn layer(&self, name: String, node: JsonNode) -> Option<Layer> {
         let object = node.object(keys::LAYER)?;
         let base = object.get("base").map(|base| self.clip(base));
         let overlay = object.require("overlay").and_then(|overlay| self.clip(overlay));
@@ -160,7 +172,8 @@ impl<'a> Parts<'a> {
             };
             let shared = parts.iter().flat_map(|part| &part.bones).find_map(owner);
             if let Some(((bone, other), (_, names))) = shared.zip(self.rig.as_ref()) {
-                let (bone, other) = (names.spelling(bone as usize), &other.name);
+                let bone = names.spelling(bone as usize);
+                let other = &other.name;
                 node.mistake(format!(
                     "bone {bone:?} is in chain {other:?} too; list it under \"except\" in one"
                 ));
@@ -175,8 +188,9 @@ impl<'a> Parts<'a> {
         })
     }
 
-    /// A chain has one set of sliders, so each step of its feather is a chain too: `NAME.1` and on.
-    fn chain(&self, name: &str, node: Node) -> Option<Vec<LayerChain>> {
+    /// A chain has only one set of sliders, so each step of its feather becomes a further chain,
+    /// called `NAME.1`, `NAME.2` and so on.
+    fn chain(&self, name: &str, node: JsonNode) -> Option<Vec<LayerChain>> {
         let object = node.object(&[keys::SELECTION, &keys::SLIDERS].concat())?;
         let slider = |key: &str| object.get(key)?.share();
         let [base, additive, local, global] = keys::SLIDERS.map(slider);
@@ -199,7 +213,7 @@ impl<'a> Parts<'a> {
         Some((1..).zip(levels).map(chain).collect())
     }
 
-    fn clip(&self, node: Node) -> Option<String> {
+    fn clip(&self, node: JsonNode) -> Option<String> {
         let name = node.name()?;
         if self.clips.exactly(name).is_empty()
             && self.skipped.iter().any(|pattern| paths::fits(pattern, name))

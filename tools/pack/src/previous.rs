@@ -1,6 +1,6 @@
 //! What earlier builds left: clips that can be used again, and clips that must not be lost.
 
-use super::entries::Entry;
+use super::entries::PackEntry;
 use super::paths::fits;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -14,7 +14,7 @@ const RECIPE: u32 = 2;
 const CONTENT_BITS: u32 = 96;
 
 /// The hash of a clip that `entry` made from all that `ingredients` describes.
-pub(super) fn build_hash(entry: &Entry, ingredients: impl std::fmt::Debug) -> u128 {
+pub(super) fn build_hash(entry: &PackEntry, ingredients: impl std::fmt::Debug) -> u128 {
     let text = format!("{} {RECIPE} {ingredients:?}", env!("CARGO_PKG_VERSION"));
     tag_of(entry) << CONTENT_BITS | xxh3_128(text.as_bytes()) >> (128 - CONTENT_BITS)
 }
@@ -24,7 +24,7 @@ pub(super) fn with_reference(hash: u128, reference: u128) -> u128 {
     hash ^ content_of(xxh3_128(&content_of(reference).to_le_bytes()))
 }
 
-fn tag_of(entry: &Entry) -> u128 {
+fn tag_of(entry: &PackEntry) -> u128 {
     entry.choice.as_ref().map_or(0, |choice| (xxh3_64(choice.as_bytes()) >> 32).into())
 }
 
@@ -46,11 +46,12 @@ pub(super) struct Previous {
 }
 
 impl Previous {
-    /// Whatever is no sound archive holds nothing to keep.
+    /// Opens both archives. A file that is missing or damaged counts as holding no clips.
     pub fn open(output: &Path) -> Self {
         let open = |path: &Path| path.is_file().then(|| Asset::open_archive(path).ok()).flatten();
-        let (output, failed, mut clips) =
-            (open(output), open(&failed_path(output)), HashMap::new());
+        let failed = open(&failed_path(output));
+        let output = open(output);
+        let mut clips = HashMap::new();
         for (is_failed, archive) in [(true, &failed), (false, &output)] {
             for (index, clip) in archive.iter().flat_map(Archive::clips).enumerate() {
                 clips.extend(
@@ -89,11 +90,12 @@ impl Previous {
     /// `skipped` has patterns that fit the names of the clips that are skipped.
     pub fn lost_clips(
         &self,
-        entries: &[Entry],
+        entries: &[PackEntry],
         skipped: &[String],
         made: &HashSet<&str>,
     ) -> Vec<String> {
-        // A wildcard that still finds some files says nothing of those that it no longer finds.
+        // A wildcard that still finds some files skips nothing, so the clips that it made earlier
+        // are recognised by the tags in their hashes.
         let open = entries.iter().filter(|entry| entry.is_open);
         let tags: HashSet<u128> = open.map(tag_of).collect();
         let held = self.output.iter().flat_map(Archive::clips).map(|clip| &clip.info);

@@ -1,6 +1,6 @@
 //! A clip's place on the board: its figure, its measurements and their verdicts.
 
-use crate::{Card, Panel, Row, Verdict};
+use crate::{Card, CardRow, Panel, Verdict};
 use throng_asset::Clip;
 use throng_asset::motion::{self, Figures, Finding, Gate, InForce, Limits};
 use throng_formats::Rig;
@@ -10,7 +10,8 @@ use throng_formats::Rig;
 /// An archive does not store limits. So without them a clip is held to the usual ones, and one
 /// that its pack has passed is only remarked on.
 pub fn panel(label: &str, rig: &Rig, clip: &Clip, limits: Option<&Limits>) -> Panel {
-    let (figures, usual) = (motion::measure(rig, clip), Limits::default());
+    let figures = motion::measure(rig, clip);
+    let usual = Limits::default();
     let mut findings = motion::judge(rig, &clip.info, &figures, limits.unwrap_or(&usual));
     if limits.is_none() && clip.info.build_hash.is_some() {
         for finding in findings.iter_mut().filter(|finding| finding.fails) {
@@ -34,7 +35,7 @@ fn rows(
     limits: &InForce,
     game_speed: Option<f64>,
     findings: &[Finding],
-) -> Vec<Row> {
+) -> Vec<CardRow> {
     let row = |label: &str, value: String, gate: Gate, limit: Option<String>| {
         let verdict = match findings.iter().find(|finding| finding.gate == gate) {
             Some(finding) if finding.fails => Verdict::Failed,
@@ -42,13 +43,14 @@ fn rows(
             None if limit.is_some() => Verdict::Passed,
             None => Verdict::Unjudged,
         };
-        Row { label: label.to_owned(), value, limit: limit.unwrap_or_default(), verdict }
+        CardRow { label: label.to_owned(), value, limit: limit.unwrap_or_default(), verdict }
     };
     let either_way = |limit: Option<f64>| limit.map(|metres| format!("±{:.1} cm", metres * 100.0));
     let range = |limit: Option<[f64; 2]>| limit.map(|[low, high]| format!("{low}–{high}"));
     let mut rows = Vec::new();
     if let Some(probe) = figures.probe {
-        let ([low, high], foot) = (probe.hips.map(signed_cm), signed_cm(probe.lowest_foot));
+        let [low, high] = probe.hips.map(signed_cm);
+        let foot = signed_cm(probe.lowest_foot);
         rows.push(row("hips", format!("{low}…{high} cm"), Gate::Hips, either_way(limits.hips)));
         rows.push(row("lowest foot", format!("{foot} cm"), Gate::Foot, either_way(limits.foot)));
         if figures.ground_speed().is_none() {
@@ -57,7 +59,7 @@ fn rows(
     }
     if let Some(ground) = figures.ground_speed() {
         let value = format!("{ground:.2} m/s");
-        rows.push(Row { label: "ground speed".to_owned(), value, ..Row::default() });
+        rows.push(CardRow { label: "ground speed".to_owned(), value, ..CardRow::default() });
         rows.extend(figures.root_speed.map(|root| {
             row(
                 "stance/root",

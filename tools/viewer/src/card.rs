@@ -1,26 +1,29 @@
 //! What a board says about a clip: a table of figures and a plot.
 
-use super::panel::steps_for;
+use super::steps::steps_for;
 use serde::Serialize;
 use throng_asset::{Clip, motion::foot_heights};
 use throng_formats::Rig;
+
+/// The most steps in a plot. More would make the page larger, and could hardly be seen.
+const MOST_PLOT_STEPS: usize = 600;
 
 /// The table and plot under a panel. The panel is marked with the worst verdict of its rows.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Card {
     /// The table.
-    pub rows: Vec<Row>,
+    pub rows: Vec<CardRow>,
     /// Lines of text under the table.
     pub notes: Vec<String>,
     /// Heights over the panel's duration. Without any there is no plot.
-    pub curves: Vec<Curve>,
+    pub curves: Vec<PlotLine>,
     /// The lowest and highest allowed height in metres, shaded on the plot.
     pub band: Option<[f32; 2]>,
 }
 
 /// One figure of a table, as text.
 #[derive(Clone, Debug, Default, Serialize)]
-pub struct Row {
+pub struct CardRow {
     /// What was measured.
     pub label: String,
     /// The figure, with its unit.
@@ -48,7 +51,7 @@ pub enum Verdict {
 
 /// One line of a plot.
 #[derive(Clone, Debug, Serialize)]
-pub struct Curve {
+pub struct PlotLine {
     /// Its name in the legend.
     pub label: String,
     /// Whether it takes the colour of the figure's left side, not the right.
@@ -62,15 +65,16 @@ impl Card {
     /// less its standing height. Additive clips, and rigs with no standing reference, get no plot.
     pub fn with_foot_heights(rig: &Rig, clip: &Clip) -> Self {
         let duration = f64::from(clip.info.duration);
-        let steps = steps_for(duration).clamp(1, 600);
+        let steps = steps_for(duration).clamp(1, MOST_PLOT_STEPS);
         let at = |step: usize| foot_heights(rig, clip, duration * step as f64 / steps as f64);
         let heights: Option<Vec<_>> = (0..=steps).map(at).collect();
         let Some(heights) = heights.filter(|_| clip.info.additive.is_none()) else {
             return Self::default();
         };
-        let curve = |label: &str, side: usize| Curve {
+        let curve = |label: &str, side: usize| PlotLine {
             label: label.to_owned(),
             left: side == 0,
+            // Tenths of a millimetre keep the page's text short.
             values: heights.iter().map(|feet| (feet[side] * 1e4).round() as f32 / 1e4).collect(),
         };
         Self { curves: vec![curve("left foot", 0), curve("right foot", 1)], ..Self::default() }

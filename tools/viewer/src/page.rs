@@ -1,6 +1,6 @@
 //! Puts scenes, script and style into one HTML file.
 
-use super::{Actor, Figure, Panel, figure::Shape};
+use super::{Actor, Figure, Panel, figure::FigureShape};
 use serde::Serialize;
 use std::io::{self, Write};
 use std::path::Path;
@@ -119,7 +119,9 @@ impl Page {
 pub fn estimate_bytes(figure: &Figure, actors: u64, actor_frames: u64) -> u64 {
     let fixed = TEMPLATE.len() + STYLE.len() + SCRIPTS.iter().map(|text| text.len()).sum::<usize>();
     let shape = figure.shape();
-    let (points, bytes_per_point) = (shape.points.len() as f64, shape.detail.bytes_per_point());
+    let points = shape.points.len() as f64;
+    let bytes_per_point = shape.detail.bytes_per_point();
+    // These are rough bytes of JSON: an actor's keys and first frame, and a figure's capsules.
     let per_actor = 300.0 + 6.0 * points;
     let per_frame = 1.0 + bytes_per_point * points;
     (fixed as f64 + 200.0 * points + per_actor * actors as f64 + per_frame * actor_frames as f64)
@@ -158,7 +160,7 @@ impl<W: Write> Write for InScript<W> {
 struct PageData<'a> {
     #[serde(flatten)]
     page: &'a Page,
-    figures: Vec<&'a Shape>,
+    figures: Vec<&'a FigureShape>,
     scenes: Vec<SceneData<'a>>,
 }
 
@@ -183,7 +185,7 @@ struct ActorData<'a> {
 }
 
 impl<'a> PanelData<'a> {
-    fn new(panel: &'a Panel, figures: &mut Vec<&'a Shape>) -> Self {
+    fn new(panel: &'a Panel, figures: &mut Vec<&'a FigureShape>) -> Self {
         let actors = panel.actors.iter().map(|actor| {
             let shape = actor.figure.shape();
             let known = figures.iter().position(|&known| known == shape);

@@ -1,9 +1,15 @@
 //! One view of a page: its actors, their clock and their surroundings.
 
+use super::steps::steps_for;
 use super::{Actor, Card, Detail, Figure};
 use serde::Serialize;
 use throng_asset::Clip;
 use throng_formats::Rig;
+
+/// The metres between the heights of a field, which is about the length of a foot.
+const CELL: f64 = 0.25;
+/// The most cells along a side, which keeps the page small for a wide field.
+const MOST_CELLS: f64 = 160.0;
 
 /// A labelled view of some actors.
 #[derive(Clone, Debug, Serialize)]
@@ -21,7 +27,7 @@ pub struct Panel {
     /// The yaw from +Z, in radians, that the camera takes as the front.
     pub facing: f64,
     /// Uneven ground; without it the ground is the plane y = 0.
-    pub ground: Option<Ground>,
+    pub ground: Option<HeightField>,
     /// Walls, each a line through (x, z) points. A closed one repeats its first point.
     pub walls: Vec<Vec<[f64; 2]>>,
     /// A table and a plot, shown under the view.
@@ -31,14 +37,15 @@ pub struct Panel {
 impl Panel {
     /// A panel on flat ground whose clock starts at 0.
     pub fn new(label: impl ToString, frame_rate: f64, actors: Vec<Actor>) -> Self {
-        let (label, walls) = (label.to_string(), Vec::new());
+        let label = label.to_string();
+        let walls = Vec::new();
         Self { label, start: 0.0, frame_rate, actors, facing: 0.0, ground: None, walls, card: None }
     }
 
     /// One figure that plays a clip, root track included.
     pub fn of_clip(label: impl ToString, rig: &Rig, clip: &Clip) -> Self {
-        let (duration, mut actor) =
-            (f64::from(clip.info.duration), Actor::new(0, &Figure::new(rig, Detail::Full)));
+        let duration = f64::from(clip.info.duration);
+        let mut actor = Actor::new(0, &Figure::new(rig, Detail::Full));
         let steps = steps_for(duration);
         let frame_rate = if steps == 0 { 1.0 } else { steps as f64 / duration };
         actor.push_clip(rig, clip, frame_rate, steps + 1);
@@ -47,15 +54,9 @@ impl Panel {
     }
 }
 
-/// How many steps a clip is shown in: 60 a second, and fewer for long clips to keep pages small.
-pub(super) fn steps_for(duration: f64) -> usize {
-    let rate = if duration <= 10.0 { 60.0 } else { 30.0 };
-    (duration * rate - 1e-3).ceil().clamp(0.0, 36_000.0) as usize
-}
-
 /// A height field.
 #[derive(Clone, Debug, Serialize)]
-pub struct Ground {
+pub struct HeightField {
     corner: [f64; 2],
     spacing: [f64; 2],
     columns: usize,
@@ -63,12 +64,12 @@ pub struct Ground {
     heights: Vec<f32>,
 }
 
-impl Ground {
+impl HeightField {
     /// Samples `height(x, z)` between two (x, z) corners: every 25 cm, or 160 times along a side
     /// that is longer than 40 m.
     pub fn sample(low: [f64; 2], high: [f64; 2], height: impl Fn(f64, f64) -> f64) -> Self {
-        let sides = [0, 1].map(|axis| (high[axis] - low[axis]).max(0.25));
-        let cells = sides.map(|side| (side / 0.25).ceil().min(160.0) as usize);
+        let sides = [0, 1].map(|axis| (high[axis] - low[axis]).max(CELL));
+        let cells = sides.map(|side| (side / CELL).ceil().min(MOST_CELLS) as usize);
         let spacing = [0, 1].map(|axis| sides[axis] / cells[axis] as f64);
         let along = |axis: usize| {
             (0..=cells[axis]).map(move |line| low[axis] + line as f64 * spacing[axis])

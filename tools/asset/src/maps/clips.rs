@@ -1,6 +1,6 @@
 //! Bakes whole clips through a map.
 
-use super::{Mirror, Retarget};
+use super::{Reflector, Retargeter};
 use crate::encode::deviation;
 use crate::math::{Posture, Transform, Vec3, into_frame, model_pose, place, put, widen_pose};
 use crate::motion::{added, difference, subdivided};
@@ -8,15 +8,20 @@ use crate::{Clip, DEFAULT_TOLERANCE, Error, Result};
 use rayon::prelude::*;
 use throng_formats::{ClipInfo, Local, MirrorMap, RetargetMap, Rig, Skeleton, TranslationMode};
 
+/// The largest translation or scale that is stored. The square of one much larger overflows `f32`.
+const LARGEST: f64 = 1e18;
+/// A change of fewer radians, or of a smaller share of a translation or scale, is only rounding.
+const ROUNDING: f64 = 1e-6;
+
 /// A clip of `source` as a clip of `target`, with everything that it carries.
 ///
 /// Each of its frames is kept. More are put between them if playback would otherwise stray from
 /// the exact result by more than the default tolerance.
 pub fn retarget_clip(map: &RetargetMap, source: &Rig, target: &Rig, clip: &Clip) -> Result<Clip> {
-    let retarget = Retarget::new(map, &source.skeleton, &target.skeleton)?;
+    let retargeter = Retargeter::new(map, &source.skeleton, &target.skeleton)?;
     let loose = loose_bones(map, target);
     let whole = |pose: &[Transform]| {
-        let mut pose = retarget.pose(pose);
+        let mut pose = retargeter.pose(pose);
         for &(carrier, bone, offset) in &loose {
             let position =
                 place(&target.skeleton, &pose, Some(carrier)).matrix.transform_point3(offset);
@@ -26,7 +31,7 @@ pub fn retarget_clip(map: &RetargetMap, source: &Rig, target: &Rig, clip: &Clip)
     };
     let convert = through_base(clip, (source, &map.source_reference), target, whole);
     let mut baked = converted(clip, &target.skeleton, convert);
-    baked.root.iter_mut().flatten().for_each(|key| *key = retarget.root(*key));
+    baked.root.iter_mut().flatten().for_each(|key| *key = retargeter.root(*key));
     finite(baked)
 }
 
@@ -59,17 +64,18 @@ fn halfway(clip: &Clip, frame: usize) -> Vec<Transform> {
 
 /// The mirror image of a clip, with everything that it carries.
 pub fn mirror_clip(map: &MirrorMap, rig: &Rig, clip: &Clip) -> Result<Clip> {
-    let mirror = Mirror::new(map, &rig.skeleton)?;
-    let convert = through_base(clip, (rig, &map.reference), rig, |pose| mirror.pose(pose));
+    let reflector = Reflector::new(map, &rig.skeleton)?;
+    let convert = through_base(clip, (rig, &map.reference), rig, |pose| reflector.pose(pose));
     let mut baked = Clip {
         info: unmeasured(&clip.info),
         poses: clip.poses.par_iter().map(|pose| convert(pose)).collect(),
         stepped: map.partners.iter().map(|&partner| clip.stepped[partner as usize]).collect(),
         floats: clip.floats.clone(),
-        root: clip.root.as_ref().map(|keys| keys.iter().map(|&key| mirror.root(key)).collect()),
+        root: clip.root.as_ref().map(|keys| keys.iter().map(|&key| reflector.root(key)).collect()),
         stance: clip.stance.clone(),
     };
     if rig.humanoid.bone("leftFoot").is_none_or(|foot| map.partners[foot] as usize != foot) {
+        // The two flags of the left foot change places with those of the right.
         baked.stance.iter_mut().flatten().for_each(|flags| flags.rotate_left(2));
     }
     let cues = baked.info.events.iter_mut().chain(&mut baked.info.markers).map(|cue| &mut cue.name);
@@ -90,8 +96,9 @@ fn unmeasured(info: &ClipInfo) -> ClipInfo {
 }
 
 fn finite(clip: Clip) -> Result<Clip> {
-    let fits =
-        |local: &Transform| (local.translation.mag() + local.scale.mag() + local.rotation.w) < 1e18;
+    let fits = |local: &Transform| {
+        (local.translation.mag() + local.scale.mag() + local.rotation.w) < LARGEST
+    };
     if clip.poses.iter().flatten().all(fits) {
         return Ok(clip);
     }
@@ -100,8 +107,9 @@ fn finite(clip: Clip) -> Result<Clip> {
     Err(Error::new(problem, "check its references and factors"))
 }
 
-/// Bones that do not hang from their carriers and that the map leaves in place: the carrier, the
-/// bone, and where it stands in the carrier's frame.
+/// The bones that should move with another bone, their carrier, but neither hang from it nor are
+/// moved by the map. Each is given as its carrier, itself, and where it stands in the carrier's
+/// frame.
 fn loose_bones(map: &RetargetMap, target: &Rig) -> Vec<(usize, usize, Vec3)> {
     let Some(standing) = &target.humanoid.standing else { return Vec::new() };
     let standing = Posture::stored(&target.skeleton, &standing.pose);
@@ -123,8 +131,8 @@ fn loose_bones(map: &RetargetMap, target: &Rig) -> Vec<(usize, usize, Vec3)> {
         .collect()
 }
 
-/// `convert`, which takes whole poses, made to take this clip's: the differences of an additive
-/// clip are put on the map's reference first and taken off again after.
+/// Adapts `convert`, which takes whole poses, to this clip. The differences of an additive clip are
+/// added to the map's reference, converted, and made differences again.
 fn through_base<'a>(
     clip: &Clip,
     (source, reference): (&'a Rig, &[Local]),
@@ -144,12 +152,12 @@ fn through_base<'a>(
     }
 }
 
-/// The channels that change from frame to frame but never before a frame is reached.
+/// Finds the stepped channels: those that change between frames, but have not yet changed halfway.
 fn steps(poses: &[Vec<Transform>], halves: &[Vec<Transform>]) -> Vec<[bool; 3]> {
     let differ = |a: Transform, b: Transform, part: usize| match part {
-        0 => (a.translation - b.translation).mag() > 1e-6 * (1.0 + a.translation.mag()),
-        1 => a.rotation.angle_to(b.rotation) > 1e-6,
-        _ => (a.scale - b.scale).mag() > 1e-6 * a.scale.mag(),
+        0 => (a.translation - b.translation).mag() > ROUNDING * (1.0 + a.translation.mag()),
+        1 => a.rotation.angle_to(b.rotation) > ROUNDING,
+        _ => (a.scale - b.scale).mag() > ROUNDING * a.scale.mag(),
     };
     let stepped = |bone: usize, part: usize| {
         let leaves = |later: &[Vec<Transform>]| {

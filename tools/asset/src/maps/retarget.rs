@@ -5,7 +5,7 @@ use crate::{Error, Result, RootKey};
 use throng_formats::{Follow, Pelvis, RetargetMap, Skeleton, TranslationMode};
 
 /// A retarget map with its two skeletons, ready for poses.
-pub struct Retarget<'a> {
+pub struct Retargeter<'a> {
     pelvis: Option<Pelvis>,
     yaw: Quat,
     /// The source's reference, turned by the yaw.
@@ -15,7 +15,7 @@ pub struct Retarget<'a> {
     follows: Vec<Option<Follow>>,
 }
 
-impl<'a> Retarget<'a> {
+impl<'a> Retargeter<'a> {
     /// Fails if the map was built for other skeletons.
     pub fn new(map: &RetargetMap, source: &'a Skeleton, target: &'a Skeleton) -> Result<Self> {
         let sizes = [map.source_reference.len(), map.target_reference.len()]
@@ -109,8 +109,8 @@ impl<'a> Retarget<'a> {
 
     fn pelvis_position(&self, pelvis: Pelvis, current: Vec3) -> Vec3 {
         let lerp = |from: Vec3, to: Vec3, shares: [f32; 3]| from + (to - from) * widen(shares);
-        let (home, change) =
-            (self.onto.at(pelvis.target as usize), current - self.from.at(pelvis.source as usize));
+        let home = self.onto.at(pelvis.target as usize);
+        let change = current - self.from.at(pelvis.source as usize);
         let carried = home + lerp(self.scaled(change), change, pelvis.absolute);
         lerp(home, lerp(carried, current, pelvis.to_source), [pelvis.translation_weight; 3])
     }

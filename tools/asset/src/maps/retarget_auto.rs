@@ -2,13 +2,20 @@
 
 use super::align::{Stander, aligned};
 use super::namesakes::{Kin, borrowed, moving};
-use super::retarget_form::{Carry, Chain, LONGEST_CHAIN, Pair, PelvisEntry, RetargetForm, Spread};
+use super::retarget_form::{
+    Carry, ChainEntry, LONGEST_CHAIN, PairEntry, PelvisEntry, RetargetForm, Spread,
+};
 use crate::math::{Posture, Quat, fork, path_below};
 use crate::roles::label::Side;
 use crate::roles::sides::Sides;
 use crate::roles::{self, FINGERS, symmetry};
 use crate::{Error, Report, Result};
 use throng_formats::{Rig, Skeleton};
+
+/// Bones within these metres of each other start at one joint.
+const SAME_PLACE: f64 = 1e-6;
+/// A bone within this share of the hips' height from the floor is on it.
+const ON_FLOOR: f64 = 0.05;
 
 impl RetargetForm {
     /// Finds the map by roles between humanoids, and by names between other rigs that share them.
@@ -39,6 +46,7 @@ impl RetargetForm {
         report: &dyn Report,
     ) -> Self {
         let turn = f64::from(onto.standing.facing - from.standing.facing).to_degrees();
+        // The turn is wrapped to ±180° and rounded to hundredths, so that a written map reads well.
         let source_yaw = ((180.0 - (180.0 - turn).rem_euclid(360.0)) * 100.0).round() / 100.0;
         let yaw = Quat::yaw(source_yaw.to_radians());
         if kin.shares_axes() {
@@ -71,7 +79,11 @@ impl RetargetForm {
 
     fn pair(&mut self, source: Option<usize>, target: Option<usize>, carry: Carry) {
         let free = target.filter(|&bone| !self.claims(self.target_reference.len())[bone]);
-        self.pairs.extend(free.zip(source).map(|(target, source)| Pair { target, source, carry }));
+        self.pairs.extend(free.zip(source).map(|(target, source)| PairEntry {
+            target,
+            source,
+            carry,
+        }));
     }
 
     /// Pairs two runs of bones one to one, or spreads the source's bend along the target's.
@@ -80,7 +92,7 @@ impl RetargetForm {
         let chainable = [source, target].iter().all(|run| (2..=LONGEST_CHAIN).contains(&run.len()));
         if source.len() != target.len() && chainable && target.iter().all(|&bone| !claimed[bone]) {
             let (source, target) = (source.to_vec(), target.to_vec());
-            return self.chains.push(Chain {
+            return self.chains.push(ChainEntry {
                 source,
                 target,
                 rotation: Spread::Interpolated,
@@ -88,6 +100,8 @@ impl RetargetForm {
             });
         }
         for (at, &bone) in target.iter().enumerate() {
+            // Each bone follows the source bone that ends as far along its run, so the last two
+            // pair.
             let theirs = ((at + 1) * source.len()).div_ceil(target.len()).checked_sub(1);
             self.pair(theirs.map(|theirs| source[theirs]), Some(bone), Carry::ROTATION);
         }
@@ -101,8 +115,10 @@ impl RetargetForm {
         for role in ["head", "jaw", "leftEye", "rightEye"] {
             self.pair(from.roles.bone(role), onto.roles.bone(role), Carry::ROTATION);
         }
-        let ((mut spine, neck), (our_spine, our_neck)) = (column(from), column(onto));
+        let (mut spine, neck) = column(from);
+        let (our_spine, our_neck) = column(onto);
         if let ([only], [_, _, ..]) = (&spine[..], &our_spine[..]) {
+            // A chain needs two bones, so a spine of one is spread from its parent on.
             spine.splice(0..0, from.posture.skeleton.parent(*only));
         }
         self.spread(&spine, &our_spine);
@@ -119,7 +135,7 @@ impl RetargetForm {
                     && skeleton.parent(bone) == Some(lower)
                     && skeleton.parent(end) == Some(lower);
                 beside
-                    && onto.posture.span(bone, end).mag() < 1e-6
+                    && onto.posture.span(bone, end).mag() < SAME_PLACE
                     && skeleton.bones.iter().any(|child| child.parent == Some(bone as u32))
             });
             for joint in 0..if split { 2 } else { 3 } {
@@ -223,7 +239,7 @@ fn ground_bone(rig: &Stander) -> Option<usize> {
     rig.posture
         .skeleton
         .lineage(rig.hips)
-        .find(|&bone| rig.posture.at(bone).y.abs() < 0.05 * height)
+        .find(|&bone| rig.posture.at(bone).y.abs() < ON_FLOOR * height)
 }
 
 /// A rig that rests in mid-stride has only an estimated standing pose, so it takes its relative's.
@@ -237,7 +253,8 @@ fn lend_pose(kin: &Kin, rigs: [&Rig; 2], from: &mut Stander, onto: &mut Stander,
         )
     };
     let take = |taker: &mut Stander, giver: &Stander, links: Vec<(usize, usize)>, yaw: Quat| {
-        let (skeleton, hips) = (taker.posture.skeleton, taker.hips);
+        let skeleton = taker.posture.skeleton;
+        let hips = taker.hips;
         let ankles = |posture: &Posture| {
             taker.limbs.legs.iter().map(|leg| posture.at(leg[2]).y).sum::<f64>() / 2.0
         };

@@ -8,6 +8,8 @@ use throng_formats::{Follow, Local, Pelvis, RetargetMap, Skeleton, TranslationMo
 
 /// The most bones that a chain may have.
 pub(super) const LONGEST_CHAIN: usize = 32;
+/// The metres that a pelvis must be above the floor, since motion is divided by its height.
+const LEAST_HEIGHT: f64 = 1e-9;
 
 /// A retarget map between two given skeletons, in the terms of its JSON file.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,8 +18,8 @@ pub struct RetargetForm {
     pub source_yaw: f32,
     pub(super) source_reference: Vec<Local>,
     pub(super) target_reference: Vec<Local>,
-    pub(super) pairs: Vec<Pair>,
-    pub(super) chains: Vec<Chain>,
+    pub(super) pairs: Vec<PairEntry>,
+    pub(super) chains: Vec<ChainEntry>,
     pub(super) pelvis: Option<PelvisEntry>,
     pub(super) match_names: bool,
 }
@@ -31,7 +33,7 @@ pub(super) struct Carry {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Pair {
+pub(super) struct PairEntry {
     pub target: usize,
     pub source: usize,
     pub carry: Carry,
@@ -47,7 +49,7 @@ pub(super) enum Spread {
 
 /// Two paths from parent to child.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) struct Chain {
+pub(super) struct ChainEntry {
     pub source: Vec<usize>,
     pub target: Vec<usize>,
     pub rotation: Spread,
@@ -173,7 +175,7 @@ pub(super) fn namesakes(source: &Skeleton, target: &Skeleton) -> Vec<Option<usiz
 fn measured(pelvis: Pelvis, from: &Posture, onto: &Posture) -> Result<Pelvis> {
     let up = widen(pelvis.up).normalized();
     let height = |posture: &Posture, bone: u32, key: &str| match posture.at(bone as usize).dot(up) {
-        height if height > 1e-9 => Ok(height),
+        height if height > LEAST_HEIGHT => Ok(height),
         height => Err(Error::new(
             format!(
                 "the height of {:?} along \"up\" is {height:.3}, and must be above 0",
@@ -187,7 +189,7 @@ fn measured(pelvis: Pelvis, from: &Posture, onto: &Posture) -> Result<Pelvis> {
     Ok(Pelvis { up: narrow(up), height_ratio, ..pelvis })
 }
 
-impl Chain {
+impl ChainEntry {
     fn follows(&self, from: &Posture, onto: &Posture) -> Vec<Follow> {
         let pair = |(&target, &source): (&usize, &usize)| self.carry.follow(target, source);
         match self.rotation {
@@ -212,13 +214,14 @@ impl Chain {
     }
 }
 
-/// Each bone's distance along a chain over its length, or its index if it has no length.
+/// How far along a chain each bone is, from 0 to 1. A chain of no length has them evenly spaced.
 fn places(posture: &Posture, chain: &[usize]) -> Vec<f64> {
     let mut distances = vec![0.0];
     for link in chain.windows(2) {
         distances.push(distances[distances.len() - 1] + posture.span(link[0], link[1]).mag());
     }
-    let (last, total) = (chain.len() - 1, distances[chain.len() - 1]);
+    let last = chain.len() - 1;
+    let total = distances[chain.len() - 1];
     (0..=last)
         .map(|at| if total > 0.0 { distances[at] / total } else { at as f64 / last as f64 })
         .collect()

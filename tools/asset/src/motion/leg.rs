@@ -3,8 +3,13 @@
 use crate::math::{Mat3, Placed, Quat, Transform, Vec3, place, put, widen, widen_pose};
 use throng_formats::{Rig, Skeleton};
 
+/// A length in metres, or a sine, that is too small to give a direction.
+const DEGENERATE: f64 = 1e-6;
+/// The sine of the bend, about 6°, under which a leg's own plane gives way to the stored hinge.
+const STRAIGHT: f64 = 0.1;
+
 /// The joints of one leg. Twist bones may lie between them.
-pub(super) struct Leg {
+pub(super) struct LegChain {
     /// The hip, the knee and the ankle.
     pub joints: [usize; 3],
     /// From hip to knee to ankle when standing, in metres.
@@ -13,7 +18,7 @@ pub(super) struct Leg {
     hinge: Vec3,
 }
 
-impl Leg {
+impl LegChain {
     /// The left and the right leg of a rig with a standing reference.
     pub fn both(rig: &Rig) -> Option<[Self; 2]> {
         let standing = rig.humanoid.standing.as_ref()?;
@@ -33,21 +38,25 @@ impl Leg {
     pub fn reach(&self, skeleton: &Skeleton, pose: &mut [Transform], target: Vec3) {
         let placed = self.joints.map(|bone| place(skeleton, pose, Some(bone)));
         let [a, b, c] = placed.map(|joint| joint.position());
-        let (upper, lower, distance) = ((b - a).mag(), (c - b).mag(), (target - a).mag());
-        if upper.min(lower).min(distance) < 1e-6 || (target - c).mag() < 1e-9 {
+        let upper = (b - a).mag();
+        let lower = (c - b).mag();
+        let distance = (target - a).mag();
+        if upper.min(lower).min(distance) < DEGENERATE || (target - c).mag() < 1e-9 {
             return;
         }
         let hinge = self.hinge_now(&placed);
         let along = (target - a) / distance;
         let side = along.cross(hinge);
-        if side.mag() < 1e-6 {
+        if side.mag() < DEGENERATE {
             return;
         }
         let side = side.normalized();
-        let distance = distance.clamp((upper - lower).abs().max(1e-6), upper + lower);
+        let distance = distance.clamp((upper - lower).abs().max(DEGENERATE), upper + lower);
+        // By the law of cosines, the knee is this far along the line from the hip to the ankle.
         let down = (upper * upper - lower * lower + distance * distance) / (2.0 * distance);
         let knee = a + along * down + side * (upper * upper - down * down).max(0.0).sqrt();
-        let (ankle, new_hinge) = (a + along * distance, side.cross(along));
+        let ankle = a + along * distance;
+        let new_hinge = side.cross(along);
         let turns = [
             frame(knee - a, new_hinge) * frame(b - a, hinge).inverse(),
             frame(ankle - knee, new_hinge) * frame(c - b, hinge).inverse(),
@@ -70,7 +79,7 @@ impl Leg {
         let stored = placed[1].rotation * self.hinge;
         let bent = (b - a).normalized().cross((c - b).normalized());
         let bent = if bent.dot(stored) < 0.0 { -bent } else { bent };
-        let hinge = bent + stored * (0.1 - bent.mag()).max(0.0);
+        let hinge = bent + stored * (STRAIGHT - bent.mag()).max(0.0);
         if hinge.mag() > 1e-9 { hinge.normalized() } else { Vec3::zero() }
     }
 }

@@ -4,9 +4,9 @@
 //! floor is not level. So a point is planted when it is low for that part of the clip and also
 //! keeps pace with the ground.
 
-use super::figure::Figure;
+use super::landmarks::Landmarks;
 use super::seam::is_closed;
-use super::trace::{Space, Trace, around, ground_median, lowest_height, runs};
+use super::trace::{Trace, TraceSpace, around, ground_median, lowest_height, runs};
 use crate::Clip;
 use crate::math::{Vec3, flat};
 use std::ops::Range;
@@ -23,13 +23,24 @@ const VELOCITY_WINDOW: f64 = 1.0 / 60.0;
 const REST_SLIP: f64 = 0.1;
 /// Further slip as a share of the body's speed. A swinging foot goes at twice that speed or more.
 const PACE_SLIP: f64 = 0.5;
-/// Seconds under which a break in a stance, or a stance, is noise.
+/// A break in a stance is noise if it lasts fewer seconds than this.
 const SHORTEST_BREAK: f64 = 0.06;
+/// A stance is noise if it lasts fewer seconds than this. Even a sprinter's is longer.
 const SHORTEST_STANCE: f64 = 0.02;
 /// A move under this share of the same foot's move before or after it is a slip, not a step.
 const SHORTEST_STEP: f64 = 0.35;
 /// Seconds of slipping through which a foot stays planted.
 const LONGEST_SLIP: f64 = 0.25;
+/// Seconds either way over which the body's velocity is taken, which evens out the surge of a step.
+const BODY_WINDOW: f64 = 0.25;
+/// How far a foot must move for a step, in stance bands. A shorter move is a roll or a twitch.
+const LEAST_STEP: f64 = 2.0;
+/// How far a point's floor may be above its foot's, in stance bands. Beyond it a heel stays raised.
+const RAISED_HEEL: f64 = 2.0;
+/// How far a foot's floor may be above the clip's, in stance bands. Beyond it the foot is held up.
+const RAISED_FOOT: f64 = 4.0;
+/// How high the lowest point of a clip may be, in stance bands. Beyond it the body is in the air.
+const AIRBORNE: f64 = 8.0;
 
 /// Sets a clip's stance flags and, if it has no markers, adds [`FOOT_DOWN`] at each footfall.
 pub fn mark_stance(rig: &Rig, clip: &mut Clip) {
@@ -45,9 +56,9 @@ pub fn mark_stance(rig: &Rig, clip: &mut Clip) {
     }
 }
 
-/// When each point of a figure is planted, sample by sample.
+/// When each ankle and toe is planted, sample by sample.
 pub(super) struct Stances {
-    figure: Figure,
+    landmarks: Landmarks,
     trace: Trace,
     /// The velocity of the ground, which moves under a gait that is played in place.
     ground: Vec3,
@@ -58,19 +69,19 @@ pub(super) struct Stances {
 
 impl Stances {
     pub fn find(rig: &Rig, clip: &Clip) -> Option<Self> {
-        let figure = Figure::of(rig).filter(|_| clip.info.additive.is_none())?;
-        let trace = Trace::new(rig, &figure, clip, Space::World);
+        let landmarks = Landmarks::of(rig).filter(|_| clip.info.additive.is_none())?;
+        let trace = Trace::new(rig, &landmarks, clip, TraceSpace::World);
         let cyclic = trace.hips.len() > 1 && is_closed(rig, clip);
-        let low = low_samples(&figure, &trace, cyclic);
+        let low = low_samples(&landmarks, &trace, cyclic);
         let paces: Vec<_> =
             trace.points.iter().map(|path| velocities(&trace, path, VELOCITY_WINDOW)).collect();
         let samples = paces.iter().flatten().zip(low.iter().flatten());
         let low_paces: Vec<_> = samples.filter(|(_, low)| **low).map(|(pace, _)| *pace).collect();
         let ground = ground_median(&low_paces);
-        let body = velocities(&trace, &trace.hips, 0.25);
+        let body = velocities(&trace, &trace.hips, BODY_WINDOW);
         let planted = paces.iter().zip(&low).map(|(pace, low)| {
             let keeps_pace = |at: usize| {
-                let slip = REST_SLIP * figure.size() + PACE_SLIP * (body[at] - ground).mag();
+                let slip = REST_SLIP * landmarks.size() + PACE_SLIP * (body[at] - ground).mag();
                 (pace[at] - ground).mag() <= slip
             };
             let mut flags: Vec<_> = (0..low.len()).map(|at| low[at] && keeps_pace(at)).collect();
@@ -79,7 +90,7 @@ impl Stances {
             flags
         });
         let planted = planted.collect();
-        let mut stances = Self { figure, trace, ground, cyclic, planted };
+        let mut stances = Self { landmarks, trace, ground, cyclic, planted };
         stances.bridge_slips(&low);
         Some(stances)
     }
@@ -88,7 +99,7 @@ impl Stances {
     pub fn flags(&self, frames: usize) -> Vec<[f32; 4]> {
         let per_frame = (self.trace.hips.len() - 1) as f64 / (frames - 1).max(1) as f64;
         let mut flags = vec![[0.0; 4]; frames];
-        for (point, planted) in self.figure.points.iter().zip(&self.planted) {
+        for (point, planted) in self.landmarks.points.iter().zip(&self.planted) {
             for (frame, flags) in flags.iter_mut().enumerate() {
                 let sample = (frame as f64 * per_frame).round() as usize;
                 flags[point.slot] = f32::from(planted[sample]);
@@ -121,13 +132,16 @@ impl Stances {
     }
 
     fn foot(&self, side: usize) -> Vec<usize> {
-        (0..self.planted.len()).filter(|&point| self.figure.points[point].side() == side).collect()
+        (0..self.planted.len())
+            .filter(|&point| self.landmarks.points[point].side() == side)
+            .collect()
     }
 
     /// The spans in which no point of a foot is planted, each with whether it is a step rather
     /// than a roll, a twitch or a slip within a stance.
     fn breaks(&self, side: usize) -> Vec<(Range<usize>, bool)> {
-        let (foot, count) = (self.foot(side), self.count());
+        let foot = self.foot(side);
+        let count = self.count();
         let is_down = |at: usize| foot.iter().any(|&point| self.planted[point][at]);
         let mut spans = spans(&(0..count).map(is_down).collect::<Vec<_>>(), false, self.cyclic);
         spans.retain(|span| span.len() < count);
@@ -139,17 +153,21 @@ impl Stances {
         let lengths: Vec<f64> = spans.iter().map(length).collect();
         let is_step = |index: usize| {
             let total = spans.len();
+            // The neighbours are counted one lap on, so that those past either end can be told.
             let beside = [index + total - 1, index + total + 1].into_iter();
             let beside = beside.filter(|at| self.cyclic || at / total == 1);
             let longest = beside.map(|at| lengths[at % total]).fold(0.0, f64::max);
-            lengths[index] > (2.0 * self.figure.stance_band()).max(SHORTEST_STEP * longest)
+            lengths[index]
+                > (LEAST_STEP * self.landmarks.stance_band()).max(SHORTEST_STEP * longest)
         };
         (0..spans.len()).map(|index| (spans[index].clone(), is_step(index))).collect()
     }
 
     /// The farthest that a point gets, over the ground, from where a span began.
     fn excursion(&self, point: usize, span: &Range<usize>) -> f64 {
-        let (path, count, mut moved) = (&self.trace.points[point], self.count(), Vec3::zero());
+        let path = &self.trace.points[point];
+        let count = self.count();
+        let mut moved = Vec3::zero();
         let steps = span.clone().map(|at| at % count).filter(|at| at + 1 < path.len());
         let distances = steps.map(|at| {
             moved += path[at + 1] - path[at] - self.ground * self.trace.step;
@@ -160,7 +178,8 @@ impl Stances {
 
     /// Keeps a foot planted through the brief slips of a stance that was keyed at an uneven pace.
     fn bridge_slips(&mut self, low: &[Vec<bool>]) {
-        let (count, longest) = (self.count(), self.trace.samples_in(LONGEST_SLIP));
+        let count = self.count();
+        let longest = self.trace.samples_in(LONGEST_SLIP);
         for side in 0..2 {
             let mut slips = self.breaks(side);
             slips.retain(|(span, is_step)| !is_step && span.len() <= longest);
@@ -178,8 +197,9 @@ impl Stances {
 }
 
 /// For each point and sample, whether it is at the floor.
-fn low_samples(figure: &Figure, trace: &Trace, cyclic: bool) -> Vec<Vec<bool>> {
-    let (band, reach) = (figure.stance_band(), trace.samples_in(FLOOR_WINDOW));
+fn low_samples(landmarks: &Landmarks, trace: &Trace, cyclic: bool) -> Vec<Vec<bool>> {
+    let band = landmarks.stance_band();
+    let reach = trace.samples_in(FLOOR_WINDOW);
     // What sinks under the floor is on it, so a floor is never taken to be under 0.
     let floors_of = |path: &Vec<Vec3>| -> Vec<f64> {
         let heights: Vec<_> = path.iter().map(|position| position.y.max(0.0)).collect();
@@ -189,15 +209,15 @@ fn low_samples(figure: &Figure, trace: &Trace, cyclic: bool) -> Vec<Vec<bool>> {
     let floors: Vec<_> = trace.points.iter().map(floors_of).collect();
     let lowest = trace.points.iter().map(|path| lowest_height(path)).fold(f64::INFINITY, f64::min);
     let is_low = |point: usize, at: usize| {
-        let side = figure.points[point].side();
-        let foot = figure.points.iter().zip(&floors).filter(|(other, _)| other.side() == side);
+        let side = landmarks.points[point].side();
+        let foot = landmarks.points.iter().zip(&floors).filter(|(other, _)| other.side() == side);
         let foot_floor = foot.map(|(_, floors)| floors[at]).fold(f64::INFINITY, f64::min);
         // A heel that stays raised, a foot that is held up and a body in the air have lowest
         // heights too, but those are not the floor.
         trace.points[point][at].y <= floors[point][at] + band
-            && floors[point][at] <= foot_floor + 2.0 * band
-            && foot_floor <= lowest.max(0.0) + 4.0 * band
-            && lowest <= 8.0 * band
+            && floors[point][at] <= foot_floor + RAISED_HEEL * band
+            && foot_floor <= lowest.max(0.0) + RAISED_FOOT * band
+            && lowest <= AIRBORNE * band
     };
     let row = |point| (0..trace.hips.len()).map(|at| is_low(point, at)).collect();
     (0..floors.len()).map(row).collect()
@@ -217,13 +237,15 @@ fn velocities(trace: &Trace, path: &[Vec3], window: f64) -> Vec<Vec3> {
 fn spans(flags: &[bool], value: bool, cyclic: bool) -> Vec<Range<usize>> {
     let mut spans = runs(flags, value);
     if cyclic && spans.len() > 1 && flags[0] == value && flags[flags.len() - 1] == value {
-        let (first, last) = (spans.remove(0), spans.len() - 1);
+        let first = spans.remove(0);
+        let last = spans.len() - 1;
         spans[last].end += first.len();
     }
     spans
 }
 
-/// Flips the runs of `value` under `shortest` samples, but for those that an open end cuts short.
+/// Flips the runs of `value` that have fewer than `shortest` samples. One at either end of a clip
+/// that is no cycle is kept, since it may have been cut short.
 fn erase_short(flags: &mut [bool], value: bool, shortest: usize, cyclic: bool) {
     let count = flags.len() - usize::from(cyclic);
     for span in spans(&flags[..count], value, cyclic) {

@@ -1,10 +1,16 @@
 //! Roles that a user gives by hand.
 
-use crate::json::{Document, Names, Node};
+use super::limbs::Limbs;
+use super::vrm;
+use crate::json::{Document, JsonNode, Names};
 use crate::math::Posture;
 use crate::{Error, Report, Result};
 use std::path::{Path, PathBuf};
 use throng_formats::{Humanoid, Skeleton};
+
+/// Joints nearer than these metres are at one place, so the bone between them has no direction.
+/// It allows only for rounding, since a rig in a wrong unit may be tiny.
+const LEAST_BONE_LENGTH: f64 = 1e-9;
 
 /// Roles with their bones, or with none where a role is to be left empty.
 #[derive(Clone, Debug, Default)]
@@ -23,8 +29,9 @@ impl Given {
     }
 
     /// Reads an object of `{"ROLE": "BONE"}`, in which `null` leaves a role empty.
-    pub fn from_json(node: Node, skeleton: &Skeleton) -> Option<Self> {
-        let (all, names) = (super::all(), Names::bones("bone", skeleton));
+    pub fn from_json(node: JsonNode, skeleton: &Skeleton) -> Option<Self> {
+        let all = vrm::all();
+        let names = Names::bones("bone", skeleton);
         let object = node.object(&all.iter().map(String::as_str).collect::<Vec<_>>())?;
         let mut given = Self::default();
         for (role, value) in all.iter().filter_map(|role| Some((role, object.get(role)?))) {
@@ -55,7 +62,7 @@ impl Given {
     /// `found`, changed as the user asked.
     pub(super) fn over(&self, mut found: Humanoid) -> Humanoid {
         found.roles.retain(|(role, _)| self.roles.iter().all(|(given, _)| given != role));
-        super::overlay(found, &self.humanoid())
+        vrm::overlay(found, &self.humanoid())
     }
 
     /// Refuses roles that are too few, or whose limbs do not hang together.
@@ -63,8 +70,8 @@ impl Given {
         let refuse = |problem: String, remedy| {
             Err(Error { file: self.file.clone(), ..Error::new(problem, remedy) })
         };
-        let missing = super::missing(humanoid);
-        let Some((limbs, hips)) = super::Limbs::of(humanoid).zip(humanoid.bone("hips")) else {
+        let missing = vrm::missing(humanoid);
+        let Some((limbs, hips)) = Limbs::of(humanoid).zip(humanoid.bone("hips")) else {
             return refuse(
                 format!("no bones were found for the roles {}", missing.join(", ")),
                 "give those too",
@@ -92,7 +99,7 @@ impl Given {
                         "correct one of them",
                     );
                 }
-                if above != hips && rest.span(above, below).mag() < 1e-9 {
+                if above != hips && rest.span(above, below).mag() < LEAST_BONE_LENGTH {
                     let problem = format!("{} and {} are at one place", named(above), named(below));
                     return refuse(problem, "give the bones at the limb's three joints");
                 }

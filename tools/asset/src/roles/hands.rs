@@ -2,13 +2,20 @@
 //!
 //! The stand-ins come after the rig's own bones, which keep their indices. None is ever stored.
 
-use super::label::{Label, Part, Side};
-use super::limbs::Kind;
+use super::label::{BodyPart, Label, Side};
+use super::limbs::LimbKind;
 use crate::Asset;
 use crate::math::{Posture, Transform, Vec3, children, is_along_axis};
 use throng_formats::{Bone, Humanoid, Rig};
 
-/// Runs `work` on the asset, with stand-in hands for that time if its arms lack their own.
+/// How near a bone must be to the estimated wrist to be a possible hand, in forearm lengths. The
+/// estimate takes the forearm to be as long as the upper arm, which on people it roughly is.
+const NEAR_WRIST: f64 = 0.25;
+/// The degrees within which an upper arm lies along a bone axis. A convention puts it there but for
+/// rounding, whereas a wider limit would take in arms that only happen to rest near an axis.
+const ALONG_AXIS: f64 = 2.0;
+
+/// Runs `work` on the asset. If its arms have no hands, it has stand-ins until `work` returns.
 pub(super) fn lending<T>(
     asset: &mut Asset,
     known: &Humanoid,
@@ -31,7 +38,8 @@ pub(super) fn lending<T>(
 /// A humanoid that lacks hands, with stand-ins for them.
 pub(crate) fn with_hands(rig: &Rig) -> Option<Rig> {
     rig.humanoid.standing.as_ref()?;
-    let (hands, mut rig) = (stand_ins(rig, &rig.humanoid)?, rig.clone());
+    let hands = stand_ins(rig, &rig.humanoid)?;
+    let mut rig = rig.clone();
     for (side, hand) in Side::BOTH.into_iter().zip(hands) {
         rig.humanoid.roles.push((side.role("Hand"), rig.skeleton.bones.len() as u32));
         rig.humanoid.standing.as_mut()?.pose.push(hand.rest);
@@ -44,21 +52,22 @@ pub(crate) fn with_hands(rig: &Rig) -> Option<Rig> {
 fn stand_ins(rig: &Rig, known: &Humanoid) -> Option<[Bone; 2]> {
     let skeleton = &rig.skeleton;
     let labels = Label::of_bones(skeleton, known);
-    let is_hand = |label: &Label| label.is(Part::Hand) || label.is(Part::Wrist);
+    let is_hand = |label: &Label| label.is(BodyPart::Hand) || label.is(BodyPart::Wrist);
     if labels.iter().any(is_hand) {
         return None;
     }
-    let (children, rest) = (children(skeleton), Posture::rest(skeleton));
+    let children = children(skeleton);
+    let rest = Posture::rest(skeleton);
     let hand = |side: Side| {
         let is_forearm = |&bone: &usize| {
-            let [above, own, _] = Kind::Arm.fit(&labels[bone]);
+            let [above, own, _] = LimbKind::Arm.fit(&labels[bone]);
             labels[bone].side == Some(side) && children[bone].is_empty() && own > above.max(0.0)
         };
         let forearm = (0..labels.len()).find(is_forearm)?;
         let translation = along_forearm(skeleton.bones[forearm].rest.into());
         let tip = rest.at(forearm) + rest.rotation(forearm) * translation * rest.unit(forearm);
         // A bone at the wrist may be a hand under another name, which the user should give.
-        let near = 0.25 * (tip - rest.at(forearm)).mag();
+        let near = NEAR_WRIST * (tip - rest.at(forearm)).mag();
         (0..labels.len()).all(|bone| (rest.at(bone) - tip).mag() > near).then(|| Bone {
             name: side.role("Hand"),
             parent: Some(forearm as u32),
@@ -69,9 +78,12 @@ fn stand_ins(rig: &Rig, known: &Humanoid) -> Option<[Bone; 2]> {
     Some([hand(Side::Left)?, hand(Side::Right)?])
 }
 
-/// The way to the wrist in a forearm's frame, as long as the upper arm. A rig that lays its upper
-/// arm along an axis lays its forearm along the same; any other is taken to rest with straight arms.
+/// The step from the elbow to the wrist in the forearm's frame, taken to be as long as the upper
+/// arm.
+///
+/// A rig that lays its upper arm along an axis lays its forearm along the same one. Any other rig
+/// is taken to rest with straight arms.
 fn along_forearm(forearm: Transform) -> Vec3 {
     let upper = forearm.translation;
-    if is_along_axis(upper, 2.0) { upper } else { forearm.rotation.inverse() * upper }
+    if is_along_axis(upper, ALONG_AXIS) { upper } else { forearm.rotation.inverse() * upper }
 }

@@ -2,61 +2,47 @@
 //!
 //! The four limbs are found first, by their names or else by their shape. They fix the trunk, and
 //! the trunk and limbs fix everything else.
+//!
+//! Lengths are shares of the rig's own limbs, since its unit may be wrong. Candidates are ranked by
+//! *points*, which add up like log-likelihoods: a name that fits its place exactly is worth four.
+//! The weights are judgements rather than measurements, and their comments say what each must
+//! outweigh. Figures for "the corpus" are those of the rest poses of the humanoids that tests read.
 
+mod anatomy;
+mod evidence;
 mod extremities;
-mod figure;
 mod given;
 mod hands;
 pub(crate) mod label;
 pub(crate) mod limbs;
+mod merit;
 mod named;
 mod neutral;
 mod sampling;
+mod search;
 mod shapes;
 pub(crate) mod sides;
 mod standing;
 pub(crate) mod symmetry;
 mod trunk;
+mod vrm;
 
 pub use given::Given;
 pub(crate) use hands::with_hands;
+pub use vrm::all;
+pub(crate) use vrm::{FINGERS, finger_roles};
 
 use crate::math::rest_pose;
 use crate::{Asset, Error, Report, Result};
-use figure::Figure;
-use label::Side;
-use limbs::{Kind, Limbs};
+use evidence::Evidence;
+use search::find_limbs;
 use throng_formats::{Humanoid, Rig};
+use vrm::{missing, overlay};
 
-const CENTRAL: [&str; 7] = ["hips", "spine", "chest", "upperChest", "neck", "head", "jaw"];
-const SIDED: [&str; 9] =
-    ["Eye", "Shoulder", "UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot", "Toes"];
-pub(crate) const FINGERS: [&str; 5] = ["Thumb", "Index", "Middle", "Ring", "Little"];
-
-/// Every VRM role.
-pub fn all() -> Vec<String> {
-    let sided = Side::BOTH.into_iter().flat_map(|side| SIDED.map(|part| side.role(part)));
-    let fingers = Side::BOTH
-        .into_iter()
-        .flat_map(|side| FINGERS.into_iter().flat_map(move |finger| finger_roles(side, finger)));
-    CENTRAL.map(str::to_owned).into_iter().chain(sided).chain(fingers).collect()
-}
-
-/// The roles of a finger's three joints, from the hand outwards.
-pub(crate) fn finger_roles(side: Side, finger: &str) -> [String; 3] {
-    let joints = match finger {
-        "Thumb" => ["Metacarpal", "Proximal", "Distal"],
-        _ => ["Proximal", "Intermediate", "Distal"],
-    };
-    joints.map(|joint| side.role(&format!("{finger}{joint}")))
-}
-
-/// The roles without which a rig is no humanoid, less those that it has.
-fn missing(humanoid: &Humanoid) -> Vec<String> {
-    let limbs = Kind::BOTH.into_iter().flat_map(|kind| Side::BOTH.map(|side| kind.roles(side)));
-    let required = std::iter::once("hips".to_owned()).chain(limbs.flatten());
-    required.filter(|role| humanoid.bone(role).is_none()).collect()
-}
+/// The most clips whose first frames are tried when the rest pose shows no limbs. One clip may
+/// start lying down too, but each try is a whole search, which a rig that is no humanoid pays in
+/// full.
+const MOST_CLIPS_TRIED: usize = 3;
 
 /// Fills `asset.rig.humanoid`, or leaves it empty if the rig is no human figure.
 ///
@@ -74,7 +60,7 @@ pub fn assign(asset: &mut Asset, given: &Given, report: &dyn Report) -> Result<(
     hands::lending(asset, &given.humanoid(), |asset| {
         let mut humanoid = find(asset, &given.humanoid(), report);
         if !missing(&humanoid).is_empty() {
-            let named = named::roles(&Figure::new(&asset.rig, &[], &humanoid));
+            let named = named::roles(&Evidence::new(&asset.rig, &[], &humanoid));
             humanoid = overlay(named, &asset.rig.humanoid);
         }
         let humanoid = given.over(humanoid);
@@ -93,8 +79,8 @@ pub fn require(rig: &Rig, how: &str) -> Result<()> {
     {
         return Ok(());
     }
-    let figure = Figure::new(rig, &[], &rig.humanoid);
-    let (lacking, why) = match missing(&named::roles(&figure)) {
+    let evidence = Evidence::new(rig, &[], &rig.humanoid);
+    let (lacking, why) = match missing(&named::roles(&evidence)) {
         lacking if lacking.is_empty() => (missing(&Humanoid::default()), " (it is not upright)"),
         lacking => (lacking, ""),
     };
@@ -112,26 +98,19 @@ pub fn require(rig: &Rig, how: &str) -> Result<()> {
 
 /// The roles that can be found, with `known` ones taking precedence.
 fn find(asset: &Asset, known: &Humanoid, report: &dyn Report) -> Humanoid {
-    let mut figure = Figure::new(&asset.rig, &asset.clips, known);
-    let firsts = asset.clips.iter().filter(|clip| clip.info.additive.is_none()).take(3);
+    let mut evidence = Evidence::new(&asset.rig, &asset.clips, known);
+    let firsts =
+        asset.clips.iter().filter(|clip| clip.info.additive.is_none()).take(MOST_CLIPS_TRIED);
     let rest = rest_pose(&asset.rig.skeleton);
     // A rest pose may lie down or be no pose at all, so clips get a say too.
     for pose in std::iter::once(&rest).chain(firsts.map(|clip| &clip.poses[0])) {
-        figure.pose(pose);
-        let Some(limbs) = Limbs::find(&figure, known, report) else { continue };
-        let Some(mut found) = trunk::roles(&figure, &limbs) else { continue };
-        extremities::add_roles(&figure, &limbs, &mut found);
+        evidence.pose(pose);
+        let Some(limbs) = find_limbs(&evidence, known, report) else { continue };
+        let Some(mut found) = trunk::roles(&evidence, &limbs) else { continue };
+        extremities::add_roles(&evidence, &limbs, &mut found);
         return overlay(found, known);
     }
     known.clone()
-}
-
-fn overlay(mut found: Humanoid, known: &Humanoid) -> Humanoid {
-    found
-        .roles
-        .retain(|(role, bone)| known.bone(role).is_none() && known.role(*bone as usize).is_none());
-    found.roles.extend(known.roles.iter().cloned());
-    found
 }
 
 fn settle(asset: &mut Asset, mut humanoid: Humanoid, report: &dyn Report) {
@@ -140,9 +119,4 @@ fn settle(asset: &mut Asset, mut humanoid: Humanoid, report: &dyn Report) {
     humanoid.standing = None;
     asset.rig.humanoid = humanoid;
     asset.rig.humanoid.standing = standing::find(asset, report);
-}
-
-fn give(humanoid: &mut Humanoid, role: &str, bone: Option<usize>) {
-    let free = bone.filter(|&bone| humanoid.role(bone).is_none());
-    humanoid.roles.extend(free.map(|bone| (role.to_owned(), bone as u32)));
 }

@@ -5,7 +5,7 @@ use crate::destination::Destination;
 use std::path::PathBuf;
 use throng_asset::json::Names;
 use throng_asset::{Asset, Clip, Error, Result};
-use throng_files::export::{Character, export, export_into};
+use throng_files::export::{GltfCharacter, export, export_into};
 
 /// Writes an archive's skeleton and clips as binary glTF.
 #[derive(clap::Args)]
@@ -29,13 +29,14 @@ pub struct Args {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
-    let read = |path: &PathBuf| Character::read(path, args.allow_outside_files, console);
+    let read = |path: &PathBuf| GltfCharacter::read(path, args.allow_outside_files, console);
     let character = args.into.as_ref().map(read).transpose()?;
-    let parts = character.iter().flat_map(Character::dependencies);
+    let parts = character.iter().flat_map(GltfCharacter::dependencies);
     let output =
         args.destination.apart_from(args.into.iter().chain([&args.archive]).chain(parts))?;
     // Only a copy of a VRM file is one.
-    let (extension, may_be_vrm) = (args.destination.extension(), args.into.is_some());
+    let extension = args.destination.extension();
+    let may_be_vrm = args.into.is_some();
     if extension != "glb" && !(may_be_vrm && ["vrm", "vrma"].contains(&extension.as_str())) {
         return Err(Error::new("an export is binary glTF", "end its name in .glb").in_file(output));
     }

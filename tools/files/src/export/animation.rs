@@ -9,6 +9,9 @@ use throng_asset::math::{Transform, narrow};
 use throng_asset::{Clip, Error, FloatTrack, Result};
 use throng_formats::{Cue, Local, Skeleton};
 
+/// The share of a value by which `f32` may round it, with room for a few operations.
+const ROUNDING: f64 = 3e-7;
+
 /// The glTF animation of a clip, while it is being made.
 pub(super) struct Animation<'a> {
     glb: &'a mut Glb,
@@ -23,12 +26,19 @@ pub(super) struct Animation<'a> {
 impl<'a> Animation<'a> {
     /// Starts an animation, which [`Self::finish`] adds to `glb`.
     pub fn new(glb: &'a mut Glb, clip: &'a Clip) -> Self {
-        let (channels, samplers, extras, timelines) = Default::default();
-        Self { glb, clip, channels, samplers, extras, timelines }
+        Self {
+            glb,
+            clip,
+            channels: Vec::new(),
+            samplers: Vec::new(),
+            extras: serde_json::Map::new(),
+            timelines: HashMap::new(),
+        }
     }
 
-    /// Adds a sampler of `values`, which are `width` numbers for each frame, in elements of
-    /// `element` numbers. Keys that are all the same are written once at each end.
+    /// Adds a sampler of `values`, which hold `width` numbers for each frame. Its accessor groups
+    /// them in elements of `element` numbers. If all keys are the same, only the two ends are
+    /// written.
     fn sampler(
         &mut self,
         element: usize,
@@ -40,7 +50,8 @@ impl<'a> Animation<'a> {
             let problem = format!("clip {:?} has a key that is not a number", self.clip.info.name);
             return Err(Error::new(problem, "import or build it again"));
         }
-        let (duration, first) = (f64::from(self.clip.info.duration), &values[..width]);
+        let duration = f64::from(self.clip.info.duration);
+        let first = &values[..width];
         let ends = first.repeat(if duration > 0.0 { 2 } else { 1 });
         let still = ends.len() == width || values.chunks(width).all(|key| key == first);
         let values = if still { &ends } else { values };
@@ -85,7 +96,8 @@ impl<'a> Animation<'a> {
                 let is_last_chance =
                     self.channels.is_empty() && (bone + 1, part) == (nodes.len(), 2);
                 if is_last_chance || locals.iter().any(|local| differs(local, &rest, part)) {
-                    let (width, keys) = (if part == 1 { 4 } else { 3 }, keys(&locals, part));
+                    let width = if part == 1 { 4 } else { 3 };
+                    let keys = keys(&locals, part);
                     self.add_channel(nodes[bone], path, width, &keys, clip.stepped[bone][part])?;
                 }
             }
@@ -140,7 +152,7 @@ pub(super) fn differs(local: &Transform, rest: &Transform, part: usize) -> bool 
         1 => (local.rotation.angle_to(rest.rotation), 1.0),
         _ => ((local.scale - rest.scale).mag(), rest.scale.mag()),
     };
-    distance.is_nan() || distance > 3e-7 * size + 1e-12
+    distance.is_nan() || distance > ROUNDING * size + 1e-12
 }
 
 /// One part of every local.

@@ -5,11 +5,11 @@ use super::animation::{Animation, differs};
 use super::authored::{authored_rest, unfold};
 use super::format::set_local;
 use crate::import::bind::{Links, Player};
-use crate::import::files::{self, Folder, Format};
+use crate::import::files::{self, Folder, SourceFormat};
 use crate::import::gltf::document::{self, Document, malformed};
 use crate::import::gltf::{self, accessors::load_uri};
 use crate::import::names::listed;
-use crate::import::scene::{Keyed, Motion, Node, Scene, Take, Timing};
+use crate::import::scene::{KeyTiming, Keyed, Scene, SceneNode, Take, TakeValues};
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -17,8 +17,13 @@ use throng_asset::math::Transform;
 use throng_asset::{Clip, Error, FloatTrack, Report, Result};
 use throng_formats::{Rig, Skeleton};
 
+/// The share by which the lengths of one rig may differ between two files, from rounding alone.
+const SAME_SIZE: f64 = 1e-3;
+/// Bones whose lengths differ by more than this share are of another build, whose feet would slide.
+const OTHER_BUILD: f64 = 0.05;
+
 /// A glTF, GLB or VRM file with all its buffers and images packed into one GLB.
-pub struct Character {
+pub struct GltfCharacter {
     path: PathBuf,
     dependencies: Vec<PathBuf>,
     glb: Glb,
@@ -29,19 +34,27 @@ pub struct Character {
     nodes: Vec<(usize, Transform, bool)>,
 }
 
-impl Character {
+impl GltfCharacter {
     /// Reads a character, and the files that it refers to.
     pub fn read(path: &Path, allow_outside_files: bool, report: &dyn Report) -> Result<Self> {
         let read = || {
             let bytes = files::read(path)?;
-            if Format::of(path, &bytes)? != Format::Gltf {
+            if SourceFormat::of(path, &bytes)? != SourceFormat::Gltf {
                 return Err(Error::new("clips can be added to glTF alone", "export it as GLB"));
             }
             let (json, binary) = document::split(&bytes)?;
-            let (document, glb) = (Document::parse(json)?, document::parse(json)?);
+            let document = Document::parse(json)?;
+            let glb = document::parse(json)?;
             let glb = Glb { document: glb, binary: Vec::new() };
-            let (path, (dependencies, skeleton, nodes)) = (path.to_owned(), Default::default());
-            let mut character = Self { path, dependencies, glb, document, skeleton, nodes };
+            let path = path.to_owned();
+            let mut character = Self {
+                path,
+                dependencies: Vec::new(),
+                glb,
+                document,
+                skeleton: Skeleton::default(),
+                nodes: Vec::new(),
+            };
             let folder = Folder::around(&character.path, allow_outside_files);
             character.find_bones()?;
             character.pack_buffers(binary, &folder)?;
@@ -98,10 +111,11 @@ impl Character {
         Ok(bytes)
     }
 
-    /// Joins all buffers into the first, but for those with no bytes, which stand for what meshopt
-    /// data unpacks to.
+    /// Joins all buffers into the first. One without bytes stays apart, since it only stands for
+    /// what meshopt data unpacks to.
     fn pack_buffers(&mut self, binary: Option<&[u8]>, folder: &Folder) -> Result<()> {
-        let (mut kept, mut moves) = (vec![json!({})], Vec::new());
+        let mut kept = vec![json!({})];
+        let mut moves = Vec::new();
         for (index, buffer) in std::mem::take(self.glb.list("buffers")).into_iter().enumerate() {
             let bytes = match buffer["uri"].as_str() {
                 Some(uri) => Some(self.load(uri, folder)?),
@@ -212,9 +226,9 @@ fn fit(links: &mut Links, report: &dyn Report) -> Result<()> {
     }
     let proportions = links.proportions();
     let size = proportions.size();
-    if (size - 1.0).abs() > 1e-3 && proportions.misfit(size) <= 1e-3 {
+    if (size - 1.0).abs() > SAME_SIZE && proportions.misfit(size) <= SAME_SIZE {
         links.unit = size;
-    } else if proportions.misfit(1.0) > 0.05 || links.twists_skins() {
+    } else if proportions.misfit(1.0) > OTHER_BUILD || links.twists_skins() {
         report.warn(&format!("the character's bones have other lengths or axes; {remedy}"));
     }
     Ok(())
@@ -250,7 +264,7 @@ fn image_type(bytes: &[u8]) -> Result<&'static str> {
 
 /// A skeleton as if it had been read from a file, so that it can be bound to another.
 fn scene_of(skeleton: &Skeleton) -> Scene {
-    let node = |(bone, &rest): (usize, &Transform)| Node {
+    let node = |(bone, &rest): (usize, &Transform)| SceneNode {
         name: skeleton.bones[bone].name.clone(),
         parent: skeleton.parent(bone),
         rest,
@@ -262,7 +276,7 @@ fn scene_of(skeleton: &Skeleton) -> Scene {
 /// Authored poses, one for each second.
 struct Frames(Vec<Vec<Transform>>);
 
-impl Motion for Frames {
+impl TakeValues for Frames {
     fn pose(&self, time: f64, locals: &mut [Transform]) {
         locals.copy_from_slice(&self.0[time as usize]);
     }
@@ -284,9 +298,17 @@ fn play(links: &Links, source: &Skeleton, mut clip: Clip) -> Clip {
     let keyed = (0..source.bones.len())
         .map(|bone| (bone, [0, 1, 2].map(|part| keyed(bone, part))))
         .collect();
-    let (frames, (name, floats)) = (poses.len(), Default::default());
-    let (timing, motion) = (Timing::Rows(frames), Box::new(Frames(poses)));
-    let take = Take { name, duration: (frames - 1) as f64, timing, keyed, floats, motion };
+    let frames = poses.len();
+    let timing = KeyTiming::Rows(frames);
+    let motion = Box::new(Frames(poses));
+    let take = Take {
+        name: String::new(),
+        duration: (frames - 1) as f64,
+        timing,
+        keyed,
+        floats: Vec::new(),
+        motion,
+    };
     let mut player = Player::new(links, &take);
     let poses = (0..frames).map(|frame| player.pose(frame as f64)).collect();
     Clip { poses, stepped: player.stepped, ..clip }
@@ -298,12 +320,14 @@ fn add_morphs<'a>(
     document: &Document,
     clip: &'a Clip,
 ) -> Result<Vec<&'a FloatTrack>> {
-    let (mut names, mut used) = (crate::import::names::UniqueNames::default(), HashSet::new());
+    let mut names = crate::import::names::UniqueNames::default();
+    let mut used = HashSet::new();
     let find = |name: &str| clip.floats.iter().find(|float| float.name == name);
     for (index, node) in document.nodes.iter().enumerate() {
         let Some(mesh) = node.mesh.and_then(|mesh| document.meshes.get(mesh)) else { continue };
         let targets = mesh.primitives.first().map_or(0, |primitive| primitive.targets.len());
-        // An import numbers the names that meshes share; without that, one track drives them all.
+        // An import numbers a name that several meshes share. If the clip has no track of the
+        // numbered name, the one of the plain name drives them all.
         let track = |target| {
             let name = document.morph_name(index, target);
             find(&names.claim(&name)).or(find(&name))

@@ -8,7 +8,7 @@ mod character;
 pub mod format;
 mod glb;
 
-pub use character::Character;
+pub use character::GltfCharacter;
 pub use glb::Glb;
 
 use animation::Animation;
@@ -20,7 +20,8 @@ use throng_formats::Rig;
 /// The skeleton, skins and clips of an asset.
 pub fn export(Asset { rig, clips }: Asset, report: &dyn Report) -> Result<Glb> {
     let skeleton = &rig.skeleton;
-    let (mut glb, nodes) = (Glb::of_skeleton(skeleton), Vec::from_iter(0..skeleton.bones.len()));
+    let mut glb = Glb::of_skeleton(skeleton);
+    let nodes = Vec::from_iter(0..skeleton.bones.len());
     let mut is_joint = vec![false; nodes.len()];
     for skin in rig.skins.iter().filter(|skin| !skin.joints.is_empty()) {
         skin.joints.iter().for_each(|&bone| is_joint[bone as usize] = true);
@@ -41,7 +42,7 @@ pub fn export(Asset { rig, clips }: Asset, report: &dyn Report) -> Result<Glb> {
 
 /// A character with the clips of an asset, bound by bone name.
 pub fn export_into(
-    character: Character,
+    character: GltfCharacter,
     Asset { rig, clips }: Asset,
     report: &dyn Report,
 ) -> Result<Glb> {

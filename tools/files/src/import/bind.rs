@@ -4,10 +4,23 @@
 use super::names::match_bones;
 use super::proportions::Proportions;
 use super::scene::{Keyed, Scene, Take};
+use std::ops::RangeInclusive;
 use throng_asset::math::{
     Mat4, Placed, Quat, Transform, Vec3, model_pose, rest_pose, widen, within,
 };
 use throng_formats::{Local, Skeleton};
+
+/// The ratios of a bone's scale to its node's that come from the pose that a file was saved in. Two
+/// units differ by more, since even inches and centimetres are 2.54 apart.
+const POSED_SCALES: RangeInclusive<f64> = 0.5..=2.0;
+/// The degrees between a bone's offsets in two files beyond which their axes may differ.
+const TURNED_AXES: f64 = 10.0;
+/// The degrees beyond which they surely do: the offset is then nearer to another axis than its own.
+const OTHER_AXES: f64 = 45.0;
+/// An offset shorter than this, in the skeleton's units, has no direction to compare.
+const LEAST_OFFSET: f64 = 1e-6;
+/// How many float tracks count as one transform against the limits. A transform has ten numbers.
+const FLOATS_PER_TRANSFORM: usize = 8;
 
 /// Which node drives which bone, and how.
 pub(crate) struct Links<'a> {
@@ -15,7 +28,7 @@ pub(crate) struct Links<'a> {
     pub skeleton: &'a Skeleton,
     /// Metres for each of the scene's units, which a caller may correct.
     pub unit: f64,
-    bones: Vec<Option<Link>>,
+    bones: Vec<Option<BoneLink>>,
     /// For each node, the bone that it drives.
     driven: Vec<Option<usize>>,
     /// The nodes that drive bones and those above them, parents first.
@@ -25,12 +38,12 @@ pub(crate) struct Links<'a> {
 }
 
 #[derive(Clone, Copy)]
-struct Link {
+struct BoneLink {
     node: usize,
     /// Whether the nearest driving node above is the one that drives the bone's parent.
     direct: bool,
-    /// How many times the node's model scale the bone's is: one file may have its unit in a scale
-    /// at the top, where the other has it in its lengths.
+    /// The bone's model scale divided by the node's. One file may have its unit in a scale at the
+    /// top, where the other has it in its lengths.
     size: f64,
     /// Signs for the scale, where the files spell one reflection on different axes.
     respelling: Option<Vec3>,
@@ -49,7 +62,8 @@ impl<'a> Links<'a> {
             node.iter().for_each(|&node| driven[node] = Some(bone));
         }
         let marked: Vec<bool> = driven.iter().map(Option::is_some).collect();
-        let (under, node_sizes) = (scene.rest_under(&marked), node_sizes(scene));
+        let under = scene.rest_under(&marked);
+        let node_sizes = node_sizes(scene);
         let placed = model_pose(skeleton, &rest_pose(skeleton));
         let unfold = |(bone, signs): (&throng_formats::Bone, _)| {
             let folding = bone.folding(signs);
@@ -58,15 +72,17 @@ impl<'a> Links<'a> {
         let rest: Vec<_> = skeleton.bones.iter().zip(skeleton.parent_signs()).map(unfold).collect();
         let link = |(bone, node): (usize, &Option<usize>)| {
             let node = (*node)?;
-            let ((anchor, own), wanted) = (under[node], rest[bone].0);
+            let (anchor, own) = under[node];
+            let wanted = rest[bone].0;
             let ratio = placed[bone].matrix.determinant().abs().cbrt() / node_sizes[node];
             let signs = (own.scale * wanted.scale).map(f64::signum);
-            // A smaller difference is the pose that the file was saved in.
-            let size = if ratio.is_normal() && !(0.5..=2.0).contains(&ratio) { ratio } else { 1.0 };
-            Some(Link {
+            let size =
+                if ratio.is_normal() && !POSED_SCALES.contains(&ratio) { ratio } else { 1.0 };
+            Some(BoneLink {
                 node,
                 direct: anchor.and_then(|anchor| driven[anchor]) == skeleton.parent(bone),
                 size,
+                // The signs sum to −1 when exactly two of them are negative.
                 respelling: (signs.dot(Vec3::one()) == -1.0).then_some(signs),
                 offsets: [own.translation, wanted.translation],
                 frame: Mat4::from_scale(size),
@@ -76,20 +92,19 @@ impl<'a> Links<'a> {
         let needed = scene.with_ancestors(marked);
         let needed = (0..needed.len()).filter(|&node| needed[node]).collect();
         let mut links = Self { scene, skeleton, unit: scene.unit, bones, driven, needed, rest };
-        if links.offsets_apart(10.0) > 0 && links.proportions().have_one_pose() {
+        if links.offsets_apart(TURNED_AXES) > 0 && links.proportions().have_one_pose() {
             links.turn_axes(&placed);
         }
         links
     }
 
-    /// How many bones lie in another direction from their parent than their node does, as the
-    /// parent sees it.
+    /// How many bones have an offset from their parent that is over `degrees` from their node's.
     fn offsets_apart(&self, degrees: f64) -> usize {
         let is_apart = |bone: &usize| {
             let link = self.bones[*bone]
                 .filter(|link| link.direct && self.skeleton.parent(*bone).is_some());
-            link.is_some_and(|Link { offsets: [from, to], .. }| {
-                to.mag() > 1e-6 && !within(from, to, degrees)
+            link.is_some_and(|BoneLink { offsets: [from, to], .. }| {
+                to.mag() > LEAST_OFFSET && !within(from, to, degrees)
             })
         };
         (0..self.bones.len()).filter(is_apart).count()
@@ -109,9 +124,9 @@ impl<'a> Links<'a> {
         }
     }
 
-    /// Whether many bones have other axes than their nodes, in a way that could not be undone.
+    /// Whether over a third of the bones have other axes than their nodes, and could not be turned.
     pub fn twists_skins(&self) -> bool {
-        3 * self.offsets_apart(45.0) > self.bones.iter().flatten().count()
+        3 * self.offsets_apart(OTHER_AXES) > self.bones.iter().flatten().count()
     }
 
     /// The scene's rest pose against the skeleton's.
@@ -148,7 +163,8 @@ impl<'a> Links<'a> {
 
     /// How many transforms one frame of `take` costs.
     pub fn width(&self, take: &Take) -> usize {
-        self.bones.len().max(self.needed.len()).max(take.keyed.len()) + take.floats.len() / 8
+        self.bones.len().max(self.needed.len()).max(take.keyed.len())
+            + take.floats.len() / FLOATS_PER_TRANSFORM
     }
 
     /// For each bone, how `take` moves its translation, rotation and scale.
@@ -160,7 +176,7 @@ impl<'a> Links<'a> {
             nodes[node] = own.map(|part| part.max(above.unwrap_or_default()));
         }
         let all = nodes.iter().flatten().copied().max().unwrap_or_default();
-        let of_link = |link: Link| if link.direct { nodes[link.node] } else { [all; 3] };
+        let of_link = |link: BoneLink| if link.direct { nodes[link.node] } else { [all; 3] };
         self.bones.iter().map(|link| link.map(of_link).unwrap_or_default()).collect()
     }
 
@@ -214,18 +230,18 @@ impl<'a> Links<'a> {
 
     /// The bones that keep the skeleton's length, since the take has no track for it.
     fn own_lengths(&self, keyed: &[[Keyed; 3]]) -> Vec<usize> {
-        let keeps = |bone: usize, link: Link| {
+        let keeps = |bone: usize, link: BoneLink| {
             let inner = self.skeleton.parent(bone).is_some();
             inner
                 && link.direct
-                && within(link.offsets[0], link.offsets[1], 45.0)
+                && within(link.offsets[0], link.offsets[1], OTHER_AXES)
                 && keyed[bone][0] == Keyed::No
         };
         (0..keyed.len()).filter(|&bone| self.bones[bone].is_some_and(|l| keeps(bone, l))).collect()
     }
 }
 
-impl Link {
+impl BoneLink {
     fn fit(&self, local: Transform, parent_size: f64) -> Transform {
         let mut local = Transform {
             translation: local.translation / parent_size,
@@ -264,7 +280,8 @@ pub(crate) struct Player<'a> {
 
 impl<'a> Player<'a> {
     pub fn new(links: &'a Links<'a>, take: &'a Take) -> Self {
-        let (locals, keyed) = (links.scene.rest(), links.keyed(take));
+        let locals = links.scene.rest();
+        let keyed = links.keyed(take);
         let stepped = keyed.iter().map(|parts| parts.map(|part| part == Keyed::Stepped)).collect();
         let own_lengths = links.own_lengths(&keyed);
         Self { links, take, scratch: locals.clone(), locals, own_lengths, stepped }

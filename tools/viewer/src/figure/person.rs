@@ -1,8 +1,10 @@
 //! Draws a rig with humanoid roles as a person. Bones without a role are not drawn.
 //!
-//! Lengths are metres on a person of 1.75 m, and are multiplied by the rig's scale.
+//! Lengths are metres on a person of 1.75 m, and are multiplied by the rig's scale. The bare
+//! numbers are the radii and places of the drawing, and change nothing but its look.
 
-use super::{Detail, Shape, Sketch, Stretch, Tone, direction};
+use super::shape::{Detail, FigureShape, Tone, Widening};
+use super::sketch::{Sketch, direction};
 use throng_asset::math::{Quat, Vec3};
 use throng_formats::{Humanoid, Rig};
 
@@ -11,17 +13,22 @@ const HEIGHT: f64 = 1.75;
 const LEG_AND_TRUNK: f64 = 1.35;
 const FINGERS: [&str; 5] = ["Thumb", "Index", "Middle", "Ring", "Little"];
 const PHALANGES: [&str; 4] = ["Metacarpal", "Proximal", "Intermediate", "Distal"];
+/// The half width of the hips beyond which the pelvis, which widens only so far, would leave the
+/// legs floating. Capsules then join them to it.
+const WIDE_HIPS: f64 = 0.15;
+/// Toes nearer than this to the ankle, along the ground, do not show which way the foot points.
+const SHORTEST_FOOT: f64 = 0.03;
 
 /// The bones of one side, from the trunk outwards.
 #[derive(Clone, Copy)]
-struct Side {
+struct SideBones {
     name: &'static str,
     tone: Tone,
     arm: [usize; 3],
     leg: [usize; 3],
 }
 
-impl Side {
+impl SideBones {
     fn find(roles: &Humanoid, name: &'static str, tone: Tone) -> Option<Self> {
         let bone = |part: &str| roles.bone(&format!("{name}{part}"));
         let arm = [bone("UpperArm")?, bone("LowerArm")?, bone("Hand").or(bone("LowerArm"))?];
@@ -30,10 +37,10 @@ impl Side {
     }
 }
 
-struct Person<'a> {
+struct PersonSketch<'a> {
     sketch: Sketch<'a>,
     roles: &'a Humanoid,
-    sides: [Side; 2],
+    sides: [SideBones; 2],
     hips: usize,
     full: bool,
     scale: f64,
@@ -42,8 +49,8 @@ struct Person<'a> {
 }
 
 /// Returns nothing if the rig lacks the roles of a person.
-pub(super) fn draw(rig: &Rig, detail: Detail) -> Option<Shape> {
-    let mut person = Person::measure(rig, detail)?;
+pub(super) fn draw(rig: &Rig, detail: Detail) -> Option<FigureShape> {
+    let mut person = PersonSketch::measure(rig, detail)?;
     person.draw_trunk();
     for side in person.sides {
         person.draw_limb(side.arm, [0.05, 0.038, 0.026], side.tone);
@@ -54,11 +61,12 @@ pub(super) fn draw(rig: &Rig, detail: Detail) -> Option<Shape> {
     Some(person.sketch.finish(HEIGHT * person.scale, detail))
 }
 
-impl<'a> Person<'a> {
+impl<'a> PersonSketch<'a> {
     fn measure(rig: &'a Rig, detail: Detail) -> Option<Self> {
-        let (roles, skeleton) = (&rig.humanoid, &rig.skeleton);
-        let left = Side::find(roles, "left", Tone::Left)?;
-        let right = Side::find(roles, "right", Tone::Right)?;
+        let roles = &rig.humanoid;
+        let skeleton = &rig.skeleton;
+        let left = SideBones::find(roles, "left", Tone::Left)?;
+        let right = SideBones::find(roles, "right", Tone::Right)?;
         let sketch = match &roles.standing {
             Some(standing) => Sketch::new(skeleton, standing.pose.iter().copied()),
             None => Sketch::new(skeleton, skeleton.bones.iter().map(|bone| bone.rest)),
@@ -74,12 +82,13 @@ impl<'a> Person<'a> {
                 (up, direction(span(right.arm[0], left.arm[0]).cross(up), Vec3::unit_z()))
             }
         };
-        let (hips, full) = (roles.bone("hips")?, detail == Detail::Full);
+        let hips = roles.bone("hips")?;
+        let full = detail == Detail::Full;
         let person = Self { sketch, roles, sides: [left, right], hips, full, scale, up, forward };
         (scale.is_finite() && scale > 1e-6).then_some(person)
     }
 
-    fn capsule(&mut self, ends: [usize; 2], radii: [f64; 2], tone: Tone, wide: Option<Stretch>) {
+    fn capsule(&mut self, ends: [usize; 2], radii: [f64; 2], tone: Tone, wide: Option<Widening>) {
         self.sketch.capsule(ends, radii.map(|radius| radius * self.scale), tone).stretch = wide;
     }
 
@@ -99,7 +108,8 @@ impl<'a> Person<'a> {
 
     fn draw_trunk(&mut self) {
         let (legs, arms) = (self.sides.map(|side| side.leg[0]), self.sides.map(|side| side.arm[0]));
-        let ((seat, hip_width), (top, shoulder_width)) = (self.between(legs), self.between(arms));
+        let (seat, hip_width) = self.between(legs);
+        let (top, shoulder_width) = self.between(arms);
         let along = |share: f64| seat + (top - seat) * share;
         let pelvis = self.sketch.pin(self.hips, along(0.06));
         let waist = self.pin_to_spine(along(0.4));
@@ -107,13 +117,12 @@ impl<'a> Person<'a> {
         let collar = self.pin_to_spine(top + self.up * 0.012 * self.scale);
         let [legs, arms] = [legs, arms].map(|pair| pair.map(|bone| self.sketch.joint(bone)));
         let stretch =
-            |across, factor: f64| Stretch { across, factor: factor.clamp(1.1, 2.0) as f32 };
+            |across, factor: f64| Widening { across, factor: factor.clamp(1.1, 2.0) as f32 };
         let lower = stretch(legs, (hip_width + 0.062) / 0.105);
         let upper = stretch(arms, 0.88 * shoulder_width / 0.108);
         self.capsule([pelvis, waist], [0.105, 0.088], Tone::Trunk, Some(lower));
         self.capsule([chest, waist], [0.108, 0.086], Tone::Trunk, Some(upper));
-        // The pelvis widens only so far, and legs beyond it would float.
-        if hip_width > 0.15 {
+        if hip_width > WIDE_HIPS {
             for hip in legs {
                 self.capsule([pelvis, hip], [0.08, 0.07], Tone::Trunk, None);
             }
@@ -131,7 +140,9 @@ impl<'a> Person<'a> {
         // the shoulders.
         let rise = (self.sketch.place(bone) - shoulders).dot(self.up);
         let base = self.sketch.place(bone) + self.up * (0.11 * self.scale - rise).max(0.0);
-        let (up, forward, left) = (self.up, self.forward, self.up.cross(self.forward));
+        let up = self.up;
+        let forward = self.forward;
+        let left = self.up.cross(self.forward);
         let scale = self.scale;
         let at = |x: f64, y: f64, z: f64| base + (left * x + up * y + forward * z) * scale;
         let skull = self.sketch.pin(bone, at(0.0, 0.09, 0.01));
@@ -155,16 +166,18 @@ impl<'a> Person<'a> {
         self.capsule([middle, end], [radii[1], radii[2]], tone, None);
     }
 
-    fn finger(&self, side: Side, finger: &str) -> Vec<usize> {
+    fn finger(&self, side: SideBones, finger: &str) -> Vec<usize> {
         let bone = |part: &&str| self.roles.bone(&format!("{}{finger}{part}", side.name));
         PHALANGES.iter().filter_map(bone).collect()
     }
 
-    fn draw_hand(&mut self, side: Side) {
+    fn draw_hand(&mut self, side: SideBones) {
         let [shoulder, elbow, start] = side.arm.map(|bone| self.sketch.place(bone));
-        let (hand, wrist) = (side.arm[2], self.sketch.joint(side.arm[2]));
+        let hand = side.arm[2];
+        let wrist = self.sketch.joint(side.arm[2]);
         let fingers = FINGERS.map(|finger| self.finger(side, finger));
         let forearm = direction(start - elbow, direction(elbow - shoulder, -self.up));
+        // The middle finger shows best where the hand points, and then its two neighbours.
         let knuckle = [2, 1, 3].iter().find_map(|&finger| fingers[finger].first());
         let palm = knuckle.map(|&bone| self.sketch.place(bone) - start);
         let along = direction(palm.unwrap_or(forearm), forearm);
@@ -183,7 +196,7 @@ impl<'a> Person<'a> {
         let across = width.or(thumb).unwrap_or(self.forward);
         let across = direction(across - along * across.dot(along), self.forward);
         let edge = self.sketch.pin(hand, start + (along * 0.065 + across * 0.07) * self.scale);
-        let flat = Stretch { across: [wrist, edge], factor: 2.1 };
+        let flat = Widening { across: [wrist, edge], factor: 2.1 };
         self.capsule([wrist, tip], [0.018, 0.019], side.tone, Some(flat));
         if fingers[0].is_empty() {
             self.capsule([wrist, edge], [0.019, 0.011], side.tone, None);
@@ -211,24 +224,27 @@ impl<'a> Person<'a> {
         }
     }
 
-    /// The sole is drawn on the floor of the standing reference, so that a foot which floats or
-    /// sinks is seen to.
-    fn draw_foot(&mut self, side: Side) {
-        let (foot, up, scale) = (side.leg[2], self.up, self.scale);
+    /// The sole is drawn on the floor of the standing reference, so that one can see when a foot
+    /// floats or sinks.
+    fn draw_foot(&mut self, side: SideBones) {
+        let foot = side.leg[2];
+        let up = self.up;
+        let scale = self.scale;
         let toes = self.roles.bone(&format!("{}Toes", side.name));
         let start = self.sketch.place(foot);
         let height = if self.roles.standing.is_some() { start.y } else { 0.08 * scale };
         let reach = toes.map(|toes| self.sketch.place(toes) - start).map(|to| to - up * to.dot(up));
-        let reach = reach.filter(|reach| reach.mag() > 0.03 * scale);
+        let reach = reach.filter(|reach| reach.mag() > SHORTEST_FOOT * scale);
         let reach = reach.unwrap_or(self.forward * 0.13 * scale);
-        let (under, along) = (start - up * height, reach.normalized());
+        let under = start - up * height;
+        let along = reach.normalized();
         let ankle = self.sketch.joint(foot);
         let heel = self.sketch.pin(foot, under + (up * 0.035 - along * 0.018) * scale);
         let ball_place = under + reach + up * 0.025 * scale;
         let ball = self.sketch.pin(foot, ball_place);
         let flat = self.full.then(|| {
             let edge = self.sketch.pin(foot, ball_place + up.cross(along) * 0.1 * scale);
-            Stretch { across: [ball, edge], factor: 1.5 }
+            Widening { across: [ball, edge], factor: 1.5 }
         });
         let toes = toes.unwrap_or(foot);
         let tip = self.sketch.pin(toes, under + reach + (along * 0.05 + up * 0.02) * scale);
@@ -238,7 +254,7 @@ impl<'a> Person<'a> {
             [heel, ball],
             [0.035, 0.025],
             side.tone,
-            flat.map(|flat| Stretch { factor: 1.2, ..flat }),
+            flat.map(|flat| Widening { factor: 1.2, ..flat }),
         );
         self.capsule([tip, ball], [0.02, 0.025], side.tone, flat);
     }

@@ -4,27 +4,28 @@
 //! The output holds people one after the other, in the order that their tracks are handed in, and
 //! whatever does not fit a small buffer waits on disk.
 
-mod document;
 mod glb;
 mod page;
+mod person;
+mod setup;
 mod spill;
+mod streamed;
 mod table;
 
-pub use table::{Axes, Column, Table, choose_bones};
+pub(crate) use person::{Moment, Person, PersonId};
+pub use setup::{Axes, ExtraColumn, Table};
+pub(crate) use setup::{Count, RecordingSetup};
+pub use table::choose_bones;
 
 use spill::Spill;
 use std::io::{self, Write};
-use std::ops::Range;
 use std::path::Path;
-use throng_asset::math::{Vec3, widen};
 use throng_asset::output::write_atomically;
 use throng_asset::{Error, Report, Result};
-use throng_formats::{Affine, Rig};
-use throng_viewer::{Page, Panel};
 
 /// What an output file is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Format {
+pub enum OutputFormat {
     /// The viewer.
     Page,
     /// Skinned mannequins as binary glTF.
@@ -33,7 +34,7 @@ pub enum Format {
     Table,
 }
 
-impl Format {
+impl OutputFormat {
     /// The format that a path's extension stands for.
     pub fn of(path: &Path) -> Result<Self> {
         match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
@@ -46,152 +47,70 @@ impl Format {
     }
 }
 
-/// Everything about an output that is known before its first frame.
-#[derive(Clone, Debug)]
-pub(crate) struct Recording {
-    /// The rigs that people may have, each with the bone lengths of one body.
-    pub looks: Vec<Rig>,
-    /// Frames a second. Frame `n` is at `n / rate` seconds.
-    pub rate: f64,
-    /// The frames that anyone is in.
-    pub frames: Range<i64>,
-    /// How many tracks there will be of each look, and how many frames they will have in all.
-    pub census: Vec<Count>,
-    /// A place near everyone, which formats of single precision measure from.
-    pub origin: Vec3,
-    /// The title and colours of a page. It has no scene.
-    pub page: Page,
-    /// The views of a page, without actors. Their clocks are set when it is written.
-    pub panels: Vec<Panel>,
-    /// The rows and columns of a table.
-    pub table: Table,
-    /// The flags that make the output smaller, for the message that refuses a large one.
-    pub thinning: &'static str,
-}
-
-/// How much there is to write of one look.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Count {
-    /// Tracks.
-    pub people: u64,
-    /// Frames, over all those tracks.
-    pub frames: u64,
-}
-
-/// What a person is called.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Id {
-    /// A whole number.
-    Number(i64),
-    /// Any text.
-    Label(String),
-}
-
-impl std::fmt::Display for Id {
-    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Self::Number(number) => number.fmt(out),
-            Self::Label(label) => label.fmt(out),
-        }
-    }
-}
-
-/// Who a track is of.
-#[derive(Clone, Debug)]
-pub(crate) struct Person {
-    /// Their name in the output.
-    pub id: Id,
-    /// An index into [`Recording::looks`].
-    pub look: usize,
-    /// The factor by which their matrices scale that look.
-    pub size: f64,
-    /// Picks their colour on a page.
-    pub tint: u32,
-    /// The view that they are in on a page. Tracks are handed in view by view.
-    pub panel: usize,
-}
-
-/// One person in one frame.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Moment<'a> {
-    /// Later than the person's last. They are absent in frames that are left out.
-    pub frame: i64,
-    /// Every bone's matrix in world space, less `origin`.
-    pub bones: &'a [Affine],
-    /// What positions are measured from, which keeps map coordinates exact.
-    pub origin: Vec3,
-    /// The yaw from +Z that they face, in radians.
-    pub heading: f64,
-}
-
-impl Moment<'_> {
-    /// Where a bone is, in world space.
-    pub fn position(&self, bone: usize) -> Vec3 {
-        self.origin + widen(self.bones[bone].map(|row| row[3]))
-    }
-}
-
 /// One person's frames, on their way into the output.
-pub(crate) struct Track<'a> {
+pub(crate) struct PersonTrack<'a> {
     panel: usize,
-    encoder: Encoder<'a>,
+    encoder: TrackEncoder<'a>,
 }
 
-enum Encoder<'a> {
-    Page(page::Motion),
-    Glb(glb::Keys<'a>),
-    Table(table::Rows<'a>),
+enum TrackEncoder<'a> {
+    Page(page::PageTrack),
+    Glb(glb::GlbTrack<'a>),
+    Table(table::TableTrack<'a>),
 }
 
-impl Track<'_> {
+impl PersonTrack<'_> {
     /// Adds a frame.
     pub fn push(&mut self, moment: Moment) -> io::Result<()> {
         match &mut self.encoder {
-            Encoder::Page(motion) => {
-                motion.push(moment);
+            TrackEncoder::Page(track) => {
+                track.push(moment);
                 Ok(())
             }
-            Encoder::Glb(keys) => keys.push(moment),
-            Encoder::Table(rows) => rows.push(moment),
+            TrackEncoder::Glb(track) => track.push(moment),
+            TrackEncoder::Table(track) => track.push(moment),
         }
     }
 }
 
 /// An output that is being written.
 pub(crate) struct Recorder<'a> {
-    recording: &'a Recording,
+    setup: &'a RecordingSetup,
     spill: &'a Spill,
     out: &'a mut dyn Write,
-    writer: Writer,
+    writer: FormatWriter,
 }
 
-enum Writer {
-    Page(page::Writer),
-    Glb(Box<glb::Writer>),
+enum FormatWriter {
+    Page(page::PageWriter),
+    Glb(Box<glb::GlbWriter>),
     Table,
 }
 
 impl<'a> Recorder<'a> {
     /// Starts a person's track.
-    pub fn track(&self, person: &Person) -> Track<'a> {
-        let (recording, queue) = (self.recording, self.spill.queue());
+    pub fn track(&self, person: &Person) -> PersonTrack<'a> {
+        let setup = self.setup;
+        let queue = self.spill.queue();
         let encoder = match &self.writer {
-            Writer::Page(writer) => Encoder::Page(writer.motion(person)),
-            Writer::Glb(_) => Encoder::Glb(glb::Keys::new(recording, person, queue)),
-            Writer::Table => Encoder::Table(table::Rows::new(recording, person, queue)),
+            FormatWriter::Page(writer) => TrackEncoder::Page(writer.track(person)),
+            FormatWriter::Glb(_) => TrackEncoder::Glb(glb::GlbTrack::new(setup, person, queue)),
+            FormatWriter::Table => {
+                TrackEncoder::Table(table::TableTrack::new(setup, person, queue))
+            }
         };
-        Track { panel: person.panel, encoder }
+        PersonTrack { panel: person.panel, encoder }
     }
 
     /// Writes finished tracks, which must be all that have been started.
-    pub fn append(&mut self, tracks: impl IntoIterator<Item = Track<'a>>) -> io::Result<()> {
-        for Track { panel, encoder } in tracks {
+    pub fn append(&mut self, tracks: impl IntoIterator<Item = PersonTrack<'a>>) -> io::Result<()> {
+        for PersonTrack { panel, encoder } in tracks {
             match (encoder, &mut self.writer) {
-                (Encoder::Page(motion), Writer::Page(writer)) => {
-                    writer.append(self.out, panel, &motion)?;
+                (TrackEncoder::Page(track), FormatWriter::Page(writer)) => {
+                    writer.append(self.out, panel, &track)?;
                 }
-                (Encoder::Glb(keys), Writer::Glb(writer)) => writer.append(keys)?,
-                (Encoder::Table(rows), Writer::Table) => rows.write_to(self.out)?,
+                (TrackEncoder::Glb(track), FormatWriter::Glb(writer)) => writer.append(track)?,
+                (TrackEncoder::Table(track), FormatWriter::Table) => track.write_to(self.out)?,
                 _ => unreachable!("a track has its recorder's format"),
             }
         }
@@ -200,7 +119,7 @@ impl<'a> Recorder<'a> {
     }
 }
 
-impl Recording {
+impl RecordingSetup {
     /// Writes the tracks that `fill` makes, whole or not at all. An output that would be too large
     /// for its format is refused before `fill` is called.
     pub fn write(
@@ -209,33 +128,37 @@ impl Recording {
         report: &dyn Report,
         fill: impl FnOnce(&mut Recorder) -> io::Result<()>,
     ) -> Result<()> {
-        let format = Format::of(path)?;
+        let format = OutputFormat::of(path)?;
         self.check_size(format).map_err(|error| error.in_file(path))?;
         // The system's temporary folder may be memory.
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folder = folder.unwrap_or(Path::new("."));
         write_atomically(path, |out| {
             let writer = match format {
-                Format::Page => Writer::Page(page::Writer::new(self)?),
-                Format::Glb => Writer::Glb(Box::new(glb::Writer::new(self, folder, report))),
-                Format::Table => self.table.write_header(out).map(|()| Writer::Table)?,
+                OutputFormat::Page => FormatWriter::Page(page::PageWriter::new(self)?),
+                OutputFormat::Glb => {
+                    FormatWriter::Glb(Box::new(glb::GlbWriter::new(self, folder, report)))
+                }
+                OutputFormat::Table => {
+                    self.table.write_header(out).map(|()| FormatWriter::Table)?
+                }
             };
             let spill = Spill::new(folder);
-            let mut recorder = Recorder { recording: self, spill: &spill, out, writer };
+            let mut recorder = Recorder { setup: self, spill: &spill, out, writer };
             fill(&mut recorder)?;
             match recorder.writer {
-                Writer::Page(writer) => writer.finish(recorder.out),
-                Writer::Glb(writer) => writer.finish(recorder.out),
-                Writer::Table => Ok(()),
+                FormatWriter::Page(writer) => writer.finish(recorder.out),
+                FormatWriter::Glb(writer) => writer.finish(recorder.out),
+                FormatWriter::Table => Ok(()),
             }
         })
     }
 
-    fn check_size(&self, format: Format) -> Result<()> {
+    fn check_size(&self, format: OutputFormat) -> Result<()> {
         let (what, limit, estimate, other): (_, _, fn(&Self, usize) -> f64, _) = match format {
-            Format::Page => ("a page", page::MAX_BYTES, page::estimate, "write .csv"),
-            Format::Glb => ("a GLB file", glb::MAX_BYTES, glb::estimate, "write .csv"),
-            Format::Table => ("a table", table::MAX_BYTES, table::estimate, "pass --bones"),
+            OutputFormat::Page => ("a page", page::MAX_BYTES, page::estimate, "write .csv"),
+            OutputFormat::Glb => ("a GLB file", glb::MAX_BYTES, glb::estimate, "write .csv"),
+            OutputFormat::Table => ("a table", table::MAX_BYTES, table::estimate, "pass --bones"),
         };
         let bytes: f64 = (0..self.looks.len()).map(|look| estimate(self, look)).sum();
         if bytes <= limit {

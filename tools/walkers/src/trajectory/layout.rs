@@ -1,7 +1,7 @@
 //! Finds how a text table is laid out: its separator, its header and where its rows start.
 
 use super::columns::Columns;
-use super::no_rows;
+use super::gather::no_rows;
 use super::numbers::is_number;
 use super::text::excerpt;
 use std::ops::ControlFlow;
@@ -14,6 +14,12 @@ const MOST_NUMERIC_TITLES: usize = 8;
 
 /// Cells that look like comments, but stand for a number that is lost.
 const SPREADSHEET_ERRORS: [&str; 6] = ["#DIV/0!", "#N/A", "#NAME?", "#NUM!", "#REF!", "#VALUE!"];
+/// The fewest cells in a row: an id, a time, x and y.
+const FEWEST_CELLS: usize = 4;
+/// The fewest of them that are numbers, since the id may be a name.
+const FEWEST_NUMBERS: usize = 3;
+/// The most cells of an unknown header that a message lists.
+const MOST_LISTED: usize = 16;
 
 /// What stands between cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -33,9 +39,9 @@ const SEPARATORS: [Separator; 5] = [
 ];
 
 /// A line with its number.
-type Line<'a> = (usize, &'a str);
+type NumberedLine<'a> = (usize, &'a str);
 
-pub(super) struct Layout<'a> {
+pub(super) struct TableLayout<'a> {
     pub separator: Separator,
     pub columns: Columns,
     /// The cells of the header row. PeTrack text has none, or has them in a comment.
@@ -43,15 +49,17 @@ pub(super) struct Layout<'a> {
     /// The cells of a row of units under the header.
     units: Option<Vec<String>>,
     /// Comments and titles above the rows.
-    pub preamble: Vec<Line<'a>>,
+    pub preamble: Vec<NumberedLine<'a>>,
     /// The number of the first line of rows, and the text from there on.
-    body: Line<'a>,
+    body: NumberedLine<'a>,
 }
 
-impl<'a> Layout<'a> {
+impl<'a> TableLayout<'a> {
     pub fn find(text: &'a str) -> Result<Self> {
-        let (mut offset, mut titles, mut numeric) = (0, 0, Vec::new());
-        let mut preamble: Vec<Line> = Vec::new();
+        let mut offset = 0;
+        let mut titles = 0;
+        let mut numeric = Vec::new();
+        let mut preamble: Vec<NumberedLine> = Vec::new();
         for (number, line) in (1..).zip(text.split_inclusive('\n')) {
             let rest = &text[offset..];
             offset += line.len();
@@ -88,8 +96,8 @@ impl<'a> Layout<'a> {
 
     /// A table whose columns a comment names, or that has PeTrack's order.
     fn without_header(
-        preamble: Vec<Line<'a>>,
-        body: Line<'a>,
+        preamble: Vec<NumberedLine<'a>>,
+        body: NumberedLine<'a>,
         separator: Separator,
         width: usize,
     ) -> Result<Self> {
@@ -102,9 +110,9 @@ impl<'a> Layout<'a> {
                 .then_some(columns)
         });
         let last = preamble.last().filter(|(_, line)| !is_comment(line));
-        let is_unknown_header = |(_, line): &&Line| {
+        let is_unknown_header = |(_, line): &&NumberedLine| {
             let cells = cells_of(line, separator);
-            cells.len() >= width.min(4) && (!is_blank || cells.len() <= width + 1)
+            cells.len() >= width.min(FEWEST_CELLS) && (!is_blank || cells.len() <= width + 1)
         };
         let has_rate = || matches!(super::comments::frame_rate(&preamble), Ok(Some(_)));
         let columns = match (named, last.filter(is_unknown_header)) {
@@ -138,7 +146,7 @@ impl<'a> Layout<'a> {
 }
 
 fn each_row<T>(
-    (first, text): Line,
+    (first, text): NumberedLine,
     separator: Separator,
     mut visit: impl FnMut(usize, &[&str]) -> ControlFlow<T>,
 ) -> Option<T> {
@@ -153,7 +161,8 @@ fn each_row<T>(
     };
     let mut builder = csv::ReaderBuilder::new();
     let builder = builder.delimiter(delimiter).has_headers(false).flexible(true);
-    let (mut reader, mut record) = (builder.from_reader(text.as_bytes()), csv::StringRecord::new());
+    let mut reader = builder.from_reader(text.as_bytes());
+    let mut record = csv::StringRecord::new();
     // Reading valid text of any row length from memory cannot fail.
     while reader.read_record(&mut record).unwrap_or(false) {
         let cells: Vec<&str> = record.iter().map(unwrapped).collect();
@@ -232,12 +241,13 @@ fn as_row(line: &str) -> Option<(Separator, usize)> {
         };
         let width = cells.iter().rposition(|cell| !cell.is_empty())? + 1;
         let values = cells.iter().filter(is_value).count();
-        (width >= 4 && values >= 3 && 2 * values > width).then_some((separator, width))
+        (width >= FEWEST_CELLS && values >= FEWEST_NUMBERS && 2 * values > width)
+            .then_some((separator, width))
     })
 }
 
 fn unknown_columns(cells: &[String]) -> Error {
-    let found: Vec<_> = cells.iter().take(16).map(|cell| excerpt(cell)).collect();
+    let found: Vec<_> = cells.iter().take(MOST_LISTED).map(|cell| excerpt(cell)).collect();
     Error::new(
         format!("cannot tell which columns are id, time, x, y; found: {}", found.join(", ")),
         "name them once each in a header row, with \"frame\" for a time that counts frames",
@@ -245,11 +255,11 @@ fn unknown_columns(cells: &[String]) -> Error {
 }
 
 /// The error for text with neither a known header nor a row of numbers.
-fn unreadable(lines: &[Line]) -> Error {
+fn unreadable(lines: &[NumberedLine]) -> Error {
     let titles = lines.iter().filter(|(_, line)| !is_comment(line));
     let splits = titles.flat_map(|(_, line)| SEPARATORS.map(|separator| cells_of(line, separator)));
     // The earliest of the widest lines is most likely meant as the header.
-    match splits.min_by_key(|cells| std::cmp::Reverse(cells.len().min(4))) {
+    match splits.min_by_key(|cells| std::cmp::Reverse(cells.len().min(FEWEST_CELLS))) {
         Some(cells) => unknown_columns(&cells),
         None => no_rows(),
     }

@@ -1,25 +1,15 @@
 //! Reads FBX files through ufbx, which bakes pivots and pre-rotations into plain locals.
 
+mod file;
 mod inherit;
 mod take;
 
 use super::limits::{MAX_DEPTH, MAX_FBX_MEMORY, MAX_NODES, MAX_TAKES, at_most};
-use super::scene::{Node, Scene, SceneSkin};
-use inherit::Inheritance;
+use super::scene::{Scene, SceneNode, SceneSkin};
+use file::FbxFile;
 use std::sync::Arc;
-use throng_asset::math::{Mat4, Quat, Transform, Vec3};
+use throng_asset::math::{Mat4, Transform};
 use throng_asset::{Error, Report, Result};
-
-/// What the takes of one file share. Nodes are in the scene's order.
-struct File {
-    scene: ufbx::SceneRoot,
-    /// For each node, its index in ufbx's list.
-    ids: Vec<usize>,
-    /// The rest locals, before inheritance is accounted for.
-    rest: Vec<Transform>,
-    /// Absent where every node inherits plainly.
-    inheritance: Option<Vec<Inheritance>>,
-}
 
 pub(super) fn read(bytes: &[u8], report: &dyn Report) -> Result<Scene> {
     let scene = load(bytes)?;
@@ -36,7 +26,7 @@ pub(super) fn read(bytes: &[u8], report: &dyn Report) -> Result<Scene> {
         report.warn(&format!("its unit is {unit} m; assumed cm, which --unit overrides"));
         0.01
     };
-    let (file, places) = File::new(scene)?;
+    let (file, places) = FbxFile::new(scene)?;
     let file = Arc::new(file);
     let mut rest = file.rest.clone();
     let mut sheared = file.inheritance.as_ref().and_then(|all| inherit::flatten(all, &mut rest));
@@ -95,7 +85,9 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
 /// ufbx takes the end of an ASCII file for the end of every open block, and so would read a cut
 /// one as a scene whose later nodes and curves are attached to nothing.
 fn is_whole_text(text: &[u8]) -> bool {
-    let (mut depth, mut skipping_to, mut has_connections) = (0_isize, None, false);
+    let mut depth = 0_isize;
+    let mut skipping_to = None;
+    let mut has_connections = false;
     for (at, &byte) in text.iter().enumerate() {
         match (skipping_to, byte) {
             (Some(end), _) => skipping_to = skipping_to.filter(|_| byte != end && byte != b'\n'),
@@ -112,38 +104,7 @@ fn is_whole_text(text: &[u8]) -> bool {
     depth == 0 && has_connections && text.trim_ascii_end().last() != Some(&b':')
 }
 
-impl File {
-    /// Orders the nodes depth first, and also gives where each of ufbx's went.
-    fn new(scene: ufbx::SceneRoot) -> Result<(Self, Vec<usize>)> {
-        let (mut ids, mut places) = (Vec::new(), vec![usize::MAX; scene.nodes.len()]);
-        let (mut rest, mut inheritance) = (Vec::new(), Vec::new());
-        let mut waiting: Vec<(&ufbx::Node, Option<usize>)> = vec![(&scene.root_node, None)];
-        while let Some((node, parent)) = waiting.pop() {
-            let (id, place) = (node.element.typed_id as usize, ids.len());
-            if places[id] != usize::MAX {
-                continue;
-            }
-            let scaled_by = node.inherit_scale_node.as_ref();
-            let scaled_by = scaled_by.map(|other| places[other.element.typed_id as usize]);
-            let scaled_by = scaled_by.filter(|&other| other < place);
-            // The root's scale is a change of handedness, which applies to everything alike.
-            let plain =
-                node.inherit_mode == ufbx::InheritMode::Normal || parent.is_none_or(|p| p == 0);
-            inheritance.push(Inheritance { parent, plain, scaled_by });
-            rest.push(to_transform(node.local_transform));
-            ids.push(id);
-            places[id] = place;
-            waiting.extend(node.children.iter().rev().map(|child| (&**child, Some(place))));
-        }
-        if ids.len() != places.len() {
-            return Err(Error::new("some nodes are outside its scene", "export the file again"));
-        }
-        let inheritance = inheritance.iter().any(|node| !node.plain).then_some(inheritance);
-        Ok((Self { scene, ids, rest, inheritance }, places))
-    }
-}
-
-fn nodes(file: &File, places: &[usize], rest: Vec<Transform>) -> Vec<Node> {
+fn nodes(file: &FbxFile, places: &[usize], rest: Vec<Transform>) -> Vec<SceneNode> {
     let node = |(place, (&id, rest)): (usize, (&usize, Transform))| {
         let node = &file.scene.nodes[id];
         let parent = node.parent.as_ref().map(|parent| places[parent.element.typed_id as usize]);
@@ -152,7 +113,7 @@ fn nodes(file: &File, places: &[usize], rest: Vec<Transform>) -> Vec<Node> {
             name => name.to_owned(),
         };
         let parent = parent.filter(|&parent| parent < place);
-        Node { name, parent, rest, is_joint: node.bone.is_some() }
+        SceneNode { name, parent, rest, is_joint: node.bone.is_some() }
     };
     file.ids.iter().zip(rest).enumerate().map(node).collect()
 }
@@ -183,12 +144,6 @@ fn skins(scene: &ufbx::Scene, places: &[usize]) -> Vec<SceneSkin> {
     }
     skins.retain(|skin| !skin.joints.is_empty());
     skins
-}
-
-fn to_transform(ufbx::Transform { translation, rotation, scale }: ufbx::Transform) -> Transform {
-    let vector = |ufbx::Vec3 { x, y, z }| Vec3::new(x, y, z);
-    let rotation = Quat::from_array([rotation.x, rotation.y, rotation.z, rotation.w]);
-    Transform { translation: vector(translation), rotation, scale: vector(scale) }
 }
 
 fn to_matrix(m: &ufbx::Matrix) -> Mat4 {

@@ -1,10 +1,12 @@
 //! Reads one FBX animation stack as a take.
 
-use super::{File, inherit, to_transform};
+use super::file::{FbxFile, to_transform};
+use super::inherit;
 use crate::import::limits::{MAX_FLOATS, at_most};
 use crate::import::names::UniqueNames;
-use crate::import::scene::{Keyed, Motion, Take, Timing};
+use crate::import::scene::{KeyTiming, Keyed, Take, TakeValues};
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeInclusive;
 use std::sync::Arc;
 use throng_asset::Result;
 use throng_asset::math::Transform;
@@ -12,6 +14,13 @@ use ufbx::{AnimCurve, AnimProp, ElementType, Interpolation, PropFlags};
 
 /// Added to every time, so that rounding never leaves it just before a stepped key.
 const NUDGE: f64 = 1e-9;
+/// A curve that changes by less than this share of its size is constant but for rounding.
+const FLAT: f64 = 1e-6;
+/// The frames a second that a file may believably state. Any other rate is taken from its keys.
+const STATED_RATES: RangeInclusive<f64> = 1.0..=1000.0;
+/// Into how many steps a take is cut to look for shear. That only decides a warning, so few will
+/// do.
+const SHEAR_PROBES: u32 = 8;
 
 /// One number of an animated property.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -21,8 +30,8 @@ struct Float {
     component: usize,
 }
 
-struct Stack {
-    file: Arc<File>,
+struct AnimationStack {
+    file: Arc<FbxFile>,
     index: usize,
     start: f64,
     /// The scene's nodes that have curves.
@@ -30,14 +39,15 @@ struct Stack {
     floats: Vec<Float>,
 }
 
-impl Stack {
+impl AnimationStack {
     /// Writes the plain locals, and gives a node whose shear they lose.
     fn evaluate(&self, time: f64, locals: &mut [Transform]) -> Option<usize> {
-        let File { scene, ids, rest, inheritance } = &*self.file;
+        let FbxFile { scene, ids, rest, inheritance } = &*self.file;
         if inheritance.is_some() {
             locals.copy_from_slice(rest);
         }
-        let (anim, time) = (&scene.anim_stacks[self.index].anim, self.start + time + NUDGE);
+        let anim = &scene.anim_stacks[self.index].anim;
+        let time = self.start + time + NUDGE;
         for &node in &self.nodes {
             locals[node] =
                 to_transform(ufbx::evaluate_transform(anim, &scene.nodes[ids[node]], time));
@@ -46,17 +56,19 @@ impl Stack {
     }
 }
 
-impl Motion for Stack {
+impl TakeValues for AnimationStack {
     fn pose(&self, time: f64, locals: &mut [Transform]) {
         self.evaluate(time, locals);
     }
 
     fn floats(&self, time: f64, values: &mut Vec<f32>) {
         let scene = &self.file.scene;
-        let (anim, time) = (&scene.anim_stacks[self.index].anim, self.start + time + NUDGE);
+        let anim = &scene.anim_stacks[self.index].anim;
+        let time = self.start + time + NUDGE;
         values.extend(self.floats.iter().map(|float| {
             let element = &scene.elements[float.element];
             let value = ufbx::evaluate_prop(anim, element, &float.property, time).value_vec4;
+            // FBX gives the weight of a blend shape in percent.
             let whole = if element.type_ == ElementType::BlendChannel { 100.0 } else { 1.0 };
             ([value.x, value.y, value.z][float.component] / whole) as f32
         }));
@@ -75,7 +87,8 @@ struct Survey {
 
 impl Survey {
     fn add(&mut self, property: &AnimProp, places: &[usize]) {
-        let (element, name) = (&*property.element, &*property.prop_name);
+        let element = &*property.element;
+        let name = &*property.prop_name;
         let own = ufbx::find_prop(&element.props, name);
         let is_users = own.is_some_and(|own| own.flags.has_any(PropFlags::USER_DEFINED));
         let is_morph = element.type_ == ElementType::BlendChannel && name == "DeformPercent";
@@ -94,7 +107,8 @@ impl Survey {
                 let label =
                     if is_morph { element.name.rsplit('.').next().unwrap_or("") } else { name };
                 let axis = if is_vector { [".x", ".y", ".z"][component] } else { "" };
-                let (element, property) = (element.element_id as usize, name.to_owned());
+                let element = element.element_id as usize;
+                let property = name.to_owned();
                 let float = self.floats.entry(Float { element, property, component });
                 let (_, known) = float.or_insert((format!("{label}{axis}"), kind));
                 *known = kind.max(*known);
@@ -122,13 +136,14 @@ fn part_of(property: &str) -> Option<usize> {
 }
 
 fn keyed(curve: &AnimCurve) -> Keyed {
-    let (keys, size) = (&*curve.keyframes, curve.max_value.abs().max(1.0));
+    let keys = &*curve.keyframes;
+    let size = curve.max_value.abs().max(1.0);
     let is_flat = |pair: &[ufbx::Keyframe]| {
         pair[0].interpolation != Interpolation::Cubic
-            || f64::from(pair[0].right.dy.abs() + pair[1].left.dy.abs()) <= 1e-6 * size
+            || f64::from(pair[0].right.dy.abs() + pair[1].left.dy.abs()) <= FLAT * size
     };
     let holds = |pair: &[ufbx::Keyframe]| pair[0].interpolation == Interpolation::ConstantPrev;
-    if curve.max_value - curve.min_value <= 1e-6 * size && keys.windows(2).all(is_flat) {
+    if curve.max_value - curve.min_value <= FLAT * size && keys.windows(2).all(is_flat) {
         Keyed::Constant
     } else if keys.windows(2).all(holds) {
         Keyed::Stepped
@@ -151,7 +166,7 @@ fn follow_pivots(node: &ufbx::Node, parts: &mut [Keyed; 3]) {
 /// The take, and a node whose shear is lost in it. `places` gives the scene's index of each of
 /// ufbx's nodes.
 pub(super) fn read(
-    file: &Arc<File>,
+    file: &Arc<FbxFile>,
     index: usize,
     places: &[usize],
 ) -> Result<(Take, Option<usize>)> {
@@ -173,16 +188,20 @@ pub(super) fn read(
     keys.retain(|key| (0.0..=duration).contains(key));
     keys.sort_by(f64::total_cmp);
     let rate =
-        Some(file.scene.settings.frames_per_second).filter(|rate| (1.0..=1000.0).contains(rate));
+        Some(file.scene.settings.frames_per_second).filter(|rate| STATED_RATES.contains(rate));
 
     let mut unique = UniqueNames::default();
     let names = floats.values().map(|(name, kind)| (unique.claim(name), *kind == Keyed::Stepped));
     let names = names.collect();
-    let (nodes, floats) = (keyed.keys().copied().collect(), floats.into_keys().collect());
-    let stack = Stack { file: file.clone(), index, start, nodes, floats };
+    let nodes = keyed.keys().copied().collect();
+    let floats = floats.into_keys().collect();
+    let stack = AnimationStack { file: file.clone(), index, start, nodes, floats };
     let scales = keyed.values().any(|parts| parts[2] > Keyed::No);
-    let probes = (0..=8).filter(|_| scales).map(|step| duration * f64::from(step) / 8.0);
+    let probes = (0..=SHEAR_PROBES)
+        .filter(|_| scales)
+        .map(|step| duration * f64::from(step) / f64::from(SHEAR_PROBES));
     let sheared = probes.into_iter().find_map(|time| stack.evaluate(time, &mut file.rest.clone()));
-    let (name, timing) = (source.element.name.to_string(), Timing::Curves { keys, rate });
+    let name = source.element.name.to_string();
+    let timing = KeyTiming::Curves { keys, rate };
     Ok((Take { name, duration, timing, keyed, floats: names, motion: Box::new(stack) }, sheared))
 }

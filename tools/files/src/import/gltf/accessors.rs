@@ -15,6 +15,9 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
     &base64::alphabet::STANDARD,
     GeneralPurposeConfig::new().with_decode_padding_mode(DecodePaddingMode::Indifferent),
 );
+/// How many times a number counts against the limit if no bytes stand behind it. A tiny file could
+/// otherwise claim the whole limit.
+const UNBACKED_WEIGHT: usize = 8;
 
 /// The bytes that a `data:` URI holds, or that another names.
 pub(crate) fn load_uri(uri: &str, folder: Option<&Folder>) -> Result<Vec<u8>> {
@@ -48,8 +51,16 @@ pub(super) struct Accessors<'a> {
 
 impl<'a> Accessors<'a> {
     pub fn new(document: &'a Document, binary: Option<&'a [u8]>, folder: Option<Folder>) -> Self {
-        let (loaded, buffers, unpacked_views, unpacked) = Default::default();
-        Self { document, binary, folder, loaded, buffers, unpacked_views, unpacked, spent: 0 }
+        Self {
+            document,
+            binary,
+            folder,
+            loaded: HashMap::new(),
+            buffers: HashMap::new(),
+            unpacked_views: HashMap::new(),
+            unpacked: HashMap::new(),
+            spent: 0,
+        }
     }
 
     /// Counts numbers that are about to be made or gone through.
@@ -85,17 +96,17 @@ impl<'a> Accessors<'a> {
     fn unpack(&mut self, accessor: &Accessor, width: usize) -> Result<Vec<f32>> {
         let Accessor { count, byte_offset, .. } = *accessor;
         // Rotations are fractions even where an exporter forgot to say so.
-        let component = Component::new(accessor.component_type, accessor.normalized || width == 4)?;
+        let component =
+            ComponentType::new(accessor.component_type, accessor.normalized || width == 4)?;
         let mut numbers = match accessor.buffer_view {
             Some(view) => self.elements(view, byte_offset, count, width, component)?,
             None => {
-                // No bytes stand behind these, so they count for more.
-                self.spend(count.saturating_mul(width * 8))?;
+                self.spend(count.saturating_mul(width * UNBACKED_WEIGHT))?;
                 vec![0.0; count * width]
             }
         };
         if let Some(Sparse { count, indices, values }) = &accessor.sparse {
-            let kind = Component::new(indices.component_type, false)?;
+            let kind = ComponentType::new(indices.component_type, false)?;
             let places =
                 self.elements(indices.buffer_view, indices.byte_offset, *count, 1, kind)?;
             let values =
@@ -118,7 +129,7 @@ impl<'a> Accessors<'a> {
         offset: usize,
         count: usize,
         width: usize,
-        component: Component,
+        component: ComponentType,
     ) -> Result<Vec<f32>> {
         self.spend(count.saturating_mul(width))?;
         let size = width * component.size;
@@ -182,14 +193,14 @@ fn part(bytes: &[u8], offset: usize, length: usize) -> Option<&[u8]> {
 
 /// How one number is stored.
 #[derive(Clone, Copy)]
-struct Component {
+struct ComponentType {
     size: usize,
     read: fn(&[u8]) -> f32,
     /// The integer that stands for 1, if they are fractions.
     one: Option<f32>,
 }
 
-impl Component {
+impl ComponentType {
     fn new(code: u32, normalized: bool) -> Result<Self> {
         use bytemuck::pod_read_unaligned as load;
         let (size, read, one): (_, fn(&[u8]) -> f32, _) = match code {

@@ -5,7 +5,7 @@ use super::curve::Curve;
 use super::document::{Animation, Document, Sampler, Target, item};
 use crate::import::limits::{MAX_FLOATS, at_most};
 use crate::import::names::UniqueNames;
-use crate::import::scene::{Keyed, Motion, Take, Timing};
+use crate::import::scene::{KeyTiming, Keyed, Take, TakeValues};
 use std::collections::{BTreeMap, BTreeSet};
 use throng_asset::Result;
 use throng_asset::math::Transform;
@@ -15,6 +15,8 @@ use throng_asset::math::Transform;
 pub(crate) const FLOAT_TRACKS: &str = "floatTracks";
 /// A channel's path for each part of a local.
 pub(crate) const PATHS: [&str; 3] = ["translation", "rotation", "scale"];
+/// A take whose first key is later than these seconds starts late. Rounding delays one by less.
+const LATE_START: f64 = 1e-3;
 
 #[derive(Default)]
 struct Curves {
@@ -24,7 +26,7 @@ struct Curves {
     floats: Vec<(Curve, usize)>,
 }
 
-impl Motion for Curves {
+impl TakeValues for Curves {
     fn pose(&self, time: f64, locals: &mut [Transform]) {
         for (&(node, part), curve) in &self.locals {
             match part {
@@ -58,7 +60,8 @@ pub(super) struct Takes<'a, 'b> {
 
 impl Takes<'_, '_> {
     pub fn read(&mut self, animation: &Animation) -> Result<Take> {
-        let (mut curves, mut names) = (Curves::default(), Vec::new());
+        let mut curves = Curves::default();
+        let mut names = Vec::new();
         let mut unplayed = Vec::new();
         for channel in &animation.channels {
             let sampler = item(&animation.samplers, channel.sampler, "sampler")?;
@@ -116,7 +119,8 @@ impl Takes<'_, '_> {
 
     fn take(&mut self, curves: Curves, float_names: &[String]) -> Take {
         let mut keyed: BTreeMap<usize, [Keyed; 3]> = BTreeMap::new();
-        let (mut first, mut duration) = (f64::INFINITY, 0.0_f64);
+        let mut first = f64::INFINITY;
+        let mut duration = 0.0_f64;
         // Tracks often share their times, which then need to be gathered only once.
         let mut moving_times = BTreeMap::new();
         let mut survey = |curve: &Curve| {
@@ -131,21 +135,23 @@ impl Takes<'_, '_> {
         for (&(node, part), curve) in &curves.locals {
             keyed.entry(node).or_default()[part] = survey(curve);
         }
-        let (mut unique, mut kind, mut floats) = (UniqueNames::default(), Keyed::No, Vec::new());
+        let mut unique = UniqueNames::default();
+        let mut kind = Keyed::No;
+        let mut floats = Vec::new();
         for (name, (curve, index)) in float_names.iter().zip(&curves.floats) {
             if *index == 0 {
                 kind = survey(curve);
             }
             floats.push((unique.claim(name), kind == Keyed::Stepped));
         }
-        if first > 1e-3 && first < duration {
+        if first > LATE_START && first < duration {
             self.late_starts.push(first);
         }
         let times = moving_times.values().flat_map(|times| times.iter());
         let mut keys: Vec<f64> = times.map(|&time| f64::from(time).max(0.0)).collect();
         keys.sort_by(f64::total_cmp);
         keys.dedup();
-        let timing = Timing::Curves { keys, rate: None };
+        let timing = KeyTiming::Curves { keys, rate: None };
         Take { name: String::new(), duration, timing, keyed, floats, motion: Box::new(curves) }
     }
 }

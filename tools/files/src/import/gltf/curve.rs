@@ -19,7 +19,7 @@ pub(super) struct Curve {
 
 /// A time among a curve's keys.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
+pub(super) struct KeyPlace {
     key: usize,
     /// How far it is to the next key; 0 where a key holds.
     share: f64,
@@ -69,17 +69,18 @@ impl Curve {
 
     fn value(&self, key: usize, index: usize) -> f64 {
         let cubic = self.interpolation == Interpolation::CubicSpline;
+        // A cubic key has three slots: the tangent in, the value and the tangent out.
         self.slot(if cubic { 3 * key + 1 } else { key }, index)
     }
 
-    /// A time that only rounding keeps from a key is at that key.
-    pub fn locate(&self, time: f64) -> Place {
+    /// Finds a time among the keys. One that misses a key only by rounding is at that key.
+    pub fn locate(&self, time: f64) -> KeyPlace {
         let reached = time + time_noise(time);
         let next = self.times.partition_point(|&key| f64::from(key) <= reached);
         let key = next.saturating_sub(1);
         let since = time - f64::from(self.times[key]);
         let holds = next == self.times.len() || self.interpolation == Interpolation::Step;
-        Place {
+        KeyPlace {
             key,
             share: if holds || since <= time_noise(time) { 0.0 } else { since / self.gap(key) },
         }
@@ -89,7 +90,7 @@ impl Curve {
         f64::from(self.times[key + 1]) - f64::from(self.times[key])
     }
 
-    pub fn number(&self, Place { key, share }: Place, index: usize) -> f64 {
+    pub fn number(&self, KeyPlace { key, share }: KeyPlace, index: usize) -> f64 {
         let from = self.value(key, index);
         if share == 0.0 {
             return from;
@@ -100,6 +101,8 @@ impl Curve {
         }
         let (leaving, arriving) = (self.slot(3 * key + 2, index), self.slot(3 * key + 3, index));
         let left = 1.0 - share;
+        // This is glTF's Hermite spline, as a smoothstep between the keys plus what the tangents
+        // add.
         let bulge = share * left * (left * leaving - share * arriving);
         from + rise * share * share * (3.0 - 2.0 * share) + self.gap(key) * bulge
     }
@@ -116,7 +119,7 @@ impl Curve {
         if place.share == 0.0 || self.interpolation == Interpolation::CubicSpline {
             return at(place);
         }
-        let [from, to] = [place.key, place.key + 1].map(|key| at(Place { key, share: 0.0 }));
+        let [from, to] = [place.key, place.key + 1].map(|key| at(KeyPlace { key, share: 0.0 }));
         from.slerp(to, place.share)
     }
 }

@@ -9,7 +9,7 @@ mod packed;
 use super::files::Folder;
 use super::limits::{MAX_NODES, MAX_SKIN_JOINTS, MAX_TAKES, at_most};
 use super::names::listed;
-use super::scene::{Node, Scene, SceneSkin, Take};
+use super::scene::{Scene, SceneNode, SceneSkin, Take};
 use accessors::Accessors;
 use animation::Takes;
 use document::{Document, HumanBone, item, malformed};
@@ -81,7 +81,7 @@ pub(crate) fn rig(document: &Document) -> Result<(Scene, Vec<usize>)> {
 }
 
 /// The nodes depth first, and where each went.
-fn hierarchy(document: &Document) -> Result<(Vec<Node>, Vec<usize>)> {
+fn hierarchy(document: &Document) -> Result<(Vec<SceneNode>, Vec<usize>)> {
     let count = document.nodes.len();
     at_most(count, MAX_NODES, "nodes")?;
     let mut has_parent = vec![false; count];
@@ -91,7 +91,8 @@ fn hierarchy(document: &Document) -> Result<(Vec<Node>, Vec<usize>)> {
             return Err(malformed(format!("node {child} has two parents")));
         }
     }
-    let (mut nodes, mut places) = (Vec::with_capacity(count), vec![usize::MAX; count]);
+    let mut nodes = Vec::with_capacity(count);
+    let mut places = vec![usize::MAX; count];
     let tops = (0..count).rev().filter(|&node| !has_parent[node]);
     let mut waiting: Vec<(usize, Option<usize>)> = tops.map(|node| (node, None)).collect();
     while let Some((index, parent)) = waiting.pop() {
@@ -99,7 +100,7 @@ fn hierarchy(document: &Document) -> Result<(Vec<Node>, Vec<usize>)> {
         places[index] = nodes.len();
         waiting.extend(node.children.iter().rev().map(|&child| (child, Some(nodes.len()))));
         let name = document.node_name(index);
-        nodes.push(Node { name, parent, rest: rest(node), is_joint: false });
+        nodes.push(SceneNode { name, parent, rest: rest(node), is_joint: false });
     }
     match places.iter().position(|&place| place == usize::MAX) {
         Some(node) => Err(malformed(format!("the parents of node {node} form a loop"))),
@@ -129,7 +130,8 @@ fn vrm_roles(document: &Document) -> Vec<(String, usize)> {
         let role = bone.bone.replace("ThumbProximal", "ThumbMetacarpal");
         roles.push((role.replace("ThumbIntermediate", "ThumbProximal"), bone));
     }
-    let (mut names, mut nodes) = (BTreeSet::new(), BTreeSet::new());
+    let mut names = BTreeSet::new();
+    let mut nodes = BTreeSet::new();
     let placed = roles.into_iter().filter_map(|(role, bone)| Some((role, node_of(bone)?)));
     placed.filter(|(role, node)| names.insert(role.clone()) && nodes.insert(*node)).collect()
 }
@@ -179,8 +181,14 @@ fn takes<'a>(
     let expressions = expressions.flat_map(|all| all.preset.iter().chain(&all.custom));
     let expressions =
         expressions.filter_map(|(name, to)| Some((node_of(to)?, name.as_str()))).collect();
-    let (skipped, late_starts) = Default::default();
-    let mut reader = Takes { document, accessors, places, expressions, skipped, late_starts };
+    let mut reader = Takes {
+        document,
+        accessors,
+        places,
+        expressions,
+        skipped: BTreeSet::new(),
+        late_starts: Vec::new(),
+    };
     let read = |(index, animation): (usize, &document::Animation)| {
         reader.read(animation).map_err(|error| {
             let name =

@@ -1,7 +1,8 @@
 //! Both performers in the runtime, each a crowd of one.
 
-use super::{Performer, rule::Rule};
-use crate::playback::{matrices, world_bones};
+use super::matches::ResolvedMatch;
+use super::performer::{Performer, Version};
+use crate::playback::runtime::{matrices, world_bones};
 use crate::recording::Moment;
 use throng::{
     AlignedBuffer, Buffer, Character, ClipSet, Contact, Crowd, Frame, Matching, Placement, Play,
@@ -9,26 +10,6 @@ use throng::{
 };
 use throng_asset::Result;
 use throng_asset::math::Vec3;
-
-/// A way to play the two clips.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Version {
-    Authored,
-    Unmatched,
-    Matched,
-}
-
-impl Version {
-    pub const ALL: [Self; 3] = [Self::Authored, Self::Unmatched, Self::Matched];
-
-    pub fn label(self) -> &'static str {
-        match self {
-            Self::Authored => "Authored",
-            Self::Unmatched => "Retargeted, unmatched",
-            Self::Matched => "Retargeted and matched",
-        }
-    }
-}
 
 struct Dancer {
     crowd: Crowd,
@@ -69,19 +50,24 @@ impl Dancer {
 pub(super) struct Couple([Dancer; 2]);
 
 impl Couple {
-    pub fn new([first, second]: &[Performer; 2], version: Version, rules: &[Rule]) -> Result<Self> {
-        let rules = if version == Version::Matched { rules } else { &[] };
-        let matching = |add: fn(Matching, &Rule) -> Matching| {
-            (!rules.is_empty()).then(|| rules.iter().fold(Matching::default(), add))
+    pub fn new(
+        [first, second]: &[Performer; 2],
+        version: Version,
+        matches: &[ResolvedMatch],
+    ) -> Result<Self> {
+        let matches = if version == Version::Matched { matches } else { &[] };
+        let matching = |add: fn(Matching, &ResolvedMatch) -> Matching| {
+            (!matches.is_empty()).then(|| matches.iter().fold(Matching::default(), add))
         };
-        let limbs = matching(|matching, rule| matching.limb(rule.limb, Some(&rule.names[0])));
-        let anchors = matching(|matching, rule| matching.master(&rule.names[1]));
-        let (mut first, second) =
-            (Dancer::new(first, version, limbs)?, Dancer::new(second, version, anchors)?);
-        for rule in rules {
+        let limbs =
+            matching(|matching, resolved| matching.limb(resolved.limb, Some(&resolved.names[0])));
+        let anchors = matching(|matching, resolved| matching.master(&resolved.names[1]));
+        let mut first = Dancer::new(first, version, limbs)?;
+        let second = Dancer::new(second, version, anchors)?;
+        for resolved in matches {
             let partner = second.crowd.partner(second.character)?;
-            let contact = Contact::new(&partner, &rule.names[1]).blend_time(0.0);
-            first.crowd.set_contact(first.character, rule.limb, Some(contact))?;
+            let contact = Contact::new(&partner, &resolved.names[1]).blend_time(0.0);
+            first.crowd.set_contact(first.character, resolved.limb, Some(contact))?;
         }
         Ok(Self([first, second]))
     }

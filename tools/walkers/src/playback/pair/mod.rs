@@ -1,88 +1,30 @@
 //! Plays two clips that were authored in one space on two other rigs, with their contacts matched.
 
 mod couple;
-mod rule;
+mod matches;
+mod performer;
 
-pub use rule::{Match, Miss};
+pub use matches::{Match, Miss};
+pub use performer::Performer;
 
-use super::{abandon, bare};
-use crate::recording::{Count, Format, Id, Person, Recording, Table, choose_bones};
-use couple::{Couple, Version};
-use rule::Rule;
-use std::path::{Path, PathBuf};
-use throng::Archive;
-use throng_asset::maps::retarget_map;
+use super::runtime::abandon;
+use crate::recording::{
+    Count, OutputFormat, Person, PersonId, RecordingSetup, Table, choose_bones,
+};
+use couple::Couple;
+use matches::ResolvedMatch;
+use performer::Version;
+use std::ops::RangeInclusive;
+use std::path::Path;
 use throng_asset::math::Vec3;
-use throng_asset::{Asset, Clip, Error, Report, Result, motion};
-use throng_formats::{RetargetMap, Rig};
+use throng_asset::{Report, Result};
+use throng_formats::Rig;
 use throng_viewer::{Colouring, Detail, Figure, Page, Panel};
 
-/// One of the two: a clip, and the rig that plays it.
-pub struct Performer {
-    source: Rig,
-    target: Rig,
-    /// The files of the two rigs, for messages.
-    files: [PathBuf; 2],
-    /// The source with its one clip, and the target with its one map.
-    archives: [Archive; 2],
-    clip: throng::Clip,
-    /// The yaw by which the map turns the source.
-    source_yaw: f32,
-}
-
-impl Performer {
-    /// Reads an archive's first clip, and the archive of the rig to play it on. Without a JSON
-    /// `map` between them, one is found.
-    pub fn read(
-        source: &Path,
-        target: &Path,
-        map: Option<&Path>,
-        report: &dyn Report,
-    ) -> Result<Self> {
-        let files = [source, target].map(Path::to_owned);
-        let source = first_clip(source).map_err(|error| error.in_file(source))?;
-        let target = Asset::open_archive(target)?.rig().clone();
-        let at_fault = &files[usize::from(source.rig.humanoid.standing.is_some())];
-        let mut map = retarget_map(&source.rig, &target, map, report)
-            .map_err(|error| error.in_file(at_fault))?;
-        keep_ground_position(&mut map);
-        let source_yaw = map.source_yaw;
-        let target = Asset { rig: Rig { retargets: vec![map], ..bare(target) }, clips: Vec::new() };
-        let archives = [super::load(&source)?, super::load(&target)?];
-        let clip = archives[0].clip(&source.clips[0].info.name)?;
-        Ok(Self { source: source.rig, target: target.rig, files, archives, clip, source_yaw })
-    }
-
-    /// The rig that plays a version, and its file.
-    fn rig(&self, version: Version) -> (&Rig, &Path) {
-        match version {
-            Version::Authored => (&self.source, &self.files[0]),
-            Version::Unmatched | Version::Matched => (&self.target, &self.files[1]),
-        }
-    }
-}
-
-/// A rig with its first clip as whole poses, travel included.
-fn first_clip(path: &Path) -> Result<Asset> {
-    let archive = Asset::open_archive(path)?;
-    if archive.clips().is_empty() {
-        return Err(Error::new(
-            "it has no clip",
-            "give the archives of the two clips first, and the rigs after --onto",
-        ));
-    }
-    let (rig, mut clip) = (bare(archive.rig().clone()), Clip::decode(&archive, 0)?);
-    motion::add_to_rest(&rig, &mut clip);
-    motion::restore_root(&rig, &mut clip);
-    Ok(Asset { rig, clips: vec![clip] })
-}
-
-/// A map scales travel by the length of the legs, which would pull partners of two sizes apart.
-fn keep_ground_position(map: &mut RetargetMap) {
-    if let Some(pelvis) = &mut map.pelvis {
-        pelvis.to_source = pelvis.up.map(|up| 1.0 - up * up);
-    }
-}
+/// The sizes of the rigs, against those of the clips' own, that fit the authored space unremarked.
+const SIMILAR_SIZES: RangeInclusive<f64> = 0.8..=1.25;
+/// The seconds by which two clips that were captured together may differ, which is a few frames.
+const SAME_DURATION: f64 = 0.1;
 
 /// Two performers, and what is matched between them.
 pub struct Pair {
@@ -102,25 +44,26 @@ impl Pair {
     /// Writes the matched pair, and on a page the authored and the unmatched one beside it. Gives
     /// how far each match is from its authored offset.
     pub fn write(&self, path: &Path, report: &dyn Report) -> Result<Vec<Miss>> {
-        let mut rules = Rule::resolve(&self.matches, &self.performers)?;
+        let mut matches = ResolvedMatch::resolve(&self.matches, &self.performers)?;
         self.remark_on_sizes(report);
-        let couples = Version::ALL.map(|version| Couple::new(&self.performers, version, &rules));
+        let couples = Version::ALL.map(|version| Couple::new(&self.performers, version, &matches));
         let mut couples = couples.into_iter().collect::<Result<Vec<_>>>()?;
-        let shown =
-            if Format::of(path)? == Format::Page { &Version::ALL[..] } else { &[Version::Matched] };
-        let (recording, people) = self.recording(shown, report)?;
-        recording.write(path, report, |recorder| {
+        let shown = if OutputFormat::of(path)? == OutputFormat::Page {
+            &Version::ALL[..]
+        } else {
+            &[Version::Matched]
+        };
+        let (setup, people) = self.setup(shown, report)?;
+        setup.write(path, report, |recorder| {
             let mut tracks = Vec::from_iter(people.iter().map(|person| recorder.track(person)));
-            for frame in recording.frames.clone() {
-                report.progress(
-                    "playing frames",
-                    frame as usize + 1,
-                    recording.frames.end as usize,
-                );
+            for frame in setup.frames.clone() {
+                report.progress("playing frames", frame as usize + 1, setup.frames.end as usize);
                 for couple in &mut couples {
                     couple.pose(frame as f64 / self.rate, 1.0 / self.rate).map_err(abandon)?;
                 }
-                rules.iter_mut().for_each(|rule| rule.measure(&couples));
+                let place =
+                    |version: Version, who, bone| couples[version as usize].place(who, bone);
+                matches.iter_mut().for_each(|resolved| resolved.measure(place));
                 let moments =
                     shown.iter().flat_map(|&version| couples[version as usize].moments(frame));
                 tracks
@@ -130,7 +73,7 @@ impl Pair {
             }
             recorder.append(tracks)
         })?;
-        Ok(rules.into_iter().map(|rule| rule.miss).collect())
+        Ok(matches.into_iter().map(|resolved| resolved.miss).collect())
     }
 
     /// Large rigs in a space that was authored for small ones walk into each other.
@@ -138,7 +81,7 @@ impl Pair {
         let height = |rig: &Rig| Figure::new(rig, Detail::Crowd).size();
         let growths = self.performers.iter().map(|one| height(&one.target) / height(&one.source));
         let growth = growths.sum::<f64>() / 2.0;
-        if !(0.8..=1.25).contains(&growth) {
+        if !SIMILAR_SIZES.contains(&growth) {
             report.note(&format!(
                 "the rigs are {growth:.2} times as large as the clips' own, but keep the authored positions; \
                  to scale that space, import both clips with {growth:.2} times their --unit"
@@ -146,23 +89,26 @@ impl Pair {
         }
     }
 
-    fn recording(
+    fn setup(
         &self,
         shown: &[Version],
         report: &dyn Report,
-    ) -> Result<(Recording, Vec<Person>)> {
+    ) -> Result<(RecordingSetup, Vec<Person>)> {
         let [first, second] =
             self.performers.each_ref().map(|performer| f64::from(performer.clip.duration()));
-        if (first - second).abs() > 0.1 {
+        if (first - second).abs() > SAME_DURATION {
             report.warn(&format!(
                 "the clips last {first:.2} s and {second:.2} s; the shorter holds its end"
             ));
         }
+        // The hundredth keeps a rounded duration from losing its last frame.
         let frames = (first.max(second) * self.rate + 0.01) as i64 + 1;
-        let (mut looks, mut people, mut table) = (Vec::new(), Vec::new(), Table::default());
+        let mut looks = Vec::new();
+        let mut people = Vec::new();
+        let mut table = Table::default();
         for (panel, &version) in shown.iter().enumerate() {
             for (tint, performer) in (0..).zip(&self.performers) {
-                let id = Id::Number(tint.into());
+                let id = PersonId::Number(tint.into());
                 people.push(Person { id, look: looks.len(), size: 1.0, tint, panel });
                 let (rig, file) = performer.rig(version);
                 let bones = choose_bones(rig, &self.bones, report);
@@ -173,7 +119,7 @@ impl Pair {
         let mut page = Page::new(&self.title);
         page.colouring = Colouring::Actor;
         page.note = Vec::from_iter(self.matches.iter().map(Match::to_string)).join(", ");
-        let recording = Recording {
+        let setup = RecordingSetup {
             census: vec![Count { people: 1, frames: frames as u64 }; looks.len()],
             looks,
             rate: self.rate,
@@ -187,6 +133,6 @@ impl Pair {
             table,
             thinning: "--rate",
         };
-        Ok((recording, people))
+        Ok((setup, people))
     }
 }

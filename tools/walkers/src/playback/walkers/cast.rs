@@ -1,7 +1,7 @@
 //! The people that agents become: a rig with its bodies and gaits.
 
 use super::gaits;
-use crate::playback::{bare, load, require_chain};
+use crate::playback::runtime::{bare, load, require_chain};
 use crate::trajectory::BODY_HEIGHTS;
 use std::path::Path;
 use throng::{Archive, Crowd, CrowdBuilder, Feet, Locomotion, Program};
@@ -55,7 +55,8 @@ impl Cast {
     }
 
     fn new(asset: Asset) -> Result<Self> {
-        let (archive, rig) = (load(&asset)?, asset.rig);
+        let archive = load(&asset)?;
+        let rig = asset.rig;
         let mut program = Program::builder(&archive.skeleton());
         program
             .locomotion(&Locomotion::new(archive.clips())?)
@@ -79,6 +80,8 @@ impl Cast {
     /// The look and size that a random number picks, for someone of a height if that is known.
     pub(in crate::playback) fn build(&self, random: u64, height: Option<f64>) -> (usize, f64) {
         let look = (random >> 32) as usize % self.looks.len();
+        // The low 16 bits give a number from −1 to 1, apart from the high bits that picked the
+        // look.
         let spread = f64::from(random as u16) / 32_768.0 - 1.0;
         (look, height.map_or(1.0 + SIZE_SPREAD * spread, |height| height / self.heights[look]))
     }

@@ -10,13 +10,15 @@ mod facing;
 mod gaits;
 mod path;
 
+pub use batch::Terrain;
 pub use cast::Cast;
 pub use clock::input_rate;
 
-use crate::recording::{Count, Format, Id, Person, Recording, Table};
-use crate::trajectory::{self, Agent, Trajectories};
-use batch::Batch;
-use clock::Clock;
+use super::runtime::abandon;
+use crate::recording::{Count, OutputFormat, Person, PersonId, RecordingSetup, Table};
+use crate::trajectory::{Agent, Trajectories, TrajectoryFormat};
+use batch::{Batch, Walker};
+use clock::TickClock;
 use path::Stretch;
 use std::ops::Range;
 use std::path::Path;
@@ -29,13 +31,12 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 const BATCH: usize = 256;
 /// Further from zero than this many metres, single precision starts to show.
 const NEAR: f64 = 2000.0;
-
-/// The height of the ground at (x, z).
-pub type Terrain = fn(f64, f64) -> f64;
+/// The metres that a distant origin is rounded to, so that a user can read and type it.
+const ORIGIN_GRID: f64 = 100.0;
 
 /// What to animate of some trajectories, and how to show it.
 #[derive(Clone, Debug)]
-pub struct Settings {
+pub struct WalkSettings {
     /// The agents' ids.
     pub ids: Range<i64>,
     /// The seconds to write. People are animated from their entry even so, which keeps their steps
@@ -59,7 +60,7 @@ pub struct Settings {
     pub tint: fn(i64) -> u32,
 }
 
-impl Default for Settings {
+impl Default for WalkSettings {
     fn default() -> Self {
         Self {
             ids: i64::MIN..i64::MAX,
@@ -87,61 +88,52 @@ pub struct Summary {
     pub rate: f64,
 }
 
-/// An agent, ready to be animated.
-struct Walker<'a> {
-    person: Person,
-    seed: u64,
-    /// In order, and each with at least one frame to write.
-    stretches: Vec<Stretch<'a>>,
-}
-
 /// Writes every chosen agent as a walking person, in the order of their ids.
 pub fn animate(
     trajectories: &Trajectories,
     cast: &Cast,
-    settings: &Settings,
+    settings: &WalkSettings,
     path: &Path,
     report: &dyn Report,
 ) -> Result<Summary> {
-    let clock = Clock::new(input_rate(trajectories), settings.rate, &settings.time);
+    let clock = TickClock::new(input_rate(trajectories), settings.rate, &settings.time);
     let walkers = walkers(trajectories, cast, settings, &clock, report);
     if walkers.is_empty() {
         let nobody = nobody(trajectories);
         // One part of a split run may well be empty, and a table can say so.
-        if Format::of(path)? != Format::Table {
+        if OutputFormat::of(path)? != OutputFormat::Table {
             return Err(nobody);
         }
         report.warn(&nobody.to_string());
     }
-    let recording = recording(trajectories, cast, settings, &clock, &walkers);
-    recording.write(path, report, |recorder| {
+    let setup = setup(trajectories, cast, settings, &clock, &walkers);
+    setup.write(path, report, |recorder| {
         let stretches = walkers.iter().flat_map(|walker| &walker.stretches);
-        let (total, mut done) =
-            (stretches.map(|stretch| stretch.ticks.end - stretch.ticks.start).sum::<i64>(), 0);
+        let total = stretches.map(|stretch| stretch.ticks.end - stretch.ticks.start).sum::<i64>();
+        let mut done = 0;
         let mut progress = |ticks: usize| {
             done += ticks;
             report.progress("animating poses", done, total as usize);
         };
         let capacity = walkers.len().clamp(1, BATCH);
-        let mut batch =
-            Batch::new(cast, capacity, &clock, settings.terrain).map_err(super::abandon)?;
+        let mut batch = Batch::new(cast, capacity, &clock, settings.terrain).map_err(abandon)?;
         walkers.chunks(BATCH).try_for_each(|walkers| batch.record(walkers, recorder, &mut progress))
     })?;
-    let seconds =
-        [recording.frames.start, recording.frames.end - 1].map(|frame| frame as f64 / clock.rate);
+    let seconds = [setup.frames.start, setup.frames.end - 1].map(|frame| frame as f64 / clock.rate);
     Ok(Summary { people: walkers.len(), seconds, rate: clock.rate })
 }
 
 fn walkers<'a>(
     trajectories: &'a Trajectories,
     cast: &Cast,
-    settings: &Settings,
-    clock: &Clock,
+    settings: &WalkSettings,
+    clock: &TickClock,
     report: &dyn Report,
 ) -> Vec<Walker<'a>> {
     // A file of steps has no rows for someone who waits.
-    let of_steps = (trajectories.format == trajectory::Format::Vadere).then_some(f64::INFINITY);
-    let (mut walkers, mut broken) = (Vec::new(), Vec::new());
+    let of_steps = (trajectories.format == TrajectoryFormat::Vadere).then_some(f64::INFINITY);
+    let mut walkers = Vec::new();
+    let mut broken = Vec::new();
     for agent in trajectories.agents.iter().filter(|agent| settings.ids.contains(&agent.id)) {
         let mut stretches = Stretch::all(&agent.samples, settings.max_gap.or(of_steps), clock);
         broken.extend((stretches.len() > 1).then(|| id_of(agent)));
@@ -164,12 +156,13 @@ fn walkers<'a>(
     walkers
 }
 
-fn id_of(agent: &Agent) -> Id {
-    agent.label.clone().map_or(Id::Number(agent.id), Id::Label)
+fn id_of(agent: &Agent) -> PersonId {
+    agent.label.clone().map_or(PersonId::Number(agent.id), PersonId::Label)
 }
 
 fn nobody(trajectories: &Trajectories) -> Error {
-    let ([first, last], [start, end]) = (trajectories.ids(), trajectories.span());
+    let [first, last] = trajectories.ids();
+    let [start, end] = trajectories.span();
     Error::new(
         "nobody is in the chosen frames",
         format!(
@@ -178,14 +171,15 @@ fn nobody(trajectories: &Trajectories) -> Error {
     )
 }
 
-fn recording(
+fn setup(
     trajectories: &Trajectories,
     cast: &Cast,
-    settings: &Settings,
-    clock: &Clock,
+    settings: &WalkSettings,
+    clock: &TickClock,
     walkers: &[Walker],
-) -> Recording {
-    let (mut census, mut span) = (vec![Count::default(); cast.looks().len()], None::<Range<i64>>);
+) -> RecordingSetup {
+    let mut census = vec![Count::default(); cast.looks().len()];
+    let mut span = None::<Range<i64>>;
     for Walker { person, stretches, .. } in walkers {
         census[person.look].people += 1;
         for Range { start, end } in stretches.iter().map(|stretch| clock.frames(&stretch.ticks)) {
@@ -196,13 +190,13 @@ fn recording(
     }
     let anyone = trajectories.agents.first().and_then(|agent| agent.samples.first());
     let place = anyone.map_or(Vec3::zero(), |sample| path::on_ground(sample.position));
-    Recording {
+    RecordingSetup {
         looks: cast.looks().to_vec(),
         rate: clock.rate,
         frames: span.unwrap_or(0..1),
         census,
         origin: if place.mag() > NEAR {
-            (place / 100.0).map(f64::round) * 100.0
+            (place / ORIGIN_GRID).map(f64::round) * ORIGIN_GRID
         } else {
             Vec3::zero()
         },

@@ -1,10 +1,11 @@
 //! A figure as a triangle mesh that can be skinned.
 
-use super::{Detail, Figure, Part};
+use crate::figure::{Capsule, Detail, Figure};
 use std::f64::consts::{PI, TAU};
 use throng_asset::math::{Vec3, model_pose, narrow, rest_pose};
 use throng_formats::Rig;
 
+/// The vertices in each ring around a capsule.
 const SIDES: u32 = 10;
 /// The rings of vertices on each end of a capsule, apart from its pole.
 const RINGS: u32 = 3;
@@ -33,28 +34,30 @@ impl Mannequin {
             .map(|point| pose[point.bone].matrix.transform_point3(point.offset))
             .collect();
         let mut mesh = Self::default();
-        for part in &figure.shape().parts {
+        for capsule in &figure.shape().parts {
             mesh.join_capsule(mesh.positions.len() as u32);
-            mesh.add_vertices(part, &places);
-            mesh.joints.resize(mesh.positions.len(), points[part.ends[0]].bone as u16);
+            mesh.add_vertices(capsule, &places);
+            mesh.joints.resize(mesh.positions.len(), points[capsule.ends[0]].bone as u16);
         }
         mesh
     }
 
     /// Adds one pole, the rings in order, and the other pole.
-    fn add_vertices(&mut self, part: &Part, places: &[Vec3]) {
-        let (mut ends, radii) = (part.ends.map(|end| places[end]), part.radii.map(f64::from));
+    fn add_vertices(&mut self, capsule: &Capsule, places: &[Vec3]) {
+        let mut ends = capsule.ends.map(|end| places[end]);
+        let radii = capsule.radii.map(f64::from);
         let length = (ends[1] - ends[0]).mag();
         let axis = if length > 1e-9 { (ends[1] - ends[0]) / length } else { Vec3::unit_y() };
         // A ball, or one end inside the other, would leave the cone between them no area.
         let length = length.max(0.1 * radii[0]).max(1.1 * (radii[1] - radii[0]).abs());
         ends[1] = ends[0] + axis * length;
-        let (wide, factor) = widest_direction(part, places, axis);
+        let (wide, factor) = widest_direction(capsule, places, axis);
         let mut add = |end: usize, polar: f64, around: f64| {
             let across = wide * around.cos() + axis.cross(wide) * around.sin();
             let outward = across * polar.sin() - axis * polar.cos();
             let stretched = |factor: f64| outward + wide * outward.dot(wide) * (factor - 1.0);
             self.positions.push(narrow(ends[end] + stretched(factor) * radii[end]));
+            // A stretch tilts normals by its inverse.
             self.normals.push(narrow(stretched(1.0 / factor).normalized()));
         };
         // The ends meet the cone where it touches them, which is off the equator if they differ.
@@ -87,12 +90,13 @@ impl Mannequin {
 }
 
 /// A unit vector across a part's axis, and how much the part is stretched along it.
-fn widest_direction(part: &Part, places: &[Vec3], axis: Vec3) -> (Vec3, f64) {
-    let stretched = part.stretch.and_then(|stretch| {
+fn widest_direction(capsule: &Capsule, places: &[Vec3], axis: Vec3) -> (Vec3, f64) {
+    let stretched = capsule.stretch.and_then(|stretch| {
         let line = places[stretch.across[1]] - places[stretch.across[0]];
         let across = line - axis * line.dot(axis);
         (across.mag() > 1e-9).then(|| (across.normalized(), f64::from(stretch.factor)))
     });
+    // Any direction across the axis will do, so it is crossed with one that is not near to it.
     let other = if axis.x.abs() < 0.7 { Vec3::unit_x() } else { Vec3::unit_z() };
     stretched.unwrap_or((axis.cross(other).normalized(), 1.0))
 }

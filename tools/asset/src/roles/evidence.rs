@@ -6,7 +6,17 @@ use crate::Clip;
 use crate::math::{Posture, Transform, Vec3, best, children, degrees};
 use throng_formats::{Humanoid, Rig, Skeleton};
 
-pub(super) struct Figure<'a> {
+/// About how many frames of the clips are looked at. They need only show which joints bend, and
+/// every candidate limb is measured in each of them.
+const SAMPLED_FRAMES: usize = 40;
+/// Two bones start at one place if they are within this share of the limb's length. Real hip and
+/// shoulder joints are a tenth of it or more apart, so this allows for little but rounding.
+pub(super) const SAME_PLACE: f64 = 0.01;
+/// The radians between two sampled frames above which a bone is animated. It is about 0.3°: above
+/// the rounding of stored keys, and below any nod of a head that can be seen.
+const LEAST_TURN: f64 = 0.005;
+
+pub(super) struct Evidence<'a> {
     pub skeleton: &'a Skeleton,
     pub children: Vec<Vec<usize>>,
     pub labels: Vec<Label>,
@@ -18,7 +28,7 @@ pub(super) struct Figure<'a> {
     reach: Vec<f64>,
 }
 
-impl<'a> Figure<'a> {
+impl<'a> Evidence<'a> {
     /// A bone with a `known` role is read as if the role were its name.
     pub fn new(rig: &'a Rig, clips: &[Clip], known: &Humanoid) -> Self {
         let skeleton = &rig.skeleton;
@@ -26,21 +36,21 @@ impl<'a> Figure<'a> {
         for &joint in rig.skins.iter().flat_map(|skin| &skin.joints) {
             deforms[joint as usize] = true;
         }
-        let mut figure = Self {
+        let mut evidence = Self {
             skeleton,
             children: children(skeleton),
             labels: Label::of_bones(skeleton, known),
             deforms,
             posture: Posture::rest(skeleton),
-            motion: sampling::postures(skeleton, clips, 40),
+            motion: sampling::postures(skeleton, clips, SAMPLED_FRAMES),
             reach: vec![0.0; skeleton.bones.len()],
         };
-        for bone in figure.bones().rev() {
-            let below = figure.children[bone].iter().map(|&child| figure.reach[child]);
-            let own = skeleton.parent(bone).map_or(0.0, |parent| figure.distance(parent, bone));
-            figure.reach[bone] = own + below.fold(0.0, f64::max);
+        for bone in evidence.bones().rev() {
+            let below = evidence.children[bone].iter().map(|&child| evidence.reach[child]);
+            let own = skeleton.parent(bone).map_or(0.0, |parent| evidence.distance(parent, bone));
+            evidence.reach[bone] = own + below.fold(0.0, f64::max);
         }
-        figure
+        evidence
     }
 
     pub fn pose(&mut self, locals: &[Transform]) {
@@ -96,19 +106,20 @@ impl<'a> Figure<'a> {
     /// Whether a bone only joins a limb to the trunk, and so starts where its twin on the other
     /// side does. Some exporters add one, under the name of the limb.
     pub fn is_connector(&self, bone: usize) -> bool {
-        let (own, size) = (&self.labels[bone], self.reach_below(bone));
+        let own = &self.labels[bone];
+        let size = self.reach_below(bone);
         let siblings = self.skeleton.parent(bone).map_or(&[][..], |parent| &self.children[parent]);
         siblings.iter().any(|&twin| {
             let other = &self.labels[twin];
             other.side != own.side
                 && other.words == own.words
-                && self.distance(bone, twin) < 0.01 * size
+                && self.distance(bone, twin) < SAME_PLACE * size
         })
     }
 
     /// Whether the clips turn a bone against its parent.
     pub fn moves(&self, bone: usize) -> bool {
         let rotation = |posture: &Posture| posture.locals()[bone].rotation;
-        self.motion.windows(2).any(|two| rotation(&two[0]).angle_to(rotation(&two[1])) > 0.005)
+        self.motion.windows(2).any(|two| rotation(&two[0]).angle_to(rotation(&two[1])) > LEAST_TURN)
     }
 }

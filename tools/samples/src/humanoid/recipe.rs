@@ -27,7 +27,7 @@ pub(super) fn foot_turn(sign: f64, pitch: f64) -> Quat {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Foot {
+pub(super) struct FootPose {
     pub ankle: Vec3,
     /// Positive with the heel above the toes.
     pub pitch: f64,
@@ -55,17 +55,17 @@ impl Arm {
 }
 
 /// One moment. Rotations are in model space.
-pub(super) struct Posture {
+pub(super) struct PoseRecipe {
     /// How far the hips are from where they rest.
     pub shift: Vec3,
     pub pelvis: Quat,
     pub chest: Quat,
     pub head: Quat,
     pub arms: [Arm; 2],
-    pub feet: [Foot; 2],
+    pub feet: [FootPose; 2],
 }
 
-impl Posture {
+impl PoseRecipe {
     fn hip_joint(&self, side: usize) -> Vec3 {
         Vec3::unit_y() * HIPS_HEIGHT + self.shift + self.pelvis * on_side(HIP_JOINT, SIDES[side])
     }
@@ -74,6 +74,7 @@ impl Posture {
     fn headroom(&self) -> f64 {
         let over = |side: usize| {
             let leg = self.hip_joint(side) - self.feet[side].ankle;
+            // By Pythagoras, this is the hip's height over the ankle with the leg at its longest.
             ((2.0 * LEG_BONE * REACH).powi(2) - leg.x * leg.x - leg.z * leg.z).sqrt() - leg.y
         };
         over(0).min(over(1))
@@ -99,7 +100,9 @@ impl Posture {
 
     /// The local rotations of a shoulder, upper arm, lower arm and hand.
     fn arm(&self, side: usize) -> [Quat; 4] {
-        let (Arm { forward, outward, twist, elbow, palm }, sign) = (self.arms[side], SIDES[side]);
+        let Arm { forward, outward, twist, elbow, palm } = self.arms[side];
+        let sign = SIDES[side];
+        // The collarbone follows a little of the arm's swing, and droops when the arm hangs.
         let shoulder = turn(-sign * 0.12 * forward, 0.0, sign * (0.15 * outward - 4.0));
         let upper = turn(0.0, -forward, sign * (outward - 90.0)) * turn(0.0, -twist, 0.0);
         let hand = turn(0.0, -palm, -sign * 6.0);
@@ -113,6 +116,7 @@ impl Posture {
         let up = to_hip.normalized();
         let ahead = (foot_turn(SIDES[side] * 0.5, 0.0) * Vec3::unit_x()).cross(up).normalized();
         let straight = Quat::from_matrix(Mat3::new(up.cross(ahead), up, ahead));
+        // The thigh and the shin are equally long, so each leans from the straight line by this.
         let half_bend = (to_hip.mag() / (2.0 * LEG_BONE)).acos().to_degrees();
         let [thigh, shin] = [-half_bend, half_bend].map(|pitch| straight * turn(0.0, pitch, 0.0));
         [
@@ -131,16 +135,16 @@ pub(super) fn looping_clip(
     kind: ClipKind,
     (steps, rate): (usize, f64),
     velocity: Vec3,
-    at: impl Fn(f64) -> Posture,
+    at: impl Fn(f64) -> PoseRecipe,
 ) -> Clip {
     let mut moments: Vec<_> =
         (0..=steps).map(|step| at((step % steps) as f64 / steps as f64)).collect();
-    let rise = moments.iter().map(Posture::headroom).fold(f64::INFINITY, f64::min);
+    let rise = moments.iter().map(PoseRecipe::headroom).fold(f64::INFINITY, f64::min);
     moments.iter_mut().for_each(|moment| moment.shift.y += rise);
     let rest = rest_pose(&skeleton());
     let poses = moments.iter().map(|moment| moment.pose(&rest)).collect();
     let mut clip = Clip::new(name, (steps as f64 / rate) as f32, poses);
-    let flags = |moment: &Posture| {
+    let flags = |moment: &PoseRecipe| {
         std::array::from_fn(|point| f32::from(moment.feet[point / 2].planted[point % 2]))
     };
     clip.stance = Some(moments.iter().map(flags).collect());
