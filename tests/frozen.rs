@@ -100,8 +100,9 @@ fn a_version_1_archive_opens_whole_and_gives_the_same_poses() {
 fn a_version_1_pack_with_its_maps_and_graph_builds_the_same_poses() {
     let folder = tempfile::tempdir().unwrap();
     let output = folder.path().join("rebuilt.throng");
-    let built = pack::build(&fixture("pack.json"), &output, &pack::BuildOptions::default(), &Quiet)
-        .unwrap();
+    let built =
+        pack::build(&fixture("pack.json"), Some(&output), &pack::BuildOptions::default(), &Quiet)
+            .unwrap();
     records::write(&mut std::fs::File::create(&output).unwrap(), &built.rig, &built.clips).unwrap();
     // Each of the two builds may be off by the clips' tolerance.
     assert_as_frozen(&Archive::read(output).unwrap(), 4e-4);

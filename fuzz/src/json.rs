@@ -56,5 +56,5 @@ fn assign_roles(path: &Path) -> Result<()> {
 
 /// Builds a pack. The output is never written, so each build starts from nothing.
 pub fn build(path: &Path) -> Result<pack::Built> {
-    pack::build(path, &path.with_extension("throng"), &pack::Options::default(), &Quiet)
+    pack::build(path, None, &pack::BuildOptions::default(), &Quiet)
 }

@@ -17,7 +17,7 @@ fn import(name: &str, bytes: &[u8]) -> Option<Asset> {
     let trim = throng_files::import::Trim { from: 0.0, to: Some(MAX_SECONDS) };
     let options = ImportOptions { trim: Some(trim), ..ImportOptions::default() };
     let source = SourceFile::from_bytes(Path::new(name), bytes, &options, &Quiet).ok()?;
-    let asset = Imported::new(&[source], &options, &Quiet).ok()?.asset;
+    let asset = Imported::new(&[source], &options, &Quiet).ok()?.into_frames();
     let archive = throng::Archive::from_bytes(&asset.to_bytes().ok()?);
     archive.and_then(|archive| archive.verify()).expect("an import made a bad archive");
     Some(asset)

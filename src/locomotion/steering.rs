@@ -21,7 +21,7 @@ const SURE_SPEED_SQUARED: f32 = 0.1;
 
 fields! {
     /// What steering has made of a character's positions so far, in world space.
-    struct Travel / TravelInLanes {
+    struct Movement / MovementInLanes {
         /// Where the character was at the last step.
         last_x: f32,
         last_z: f32,
@@ -48,7 +48,7 @@ fields! {
 /// Where a character's steering is in the state.
 #[derive(Clone, Copy)]
 pub(super) struct Steering {
-    travel: Field<Travel, Advance>,
+    movement: Field<Movement, Advance>,
     heading: Field<Heading, Host>,
 }
 
@@ -68,7 +68,7 @@ impl Course {
     }
 }
 
-impl Travel {
+impl Movement {
     /// That of a character which has just jumped to its place, and has a velocity as x and z.
     fn starting([x, z]: [f32; 2]) -> Self {
         let still = Self { jumped: 1.0, ..Self::default() };
@@ -78,17 +78,17 @@ impl Travel {
 
 impl Steering {
     pub fn new(layout: &mut StateLayout) -> Self {
-        let travel = layout.advance(Travel::starting([0.0; 2]));
-        Self { travel, heading: layout.host(Heading::default()) }
+        let movement = layout.advance(Movement::starting([0.0; 2]));
+        Self { movement, heading: layout.host(Heading::default()) }
     }
 
     pub fn start(&self, state: &mut [Quad], velocity: [f32; 2]) {
-        *self.travel.reset(state) = Travel::starting(velocity);
+        *self.movement.reset(state) = Movement::starting(velocity);
     }
 
     /// Keeps a jump out of the velocity.
     pub fn jump(&self, state: &mut [Quad]) {
-        self.travel.reset(state).jumped = 1.0;
+        self.movement.reset(state).jumped = 1.0;
     }
 
     #[inline]
@@ -100,21 +100,21 @@ impl Steering {
 
     /// A character's smoothed velocity.
     pub fn velocity(&self, state: &[Quad]) -> [f32; 3] {
-        let travel = self.travel.read(state);
-        [travel.velocity_x, 0.0, travel.velocity_z]
+        let movement = self.movement.read(state);
+        [movement.velocity_x, 0.0, movement.velocity_z]
     }
 
     /// The course as the last step left it.
     pub fn course(&self) -> Course {
-        let travel = self.travel.load();
-        let smooth = level(travel.velocity_x, travel.velocity_z);
-        Course::new(smooth, level(travel.recent_x, travel.recent_z), ROTATION.load())
+        let movement = self.movement.load();
+        let smooth = level(movement.velocity_x, movement.velocity_z);
+        Course::new(smooth, level(movement.recent_x, movement.recent_z), ROTATION.load())
     }
 
     /// Takes in this frame's position, and turns the placement. `ahead` is the yaw in model space
     /// that the character faces.
     pub fn advance(&self, ahead: f32) -> Course {
-        let (world, seconds, before) = (state::world(), state::seconds(), self.travel.load());
+        let (world, seconds, before) = (state::world(), state::seconds(), self.movement.load());
         let here = world.position * [1.0, 0.0, 1.0];
         let last = level(before.last_x, before.last_z);
 
@@ -146,7 +146,7 @@ impl Steering {
         let moved_on = seconds.abs() + before.jumped;
         let [last_x, _, last_z] = moved_on.if_positive(here, last).split();
         let [recent_x, _, recent_z] = recent.split();
-        self.travel.save(TravelInLanes {
+        self.movement.save(MovementInLanes {
             last_x,
             last_z,
             velocity_x,

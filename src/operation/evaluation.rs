@@ -14,10 +14,10 @@ use throng_kernels::{Scalar, Value, io};
 pub(crate) struct Operation {
     /// The builder's method that added it.
     pub name: &'static str,
-    pub record: Box<Recorder>,
+    pub record: Box<RecordOperation>,
 }
 
-type Recorder = dyn Fn(&mut Evaluation) -> Result<()> + Send + Sync;
+type RecordOperation = dyn Fn(&mut Evaluation) -> Result<()> + Send + Sync;
 
 /// Which tape is being recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

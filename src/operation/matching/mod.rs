@@ -15,7 +15,7 @@ use crate::pose::ik::{EndRotation, Reach};
 use crate::pose::{Joint, Model, Pose, World};
 use crate::state::{self, StateLayout};
 use crate::{Error, Limb, Result, Skeleton, Socket};
-use rule::ReferenceInLanes;
+use rule::PelvisReferenceInLanes;
 use throng_formats::Local;
 use throng_kernels::io::RowWriter;
 use throng_kernels::{Value, Vector};
@@ -159,7 +159,7 @@ impl MatchOperation {
         }
         row.finish();
         if let Some(rule) = self.pelvis() {
-            rule.save_reference(ReferenceInLanes {
+            rule.save_reference(PelvisReferenceInLanes {
                 position: world.point(model.position(rule.reference)),
                 weight: rule.weight(pose),
                 authored: unsized_point(world, rig.joints[rule.reference].translation),
@@ -172,7 +172,7 @@ impl MatchOperation {
         let mut row = RowWriter::new(0, 16);
         let world = state::world();
         if let Some(rule) = self.pelvis() {
-            let ReferenceInLanes { position, weight, authored } = rule.load_reference();
+            let PelvisReferenceInLanes { position, weight, authored } = rule.load_reference();
             let correction = rule.correction(&world, weight, position, authored);
             row.push(world.vector(correction.scaled(weight)).extend(0.0));
         }

@@ -40,7 +40,7 @@ fields! {
         turn: [f32; 4],
     }
 
-    struct Correction / CorrectionInLanes {
+    struct StoredCorrection / StoredCorrectionInLanes {
         /// At full weight, in model space. It stays when the partner goes.
         offset: [f32; 3],
         /// The host's count of starts when it was worked out.
@@ -48,7 +48,7 @@ fields! {
     }
 
     /// The pelvis's reference in world space, which the Pose stage leaves for the Match stage.
-    pub(super) struct Reference / ReferenceInLanes {
+    pub(super) struct PelvisReference / PelvisReferenceInLanes {
         position: [f32; 3],
         weight: f32,
         /// Where the virtual rig has it.
@@ -89,7 +89,7 @@ impl ContactState {
 
 /// What only the pelvis, or only an arm or a leg, has.
 enum Extra {
-    Reference(Field<Reference, Finish>),
+    Reference(Field<PelvisReference, Finish>),
     /// The last pole, in the frame of the virtual upper bone, or zero.
     Pole(Field<[f32; 3], Finish>),
 }
@@ -99,7 +99,7 @@ pub(crate) struct LimbRule {
     /// The bone that is kept true.
     pub(super) reference: usize,
     pub contact: ContactState,
-    correction: Field<Correction, Finish>,
+    correction: Field<StoredCorrection, Finish>,
     extra: Extra,
 }
 
@@ -107,10 +107,10 @@ impl LimbRule {
     pub(super) fn new(limb: Limb, reference: usize, layout: &mut StateLayout) -> Self {
         let (ramp, setting) =
             layout.advance_beside_host(Ramp::default(), ContactSetting::default());
-        let correction = layout.finish(Correction::default());
+        let correction = layout.finish(StoredCorrection::default());
         let contact = ContactState { ramp, setting, master: layout.finish(Master::default()) };
         let extra = match limb {
-            Limb::Pelvis => Extra::Reference(layout.finish(Reference::default())),
+            Limb::Pelvis => Extra::Reference(layout.finish(PelvisReference::default())),
             _ => Extra::Pole(layout.finish([0.0; 3])),
         };
         Self { limb, reference, contact, correction, extra }
@@ -128,15 +128,15 @@ impl LimbRule {
         by_curve.if_positive(ramp * pose.float(CURVE).clamp(0.0, 1.0), ramp)
     }
 
-    pub(super) fn save_reference(&self, reference: ReferenceInLanes) {
+    pub(super) fn save_reference(&self, reference: PelvisReferenceInLanes) {
         self.reference_field().save(reference);
     }
 
-    pub(super) fn load_reference(&self) -> ReferenceInLanes {
+    pub(super) fn load_reference(&self) -> PelvisReferenceInLanes {
         self.reference_field().load()
     }
 
-    fn reference_field(&self) -> Field<Reference, Finish> {
+    fn reference_field(&self) -> Field<PelvisReference, Finish> {
         let Extra::Reference(field) = self.extra else { unreachable!("this is the pelvis's rule") };
         field
     }
@@ -185,7 +185,7 @@ impl LimbRule {
         let last = self.since_start(self.last_correction());
         let offset = master.present.if_positive(if_finite(fresh, fresh, last), last);
         let starts = self.contact.setting.load().starts.count;
-        self.correction.save(CorrectionInLanes { offset, starts });
+        self.correction.save(StoredCorrectionInLanes { offset, starts });
         offset
     }
 }

@@ -48,7 +48,7 @@ pub fn corpus(file: &str) -> PathBuf {
 
 pub fn import_corpus(files: &[&str]) -> Asset {
     let files = Vec::from_iter(files.iter().map(|file| corpus(file)));
-    import::import(&files, &import::ImportOptions::default(), &Quiet).unwrap()
+    import::import(&files, &import::ImportOptions::default(), &Quiet).unwrap().into_frames()
 }
 
 pub fn yaw(degrees: f64) -> Quat {

@@ -1,6 +1,8 @@
 //! A rig with its clips, in a form that can be edited.
 
-use crate::{Clip, DEFAULT_TOLERANCE, Error, Result, encode, output::write_archive};
+use crate::json::Names;
+use crate::output::write_archive;
+use crate::{Clip, DEFAULT_TOLERANCE, Error, Quiet, Report, Result, encode};
 use rayon::prelude::*;
 use std::path::Path;
 use throng_formats::{Archive, EncodedClip, Rig, Storage};
@@ -17,7 +19,16 @@ pub struct Asset {
 impl Asset {
     /// Reads an archive and checks every byte, without decoding its clips.
     pub fn open_archive(path: &Path) -> Result<Archive> {
-        let storage = Storage::read(path).map_err(|cause| Error::reading(path, cause))?;
+        Self::checked(Storage::read(path), path)
+    }
+
+    /// As [`Self::open_archive`], for one in memory. `path` is named in messages.
+    pub fn open_archive_bytes(bytes: &[u8], path: &Path) -> Result<Archive> {
+        Self::checked(Storage::copy(bytes), path)
+    }
+
+    fn checked(storage: std::io::Result<Storage>, path: &Path) -> Result<Archive> {
+        let storage = storage.map_err(|cause| Error::reading(path, cause))?;
         let archive = Archive::open(storage).and_then(|archive| archive.verify().map(|()| archive));
         archive.map_err(|fault| Error::from(fault).in_file(path))
     }
@@ -29,17 +40,37 @@ impl Asset {
 
     /// Decodes all clips of an archive.
     pub fn decode(archive: &Archive) -> Result<Self> {
-        let clips = (0..archive.clips().len()).map(|index| Ok(Clip::decode(archive, index)?));
+        Self::decode_chosen(archive, &[], &Quiet)
+    }
+
+    /// Decodes the clips of some names, in that order. No names choose all clips.
+    pub fn decode_chosen(archive: &Archive, names: &[String], report: &dyn Report) -> Result<Self> {
+        let known = Names::new("clip", archive.clips().iter().map(|clip| clip.info.name.as_str()));
+        let mut chosen = Vec::new();
+        for name in names {
+            let index = known.find(name, report)?;
+            if !chosen.contains(&index) {
+                chosen.push(index);
+            }
+        }
+        if names.is_empty() {
+            chosen.extend(0..archive.clips().len());
+        }
+        let clips = chosen.into_iter().map(|index| Ok(Clip::decode(archive, index)?));
         Ok(Self { rig: archive.rig().clone(), clips: clips.collect::<Result<_>>()? })
     }
 
     /// Encodes every clip within the default tolerance.
     pub fn encode_clips(&self) -> Vec<EncodedClip> {
-        let skeleton = &self.rig.skeleton;
-        self.clips.par_iter().map(|clip| encode(skeleton, clip, DEFAULT_TOLERANCE)).collect()
+        self.encode_clips_within(DEFAULT_TOLERANCE)
     }
 
-    /// The bytes of an archive.
+    /// Encodes every clip within a tolerance in metres.
+    pub fn encode_clips_within(&self, tolerance: f64) -> Vec<EncodedClip> {
+        self.clips.par_iter().map(|clip| encode(&self.rig.skeleton, clip, tolerance)).collect()
+    }
+
+    /// The bytes of an archive, within the default tolerance.
     pub fn to_bytes(&self) -> Result<Vec<u8>> {
         archive_bytes(&self.rig, &self.encode_clips())
     }

@@ -12,6 +12,7 @@ mod asset;
 pub mod clip;
 pub mod encode;
 mod error;
+pub mod jobs;
 pub mod json;
 pub mod maps;
 pub mod math;

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 use std::collections::BTreeSet;
-use std::path::Path;
-use std::sync::Mutex;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 /// Receives notes, warnings and progress, possibly from several threads.
 pub trait Report: Sync {
@@ -12,6 +12,10 @@ pub trait Report: Sync {
     fn note(&self, _text: &str) {}
     /// Something that was assumed or skipped, which the user may want to correct.
     fn warn(&self, _text: &str) {}
+    /// A warning about one file.
+    fn warn_about(&self, file: &Path, text: &str) {
+        self.warn(&format!("{}: {text}", file.display()));
+    }
     /// `done` of `total` steps of a task are finished.
     fn progress(&self, _task: &str, _done: usize, _total: usize) {}
 }
@@ -24,7 +28,7 @@ impl Report for Quiet {}
 /// Collects warnings.
 impl Report for Mutex<Vec<String>> {
     fn warn(&self, text: &str) {
-        self.lock().unwrap_or_else(|poisoned| poisoned.into_inner()).push(text.to_owned());
+        self.lock().unwrap_or_else(PoisonError::into_inner).push(text.to_owned());
     }
 }
 
@@ -37,14 +41,44 @@ impl Report for About<'_> {
     }
 
     fn warn(&self, text: &str) {
-        self.1.warn(&format!("{}: {text}", self.0.display()));
+        self.1.warn_about(self.0, text);
+    }
+}
+
+/// The text of a warning, and the file that it is about.
+type Remark = (Option<PathBuf>, String);
+
+fn pass_on((file, text): &Remark, report: &dyn Report) {
+    match file {
+        Some(file) => report.warn_about(file, text),
+        None => report.warn(text),
+    }
+}
+
+/// Keeps warnings, to pass them on later.
+#[derive(Default)]
+struct Deferred(Mutex<Vec<Remark>>);
+
+impl Deferred {
+    fn keep(&self, remark: Remark) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(remark);
+    }
+}
+
+impl Report for Deferred {
+    fn warn(&self, text: &str) {
+        self.keep((None, text.to_owned()));
+    }
+
+    fn warn_about(&self, file: &Path, text: &str) {
+        self.keep((Some(file.to_owned()), text.to_owned()));
     }
 }
 
 /// Gives each warning once, though many clips of one file may earn it.
 pub struct WarnOnce<'a> {
     inner: &'a dyn Report,
-    given: Mutex<BTreeSet<String>>,
+    given: Mutex<BTreeSet<Remark>>,
 }
 
 impl<'a> WarnOnce<'a> {
@@ -52,13 +86,21 @@ impl<'a> WarnOnce<'a> {
     pub fn new(inner: &'a dyn Report) -> Self {
         Self { inner, given: Mutex::default() }
     }
+
+    fn give(&self, remark: Remark) {
+        if self.given.lock().is_ok_and(|mut given| given.insert(remark.clone())) {
+            pass_on(&remark, self.inner);
+        }
+    }
 }
 
 impl Report for WarnOnce<'_> {
     fn warn(&self, text: &str) {
-        if self.given.lock().is_ok_and(|mut given| given.insert(text.to_owned())) {
-            self.inner.warn(text);
-        }
+        self.give((None, text.to_owned()));
+    }
+
+    fn warn_about(&self, file: &Path, text: &str) {
+        self.give((Some(file.to_owned()), text.to_owned()));
     }
 
     fn progress(&self, task: &str, done: usize, total: usize) {
@@ -75,14 +117,14 @@ pub fn in_parallel<Job: Sync, Done: Send>(
 ) -> Vec<Done> {
     let finished = AtomicUsize::new(0);
     let run = |job| {
-        let warnings = Mutex::new(Vec::new());
+        let warnings = Deferred::default();
         let done = work(job, &warnings);
         report.progress(task, finished.fetch_add(1, Ordering::Relaxed) + 1, jobs.len());
         (done, warnings)
     };
-    let pass_on = |(done, warnings): (Done, Mutex<Vec<String>>)| {
-        warnings.into_inner().iter().flatten().for_each(|warning| report.warn(warning));
+    let finish = |(done, warnings): (Done, Deferred)| {
+        warnings.0.into_inner().iter().flatten().for_each(|remark| pass_on(remark, report));
         done
     };
-    jobs.par_iter().map(run).collect::<Vec<_>>().into_iter().map(pass_on).collect()
+    jobs.par_iter().map(run).collect::<Vec<_>>().into_iter().map(finish).collect()
 }

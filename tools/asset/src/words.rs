@@ -1,4 +1,4 @@
-//! Splits the names of bones and clips into words.
+//! The names of bones, clips and files, and the words in them.
 
 use std::ops::Range;
 
@@ -26,4 +26,9 @@ pub(crate) fn word_spans(name: &str) -> Vec<Range<usize>> {
 pub fn words(name: &str) -> Vec<String> {
     let all = word_spans(name).into_iter().map(|span| name[span].to_lowercase());
     all.filter(|word| word.starts_with(char::is_alphabetic)).collect()
+}
+
+/// A file's name without its folder and extension.
+pub fn stem(path: &std::path::Path) -> String {
+    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }

@@ -59,7 +59,7 @@ pub struct Built {
     limits: Vec<Limits>,
 }
 
-/// Builds a pack, with the clips that need no change taken from the archive at `output`.
+/// Builds a pack, with the clips that need no change taken from the archive at `output`, if any.
 ///
 /// # Errors
 ///
@@ -67,19 +67,19 @@ pub struct Built {
 /// here: see [`Built::findings`].
 pub fn build(
     pack: &Path,
-    output: &Path,
+    output: Option<&Path>,
     options: &BuildOptions,
     report: &dyn Report,
 ) -> Result<Built> {
     let document = Document::read(pack)?;
-    let previous = Previous::open(output);
+    let previous = output.map(Previous::open).unwrap_or_default();
     let report = &WarnOnce::new(report);
     let mut library = Library::new(options.allow_outside_files);
     let folder = pack.parent().unwrap_or(Path::new(""));
     let valid =
         validate::validate(document.root(), folder, &previous, &mut library, options, report);
     let validate::ValidPack { mut rig, jobs, mirrors, lost } = document.finish(valid, report)?;
-    if !lost.is_empty() && !options.allow_missing {
+    if let Some(output) = output.filter(|_| !lost.is_empty() && !options.allow_missing) {
         let names = throng_files::import::names::listed(&lost);
         let problem = format!("it holds {names}, whose source is missing, so it is left as it is");
         return Err(
@@ -142,6 +142,15 @@ fn bake_all(
 }
 
 impl Built {
+    /// An indented line for each gate that failed, each after a line break; nothing if all passed.
+    pub fn failed_gates(&self) -> Option<String> {
+        let line = |(clip, finding): &(String, Finding)| {
+            format!("\n  clip {clip:?}: {}; {}", finding.text, finding.gate.remedy())
+        };
+        let lines: String = self.findings.iter().filter(|(_, own)| own.fails).map(line).collect();
+        (!lines.is_empty()).then_some(lines)
+    }
+
     /// The clips that failed a gate, each with the limits that the pack judged it by.
     pub fn failed_clips(&self) -> Result<Vec<(Clip, Limits)>> {
         let failed = self.clips.par_iter().zip(&self.limits);

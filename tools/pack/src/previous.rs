@@ -38,6 +38,7 @@ pub fn failed_path(output: &Path) -> PathBuf {
 }
 
 /// The archive at the output, and that of a later build that failed.
+#[derive(Default)]
 pub(super) struct Previous {
     output: Option<Archive>,
     failed: Option<Archive>,

@@ -36,8 +36,12 @@ pub struct Document {
 impl Document {
     /// Reads a file in UTF-8 or UTF-16, with or without comments and trailing commas.
     pub fn read(path: &Path) -> Result<Self> {
-        let bytes = std::fs::read(path).map_err(|cause| Error::reading(path, cause))?;
-        Self::parse(&text::decode(&bytes).map_err(|error| error.in_file(path))?, path)
+        Self::from_bytes(&std::fs::read(path).map_err(|cause| Error::reading(path, cause))?, path)
+    }
+
+    /// As [`Self::read`], for a file in memory. `path` is named in messages.
+    pub fn from_bytes(bytes: &[u8], path: &Path) -> Result<Self> {
+        Self::parse(&text::decode(bytes).map_err(|error| error.in_file(path))?, path)
     }
 
     /// Parses text. `path` is named in messages.
@@ -45,6 +49,11 @@ impl Document {
         let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
         let root = text::parse(&text).map_err(|error| error.in_file(path))?;
         Ok(Self { path: path.to_owned(), root, remarks: Remarks::new(text) })
+    }
+
+    /// The file.
+    pub fn path(&self) -> &Path {
+        &self.path
     }
 
     /// The outermost value.
@@ -60,7 +69,7 @@ impl Document {
     /// Passes on the warnings, then gives what was read or an error that lists every mistake.
     pub fn finish<T>(&self, read: Option<T>, report: &dyn Report) -> Result<T> {
         for warning in self.remarks.lines(self.remarks.warnings.take()) {
-            report.warn(&format!("{}: {warning}", self.path.display()));
+            report.warn_about(&self.path, &warning);
         }
         let mut mistakes = self.remarks.mistakes.take();
         // A value that several items share is read, and found wrong, once for each.

@@ -22,10 +22,18 @@ pub struct Given {
 impl Given {
     /// Reads a file of `{"ROLE": "BONE"}`, or the output of `inspect --json`, which holds one.
     pub fn read(path: &Path, skeleton: &Skeleton, report: &dyn Report) -> Result<Self> {
-        let document = Document::read(path)?;
-        let root = document.root();
+        Self::from_document(&Document::read(path)?, skeleton, report)
+    }
+
+    /// As [`Self::read`], for a parsed file.
+    pub fn from_document(
+        document: &Document,
+        skeleton: &Skeleton,
+        report: &dyn Report,
+    ) -> Result<Self> {
+        let (root, file) = (document.root(), Some(document.path().to_owned()));
         let given = Self::from_json(root.peek("roles").unwrap_or(root), skeleton);
-        document.finish(given.map(|given| Self { file: Some(path.to_owned()), ..given }), report)
+        document.finish(given.map(|given| Self { file, ..given }), report)
     }
 
     /// Reads an object of `{"ROLE": "BONE"}`, in which `null` leaves a role empty.

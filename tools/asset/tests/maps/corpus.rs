@@ -12,7 +12,7 @@ use throng_files::import::{ImportOptions, import};
 fn load(files: &[&str]) -> Asset {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus");
     let files: Vec<_> = files.iter().map(|file| corpus.join(file)).collect();
-    let mut asset = import(&files, &ImportOptions::default(), &Quiet).unwrap();
+    let mut asset = import(&files, &ImportOptions::default(), &Quiet).unwrap().into_frames();
     if asset.clips.len() > 3 {
         asset.clips.retain(|clip| {
             ["Walk", "Sprint_Loop", "Sword_Attack", "Running_A", "Cheer", "Walking"]

@@ -23,7 +23,7 @@ const HUMANOIDS: [&str; 10] = [
 fn imported(files: &[&str]) -> Asset {
     let corpus = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus");
     let files: Vec<_> = files.iter().map(|file| corpus.join(file)).collect();
-    import::import(&files, &import::ImportOptions::default(), &Quiet).unwrap()
+    import::import(&files, &import::ImportOptions::default(), &Quiet).unwrap().into_frames()
 }
 
 fn named<'a>(asset: &'a Asset, name: &str) -> &'a Clip {

@@ -4,9 +4,9 @@ use crate::console::Console;
 use crate::destination::Destination;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use throng_asset::json::Names;
+use throng_asset::json::Document;
 use throng_asset::output::write_atomically;
-use throng_asset::{Asset, Clip, Error, Report, Result, motion};
+use throng_asset::{Asset, Error, Result, motion};
 use throng_formats::Rig;
 use throng_viewer::{Page, Panel};
 
@@ -23,7 +23,7 @@ pub struct Baking {
     pub clips: Vec<String>,
     /// Use this map instead of the automatic one.
     #[arg(long, value_name = "MAP.json")]
-    pub map: Option<PathBuf>,
+    map: Option<PathBuf>,
     /// Also write the map as JSON, to edit and give to --map.
     #[arg(long, value_name = "MAP.json")]
     write_map: Option<PathBuf>,
@@ -45,49 +45,18 @@ impl Baking {
     /// An archive's rig with the chosen clips, in the order they were named.
     pub fn read(&self, path: &Path, console: &Console) -> Result<Asset> {
         let archive = Asset::open_archive(path)?;
-        let names = Names::new("clip", archive.clips().iter().map(|clip| clip.info.name.as_str()));
-        let mut chosen = Vec::new();
-        for name in &self.clips {
-            let index = names.find(name, console).map_err(|error| error.in_file(path))?;
-            if !chosen.contains(&index) {
-                chosen.push(index);
-            }
+        let source = Asset::decode_chosen(&archive, &self.clips, console)
+            .map_err(|error| error.in_file(path))?;
+        if source.clips.is_empty() && self.is_page() {
+            let remedy = "give an archive with clips first";
+            return Err(Error::new("it has no clips to show", remedy).in_file(path));
         }
-        if self.clips.is_empty() {
-            chosen.extend(0..archive.clips().len());
-        }
-        if chosen.is_empty() {
-            if self.is_page() {
-                return Err(Error::new(
-                    "it has no clips to show",
-                    "give an archive with clips first",
-                )
-                .in_file(path));
-            }
-            console
-                .warn(&format!("{} has no clips, so the output has only the map", path.display()));
-        }
-        let decode = |&index: &usize| {
-            Clip::decode(&archive, index).map_err(|fault| Error::from(fault).in_file(path))
-        };
-        Ok(Asset {
-            rig: archive.rig().clone(),
-            clips: chosen.iter().map(decode).collect::<Result<_>>()?,
-        })
+        Ok(source)
     }
 
-    /// Bakes each clip in turn, showing progress.
-    pub fn each(
-        task: &str,
-        clips: &[Clip],
-        console: &Console,
-        bake: impl Fn(&Clip) -> Result<Clip>,
-    ) -> Result<Vec<Clip>> {
-        let step = |(done, clip)| {
-            console.progress(task, done, clips.len());
-            bake(clip)
-        };
-        clips.iter().enumerate().map(step).collect()
+    /// The map that the user gave, if any.
+    pub fn read_map(&self) -> Result<Option<Document>> {
+        self.map.as_deref().map(Document::read).transpose()
     }
 
     /// Writes the archive, or the page of source and result, and the map if it was asked for.

@@ -51,12 +51,12 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         return console.result(|out| out.write_all(pack::SCHEMA.as_bytes()));
     };
     let options = BuildOptions { strict, allow_missing, allow_outside_files };
-    let built = pack::build(&pack, destination.apart_from([&pack])?, &options, console)?;
+    let built = pack::build(&pack, Some(destination.apart_from([&pack])?), &options, console)?;
     let output = output_for(&destination, &["throng"], built.inputs.iter().chain([&pack]))?;
     let failed = failed_path(output);
     let page = failed_path(output).with_extension("html");
-    if built.findings.iter().any(|(_, finding)| finding.fails) {
-        return Err(failure(&built, output, [&failed, &page]).in_file(&pack));
+    if let Some(gates) = built.failed_gates() {
+        return Err(failure(&built, &gates, output, [&failed, &page]).in_file(&pack));
     }
     if !built.is_current {
         write_archive(output, &built.rig, &built.clips)?;
@@ -73,11 +73,8 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
 }
 
 /// Keeps a failed build for the board, and says what failed.
-fn failure(built: &Built, output: &Path, [archive, page]: [&Path; 2]) -> Error {
-    let mut problem = format!("gates failed, so {} is left as it was:", output.display());
-    for (clip, finding) in built.findings.iter().filter(|(_, finding)| finding.fails) {
-        problem += &format!("\n  clip {clip:?}: {}; {}", finding.text, finding.gate.remedy());
-    }
+fn failure(built: &Built, gates: &str, output: &Path, [archive, page]: [&Path; 2]) -> Error {
+    let mut problem = format!("gates failed, so {} is left as it was:{gates}", output.display());
     let kept = write_archive(archive, &built.rig, &built.clips)
         .and_then(|()| board_of_failures(built)?.write(page));
     problem += &match kept {

@@ -4,9 +4,9 @@ use super::baking::{counted, output_for};
 use crate::console::Console;
 use crate::destination::Destination;
 use std::path::PathBuf;
+use throng_asset::Result;
+use throng_asset::json::Document;
 use throng_asset::output::write_archive;
-use throng_asset::roles::Given;
-use throng_asset::{Error, Result};
 use throng_files::import::{ImportOptions, Imported, SourceFile, Trim, Up, parse_unit, read_all};
 use throng_formats::{EncodedClip, Rig};
 
@@ -63,19 +63,13 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let buffers = sources.iter().chain(&bodies).flat_map(SourceFile::dependencies);
     let output = args.destination.apart_from(buffers)?;
 
-    let given = |file: &PathBuf| Given::read(file, &sources[0].rig()?.skeleton, console);
-    let given = args.roles.as_ref().map(given).transpose()?;
-    let mut imported = Imported::with_roles(&sources, given.as_ref(), &options, console)?;
+    let roles = args.roles.as_deref().map(Document::read).transpose()?;
+    let mut imported = Imported::with_roles(&sources, roles.as_ref(), &options, console)?;
     drop(sources);
-    let rig = &mut imported.asset.rig;
     for (name, source) in names.iter().zip(bodies) {
-        if rig.bodies.iter().any(|body| body.name == *name) {
-            return Err(Error::new(format!("two bodies are called {name:?}"), "rename one"));
-        }
-        rig.bodies.push(source.body(name, &rig.skeleton, console)?);
+        imported.add_body(name, &source, console)?;
     }
-    let rig = &imported.asset.rig;
-    let clips = imported.encode(tolerance, console);
+    let (rig, clips) = (imported.rig(), imported.encode(console));
     write_archive(output, rig, &clips)?;
     console.result(|out| writeln!(out, "{}: {}", output.display(), summary(rig, &clips)))
 }

@@ -4,9 +4,10 @@ use super::baking::{Baking, bone_name, counted, list};
 use crate::console::Console;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use throng_asset::maps::{MirrorForm, Reflector, mirror_clip};
-use throng_asset::{Asset, Report, Result};
-use throng_files::import::stem;
+use throng_asset::Result;
+use throng_asset::jobs::{MappedAsset, MirrorJob};
+use throng_asset::maps::Reflector;
+use throng_asset::words::stem;
 use throng_formats::{MirrorMap, Rig};
 
 /// Mirrors an archive's clips, left for right.
@@ -29,32 +30,15 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Result<()> {
     args.baking.check(&[&args.input])?;
     let source = args.baking.read(&args.input, console)?;
-    let rig = &source.rig;
-    let skeleton = &source.rig.skeleton;
-    let form = match &args.baking.map {
-        Some(file) => MirrorForm::read(file, skeleton, console)?,
-        None => MirrorForm::automatic(&source, console),
-    };
-    let map = MirrorMap { name: "mirror".to_owned(), ..form.build(skeleton) };
-    let reflector = Reflector::new(&map, skeleton)?;
-    let clips = Baking::each("mirroring clips", &source.clips, console, |clip| {
-        mirror_clip(&map, rig, clip)
-    })?;
-
-    let mut result = Asset { rig: rig.clone(), clips };
-    if !args.baking.clips.is_empty() {
-        // Graphs and layers may play clips that were left out.
-        (result.rig.graphs, result.rig.layers) = Default::default();
-    }
-    result.rig.mirrors.retain(|old| old.name != map.name);
-    result.rig.mirrors.insert(0, map.clone());
+    let given_map = args.baking.read_map()?;
+    let has_all_clips = args.baking.clips.is_empty();
+    let job = MirrorJob { file: &args.input, map: given_map.as_ref(), has_all_clips };
+    let MappedAsset { mut asset, map, json } = job.run(&source, console)?;
+    let reflector = Reflector::new(&map, &source.rig.skeleton)?;
     let labels = [stem(&args.input), "mirrored".to_owned()];
-    let written = args.baking.write(labels, &source, &mut result, &form.to_json(skeleton))?;
-    if (0..skeleton.bones.len()).any(|bone| reflector.flags(bone).unmatched) {
-        console.warn("the unmatched bones stay under their own parents, so they and their children do not reflect");
-    }
+    let written = args.baking.write(labels, &source, &mut asset, &json)?;
     console.result(|out| {
-        describe(out, &map, &reflector, rig)?;
+        describe(out, &map, &reflector, &source.rig)?;
         writeln!(out, "{written}")
     })
 }

@@ -3,15 +3,11 @@
 use super::baking::{Baking, bone_name, list};
 use crate::console::Console;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
-use throng_asset::maps::{RetargetForm, retarget_clip};
-use throng_asset::{Asset, Clip, Report, Result, motion, roles};
-use throng_files::import::stem;
+use std::path::PathBuf;
+use throng_asset::jobs::{MappedAsset, RetargetJob};
+use throng_asset::words::stem;
+use throng_asset::{Asset, Result};
 use throng_formats::{RetargetMap, Rig};
-
-/// The cosine within which a map's yaw suits the two rigs, about 26°. A map that is further off was
-/// most likely written for a source that faces along another axis.
-const SAME_FACING: f32 = 0.9;
 
 /// Plays one archive's clips on another's skeleton.
 ///
@@ -48,62 +44,21 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     args.baking.check(&[&args.source, &args.target])?;
     let source = args.baking.read(&args.source, console)?;
     let rig = Asset::open_archive(&args.target)?.rig().clone();
-    let mut target = Asset { rig, clips: Vec::new() };
-    let form = args.form(&source.rig, &target.rig, console)?;
-    let skeletons = (&source.rig.skeleton, &target.rig.skeleton);
-    let map = form.build(skeletons.0, skeletons.1)?;
-    let json = form.to_json(skeletons.0, skeletons.1);
-    let map = RetargetMap { name: stem(&args.source), ..map };
-
-    let bake = |clip: &Clip| {
-        let mut baked = retarget_clip(&map, &source.rig, &target.rig, clip)?;
-        if args.plant_feet {
-            motion::plant_feet(&source.rig, clip, &target.rig, &mut baked)?;
-        }
-        Ok(baked)
+    let given_map = args.baking.read_map()?;
+    let job = RetargetJob {
+        source_file: &args.source,
+        target_file: &args.target,
+        map: given_map.as_ref(),
+        source_yaw: args.source_yaw,
+        plant_feet: args.plant_feet,
     };
-    target.clips = Baking::each("retargeting clips", &source.clips, console, bake)?;
-    // What the target's graphs and layers played is gone.
-    (target.rig.graphs, target.rig.layers) = Default::default();
-    target.rig.retargets.retain(|old| old.source != map.source && old.name != map.name);
-    target.rig.retargets.push(map.clone());
+    let MappedAsset { mut asset, map, json } = job.run(&source, rig, console)?;
     let labels = [stem(&args.source), stem(&args.target)];
-    let written = args.baking.write(labels, &source, &mut target, &json)?;
+    let written = args.baking.write(labels, &source, &mut asset, &json)?;
     console.result(|out| {
-        describe(out, &map, &source.rig, &target.rig)?;
+        describe(out, &map, &source.rig, &asset.rig)?;
         writeln!(out, "{written}")
     })
-}
-
-impl Args {
-    fn form(&self, source: &Rig, target: &Rig, console: &Console) -> Result<RetargetForm> {
-        let lacking: &Path =
-            if source.humanoid.standing.is_none() { &self.source } else { &self.target };
-        if self.plant_feet {
-            let how = "`import --roles FILE.json`, or leave out --plant-feet";
-            [source, target]
-                .into_iter()
-                .try_for_each(|rig| roles::require(rig, how))
-                .map_err(|error| error.in_file(lacking))?;
-        }
-        let Some(file) = &self.baking.map else {
-            return RetargetForm::automatic(source, target, console)
-                .map_err(|error| error.in_file(lacking));
-        };
-        let mut form = RetargetForm::read(file, &source.skeleton, &target.skeleton, console)?;
-        form.source_yaw = self.source_yaw.unwrap_or(form.source_yaw);
-        if let Some((from, onto)) =
-            source.humanoid.standing.as_ref().zip(target.humanoid.standing.as_ref())
-        {
-            let turn = (onto.facing - from.facing).to_degrees();
-            if self.source_yaw.is_none()
-                && (turn - form.source_yaw).to_radians().cos() < SAME_FACING
-            {
-                console.warn(&format!("the two rigs face different ways; --source-yaw {turn:.0} turns the source to match"));
-            }
-        }
-        Ok(form)
-    }
 }
 
 /// Lists what each target bone follows, and the bones of both rigs that were left out.

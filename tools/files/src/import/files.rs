@@ -18,11 +18,6 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).map_err(|cause| Error::reading(path, cause))
 }
 
-/// A file's name without its folder and extension.
-pub fn stem(path: &Path) -> String {
-    path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
-}
-
 /// Decodes UTF-8 or UTF-16, with or without a byte order mark. Other bytes are read as Latin-1.
 pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
     let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {

@@ -1,9 +1,10 @@
-//! Imports glTF, GLB, VRM, FBX and BVH files.
+//! Imports glTF, GLB, VRM, FBX and BVH files, and plain arrays.
 //!
 //! [`import`] does a whole job. Its steps are public too: [`SourceFile::read`] reads one file,
 //! [`SourceFile::rig`] and [`SourceFile::body`] take its bones, and [`SourceFile::bind`] plays its
 //! takes on any skeleton with the same names.
 
+mod arrays;
 pub(crate) mod bind;
 mod bvh;
 #[cfg(feature = "fbx")]
@@ -20,21 +21,23 @@ pub(crate) mod scene;
 mod source;
 mod takes;
 
-pub use files::stem;
+pub use arrays::{Arrays, Track};
 pub use options::{ImportOptions, Trim, Up, parse_unit};
 pub use source::{Binding, SourceFile};
+pub use throng_asset::words::stem;
 
 use std::path::{Path, PathBuf};
 use takes::{name_clips, sample_all};
 use throng_asset::encode::encode_sampled;
+use throng_asset::json::Document;
 use throng_asset::report::{About, in_parallel};
 use throng_asset::roles::{self, Given};
 use throng_asset::{Asset, Error, Quiet, Report, Result};
 use throng_formats::{EncodedClip, Rig};
 
 /// Takes the skeleton from the first file, and clips from every file.
-pub fn import(files: &[PathBuf], options: &ImportOptions, report: &dyn Report) -> Result<Asset> {
-    Ok(Imported::new(&read_all(files, options, report)?, options, report)?.asset)
+pub fn import(files: &[PathBuf], options: &ImportOptions, report: &dyn Report) -> Result<Imported> {
+    Imported::new(&read_all(files, options, report)?, options, report)
 }
 
 /// Reads files in order.
@@ -75,10 +78,10 @@ pub fn identified_rig(
     Ok(imported.asset.rig)
 }
 
-/// An asset that knows how much of the tolerance resampling has used.
+/// A rig with its clips, which knows its tolerance and how much of that resampling has used.
 pub struct Imported {
-    /// The rig and its clips.
-    pub asset: Asset,
+    asset: Asset,
+    tolerance: f64,
     /// One for each clip.
     origins: Vec<Origin>,
 }
@@ -104,12 +107,16 @@ impl Imported {
     /// Like [`Self::new`], with the roles that a user gave for the first source's bones.
     pub fn with_roles(
         sources: &[SourceFile],
-        given: Option<&Given>,
+        roles: Option<&Document>,
         options: &ImportOptions,
         report: &dyn Report,
     ) -> Result<Self> {
+        let given = roles
+            .zip(sources.first())
+            .map(|(roles, first)| Given::from_document(roles, &first.rig()?.skeleton, report))
+            .transpose()?;
         let mut imported = Self::sample(sources, options, report)?;
-        imported.identify(sources[0].path(), given, report)?;
+        imported.identify(sources[0].path(), given.as_ref(), report)?;
         throng_asset::motion::annotate(&mut imported.asset);
         Ok(imported)
     }
@@ -138,7 +145,7 @@ impl Imported {
         });
         let origins = origins.collect();
         let clips = named.into_iter().map(|sampled| sampled.clip).collect();
-        Ok(Self { asset: Asset { rig, clips }, origins })
+        Ok(Self { asset: Asset { rig, clips }, tolerance: options.tolerance, origins })
     }
 
     /// Finds the roles and the standing reference, and warns of what they show to be unlikely.
@@ -161,11 +168,31 @@ impl Imported {
         Ok(())
     }
 
-    /// Encodes the clips, each within what is left of `tolerance`.
-    pub fn encode(&self, tolerance: f64, report: &dyn Report) -> Vec<EncodedClip> {
+    /// Adds a file's bone lengths and skins as a further body.
+    pub fn add_body(&mut self, name: &str, source: &SourceFile, report: &dyn Report) -> Result<()> {
+        let rig = &mut self.asset.rig;
+        if rig.bodies.iter().any(|body| body.name == name) {
+            return Err(Error::new(format!("two bodies are called {name:?}"), "rename one"));
+        }
+        rig.bodies.push(source.body(name, &rig.skeleton, report)?);
+        Ok(())
+    }
+
+    /// Everything but the clips.
+    pub fn rig(&self) -> &Rig {
+        &self.asset.rig
+    }
+
+    /// The plain frames, to measure or edit. They no longer know the import's tolerance.
+    pub fn into_frames(self) -> Asset {
+        self.asset
+    }
+
+    /// Encodes the clips, each within what is left of the tolerance.
+    pub fn encode(&self, report: &dyn Report) -> Vec<EncodedClip> {
         let jobs: Vec<_> = self.asset.clips.iter().zip(&self.origins).collect();
         in_parallel("encoding clips", &jobs, report, |&(clip, origin), _| {
-            encode_sampled(&self.asset.rig.skeleton, clip, tolerance, origin.stray)
+            encode_sampled(&self.asset.rig.skeleton, clip, self.tolerance, origin.stray)
         })
     }
 }

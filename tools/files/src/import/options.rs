@@ -32,6 +32,7 @@ impl Default for ImportOptions {
 
 /// An axis that a capture may have as up.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Up {
     /// As in most BVH files.
     Y,
@@ -61,6 +62,13 @@ pub struct Trim {
     pub to: Option<f64>,
 }
 
+impl Trim {
+    /// Whether it starts at a finite time from 0 on, and ends no earlier.
+    pub fn is_sound(&self) -> bool {
+        (0.0..f64::INFINITY).contains(&self.from) && self.to.is_none_or(|to| to >= self.from)
+    }
+}
+
 /// Reads `FROM..TO`, where either may be left out.
 impl FromStr for Trim {
     type Err = String;
@@ -76,7 +84,7 @@ impl FromStr for Trim {
         };
         let (from, to) = text.split_once("..").ok_or_else(wrong)?;
         let trim = Self { from: seconds(from)?.unwrap_or(0.0), to: seconds(to)? };
-        if trim.to.is_some_and(|to| to < trim.from) { Err(wrong().into()) } else { Ok(trim) }
+        if trim.is_sound() { Ok(trim) } else { Err(wrong().into()) }
     }
 }
 

@@ -5,7 +5,7 @@ use super::limits::MAX_IMPORT_SAMPLES;
 use super::names::UniqueNames;
 use super::resample::{Span, resample};
 use super::scene::{Scene, check_local};
-use super::{ImportOptions, bvh, files, gltf, review, stem};
+use super::{Arrays, ImportOptions, bvh, files, gltf, review, stem};
 use std::path::{Path, PathBuf};
 use throng_asset::math::Mat4;
 use throng_asset::report::About;
@@ -49,7 +49,7 @@ impl SourceFile {
     ) -> Result<Self> {
         let report = &About(path, report);
         let read = || {
-            let (mut scene, dependencies) = match files::SourceFormat::of(path, bytes)? {
+            let (scene, dependencies) = match files::SourceFormat::of(path, bytes)? {
                 files::SourceFormat::Gltf => gltf::read(bytes, folder, report)?,
                 #[cfg(feature = "fbx")]
                 files::SourceFormat::Fbx => (super::fbx::read(bytes, report)?, Vec::new()),
@@ -62,11 +62,28 @@ impl SourceFile {
                     (bvh::read(&files::text(bytes), options, report)?, Vec::new())
                 }
             };
-            scene.unit = options.unit.unwrap_or(scene.unit);
-            scene.check()?;
-            Ok(Self { path: path.to_owned(), dependencies, bone_nodes: scene.bone_nodes(), scene })
+            Self::of_scene(path, scene, dependencies, options)
         };
         read().map_err(|error: Error| error.in_file(path))
+    }
+
+    /// Checks and takes plain arrays, whose name stands for a path.
+    pub fn from_arrays(arrays: &Arrays, options: &ImportOptions) -> Result<Self> {
+        let scene = arrays.scene();
+        scene
+            .and_then(|scene| Self::of_scene(arrays.name(), scene, Vec::new(), options))
+            .map_err(|error| error.in_file(arrays.name()))
+    }
+
+    fn of_scene(
+        path: &Path,
+        mut scene: Scene,
+        dependencies: Vec<PathBuf>,
+        options: &ImportOptions,
+    ) -> Result<Self> {
+        scene.unit = options.unit.unwrap_or(scene.unit);
+        scene.check()?;
+        Ok(Self { path: path.to_owned(), dependencies, bone_nodes: scene.bone_nodes(), scene })
     }
 
     /// The file.

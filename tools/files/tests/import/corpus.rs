@@ -20,6 +20,7 @@ fn load(files: &[&str]) -> Asset {
         &Quiet,
     )
     .unwrap()
+    .into_frames()
 }
 
 /// Both clips put every bone, whose names may differ in their spaces, within `limit` metres.
@@ -51,7 +52,8 @@ fn stored_clips_agree_with_other_readers() {
         let (file, unit) = (entry["file"].as_str().unwrap(), entry["unit"].as_f64());
         let asset =
             import(&[path(file)], &ImportOptions { unit, ..ImportOptions::default() }, &Quiet)
-                .unwrap();
+                .unwrap()
+                .into_frames();
         let asset = Asset::decode(&archive(&asset)).unwrap();
         for expected in entry["poses"].as_array().unwrap() {
             let clip = clip_names(&asset).iter().position(|&name| expected["clip"] == name);

@@ -28,7 +28,7 @@ pub fn import_with(files: &[(&str, &[u8])], options: ImportOptions) -> Result<(A
         SourceFile::from_bytes(Path::new(name), bytes, &options, &log)
     };
     let sources = files.iter().map(read).collect::<Result<Vec<_>>>()?;
-    let asset = Imported::new(&sources, &options, &log)?.asset;
+    let asset = Imported::new(&sources, &options, &log)?.into_frames();
     Ok((asset, log.0.into_inner().unwrap()))
 }
 

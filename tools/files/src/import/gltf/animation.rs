@@ -2,13 +2,12 @@
 
 use super::accessors::Accessors;
 use super::curve::Curve;
+use super::curves::Curves;
 use super::document::{Animation, Document, Sampler, Target, item};
 use crate::import::limits::{MAX_FLOATS, at_most};
-use crate::import::names::UniqueNames;
-use crate::import::scene::{KeyTiming, Keyed, Take, TakeValues};
+use crate::import::scene::Take;
 use std::collections::{BTreeMap, BTreeSet};
 use throng_asset::Result;
-use throng_asset::math::Transform;
 
 /// The key in an animation's `extras` under which an export lists float tracks that drive no
 /// morph target, as `{"name", "sampler"}`.
@@ -17,32 +16,6 @@ pub(crate) const FLOAT_TRACKS: &str = "floatTracks";
 pub(crate) const PATHS: [&str; 3] = ["translation", "rotation", "scale"];
 /// A take whose first key is later than these seconds starts late. Rounding delays one by less.
 const LATE_START: f64 = 1e-3;
-
-#[derive(Default)]
-struct Curves {
-    /// By scene node and part.
-    locals: BTreeMap<(usize, usize), Curve>,
-    /// Each float track is one number of a curve's keys.
-    floats: Vec<(Curve, usize)>,
-}
-
-impl TakeValues for Curves {
-    fn pose(&self, time: f64, locals: &mut [Transform]) {
-        for (&(node, part), curve) in &self.locals {
-            match part {
-                0 => locals[node].translation = curve.vector(time),
-                1 => locals[node].rotation = curve.rotation(time),
-                _ => locals[node].scale = curve.vector(time),
-            }
-        }
-    }
-
-    fn floats(&self, time: f64, values: &mut Vec<f32>) {
-        let value =
-            |(curve, index): &(Curve, usize)| curve.number(curve.locate(time), *index) as f32;
-        values.extend(self.floats.iter().map(value));
-    }
-}
 
 /// What the animations of one document share.
 pub(super) struct Takes<'a, 'b> {
@@ -104,7 +77,10 @@ impl Takes<'_, '_> {
             }
         }
         at_most(names.len(), MAX_FLOATS, "float tracks in one take")?;
-        let mut take = self.take(curves, &names);
+        let (mut take, first) = curves.into_take(&names);
+        if first > LATE_START && first < take.duration {
+            self.late_starts.push(first);
+        }
         take.name = animation.name.clone().unwrap_or_default();
         for input in unplayed {
             let end = self.accessors.read(input, 1)?.last().copied().unwrap_or(0.0);
@@ -115,44 +91,6 @@ impl Takes<'_, '_> {
 
     fn curve(&mut self, sampler: &Sampler, element: usize) -> Result<Curve> {
         Curve::read(self.accessors, sampler, element)
-    }
-
-    fn take(&mut self, curves: Curves, float_names: &[String]) -> Take {
-        let mut keyed: BTreeMap<usize, [Keyed; 3]> = BTreeMap::new();
-        let mut first = f64::INFINITY;
-        let mut duration = 0.0_f64;
-        // Tracks often share their times, which then need to be gathered only once.
-        let mut moving_times = BTreeMap::new();
-        let mut survey = |curve: &Curve| {
-            first = first.min(curve.times[0].into());
-            duration = duration.max(curve.times[curve.times.len() - 1].into());
-            let kind = curve.keyed();
-            if kind > Keyed::Constant {
-                moving_times.insert(curve.times.as_ptr(), curve.times.clone());
-            }
-            kind
-        };
-        for (&(node, part), curve) in &curves.locals {
-            keyed.entry(node).or_default()[part] = survey(curve);
-        }
-        let mut unique = UniqueNames::default();
-        let mut kind = Keyed::No;
-        let mut floats = Vec::new();
-        for (name, (curve, index)) in float_names.iter().zip(&curves.floats) {
-            if *index == 0 {
-                kind = survey(curve);
-            }
-            floats.push((unique.claim(name), kind == Keyed::Stepped));
-        }
-        if first > LATE_START && first < duration {
-            self.late_starts.push(first);
-        }
-        let times = moving_times.values().flat_map(|times| times.iter());
-        let mut keys: Vec<f64> = times.map(|&time| f64::from(time).max(0.0)).collect();
-        keys.sort_by(f64::total_cmp);
-        keys.dedup();
-        let timing = KeyTiming::Curves { keys, rate: None };
-        Take { name: String::new(), duration, timing, keyed, floats, motion: Box::new(curves) }
     }
 }
 

@@ -9,7 +9,7 @@ use throng_asset::Result;
 use throng_asset::math::{Quat, Vec3};
 
 #[derive(Clone)]
-pub(super) struct Curve {
+pub(crate) struct Curve {
     pub times: Arc<[f32]>,
     values: Arc<[f32]>,
     /// Numbers in a key.
@@ -19,15 +19,29 @@ pub(super) struct Curve {
 
 /// A time among a curve's keys.
 #[derive(Clone, Copy)]
-pub(super) struct KeyPlace {
+pub(crate) struct KeyPlace {
     key: usize,
     /// How far it is to the next key; 0 where a key holds.
     share: f64,
 }
 
 impl Curve {
+    /// A curve of keys that the caller has checked: at least one, in order, and with all its values.
+    pub fn new(
+        times: Arc<[f32]>,
+        values: Arc<[f32]>,
+        width: usize,
+        interpolation: Interpolation,
+    ) -> Self {
+        Self { times, values, width, interpolation }
+    }
+
     /// Reads a sampler of vectors of `element` numbers. A key of single numbers may hold several.
-    pub fn read(accessors: &mut Accessors, sampler: &Sampler, element: usize) -> Result<Self> {
+    pub(super) fn read(
+        accessors: &mut Accessors,
+        sampler: &Sampler,
+        element: usize,
+    ) -> Result<Self> {
         let Sampler { input, output, interpolation } = *sampler;
         let (times, values) = (accessors.read(input, 1)?, accessors.read(output, element)?);
         accessors.spend(values.len() / 4 + times.len())?;

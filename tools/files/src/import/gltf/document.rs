@@ -137,7 +137,7 @@ pub(crate) struct Sampler {
     pub interpolation: Interpolation,
 }
 
-#[derive(Clone, Copy, Default, Deserialize, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq, Eq)]
 #[serde(rename_all = "UPPERCASE")]
 pub(crate) enum Interpolation {
     #[default]

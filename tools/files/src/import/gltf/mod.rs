@@ -2,7 +2,8 @@
 
 pub(crate) mod accessors;
 pub(crate) mod animation;
-mod curve;
+pub(super) mod curve;
+pub(super) mod curves;
 pub(crate) mod document;
 mod packed;
 

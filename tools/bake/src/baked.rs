@@ -1,0 +1,83 @@
+//! What every job gives.
+
+use crate::error::{Error, Result};
+use crate::messages::{Messages, Warning};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use throng_asset::output::write_atomically;
+
+/// A finished archive in memory, with what was said while it was made.
+///
+/// A reference to it is a [`Source`](crate::Source), so one job's result can be the next one's input.
+#[derive(Clone)]
+pub struct Baked {
+    /// What later messages call it.
+    pub(crate) name: PathBuf,
+    pub(crate) bytes: Arc<Vec<u8>>,
+    pub(crate) map_json: Option<String>,
+    warnings: Vec<Warning>,
+    notes: Vec<String>,
+}
+
+impl Baked {
+    pub(crate) fn new(name: &Path, bytes: Vec<u8>, messages: Messages) -> Self {
+        let (warnings, notes) = messages.into_lists();
+        Self { name: name.to_owned(), bytes: Arc::new(bytes), map_json: None, warnings, notes }
+    }
+
+    /// Opens a copy of it, to animate with.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no memory for the copy.
+    pub fn to_archive(&self) -> Result<throng::Archive> {
+        throng::Archive::from_bytes(&self.bytes).map_err(|cause| Error(cause.into()))
+    }
+
+    /// The contents of a `.throng` file.
+    pub fn as_bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// As [`Baked::as_bytes`], to keep.
+    pub fn into_bytes(self) -> Vec<u8> {
+        Arc::unwrap_or_clone(self.bytes)
+    }
+
+    /// Writes it as a file, whole or not at all. A program that has an earlier file of that name
+    /// mapped goes on seeing it unchanged.
+    ///
+    /// # Errors
+    ///
+    /// Fails, leaving any earlier file as it was, if the file cannot be written.
+    pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
+        write_atomically(path.as_ref(), |out| out.write_all(&self.bytes)).map_err(Error)
+    }
+
+    /// What was assumed or skipped, in the order that the command would print it.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// What was read or decided as expected, such as each file's clips, and hints for a log.
+    pub fn notes(&self) -> &[String] {
+        &self.notes
+    }
+
+    /// The map that a [`Retarget`](crate::Retarget) or a [`Mirror`](crate::Mirror) used, as the
+    /// JSON that `--write-map` writes. It can be edited and given to their `map`.
+    pub fn map_json(&self) -> Option<&str> {
+        self.map_json.as_deref()
+    }
+}
+
+impl std::fmt::Debug for Baked {
+    fn fmt(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+        out.debug_struct("Baked")
+            .field("name", &self.name)
+            .field("bytes", &self.bytes.len())
+            .field("warnings", &self.warnings)
+            .finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,46 @@
+//! What retargeting and mirroring share: the clips that go in, and the archive that comes out.
+
+use crate::baked::Baked;
+use crate::error::check_metres;
+use crate::messages::Messages;
+use crate::source::Source;
+use std::path::Path;
+use throng_asset::jobs::MappedAsset;
+use throng_asset::json::Document;
+use throng_asset::{Asset, DEFAULT_TOLERANCE, Result, archive_bytes, motion};
+
+#[derive(Clone, Debug)]
+pub(crate) struct Mapping {
+    pub source: Source,
+    /// The names of the clips to take. Without any, all are taken.
+    pub clips: Vec<String>,
+    pub map: Option<Source>,
+    pub tolerance: f64,
+}
+
+impl Mapping {
+    pub fn new(source: Source) -> Self {
+        Self { source, clips: Vec::new(), map: None, tolerance: DEFAULT_TOLERANCE }
+    }
+
+    /// The source's rig with the chosen clips, and the map if one was given.
+    pub fn read(&self, messages: &Messages) -> Result<(Asset, Option<Document>)> {
+        check_metres("tolerance", self.tolerance)?;
+        let asset = Asset::decode_chosen(&self.source.archive()?, &self.clips, messages)
+            .map_err(|error| error.in_file(self.source.name()))?;
+        Ok((asset, self.map.as_ref().map(Source::json).transpose()?))
+    }
+
+    pub fn finish<Map>(
+        &self,
+        name: &Path,
+        MappedAsset { mut asset, json, .. }: MappedAsset<Map>,
+        messages: Messages,
+    ) -> Result<Baked> {
+        motion::annotate(&mut asset);
+        let bytes = archive_bytes(&asset.rig, &asset.encode_clips_within(self.tolerance));
+        let mut baked = Baked::new(name, bytes.map_err(|error| error.in_file(name))?, messages);
+        baked.map_json = Some(json);
+        Ok(baked)
+    }
+}
