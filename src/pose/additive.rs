@@ -40,6 +40,8 @@ impl Pose {
                     if above == turns[bone] {
                         joint.rotation
                     } else {
+                        // Both bones turn in root space, and the local rotation is what is left
+                        // between them. So a parent's turn does not add to its child's.
                         (above * base[parent]).inverse() * (turns[bone] * base[bone])
                     }
                 }
@@ -50,6 +52,8 @@ impl Pose {
     }
 }
 
+/// A share of a ratio of scales. A negative weight gives the reciprocal, so that it undoes the
+/// positive one; a factor of zero cannot be undone, and then reads as 1.
 fn scale_factor(delta: Vector, weight: Scalar) -> Vector {
     if delta.is(1.0) || weight.is(0.0) {
         return Vector::splat(1.0);

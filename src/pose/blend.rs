@@ -8,9 +8,13 @@ use throng_kernels::{Scalar, Value};
 /// Where a blend's weights sum to less than this, the rest pose makes up the difference.
 pub(crate) const REST_WEIGHT: f32 = 0.1;
 
+/// The heaviest weight. A weighted rotation is normalised through its square, which must still fit
+/// an `f32`.
+const MOST_WEIGHT: f32 = 1e18;
+
 /// A weight from a host: negative and NaN ones read as zero, and sums of them stay finite.
 pub(crate) fn usable(weight: Scalar) -> Scalar {
-    weight.clamp(0.0, 1e18)
+    weight.clamp(0.0, MOST_WEIGHT)
 }
 
 /// One pose of an N-way blend.

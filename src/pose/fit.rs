@@ -6,9 +6,14 @@ use crate::affine::distance;
 use throng_formats::Local;
 use throng_kernels::Vector;
 
+/// How many times a bone's animated translation may grow. A bone of next to no length in the
+/// shared skeleton would otherwise magnify its motion without bound.
+const MOST_GROWTH: f32 = 10.0;
+
 impl Joint {
     /// Moves the joint from one rest local onto another, with its animated translation grown.
     fn rebuild(&mut self, from: &Local, onto: &Local, growth: f32) {
+        // onto + (now − from)·growth, arranged so that all but one multiply-add is constant.
         let offset = Vector::from(from.translation).mul_add(-growth, onto.translation);
         self.translation = self.translation.mul_add(growth, offset);
         let ratio = |axis: usize| {
@@ -28,6 +33,7 @@ impl Pose {
         for (joint, ((shared, own), growth)) in self.joints.iter_mut().zip(bones) {
             joint.rebuild(&shared, own, growth);
         }
+        // Longer legs cover more ground, but turn no further.
         Self { motion: self.motion * [body.stride(), body.stride(), 1.0], fitted: true, ..self }
     }
 
@@ -53,7 +59,7 @@ fn growths(body: &Body) -> Vec<f32> {
         let lengths = distance(own.translation, [0.0; 3]) / distance(shared, [0.0; 3]);
         match trunk.contains(&bone) {
             true => body.stride(),
-            false if lengths.is_finite() => lengths.min(10.0),
+            false if lengths.is_finite() => lengths.min(MOST_GROWTH),
             false => 1.0,
         }
     };

@@ -7,6 +7,15 @@ use throng_kernels::{Quat, Scalar, Value, Vector};
 /// Lengths under this, in metres, count as none.
 const TINY: f32 = 1e-6;
 
+/// The sine of the bend, about 6°, under which a limb is too straight to show its own hinge.
+const STRAIGHT_SINE: f32 = 0.1;
+
+/// The cosine of a turn within 0.1° of a half turn, where a cross product is mostly rounding.
+const OPPOSITE_COSINE: f32 = -0.999_999;
+
+/// The squared sine of an angle of 0.002°. A pole that near to the limb's line names no side.
+const IN_LINE_SQUARED_SINE: f32 = 1e-9;
+
 impl Bones {
     /// Where the limb is in a pose.
     pub fn measure(&self, model: &Model) -> LimbShape {
@@ -15,11 +24,13 @@ impl Bones {
         let lengths = [(middle - top).length(), (end - middle).length()];
         let unit = |bone: Vector, length: Scalar| bone.scaled(1.0 / length.at_least(TINY));
         let directions = [unit(middle - top, lengths[0]), unit(end - middle, lengths[1])];
-        let (stored, bend) =
-            (model.rotation(self.middle).rotate(self.hinge), directions[0].cross(directions[1]));
+        let stored = model.rotation(self.middle).rotate(self.hinge);
+        let bend = directions[0].cross(directions[1]);
+        // A joint that is bent a little backwards still has its hinge the usual way round.
         let bend = bend.dot(stored).if_less(0.0, -bend, bend);
         // A limb that is nearly straight shows no hinge of its own, so the stored one takes over.
-        let hinge = stored.mul_add((0.1 - bend.length()).at_least(0.0), bend).unit_or(stored);
+        let stored_share = (STRAIGHT_SINE - bend.length()).at_least(0.0);
+        let hinge = stored.mul_add(stored_share, bend).unit_or(stored);
         LimbShape { top, end, lengths, directions, hinge }
     }
 }
@@ -52,7 +63,9 @@ impl LimbShape {
     }
 }
 
+/// Some unit vector that is square to another.
 fn perpendicular(unit: Vector) -> Vector {
+    // The axis that it is crossed with is at least 30° from it, so the product is never short.
     let other =
         unit.slice::<1>(0).abs().if_less(0.5, [1.0, 0.0, 0.0].into(), [0.0, 1.0, 0.0].into());
     unit.cross(other).unit_or([0.0, 0.0, 1.0])
@@ -62,11 +75,13 @@ fn perpendicular(unit: Vector) -> Vector {
 pub(crate) fn arc(from: Vector, to: Vector) -> Quat {
     let cos = from.dot(to);
     let half_turn = perpendicular(from).extend(0.0);
-    cos.if_less(-0.999_999, half_turn, from.cross(to).extend(cos + 1.0).unit_or(half_turn))
+    // (from × to, 1 + cos) is the quaternion times 2·cos(angle / 2), so no sine is needed.
+    cos.if_less(OPPOSITE_COSINE, half_turn, from.cross(to).extend(cos + 1.0).unit_or(half_turn))
 }
 
 /// `yes` where every component of `value` is finite, else `no`.
 pub(crate) fn if_finite<const N: usize>(value: Vector, yes: Value<N>, no: Value<N>) -> Value<N> {
+    // A NaN is less than nothing, so one comparison finds it and an infinity alike.
     value.dot(value).if_less(f32::INFINITY, yes, no)
 }
 
@@ -98,6 +113,7 @@ impl Pose {
         let ([upper, lower], length) = (shape.lengths, shape.length());
         let wanted = (reach.target - shape.top).length();
         let line = (reach.target - shape.top).unit_or(shape.directions[0]);
+        // The limb can fold no shorter than the difference of its bones.
         let distance = soften(wanted, length, reach.soften)
             .clamp((upper - lower).abs().at_least(TINY), length);
 
@@ -108,16 +124,19 @@ impl Pose {
             // Projecting twice keeps a pole that is nearly in line square to it.
             let across_unit = across.unit_or(natural);
             let square = line.mul_add(-across_unit.dot(line), across_unit).unit_or(natural);
-            Scalar::from(1e-9).if_less(across.dot(across), square, natural)
+            Scalar::from(IN_LINE_SQUARED_SINE).if_less(across.dot(across), square, natural)
         });
+        // The middle joint is the apex of a triangle whose base runs along the line.
         let [along, out] = distance.apex([upper, lower]);
         let to_middle = line.mul_add(along, side.scaled(out));
         let directions =
             [to_middle, line.scaled(distance) - to_middle].map(|bone| bone.unit_or(line));
+        // Each bone turns so that its hinge is square to the limb's new plane, and so never twists.
         let turns = [0, 1].map(|bone| {
             Quat::align([shape.directions[bone], shape.hinge], [directions[bone], side.cross(line)])
         });
 
+        // A bone of no length, or a target at the top or not finite, leaves the limb as it was.
         let usable =
             upper.at_most(lower).at_most(wanted).greater(TINY) * wanted.less(f32::INFINITY);
 
@@ -167,6 +186,8 @@ impl Pose {
     }
 }
 
+/// Shortens a distance that is beyond a share of the limb's length, so that the joint does not
+/// snap straight.
 fn soften(distance: Scalar, length: Scalar, share: f32) -> Scalar {
     if share >= 1.0 {
         return distance;
@@ -174,5 +195,7 @@ fn soften(distance: Scalar, length: Scalar, share: f32) -> Scalar {
     let (start, room) = (length * share, length * (1.0 - share));
     let beyond = (distance - start) / room + 3.0;
     let square = beyond * beyond;
-    start.if_less(distance, length - room * 81.0 / (square * square), distance)
+    // With x for the excess in units of the room, 1 − (3 / (3 + x))⁴ eases from 0 to 1 much as
+    // 1 − e^−x does, but needs no exponential. It is modelled on ozz-animation's.
+    start.if_less(distance, length - room * 3_f32.powi(4) / (square * square), distance)
 }

@@ -49,6 +49,7 @@ impl Pose {
             for (&bone, rotation) in bones.iter().zip(rotations) {
                 let joint = &mut result.joints[bone];
                 joint.rotation = rotation;
+                // The overlay, plus a share of how far the locomotion has moved from its base.
                 let moved = (joint.translation - base.joints[bone].translation)
                     .mul_add(additive, overlay.joints[bone].translation);
                 joint.translation = joint.translation.lerp(moved, blend * global);
@@ -99,6 +100,8 @@ impl Pose {
                     rotations.push(own);
                     continue;
                 }
+                // The overlay, turned by a share of how far the locomotion has turned from its base.
+                // This is in root space, so the swing of the bones above does not carry it along.
                 let held = moving[bone].nlerp(
                     (moving[bone] * base[bone].inverse()).part(additive) * overlay[bone],
                     blend,
@@ -107,6 +110,7 @@ impl Pose {
                 let in_local = own.overlaid(own_base, own_overlay, blend, additive);
                 rotation = own.nlerp(in_root.nlerp(in_local, local), global);
                 rotations.push(rotation);
+                // Its rotation in root space is at hand then, which spares a product.
                 if rotation == in_root {
                     output[bone] = held;
                     continue;

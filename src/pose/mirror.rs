@@ -22,12 +22,15 @@ impl Pose {
         }
         let axis = usize::from(record.axis);
         let reflect: [f32; 3] = from_fn(|index| if index == axis { -1.0 } else { 1.0 });
+        // In a mirror a rotation's axis is reflected and its sense is reversed.
         let flip = |rotation: Quat| rotation.signed([-reflect[0], -reflect[1], -reflect[2], 1.0]);
         let reference = Model::of(&Self::constant(&self.skeleton, &record.reference));
 
         let mut mirrored = self.clone();
         for (bone, joint) in mirrored.joints.iter_mut().enumerate() {
             let partner = record.partners[bone] as usize;
+            // Partners may have any axes. These two constants change from the partner's flipped
+            // axes to this bone's, above it and below it, so that the reference mirrors to itself.
             let before =
                 reference.above(bone).rotation.inverse() * flip(reference.above(partner).rotation);
             let after = flip(reference.rotation(partner)).inverse() * reference.rotation(bone);
@@ -38,6 +41,7 @@ impl Pose {
                     before.rotate(other.translation * reflect),
                     joint.translation,
                 ),
+                // q and −q are one rotation, so a constant stays if it is near either.
                 rotation: if rotation.known().is_some()
                     && unless_near(-rotation, joint.rotation) == joint.rotation
                 {
@@ -64,12 +68,14 @@ impl Pose {
         let [left_ankle, left_toe, right_ankle, right_toe] = self.stance.split();
         mirrored.stance = switch
             .if_positive(Value::join([right_ankle, right_toe, left_ankle, left_toe]), self.stance);
+        // Motion is x, z and yaw. An upright mirror reverses the yaw, and a level one does not.
         mirrored.motion =
             switch.if_positive(self.motion * [reflect[0], reflect[2], -reflect[1]], self.motion);
         Ok(mirrored)
     }
 }
 
+/// `value`, or `original` if both are constants that differ only by rounding.
 fn unless_near<const N: usize>(value: Value<N>, original: Value<N>) -> Value<N> {
     let near = |(a, b): ([f32; N], [f32; N])| {
         let size = b.iter().fold(0.0, |size: f32, part| size.max(part.abs()));
@@ -83,6 +89,7 @@ fn swap_scale(scale: Vector, after: Quat) -> Vector {
     if scale.known().is_some_and(|[x, y, z]| x == y && y == z) {
         return scale;
     }
+    // The diagonal of Rᵀ·S·R. It is exact where `after` only permutes the axes.
     Vector::join(from_fn(|axis| {
         let column = after.rotate(from_fn::<f32, 3, _>(|index| f32::from(index == axis)));
         (column * column).dot(scale)

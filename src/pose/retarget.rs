@@ -56,6 +56,7 @@ impl Pose {
             if let Some(follow) = follow {
                 let relative = self.relative_turn(&spaces, above, turn);
                 let joint = &mut result.joints[bone];
+                // In model space the bone is its turn times its reference, and so is its parent.
                 joint.rotation = spaces.onto.above(bone).rotation.inverse()
                     * relative
                     * spaces.onto.rotation(bone);
@@ -124,6 +125,7 @@ impl Pose {
         let facing = Quat::yaw(record.source_yaw.into());
         let parent =
             self.skeleton.parent(source).map_or(facing, |parent| spaces.from.rotation(parent));
+        // From the axes of the source's parent to those of the target's.
         let axes = spaces.onto.above(follow.target as usize).rotation.inverse() * parent;
         let ratio = record.pelvis.map_or(1.0, |pelvis| pelvis.height_ratio);
         joint.translation = match follow.translation {
@@ -134,6 +136,7 @@ impl Pose {
             TranslationMode::Absolute => axes.rotate(now.translation),
         };
         if follow.scale {
+            // The source's scale as a ratio to its reference, or 1 where that is zero.
             let inverse =
                 reference.scale.map(|scale| if scale == 0.0 { 0.0 } else { scale.recip() });
             joint.scale = joint.scale
@@ -167,6 +170,8 @@ impl Spaces {
         );
         let change = now - self.from.position(pelvis.source as usize);
         let per_axis = |from: Vector, to: Vector, shares: [f32; 3]| from + (to - from) * shares;
+        // On each axis the change is scaled to the target's size, or by `absolute` kept in metres.
+        // `to_source` then draws the pelvis to the very place of the source's.
         let moved = home + per_axis(stretch(pelvis, change), change, pelvis.absolute);
         home.lerp(per_axis(moved, now, pelvis.to_source), pelvis.translation_weight)
     }
@@ -175,6 +180,7 @@ impl Spaces {
 /// Scales a displacement from the source's size to the target's.
 fn stretch(pelvis: &Pelvis, displacement: Vector) -> Vector {
     let (up, ratio) = (Vector::from(pelvis.up), pelvis.height_ratio);
+    // All of it is scaled as if level, and the part along `up` then gets the difference.
     let extra = displacement.dot(up) * (ratio * (pelvis.vertical - pelvis.horizontal));
     up.mul_add(extra, displacement.scaled(ratio * pelvis.horizontal))
 }
