@@ -34,19 +34,21 @@ pub(super) fn ask_ground(
     rows: &[u32],
     feet: &mut [[Quad; 2]],
 ) {
-    let (mut points, feet) = ([GroundPoint::default(); 2 * MAX_LANES], feet.as_flattened_mut());
-    let points = &mut points[..feet.len()];
-    for (index, (point, &[x, y, z, _])) in points.iter_mut().zip(&*feet).enumerate() {
-        *point = GroundPoint {
+    let mut points = [GroundPoint::default(); 2 * MAX_LANES];
+    let points = &mut points[..2 * feet.len()];
+    for ((pair, own), row) in points.as_chunks_mut().0.iter_mut().zip(&*feet).zip(rows) {
+        *pair = own.map(|[x, y, z, _]| GroundPoint {
             position: [x, y, z],
-            row: first_row as u32 + rows[index / 2],
+            row: first_row as u32 + row,
             normal: [0.0, 1.0, 0.0],
-        };
+        });
     }
     if let Some(ground) = ground {
         ground.probe(points);
     }
-    for (foot, GroundPoint { position, normal: [x, y, z], .. }) in feet.iter_mut().zip(points) {
+    for (foot, GroundPoint { position, normal: [x, y, z], .. }) in
+        feet.as_flattened_mut().iter_mut().zip(points)
+    {
         *foot = [*x, *y, *z, position[1]];
     }
 }

@@ -223,18 +223,23 @@ impl Job<'_> {
         let (shared, inputs, first_row) = (self.shared, self.inputs, self.range.first_row);
         let (tapes, kinds, parts, state) =
             (&shared.tapes.finish, shared.tapes.kinds, shared.parts(), &*self.range.state);
-        let hidden = if inputs.listed { flag::CULLED | flag::UNLISTED } else { flag::CULLED };
-        groups.sort(self.range.occupants, tapes.len(), |index, row| {
-            let jumps = row.flags & flag::WILL_JUMP != 0;
-            let on_turn = row.interval <= 1
-                || inputs.number as u32 % u32::from(row.interval) == u32::from(row.turn);
-            let due = row.flags & hidden == 0 && (jumps || on_turn);
-            row.set(flag::WRITTEN, due);
-            row.set(flag::JUMPED, due && jumps);
-            // A row that is hidden goes stale, so it is written as soon as it shows again.
-            row.set(flag::WILL_JUMP, row.flags & hidden != 0);
-            due.then(|| kinds.index(parts, row, &state[index * parts.stride()..]))
-        });
+        let (rows, stride) = (&mut *self.range.occupants, parts.stride());
+        groups.sort(
+            rows,
+            tapes.len(),
+            #[inline(always)]
+            |index, row| {
+                let is_due = row.settle_turn(inputs.number, inputs.listed);
+                // With one kind the sort asks only who is in, and no state is read.
+                is_due.then(|| {
+                    if tapes.len() == 1 {
+                        0
+                    } else {
+                        kinds.index(parts, row, &state[index * stride..])
+                    }
+                })
+            },
+        );
         if shared.board.is_some() {
             self.gather(groups.in_order(self.range.occupants.len(), tapes.len()), false);
         }

@@ -48,11 +48,8 @@ impl Kinds {
     }
 
     /// The number of a character's kind.
-    #[inline]
+    #[inline(always)]
     pub fn index(&self, parts: &ProgramParts, row: &Occupant, state: &[Quad]) -> usize {
-        if self.count() == 1 {
-            return 0;
-        }
         let switches = parts.declared.switches.iter().rev().fold(0, |bits, switch| {
             let value = *parts.declared.parameters[switch.0].read(state);
             bits << 1 | usize::from(value > 0.5 && value.is_finite())

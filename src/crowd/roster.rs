@@ -67,6 +67,28 @@ impl Occupant {
     pub fn set(&mut self, flag: u8, on: bool) {
         self.flags = if on { self.flags | flag } else { self.flags & !flag };
     }
+
+    /// Whether its row is to be written in the frame of a number, which its flags then say too.
+    /// `listed` is whether that frame has a visible list.
+    #[inline]
+    pub fn settle_turn(&mut self, frame: u64, listed: bool) -> bool {
+        let hidden = if listed { flag::CULLED | flag::UNLISTED } else { flag::CULLED };
+        let is_on_turn = || {
+            self.interval <= 1 || frame as u32 % u32::from(self.interval) == u32::from(self.turn)
+        };
+        let outcome = if self.flags & hidden != 0 {
+            // A row that is hidden goes stale, so it is written as soon as it shows again.
+            flag::WILL_JUMP
+        } else if self.flags & flag::WILL_JUMP != 0 {
+            flag::WRITTEN | flag::JUMPED
+        } else if is_on_turn() {
+            flag::WRITTEN
+        } else {
+            0
+        };
+        self.flags = self.flags & !(flag::WILL_JUMP | flag::WRITTEN | flag::JUMPED) | outcome;
+        outcome & flag::WRITTEN != 0
+    }
 }
 
 /// A set of numbers that finds the lowest one that is not in it.

@@ -34,8 +34,9 @@ impl TapeWriter for Finish {
 /// Where each character's state has a `T`, which only `W` writes.
 #[derive(Clone, Copy)]
 pub(crate) struct Field<T, W> {
-    /// The index of its first number.
-    first: usize,
+    /// The index of its first number. With 32 bits its end cannot overflow, which spares every
+    /// access a check.
+    first: u32,
     /// Whether a field of the host's fills up its last quad.
     shares_quad: bool,
     kinds: PhantomData<(T, W)>,
@@ -48,7 +49,7 @@ fn load_number(index: usize) -> Scalar {
 impl<T: Stored, W> Field<T, W> {
     /// The field that starts at a number of the row. A program's are placed by its layout.
     pub const fn at(first: usize) -> Self {
-        Self { first, shares_quad: false, kinds: PhantomData }
+        Self { first: first as u32, shares_quad: false, kinds: PhantomData }
     }
 
     pub(super) const fn sharing_its_quad(self) -> Self {
@@ -56,18 +57,19 @@ impl<T: Stored, W> Field<T, W> {
     }
 
     /// The index in the row of its first number.
+    #[inline]
     pub fn first(&self) -> usize {
-        self.first
+        self.first as usize
     }
 
     /// The index in the row of the number at a byte offset in `T`.
     pub fn number_at(&self, offset: usize) -> usize {
-        self.first + offset / size_of::<f32>()
+        self.first() + offset / size_of::<f32>()
     }
 
     /// Its value in every lane, as it was before the tape.
     pub fn load(&self) -> T::Lanes {
-        let mut index = self.first;
+        let mut index = self.first();
         T::gather(&mut || {
             index += 1;
             load_number(index - 1)
@@ -77,13 +79,13 @@ impl<T: Stored, W> Field<T, W> {
     /// Its value for one character.
     #[inline]
     pub fn read<'a>(&self, state: &'a [Quad]) -> &'a T {
-        &bytemuck::cast_slice(&state.as_flattened()[self.first..self.first + T::NUMBERS])[0]
+        &bytemuck::cast_slice(&state.as_flattened()[self.first()..self.first() + T::NUMBERS])[0]
     }
 
     /// Its value for one character, for its writer to change outside a tape.
     #[inline]
     pub fn write<'a>(&self, _writer: W, state: &'a mut [Quad]) -> &'a mut T {
-        let numbers = &mut state.as_flattened_mut()[self.first..self.first + T::NUMBERS];
+        let numbers = &mut state.as_flattened_mut()[self.first()..self.first() + T::NUMBERS];
         &mut bytemuck::cast_slice_mut(numbers)[0]
     }
 }
@@ -93,11 +95,11 @@ impl<T: Stored, W: TapeWriter> Field<T, W> {
     pub fn save(&self, lanes: T::Lanes) {
         // A tape saves whole quads, so a neighbour's numbers go back as they came.
         let filler = |place: usize| match self.shares_quad {
-            true => load_number(self.first + place),
+            true => load_number(self.first() + place),
             false => 0.0.into(),
         };
         for (index, quad) in quads::<T>(lanes, filler).into_iter().enumerate() {
-            io::save(self.first / 4 + index, quad);
+            io::save(self.first() / 4 + index, quad);
         }
     }
 }
@@ -123,13 +125,13 @@ impl<T: Stored, W> FieldList<T, W> {
     }
 
     pub fn fields(&self) -> impl ExactSizeIterator<Item = Field<T, W>> + use<T, W> {
-        let first = self.first.first;
+        let first = self.first.first();
         (0..self.len).map(move |index| Field::at(first + index * T::NUMBERS))
     }
 
     /// As [`Field::write`].
     pub fn write<'a>(&self, _writer: W, state: &'a mut [Quad]) -> &'a mut [T] {
-        let numbers = &mut state.as_flattened_mut()[self.first.first..];
+        let numbers = &mut state.as_flattened_mut()[self.first.first()..];
         bytemuck::cast_slice_mut(&mut numbers[..self.len * T::NUMBERS])
     }
 }
