@@ -12,8 +12,9 @@ use throng_kernels::Quad;
 
 pub(super) const LIMBS: usize = Limb::ALL.len();
 
-/// The words of a seat: its character's serial from when it has published until it leaves, its pelvis's shift, for each
-/// limb the partner's serial and the limbs that move that partner's anchor, then what its tape wrote.
+/// The words of a seat: its character's serial from when it has published until it leaves, its
+/// pelvis's shift, for each limb the partner's serial and the limbs that move that partner's anchor,
+/// then what its tape wrote.
 pub(super) const POSED: usize = 0;
 pub(super) const SHIFT: usize = 1;
 pub(super) const PARTNERS: usize = 4;
@@ -101,17 +102,16 @@ impl Board {
             words[PARTNERS + limb as usize].store(partner.serial, Relaxed);
             words[MOVERS + limb as usize].store(movers, Relaxed);
         }
-        words[PUBLISHED..]
-            .iter()
-            .zip(quads.as_flattened())
-            .for_each(|(word, number)| word.store(number.to_bits(), Relaxed));
+        for (words, quad) in words[PUBLISHED..].as_chunks::<4>().0.iter().zip(quads) {
+            // Atomic stores are never merged, so a whole quad at a time at least spares the loop.
+            (0..4).for_each(|index| words[index].store(quad[index].to_bits(), Relaxed));
+        }
     }
 
     pub fn publish_shift(&self, character: Character, shift: Quad) {
-        self.words(character)[SHIFT..PARTNERS]
-            .iter()
-            .zip(shift)
-            .for_each(|(word, number)| word.store(number.to_bits(), Relaxed));
+        for (word, number) in self.words(character)[SHIFT..PARTNERS].iter().zip(shift) {
+            word.store(number.to_bits(), Relaxed);
+        }
     }
 
     pub fn bytes(&self) -> usize {

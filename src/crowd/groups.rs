@@ -25,33 +25,28 @@ impl Groups {
         kinds: usize,
         mut kind_of: impl FnMut(usize, &mut Occupant) -> Option<usize>,
     ) {
-        if kinds == 1 {
-            return self.select(rows, |index, row| kind_of(index, row).is_some());
-        }
         let ends = &mut self.ends[..=kinds];
         ends.fill(0);
-        for (index, row) in rows.iter_mut().enumerate() {
-            let kind = if row.is_taken() { kind_of(index, row) } else { None };
-            self.kinds[index] = kind.unwrap_or(kinds) as u32;
-            ends[self.kinds[index] as usize] += 1;
+        for (index, (row, own)) in rows.iter_mut().zip(&mut self.kinds).enumerate() {
+            let kind = if row.is_taken() { kind_of(index, row) } else { None }.unwrap_or(kinds);
+            *own = kind as u32;
+            ends[kind] += 1;
         }
         let mut start = 0;
         ends.iter_mut().for_each(|count| start += std::mem::replace(count, start));
+        let order = &mut self.order[..];
         for (index, &kind) in self.kinds[..rows.len()].iter().enumerate() {
-            self.order[ends[kind as usize] as usize] = index as u32;
-            ends[kind as usize] += 1;
+            let end = &mut ends[kind as usize];
+            order[*end as usize] = index as u32;
+            *end += 1;
         }
     }
 
     /// The sort for one kind, which needs no counting.
-    fn select(
-        &mut self,
-        rows: &mut [Occupant],
-        mut is_in: impl FnMut(usize, &mut Occupant) -> bool,
-    ) {
+    pub fn select(&mut self, rows: &mut [Occupant], mut is_in: impl FnMut(&mut Occupant) -> bool) {
         let (mut count, order) = (0, &mut self.order[..]);
         for (index, (row, kind)) in rows.iter_mut().zip(&mut self.kinds).enumerate() {
-            let is_in = row.is_taken() && is_in(index, row);
+            let is_in = row.is_taken() && is_in(row);
             (*kind, order[count]) = (u32::from(!is_in), index as u32);
             count += usize::from(is_in);
         }

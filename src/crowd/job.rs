@@ -107,7 +107,7 @@ impl Job<'_> {
     fn advance(&mut self, Workspace { scratch, reports, groups }: &mut Workspace) {
         let (tapes, motion) = (&self.shared.tapes, std::mem::take(&mut self.range.motion));
         motion.fill([0.0; 4]);
-        groups.sort(self.range.occupants, 1, |_, _| Some(0));
+        groups.select(self.range.occupants, |_| true);
         groups.put_fading_last(0, self.shared.parts(), self.range.state);
         let outputs = &mut [
             Rows::new(reports.as_mut_slice(), 16 * tapes.blends, false),
@@ -185,8 +185,7 @@ impl Job<'_> {
         let Some((board, tape)) = shared.board.as_ref().zip(shared.tapes.pelvis.as_ref()) else {
             return;
         };
-        groups
-            .sort(self.range.occupants, 1, |_, row| (row.flags & flag::MATCHED != 0).then_some(0));
+        groups.select(self.range.occupants, |row| row.flags & flag::MATCHED != 0);
         self.gather(groups.in_order(self.range.occupants.len(), 1), true);
         self.play(
             tape,
@@ -224,22 +223,18 @@ impl Job<'_> {
         let (tapes, kinds, parts, state) =
             (&shared.tapes.finish, shared.tapes.kinds, shared.parts(), &*self.range.state);
         let (rows, stride) = (&mut *self.range.occupants, parts.stride());
-        groups.sort(
-            rows,
-            tapes.len(),
-            #[inline(always)]
-            |index, row| {
-                let is_due = row.settle_turn(inputs.number, inputs.listed);
-                // With one kind the sort asks only who is in, and no state is read.
-                is_due.then(|| {
-                    if tapes.len() == 1 {
-                        0
-                    } else {
-                        kinds.index(parts, row, &state[index * stride..])
-                    }
-                })
-            },
-        );
+        let is_due = |row: &mut Occupant| row.settle_turn(inputs.number, inputs.listed);
+        if tapes.len() == 1 {
+            groups.select(rows, is_due);
+        } else {
+            groups.sort(rows, tapes.len(), |index, row| {
+                if is_due(row) {
+                    Some(kinds.index(parts, row, &state[index * stride..]))
+                } else {
+                    None
+                }
+            });
+        }
         if shared.board.is_some() {
             self.gather(groups.in_order(self.range.occupants.len(), tapes.len()), false);
         }

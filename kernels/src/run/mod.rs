@@ -73,10 +73,8 @@ fn blocks<L: Lanes>(tape: &Tape, rows: &[u32], block: &mut Block, scratch: &mut 
             tape.state_quads == 0 || end.is_some_and(|end| end <= count),
             "the state is too short"
         );
-        for &row in rows.iter().skip((index + 1) * L::WIDTH).take(L::WIDTH) {
-            for &quad in &tape.hot_quads {
-                prefetch(block.state.as_ptr().wrapping_add(row as usize * stride + quad as usize));
-            }
+        if let Some(ahead) = rows.chunks(L::WIDTH).nth(index + 1) {
+            prefetch_state(tape, ahead, block);
         }
         for (output, &bytes) in tape.row_bytes.iter().enumerate().filter(|(_, bytes)| **bytes > 0) {
             block.outputs[output].aim::<L>(&lanes, (members.len(), last), bytes);
@@ -87,6 +85,23 @@ fn blocks<L: Lanes>(tape: &Tape, rows: &[u32], block: &mut Block, scratch: &mut 
             #[inline(always)]
             move || play(tape, &members, block, registers, staging),
         );
+    }
+}
+
+/// Asks for the state that a later block will load, so that it arrives while this one runs.
+#[inline(always)]
+fn prefetch_state(tape: &Tape, rows: &[u32], block: &Block) {
+    let start = |row: u32| block.state.as_ptr().wrapping_add(row as usize * block.stride);
+    // Four rows at a time share the loop over the quads, which costs more than the prefetches.
+    let (fours, rest) = rows.as_chunks::<4>();
+    for four in fours {
+        let starts = four.map(start);
+        for &quad in &tape.hot_quads {
+            starts.iter().for_each(|start| prefetch(start.wrapping_add(quad as usize)));
+        }
+    }
+    for &row in rest {
+        tape.hot_quads.iter().for_each(|&quad| prefetch(start(row).wrapping_add(quad as usize)));
     }
 }
 
