@@ -288,6 +288,8 @@ typedef struct {
     float ground_velocity[2];
     // Whether it was baked as a loop.
     bool is_loop;
+    // Never read. It fills the struct up, so that a later field changes its size.
+    uint8_t reserved[7];
 } ThrongClipInfo;
 
 // A bone's transform: scale first, then rotate, then translate.
@@ -354,6 +356,8 @@ typedef struct {
     float soften;
     // Whether the end keeps its local rotation, rather than its model rotation or the goal's.
     bool keep_local_rotation;
+    // Never read. It fills the struct up, so that a later field changes its size.
+    uint8_t reserved[3];
 } ThrongTwoBoneIk;
 
 // A place where each character has its own goal, which it reaches for or looks at.
@@ -397,6 +401,8 @@ typedef struct {
     bool world_space;
     // Whether a palette's padding is left out.
     bool unpadded;
+    // Never read. It fills the struct up, so that a later field changes its size.
+    uint8_t reserved[6];
 } ThrongLayout;
 
 // The size of a crowd.
@@ -442,6 +448,8 @@ typedef struct {
     float pole[3];
     // The rotation that the end of the limb takes, xyzw; zeros leave it.
     float rotation[4];
+    // Never read. It fills the struct up, so that a later field changes its size.
+    uint32_t reserved;
 } ThrongGoal;
 
 // How one limb is matched to a partner.
@@ -462,6 +470,8 @@ typedef struct {
     bool disabled;
     // Whether the weight is multiplied by the character's `AnimationMatching` float track.
     bool weighted_by_curve;
+    // Never read. It fills the struct up, so that a later field changes its size.
+    uint8_t reserved[2];
 } ThrongContact;
 
 // One clip of a motion.
@@ -520,6 +530,8 @@ typedef struct {
     bool uninterruptible;
     // Whether the new state starts at its beginning even where it could keep in step.
     bool restart;
+    // Never read. It fills the struct up, so that a later field changes its size.
+    uint8_t reserved[6];
 } ThrongTransition;
 
 // Where a walking character is at the end of the next frame.
@@ -591,6 +603,8 @@ typedef struct {
     void *ground_context;
     // The step, of either sign.
     float seconds;
+    // Never read. It fills the struct up, so that a later field changes its size.
+    uint32_t reserved;
 } ThrongFrame;
 
 // An event that a character's clip has passed.
@@ -1286,6 +1300,7 @@ ThrongStatus throng_crowd_begin_stage(ThrongCrowd *crowd, size_t stage, size_t *
 ThrongStatus throng_crowd_run_job(const ThrongCrowd *crowd, size_t job);
 
 // Ends the frame, once its jobs have returned. If some never ran it fails, but ends it too.
+// While one is still running it fails, and the frame stays open.
 ThrongStatus throng_crowd_end_frame(ThrongCrowd *crowd);
 
 // How many stages a frame has.

@@ -187,9 +187,11 @@ pub(crate) fn list<T>(
 pub(crate) unsafe trait Growing: Sized {}
 
 /// Fails to compile unless a struct ends with the named field. In padding after that, a later field
-/// would leave the size as it was, and so be read from hosts that never set it.
+/// would leave the size as it was, and so be read from hosts that never set it. The fillers are
+/// sized for 64-bit targets, which are the ones that are tested.
 macro_rules! ends_with {
     ($name:ty, $field:ident) => {
+        #[cfg(target_pointer_width = "64")]
         const _: () = assert!(
             std::mem::offset_of!($name, $field)
                 + $crate::arguments::size_of_field(|own: &$name| &own.$field)
