@@ -52,7 +52,10 @@ impl Display for Error {
 
 impl From<throng_formats::FormatError> for Error {
     fn from(error: throng_formats::FormatError) -> Self {
-        Self::new(error, "")
+        // Each of its messages ends in the remedy.
+        let message = error.to_string();
+        let (problem, remedy) = message.rsplit_once("; ").unwrap_or((&message, ""));
+        Self::new(problem, remedy)
     }
 }
 

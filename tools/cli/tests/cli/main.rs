@@ -6,6 +6,7 @@ mod browser;
 mod demo;
 mod export;
 mod failed_writes;
+mod from_rust;
 mod import;
 #[cfg(target_os = "linux")]
 mod limits;
