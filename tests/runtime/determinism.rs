@@ -167,3 +167,36 @@ fn jobs_that_the_host_runs_in_any_order_give_the_same_bits() {
         );
     }
 }
+
+#[test]
+fn stages_keep_their_order_whatever_the_host_asks_for() {
+    use Stage::{Advance, Finish, Match};
+    let (everything, numbers) = (Everything::new(), Vec::from_iter(0..40));
+    let expected = outcome(&played(&everything, Simd::best(), &numbers), &numbers);
+    for stages in [&[Finish][..], &[Finish, Advance], &[Advance, Advance, Match, Finish, Finish]] {
+        let mut scene = everything.scene(everything.builder(40), &numbers);
+        for _ in 0..FRAMES {
+            let frame = scene.crowd.frame(0.05, [Buffer::new(&mut scene.out)]).unwrap();
+            let mut frame = frame.ground(&Everything::slope);
+            stages.iter().for_each(|&stage| frame.jobs(stage).for_each(|job| job.run()));
+        }
+        assert!(outcome(&scene, &numbers) == expected, "{stages:?}");
+    }
+}
+
+#[test]
+fn a_stage_out_of_turn_is_refused_by_name() {
+    let everything = Everything::new();
+    let mut scene = everything.scene(everything.builder(40), &Vec::from_iter(0..40));
+    let mut frame = scene.crowd.frame(0.05, [Buffer::new(&mut scene.out)]).unwrap();
+    let refusal =
+        |frame: &mut throng::Frame, stage| frame.try_jobs(stage).err().unwrap().to_string();
+    assert!(refusal(&mut frame, Stage::Finish).contains("Advance has jobs left"));
+    // A job that is taken and dropped has not run.
+    frame.try_jobs(Stage::Advance).unwrap().for_each(drop);
+    assert!(refusal(&mut frame, Stage::Pose).contains("Advance has jobs left"));
+    for &stage in Stage::ALL {
+        frame.try_jobs(stage).unwrap().for_each(|job| job.run());
+        assert!(refusal(&mut frame, stage).contains("it is over"));
+    }
+}

@@ -11,6 +11,8 @@ mod layers;
 mod maps;
 mod matching;
 mod outputs;
+#[cfg(target_os = "linux")]
+mod paging;
 mod reference;
 mod rows;
 mod sampling;

@@ -330,3 +330,17 @@ fn a_partner_at_no_finite_place_leaves_a_finite_pose() {
         assert_matrices(&dance.scene.step(0.1).matrices(1), &before);
     }
 }
+
+#[test]
+fn a_character_out_of_sight_lets_go_of_a_partner_that_is_gone() {
+    let cast = dancer(&mut Dice::new(1), Top::Root);
+    let (mut dance, hand) = (Dance::new(&cast, Simd::best(), 4), cast.bone("leftHand"));
+    dance.link((1, Limb::LeftArm), (2, "leftHand"), |contact| contact.blend_time(0.2));
+    assert!(dance.closed(hand, 0.3) > 0.99);
+    let Scene { crowd, people, .. } = &mut dance.scene;
+    crowd.set_culled(people[1], true).unwrap();
+    crowd.remove(people[2]).unwrap();
+    dance.scene.step(0.1).step(0.3);
+    dance.scene.crowd.set_culled(dance.scene.people[1], false).unwrap();
+    assert_eq!(dance.closed(hand, 0.0), 0.0);
+}
