@@ -59,7 +59,7 @@ fn enter(crowd: &mut Crowd, id: u64, bodies: usize) -> throng::Result<Agent> {
 fn run() -> Result<(), Box<dyn Error>> {
     let archive = match std::env::args_os().nth(1) {
         Some(path) => Archive::read(path)?,
-        None => Archive::from_bytes(&throng_bake::humanoid::asset().to_bytes()?)?,
+        None => throng_bake::humanoid().to_archive()?,
     };
     let mut program = Program::builder(&archive.skeleton());
     program.locomotion(&Locomotion::new(archive.clips())?).plant_feet(Feet::default().shuffle());

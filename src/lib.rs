@@ -2,11 +2,67 @@
 //! cores, from baked clips straight into a renderer's skinning buffer.
 //!
 //! Open an [`Archive`], describe what every character does with a [`Program`], and let a [`Crowd`]
-//! run it each frame. Hosts with animation logic of their own call the same operations directly on
-//! [`Poses`].
+//! run it in each frame.
+//!
+//! ```
+//! use throng::{ClipSet, Crowd, Layout, Play, Program};
+//!
+//! // Or `throng::Archive::read("hero.throng")?`, of a file that `throng import` has written.
+//! let archive = throng_bake::humanoid().to_archive()?;
+//!
+//! let mut program = Program::builder(&archive.skeleton());
+//! let slot = program.slot(&ClipSet::new(archive.clips())?);
+//! program.sample(slot);
+//! let mut crowd = Crowd::builder(&program.build()?, 100).output(Layout::skin(0)).build()?;
+//!
+//! let walk = archive.clip("walk")?;
+//! for index in 0..100 {
+//!     let character = crowd.spawn()?;
+//!     crowd.play(character, slot, Play::looping(&walk).time(index as f32 * 0.37))?;
+//! }
+//!
+//! let mut palettes = crowd.new_buffer(0)?;
+//! crowd.update(1.0 / 60.0, &mut palettes)?;
+//! assert_ne!(palettes.row(0), palettes.row(1));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! # A tour
+//!
+//! **What is read.** An [`Archive`] is a `.throng` file, which the `throng` program or the
+//! `throng-bake` crate makes. It holds one [`Skeleton`] with its [`Clip`]s, and may hold [`Body`]s,
+//! [`Mask`]s, [`Profile`]s, [`Socket`]s, [`Layer`]s, [`Graph`]s, [`RetargetMap`]s and
+//! [`MirrorMap`]s. All of these are read-only, and cheap to clone.
+//!
+//! **What everyone does.** A [`ProgramBuilder`] lists operations on a stack of poses. Whatever
+//! differs between characters is declared there, and gives a handle by which it is set later.
+//!
+//! | To | Add | Set it through |
+//! |---|---|---|
+//! | Play and blend the clips of a [`ClipSet`] | [`sample`](ProgramBuilder::sample), [`blend_slots`](ProgramBuilder::blend_slots), [`additive`](ProgramBuilder::additive) | [`Slot`] and [`Play`] |
+//! | Hold an item steady while walking | [`layer`](ProgramBuilder::layer) | [`LayerSlot`] |
+//! | Let a state [`Machine`] choose the clips | [`graph`](ProgramBuilder::graph) | [`Parameter`] |
+//! | Walk where a simulation says | [`Locomotion`] | [`Waypoint`] |
+//! | Use another rig's clips, or swap sides | [`retarget`](ProgramBuilder::retarget), [`mirror`](ProgramBuilder::mirror) | [`Parameter`] |
+//! | Reach or look | [`TwoBoneIk`], [`Aim`] | [`GoalSlot`] and [`Goal`] |
+//! | Hold on to a partner | [`Matching`] | [`Contact`] |
+//! | Keep feet on the ground | [`Feet`] | [`Ground`] |
+//!
+//! **Who does it.** A [`Crowd`] holds the [`Character`]s. Each has its own parameters, [`Placement`]
+//! and level of detail, and its own row of every output.
+//!
+//! **What comes out.** A [`Layout`] says what a row holds, in which [`Format`] and for which
+//! [`Engine`]. A [`Frame`] writes the rows into your [`Buffer`]s, on rayon's threads or as [`Job`]s
+//! on your own. After it the crowd lists its [`Event`]s and [`RootMotion`].
+//!
+//! **Without a program.** Hosts with animation logic of their own call the same operations directly
+//! on a batch of [`Poses`].
+//!
+//! # Conventions
 //!
 //! Space is right-handed with Y up, in metres and seconds. Characters face +Z and their left is +X.
-//! Angles are radians, and a positive yaw turns +Z towards +X. Quaternions are `xyzw`.
+//! Angles are radians, and a positive yaw turns +Z towards +X. Quaternions are `xyzw`. A call that
+//! fails returns an [`Error`] and changes nothing.
 
 #![deny(unsafe_code)]
 #![warn(missing_debug_implementations)]
@@ -38,6 +94,10 @@ struct GraphsManual;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/contacts.md")]
 struct ContactsManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/baking.md")]
+struct BakingManual;
 
 pub use batch::Poses;
 pub use crowd::{

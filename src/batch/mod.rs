@@ -27,6 +27,24 @@ const MAX_COMPILED: usize = 64;
 /// fails, leaving the poses as they were, unless such a slice has one item for each pose and all
 /// skeletons agree. A call is compiled the first time that a batch makes it, and allocates nothing
 /// after that. For a thread pool, give each job a batch of its own.
+///
+/// ```
+/// use throng::{Buffer, ClipSet, Layout, Poses};
+///
+/// # let archive = throng_bake::humanoid().to_archive()?;
+/// let (skeleton, clips) = (archive.skeleton(), ClipSet::new(archive.clips())?);
+/// let (walk, run) = (clips.clip("walk")?, clips.clip("run")?);
+/// let (mut poses, mut running) = (Poses::new(&skeleton, 2), Poses::new(&skeleton, 2));
+/// poses.sample(&clips, &[(walk, 0.1), (walk, 0.6)])?;
+/// running.sample(&clips, &[(run, 0.2), (run, 0.2)])?;
+/// // The first stays at a walk, and the second is halfway to a run.
+/// poses.transition(&running, &[0.0, 0.5], None)?;
+///
+/// let mut palettes = poses.new_buffer(&Layout::skin(0))?;
+/// poses.write(&Layout::skin(0), Buffer::new(&mut palettes))?;
+/// assert_ne!(palettes.row(0), palettes.row(1));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Poses {
     shape: BatchShape,
     count: usize,

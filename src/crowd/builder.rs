@@ -89,6 +89,20 @@ impl CrowdBuilder {
 
     /// How many of its jobs may run at once; further ones wait. By default it is the number of
     /// cores, or of threads in the rayon pool that the crowd is built in.
+    ///
+    /// Building a crowd starts no threads, so a host may set up rayon's global pool afterwards.
+    ///
+    /// ```
+    /// # // Baking would start the global pool itself.
+    /// # let pool = rayon::ThreadPoolBuilder::new().build()?;
+    /// # let archive = pool.install(throng_bake::humanoid).to_archive()?;
+    /// # let mut program = throng::Program::builder(&archive.skeleton());
+    /// # program.rest();
+    /// # let program = program.build()?;
+    /// let crowd = throng::Crowd::builder(&program, 10_000).build()?;
+    /// rayon::ThreadPoolBuilder::new().num_threads(2).build_global()?;
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn threads(self, count: usize) -> Self {
         Self { threads: Some(count.clamp(1, 1024)), ..self }
     }

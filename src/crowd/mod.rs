@@ -48,6 +48,28 @@ use throng_kernels::Quad;
 ///
 /// Every method that takes a [`Character`] fails with [`crate::Error::StaleCharacter`] if it was removed,
 /// and one that takes a handle of a program fails if the crowd's program has no such handle.
+///
+/// ```
+/// use throng::{ClipSet, Crowd, Play, Program};
+///
+/// # let archive = throng_bake::humanoid().to_archive()?;
+/// let (walk, mut program) = (archive.clip("walk")?, Program::builder(&archive.skeleton()));
+/// let legs = program.slot(&ClipSet::new([walk.clone()])?);
+/// program.sample(legs);
+///
+/// let mut crowd = Crowd::builder(&program.build()?, 2).build()?;
+/// let (near, unseen) = (crowd.spawn()?, crowd.spawn()?);
+/// crowd.play(near, legs, Play::looping(&walk))?;
+/// crowd.play(unseen, legs, Play::looping(&walk))?;
+/// crowd.set_culled(unseen, true)?;
+///
+/// let mut palettes = crowd.new_buffer(0)?;
+/// crowd.update(0.25, &mut palettes)?;
+/// // Only the visible one is posed, but time passes for both.
+/// assert!(crowd.written_rows().eq([crowd.row(near)?]));
+/// assert_eq!(crowd.time(unseen, legs)?, 0.25);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub struct Crowd {
     shared: Shared,
     roster: Roster,

@@ -13,6 +13,22 @@ use throng_formats::{Rig, Storage};
 /// A `.throng` file: one skeleton with its skins and clips.
 ///
 /// Clones are cheap, and everything taken from an archive keeps it open.
+///
+/// ```
+/// # let folder = tempfile::tempdir()?;
+/// # let path = folder.path().join("people.throng");
+/// # throng_bake::humanoid().write(&path)?;
+/// let archive = throng::Archive::read(path)?;
+/// for clip in archive.clips() {
+///     println!("{} lasts {} s", clip.name(), clip.duration());
+/// }
+/// // A bone is found by its name, or by its humanoid role.
+/// let hand = archive.skeleton().bone("leftHand")?;
+/// assert_eq!(archive.skeleton().role(hand), Some("leftHand"));
+/// // A name that is not there gives an error with the nearest that is.
+/// assert!(archive.clip("wakl").unwrap_err().to_string().contains("walk"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Archive(ArchiveFile);
 

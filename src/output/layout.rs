@@ -62,6 +62,28 @@ pub(super) enum Content {
 /// [`Format::Rows3x4`], in model space, in throng's own axes.
 ///
 /// Model space includes a character's size, so that its placement is rigid.
+///
+/// ```
+/// use throng::{Buffer, Crowd, Format, Layout, Placement};
+///
+/// # let archive = throng_bake::humanoid().to_archive()?;
+/// # let mut program = throng::Program::builder(&archive.skeleton());
+/// # program.rest();
+/// # let program = program.build()?;
+/// // A palette for the renderer, and the place of the head for the game.
+/// let palette = Layout::skin(0).format(Format::Columns4x4);
+/// let head = Layout::bones().only(&[archive.skeleton().bone("head")?]).in_world_space();
+/// let mut crowd = Crowd::builder(&program, 1).output(palette).output(head).build()?;
+/// let person = crowd.spawn()?;
+/// crowd.place(person, Placement::new([10.0, 0.0, 0.0], 0.0))?;
+///
+/// let (mut palettes, mut heads) = (crowd.new_buffer(0)?, crowd.new_buffer(1)?);
+/// crowd.frame(0.0, [Buffer::new(&mut palettes), Buffer::new(&mut heads)])?.run();
+/// // In a 3×4 matrix by rows, the translation is the last number of each row.
+/// let [x, y] = [3, 7].map(|index| heads.row(0)[index]);
+/// assert!((x - 10.0).abs() < 0.01 && y > 1.4);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 pub struct Layout {
     pub(super) content: Content,

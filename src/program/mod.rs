@@ -6,6 +6,8 @@ mod contacts;
 mod graph;
 mod parts;
 mod stack;
+#[cfg(test)]
+mod walkthrough;
 
 pub use builder::ProgramBuilder;
 pub(crate) use parts::ProgramParts;
@@ -20,6 +22,25 @@ use throng_kernels::Tape;
 ///
 /// Every character of a crowd runs the same program, and differs only in its parameters. Clones
 /// are cheap.
+///
+/// ```
+/// use throng::{ClipSet, Mask, Program};
+///
+/// # let archive = throng_bake::humanoid().to_archive()?;
+/// let (skeleton, clips) = (archive.skeleton(), ClipSet::new(archive.clips())?);
+/// let mut builder = Program::builder(&skeleton);
+/// let (legs, arms) = (builder.slot(&clips), builder.slot(&clips));
+/// let gesture = builder.parameter("gesture", 0.0);
+/// // Two poses go onto the stack, and the overlay makes one of them.
+/// builder.sample(legs).sample(arms).overlay(gesture, &Mask::upper_body(&skeleton, 0)?);
+/// let program = builder.build()?;
+/// assert_eq!(program.parameter("gesture")?, gesture);
+///
+/// let mut two_left = Program::builder(&skeleton);
+/// two_left.rest().rest();
+/// assert!(two_left.build().is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone)]
 pub struct Program(pub(crate) Arc<ProgramParts>);
 
