@@ -88,7 +88,8 @@ impl CrowdBuilder {
     }
 
     /// How many of its jobs may run at once; further ones wait. By default it is the number of
-    /// cores, or of threads in the rayon pool that the crowd is built in.
+    /// threads in the rayon pool that the crowd is built in, or else `RAYON_NUM_THREADS`, or else
+    /// the number of cores.
     ///
     /// Building a crowd starts no threads, so a host may set up rayon's global pool afterwards.
     ///
@@ -145,6 +146,10 @@ fn default_threads() -> usize {
     #[cfg(feature = "rayon")]
     if rayon::current_thread_index().is_some() {
         return rayon::current_num_threads();
+    } else if let Ok(count @ 1..=1024) =
+        std::env::var("RAYON_NUM_THREADS").unwrap_or_default().parse()
+    {
+        return count;
     }
     std::thread::available_parallelism().map_or(1, usize::from)
 }

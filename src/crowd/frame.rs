@@ -113,13 +113,18 @@ impl<'a> Frame<'a> {
     /// The jobs of a stage, which may run in any order and on any threads.
     ///
     /// The stages keep their order whatever the host does. Jobs of earlier stages that have not run
-    /// are run by this call, on the calling thread, and a job that has run does nothing if it is
-    /// run again. To be told of either mistake, use [`Frame::try_jobs`].
+    /// are run when the first of these is taken, on the thread that takes it, and a job that has run
+    /// does nothing if it is run again. To be told of either mistake, use [`Frame::try_jobs`].
     pub fn jobs(&mut self, stage: Stage) -> impl ExactSizeIterator<Item = Job<'_>> + Send {
-        while let Some(due) = self.due_stage().filter(|&due| due.index() < stage.index()) {
-            self.split(due.alone()).for_each(Job::run);
-        }
-        self.split(stage.alone())
+        // A host may ask every stage for its `len` before it runs any, so this call does no work.
+        let count = self.job_count(stage.alone());
+        let mut jobs = [self].into_iter().flat_map(move |frame| {
+            while let Some(due) = frame.due_stage().filter(|&due| due.index() < stage.index()) {
+                frame.split(due.alone()).for_each(Job::run);
+            }
+            frame.split(stage.alone())
+        });
+        (0..count).map(move |_| jobs.next().expect("a stage has as many jobs as it counts"))
     }
 
     /// As [`Frame::jobs`], for the stage that is due.

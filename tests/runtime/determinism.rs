@@ -200,3 +200,13 @@ fn a_stage_out_of_turn_is_refused_by_name() {
         assert!(refusal(&mut frame, stage).contains("it is over"));
     }
 }
+
+#[test]
+fn counting_the_jobs_of_a_later_stage_runs_none() {
+    let everything = Everything::new();
+    let mut scene = everything.scene(everything.builder(40), &Vec::from_iter(0..40));
+    let mut frame = scene.crowd.frame(0.05, [Buffer::new(&mut scene.out)]).unwrap();
+    let count = frame.jobs(Stage::Finish).len();
+    assert!(count > 0);
+    assert_eq!(frame.try_jobs(Stage::Advance).unwrap().count(), count);
+}
