@@ -5,7 +5,9 @@ use crate::messages::{Messages, Warning};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use throng_asset::archive_bytes;
 use throng_asset::output::write_atomically;
+use throng_formats::{EncodedClip, Rig};
 
 /// A finished archive in memory, with what was said while it was made.
 ///
@@ -16,14 +18,22 @@ pub struct Baked {
     pub(crate) name: PathBuf,
     pub(crate) bytes: Arc<Vec<u8>>,
     pub(crate) map_json: Option<String>,
+    largest_error: f64,
     warnings: Vec<Warning>,
     notes: Vec<String>,
 }
 
 impl Baked {
-    pub(crate) fn new(name: &Path, bytes: Vec<u8>, messages: Messages) -> Self {
+    pub(crate) fn new(
+        name: &Path,
+        rig: &Rig,
+        clips: &[EncodedClip],
+        messages: Messages,
+    ) -> throng_asset::Result<Self> {
+        let bytes = Arc::new(archive_bytes(rig, clips).map_err(|error| error.in_file(name))?);
+        let largest_error = clips.iter().map(|clip| clip.entry.error).fold(0.0, f32::max).into();
         let (warnings, notes) = messages.into_lists();
-        Self { name: name.to_owned(), bytes: Arc::new(bytes), map_json: None, warnings, notes }
+        Ok(Self { name: name.to_owned(), bytes, map_json: None, largest_error, warnings, notes })
     }
 
     /// Opens a copy of it, to animate with.
@@ -53,6 +63,12 @@ impl Baked {
     /// Fails, leaving any earlier file as it was, if the file cannot be written.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<()> {
         write_atomically(path.as_ref(), |out| out.write_all(&self.bytes)).map_err(Error)
+    }
+
+    /// The furthest, in metres, that a point 3 cm from a bone is from its source in any clip. It is
+    /// over the tolerance where no way of storing a clip could meet that.
+    pub fn largest_error(&self) -> f64 {
+        self.largest_error
     }
 
     /// What was assumed or skipped, in the order that the command would print it.

@@ -5,7 +5,6 @@ use crate::error::{Error, Result, check_metres};
 use crate::messages::Messages;
 use crate::source::Source;
 use std::ops::{Bound, RangeBounds};
-use throng_asset::archive_bytes;
 use throng_files::import::{ImportOptions, Imported, Trim, Up};
 
 /// Makes an archive from glTF, GLB, VRM, FBX and BVH files, or from [`Arrays`](crate::Arrays).
@@ -63,7 +62,8 @@ impl Import {
         self
     }
 
-    /// The axis that points up in BVH files, which is Y by default. Other formats state their own.
+    /// The axis that points up in BVH files and in arrays, which is Y by default. Other formats
+    /// state their own.
     pub fn up(mut self, axis: Up) -> Self {
         self.options.up = Some(axis);
         self
@@ -116,9 +116,7 @@ impl Import {
         for ((name, _), source) in self.bodies.iter().zip(bodies) {
             imported.add_body(name, &source, &messages)?;
         }
-        let name = self.sources[0].name();
-        let bytes = archive_bytes(imported.rig(), &imported.encode(&messages));
-        Ok(Baked::new(name, bytes.map_err(|error| error.in_file(name))?, messages))
+        Baked::new(self.sources[0].name(), imported.rig(), &imported.encode(&messages), messages)
     }
 
     fn check_options(&self) -> throng_asset::Result<()> {

@@ -85,7 +85,7 @@ pub use throng_viewer as viewer;
 /// ```
 #[cfg(feature = "humanoid")]
 pub fn humanoid() -> Baked {
-    let bytes = throng_samples::humanoid::asset().to_bytes();
-    let bytes = bytes.expect("the built-in humanoid is within the limits of an archive");
-    Baked::new("humanoid".as_ref(), bytes, messages::Messages::default())
+    let (asset, messages) = (throng_samples::humanoid::asset(), messages::Messages::default());
+    Baked::new("humanoid".as_ref(), &asset.rig, &asset.encode_clips(), messages)
+        .expect("the built-in humanoid is within the limits of an archive")
 }

@@ -7,7 +7,7 @@ use crate::source::Source;
 use std::path::Path;
 use throng_asset::jobs::MappedAsset;
 use throng_asset::json::Document;
-use throng_asset::{Asset, DEFAULT_TOLERANCE, Result, archive_bytes, motion};
+use throng_asset::{Asset, DEFAULT_TOLERANCE, Result, motion};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Mapping {
@@ -38,8 +38,8 @@ impl Mapping {
         messages: Messages,
     ) -> Result<Baked> {
         motion::annotate(&mut asset);
-        let bytes = archive_bytes(&asset.rig, &asset.encode_clips_within(self.tolerance));
-        let mut baked = Baked::new(name, bytes.map_err(|error| error.in_file(name))?, messages);
+        let clips = asset.encode_clips_within(self.tolerance);
+        let mut baked = Baked::new(name, &asset.rig, &clips, messages)?;
         baked.map_json = Some(json);
         Ok(baked)
     }

@@ -4,7 +4,6 @@ use crate::baked::Baked;
 use crate::error::{Error, Result};
 use crate::messages::Messages;
 use std::path::PathBuf;
-use throng_asset::archive_bytes;
 use throng_pack::BuildOptions;
 
 /// Builds a pack: a JSON list of clips, from any sources and rigs, into one measured archive.
@@ -29,7 +28,8 @@ impl Pack {
     }
 
     /// Takes the clips whose source and entry have not changed from an earlier build, as the
-    /// command does from its output. The file is only read, and need not exist.
+    /// command does from its output. The file need not exist. It is only read, as is the
+    /// `NAME.failed.throng` that the command leaves beside it when a gate fails.
     pub fn reuse(self, archive: impl Into<PathBuf>) -> Self {
         Self { earlier: Some(archive.into()), ..self }
     }
@@ -40,7 +40,8 @@ impl Pack {
         self
     }
 
-    /// Lets clips of the earlier build be dropped when their sources are missing.
+    /// Lets clips of the build that is [reused](Pack::reuse) be dropped when their sources are
+    /// missing. A [strict](Pack::strict) pack fails all the same.
     pub fn allow_missing(mut self) -> Self {
         self.options.allow_missing = true;
         self
@@ -68,6 +69,6 @@ impl Pack {
         if let Some(gates) = built.failed_gates() {
             return Err(throng_asset::Error::new(format!("gates failed:{gates}"), ""));
         }
-        Ok(Baked::new(&self.file, archive_bytes(&built.rig, &built.clips)?, messages))
+        Baked::new(&self.file, &built.rig, &built.clips, messages)
     }
 }

@@ -45,7 +45,7 @@ impl<'a> Names<'a> {
 
     /// The index of the item of that name, else of the only one that differs in case alone.
     pub fn find(&self, name: &str, report: &dyn Report) -> Result<usize> {
-        let (index, warning) = self.resolve(name).map_err(|mistake| Error::new(mistake, ""))?;
+        let (index, warning) = self.resolve(name)?;
         warning.into_iter().for_each(|warning| report.warn(&warning));
         Ok(index)
     }
@@ -65,10 +65,7 @@ impl<'a> Names<'a> {
     }
 
     /// An index, perhaps with a warning, or what is wrong and how to mend it.
-    pub(super) fn resolve(
-        &self,
-        name: &str,
-    ) -> std::result::Result<(usize, Option<String>), String> {
+    pub(super) fn resolve(&self, name: &str) -> Result<(usize, Option<String>)> {
         let kind = self.kind;
         let mut found = self.exactly(name).to_vec();
         if found.is_empty() {
@@ -80,9 +77,9 @@ impl<'a> Names<'a> {
                 .extend((0..self.names.len()).filter(|&at| self.names[at].to_lowercase() == lower));
         }
         match found[..] {
-            [] => Err(format!(
-                "there is no {kind} {name:?}; {}",
-                suggestion(name, self.names.clone())
+            [] => Err(Error::new(
+                format!("there is no {kind} {name:?}"),
+                suggestion(name, self.names.clone()),
             )),
             [index] => {
                 let actual = self.names[index];
@@ -92,7 +89,8 @@ impl<'a> Names<'a> {
             _ => {
                 let listed = |&index: &usize| format!("{:?} (index {index})", self.spelling(index));
                 let all: Vec<String> = found.iter().map(listed).collect();
-                Err(format!("{name:?} fits more than one {kind}; write {}", all.join(" or ")))
+                let remedy = format!("write {}", all.join(" or "));
+                Err(Error::new(format!("{name:?} fits more than one {kind}"), remedy))
             }
         }
     }

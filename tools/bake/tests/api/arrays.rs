@@ -3,7 +3,7 @@
 use crate::support::*;
 use std::f32::consts::{FRAC_1_SQRT_2, PI};
 use throng::{Archive, Layout, Transform};
-use throng_bake::{Arrays, Import, Track};
+use throng_bake::{Arrays, Import, Track, Up};
 
 const UNTURNED: [f32; 4] = [0.0, 0.0, 0.0, 1.0];
 const QUARTER_ABOUT_Z: [f32; 4] = [0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2];
@@ -91,6 +91,19 @@ fn the_unit_and_the_trim_apply_to_arrays_too() {
 }
 
 #[test]
+fn arrays_with_z_up_are_stood_up_with_their_skin() {
+    let mut mast = Arrays::new("mast");
+    let foot = mast.add_bone("foot", None, at([0.0, 0.0, 1.0]));
+    let top = mast.add_bone("top", Some(foot), at([0.0, 0.0, 2.0]));
+    mast.add_skin("cloth", &[top], &[from([0.0, 0.0, 3.0])]);
+    mast.add_clip("slide", [Track::translation(foot, &[0.0, 1.0], &[[0.0, 0.0, 1.0], [1.0; 3]])]);
+    let archive = Import::new(mast).up(Up::Z).bake().unwrap().to_archive().unwrap();
+    assert_at(place(&archive, "top", "slide", 0.0), [0.0, 3.0, 0.0]);
+    assert_at(place(&archive, "top", "slide", 1.0), [1.0, 3.0, -1.0]);
+    assert_at(places(&archive, Layout::skin(0), "slide", 1.0)[0], [1.0, 0.0, -1.0]);
+}
+
+#[test]
 fn a_mistake_is_named_with_its_item() {
     fn keyed(arm: &mut Arrays, track: Track) {
         arm.add_clip("bad", [track]);
@@ -126,6 +139,17 @@ fn a_mistake_is_named_with_its_item() {
         |arm| arm.add_clip("bad", [(); 2].map(|()| Track::scale(0, &[0.0], &[[1.0; 3]]))),
         &["the scale of bone 0", "two tracks"],
     );
+    refuses(
+        |arm| arm.add_clip("bad", [(); 2].map(|()| Track::float("f", &[0.0], &[1.0]))),
+        &["float track \"f\"", "two tracks"],
+    );
+    refuses(|arm| (0..2).for_each(|_| arm.add_clip("twin", [])), &["two clips", "\"twin\""]);
+    // Four frames of three bones must not be read as three of four.
+    let late_bone = |arm: &mut Arrays| {
+        arm.add_frames("bad", 30.0, &[at([0.0; 3]); 12]);
+        arm.add_bone("prop", Some(2), at([0.0; 3]));
+    };
+    refuses(late_bone, &["\"bad\"", "bones were added after it"]);
 }
 
 #[test]
@@ -145,6 +169,8 @@ fn the_tolerance_bounds_the_error_and_a_looser_one_takes_fewer_bytes() {
         };
         let worst = (0..100).map(error).fold(0.0, f32::max);
         assert!(f64::from(worst) <= tolerance, "{worst} m is over {tolerance} m");
+        let stated = baked.largest_error();
+        assert!((0.9 * f64::from(worst)..=tolerance).contains(&stated), "{stated} m, not {worst}");
         baked.as_bytes().len()
     });
     assert!(loose < tight, "{loose} bytes are not under {tight}");

@@ -1,14 +1,16 @@
 //! What the user says about the files that are imported.
 
+use std::f64::consts::FRAC_PI_2;
 use std::str::FromStr;
 use throng_asset::DEFAULT_TOLERANCE;
+use throng_asset::math::{Quat, Vec3};
 
 /// How to read source files.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct ImportOptions {
     /// Metres for each unit of length, in place of the file's own or a guess.
     pub unit: Option<f64>,
-    /// The axis that points up in a BVH file, or else Y. The other formats state theirs.
+    /// The axis that points up in a BVH file or in arrays, or else Y. The other formats state theirs.
     pub up: Option<Up>,
     /// The part of every take to keep.
     pub trim: Option<Trim>,
@@ -38,6 +40,16 @@ pub enum Up {
     Y,
     /// As in those of Blender, MakeHuman and many research tools.
     Z,
+}
+
+impl Up {
+    /// The rotation that takes this axis to +Y.
+    pub(super) fn turn_to_y(self) -> Quat {
+        match self {
+            Self::Y => Quat::IDENTITY,
+            Self::Z => Quat::about(Vec3::unit_x(), -FRAC_PI_2),
+        }
+    }
 }
 
 /// Reads `y` or `z`.

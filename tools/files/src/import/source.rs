@@ -5,7 +5,7 @@ use super::limits::MAX_IMPORT_SAMPLES;
 use super::names::UniqueNames;
 use super::resample::{Span, resample};
 use super::scene::{Scene, check_local};
-use super::{Arrays, ImportOptions, bvh, files, gltf, review, stem};
+use super::{Arrays, ImportOptions, Up, bvh, files, gltf, review, stem};
 use std::path::{Path, PathBuf};
 use throng_asset::math::Mat4;
 use throng_asset::report::About;
@@ -69,7 +69,7 @@ impl SourceFile {
 
     /// Checks and takes plain arrays, whose name stands for a path.
     pub fn from_arrays(arrays: &Arrays, options: &ImportOptions) -> Result<Self> {
-        let scene = arrays.scene();
+        let scene = arrays.scene(options.up.unwrap_or(Up::Y));
         scene
             .and_then(|scene| Self::of_scene(arrays.name(), scene, Vec::new(), options))
             .map_err(|error| error.in_file(arrays.name()))

@@ -13,14 +13,14 @@ const MOST_FRAMES_A_SECOND: f32 = 1000.0;
 
 #[derive(Clone, Debug)]
 pub(super) struct GivenClip {
-    name: String,
+    pub name: String,
     motion: GivenMotion,
 }
 
 #[derive(Clone, Debug)]
 enum GivenMotion {
     Keys(Vec<Track>),
-    Frames { rate: f32, poses: Vec<Transform> },
+    Frames { rate: f32, bones: usize, poses: Vec<Transform> },
 }
 
 impl GivenClip {
@@ -28,14 +28,17 @@ impl GivenClip {
         Self { name: name.to_owned(), motion: GivenMotion::Keys(tracks) }
     }
 
-    pub fn framed(name: &str, rate: f32, poses: Vec<Transform>) -> Self {
-        Self { name: name.to_owned(), motion: GivenMotion::Frames { rate, poses } }
+    pub fn framed(name: &str, rate: f32, bones: usize, poses: Vec<Transform>) -> Self {
+        Self { name: name.to_owned(), motion: GivenMotion::Frames { rate, bones, poses } }
     }
 
     pub fn take(&self, nodes_of_bones: &[usize]) -> Result<Take> {
         let take = match &self.motion {
             GivenMotion::Keys(tracks) => take_of_tracks(tracks, nodes_of_bones),
-            GivenMotion::Frames { rate, poses } => take_of_frames(*rate, poses, nodes_of_bones),
+            GivenMotion::Frames { bones, .. } if *bones != nodes_of_bones.len() => {
+                Err(Error::new("bones were added after it", "add every bone before any frames"))
+            }
+            GivenMotion::Frames { rate, poses, .. } => take_of_frames(*rate, poses, nodes_of_bones),
         };
         let take = take.map_err(|error| error.within(format!("clip {:?}", self.name)))?;
         Ok(Take { name: self.name.clone(), ..take })
@@ -43,16 +46,20 @@ impl GivenClip {
 }
 
 fn take_of_tracks(tracks: &[Track], nodes_of_bones: &[usize]) -> Result<Take> {
+    let floats = tracks.iter().filter(|track| matches!(track.driven, Driven::Float(_)));
+    at_most(floats.count(), MAX_FLOATS, "float tracks")?;
     let mut curves = Curves::default();
     let mut float_names = Vec::new();
+    let repeated = || Error::new("it has two tracks", "give one");
     let mut add = |track: &Track| {
         let curve = track.curve()?;
         match &track.driven {
             Driven::Bone { bone, part } => {
                 if curves.locals.insert((node_of(*bone, nodes_of_bones)?, *part), curve).is_some() {
-                    return Err(Error::new("it has two tracks", "give one"));
+                    return Err(repeated());
                 }
             }
+            Driven::Float(name) if float_names.contains(name) => return Err(repeated()),
             Driven::Float(name) => {
                 float_names.push(name.clone());
                 curves.floats.push((curve, 0));
@@ -63,7 +70,6 @@ fn take_of_tracks(tracks: &[Track], nodes_of_bones: &[usize]) -> Result<Take> {
     for track in tracks {
         add(track).map_err(|error| error.within(track.label()))?;
     }
-    at_most(float_names.len(), MAX_FLOATS, "float tracks")?;
     Ok(curves.into_take(&float_names).0)
 }
 

@@ -5,19 +5,24 @@ mod track;
 
 pub use track::Track;
 
+use super::Up;
 use super::limits::{MAX_BONES, MAX_TAKES, at_most};
 use super::scene::{Scene, SceneNode, SceneSkin};
 use clips::GivenClip;
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use throng::Transform;
 use throng_asset::math::{self, Quat, widen};
 use throng_asset::{Error, Result};
 
+/// A node above all bones that turns them to Y up. As it is no joint, the import folds it into them.
+const TOP_NODE: usize = 0;
+
 /// A skeleton with its skins and clips as plain arrays, for engines with loaders of their own.
 ///
-/// It is imported as a glTF file of the same contents would be. Space is right-handed with Y up.
-/// Lengths are metres, unless the import is given a unit. Everything is checked by the import,
-/// so nothing here fails.
+/// It is imported as a glTF file of the same contents would be. Space is right-handed. Y is up and
+/// lengths are metres, unless the import is given another axis or unit. Everything is checked by
+/// the import, so nothing here fails.
 #[derive(Clone, Debug)]
 pub struct Arrays {
     name: PathBuf,
@@ -64,14 +69,18 @@ impl Arrays {
 
     /// Adds a clip of keyed tracks. It runs from time 0 to its last key, and what has no track
     /// stays at rest.
+    ///
+    /// Clips need different names. One that an exporter made up, such as `Take 001`, is treated as
+    /// in a file: the clip is called after the arrays, or dropped if nothing moves in it.
     pub fn add_clip(&mut self, name: &str, tracks: impl IntoIterator<Item = Track>) {
         self.clips.push(GivenClip::keyed(name, tracks.into_iter().collect()));
     }
 
     /// Adds a clip of whole frames at a rate in frames a second. `poses` has every bone's local
-    /// transform in the first frame, then every bone's in the second, and so on.
+    /// transform in the first frame, then every bone's in the second, and so on. All bones must
+    /// have been added first.
     pub fn add_frames(&mut self, name: &str, rate: f32, poses: &[Transform]) {
-        self.clips.push(GivenClip::framed(name, rate, poses.to_vec()));
+        self.clips.push(GivenClip::framed(name, rate, self.bones.len(), poses.to_vec()));
     }
 
     /// The name that it was given.
@@ -79,22 +88,29 @@ impl Arrays {
         &self.name
     }
 
-    pub(super) fn scene(&self) -> Result<Scene> {
+    pub(super) fn scene(&self, up: Up) -> Result<Scene> {
         if self.bones.is_empty() {
             return Err(Error::new("it has no bones", "add those that its clips animate"));
         }
         at_most(self.bones.len(), MAX_BONES, "bones")?;
         at_most(self.clips.len(), MAX_TAKES, "clips")?;
         let order = self.parents_first()?;
-        let mut nodes_of_bones = vec![0; order.len()];
-        order.iter().enumerate().for_each(|(node, &bone)| nodes_of_bones[bone] = node);
+        let mut nodes_of_bones = vec![TOP_NODE; order.len()];
+        order.iter().zip(TOP_NODE + 1..).for_each(|(&bone, node)| nodes_of_bones[bone] = node);
+        let rest = math::Transform { rotation: up.turn_to_y(), ..math::Transform::IDENTITY };
+        let top = SceneNode { name: String::new(), parent: None, rest, is_joint: false };
         let nodes = order.iter().map(|&bone| self.bones[bone].node(bone, &nodes_of_bones));
-        let mut scene = Scene::new(nodes.collect::<Result<_>>()?);
+        let mut scene = Scene::new([Ok(top)].into_iter().chain(nodes).collect::<Result<_>>()?);
         for skin in &self.skins {
             let within = |error: Error| error.within(format!("skin {:?}", skin.name));
             scene.skins.push(skin.scene_skin(&nodes_of_bones).map_err(within)?);
         }
+        let mut names = HashSet::new();
         for clip in &self.clips {
+            if !names.insert(&clip.name) {
+                let problem = format!("two clips are called {:?}", clip.name);
+                return Err(Error::new(problem, "rename one"));
+            }
             scene.takes.push(clip.take(&nodes_of_bones)?);
         }
         Ok(scene)
@@ -146,7 +162,7 @@ impl GivenBone {
             rotation: Quat::from_array(rotation.map(f64::from)).normalized(),
             scale: widen(scale),
         };
-        let parent = self.parent.map(|parent| nodes_of_bones[parent]);
+        let parent = Some(self.parent.map_or(TOP_NODE, |parent| nodes_of_bones[parent]));
         Ok(SceneNode { name: self.name.clone(), parent, rest, is_joint: true })
     }
 }

@@ -5,7 +5,6 @@ mod parse;
 use super::scene::{KeyTiming, Keyed, Scene, SceneNode, Take, TakeValues};
 use super::{ImportOptions, Up};
 use parse::{BvhJoint, MotionRows, WordReader};
-use std::f64::consts::FRAC_PI_2;
 use throng_asset::math::{Quat, Transform, Vec3};
 use throng_asset::{Report, Result};
 
@@ -28,10 +27,7 @@ pub(super) fn read(text: &str, options: &ImportOptions, report: &dyn Report) -> 
     let mut words = WordReader::new(text);
     let joints = parse::hierarchy(&mut words)?;
     let width = joints.iter().map(|joint| joint.channels.len()).sum();
-    let turn = match options.up {
-        Some(Up::Y) | None => Quat::IDENTITY,
-        Some(Up::Z) => Quat::about(Vec3::unit_x(), -FRAC_PI_2),
-    };
+    let turn = options.up.unwrap_or(Up::Y).turn_to_y();
     let upright = Transform { rotation: turn, ..Transform::IDENTITY };
     let capture = Capture { rows: parse::rows(&mut words, width, report)?, joints, width, upright };
     let nodes = capture.nodes();
