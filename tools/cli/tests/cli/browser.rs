@@ -17,13 +17,16 @@ const FLAGS: [&str; 10] = [
     "--disable-component-update",
     "--disable-sync",
     "--enable-logging=stderr",
-    "--window-size=1000,640",
+    "--window-size=1000,860",
 ];
 /// Marks the line of the console that holds a script's result.
 const RESULT: &str = "result:";
 /// The browser ends when its page closes, which a page that fails or hangs must do too.
 const WATCHDOG: &str =
     "<script>onerror = () => void setTimeout(close); setTimeout(close, 120_000);</script>";
+/// Chromium gives some of its window to a bar at a moment of its own choosing. Pictures from two
+/// runs are compared, so the page gets a size that fits the window with or without the bar.
+const FIXED_SIZE: &str = "<style>body { width: 1000px; height: 680px; }</style>";
 
 /// Ground, sky and walls are grey, so the pixels with colour are those of figures.
 const LOOK: &str = r#"
@@ -90,7 +93,7 @@ pub fn evaluate(page: &Path, settings: &str, body: &str) -> Value {
          close();"
     );
     html.insert_str(html.rfind("</script>").unwrap(), &report);
-    html.insert_str(html.find("</head>").unwrap(), WATCHDOG);
+    html.insert_str(html.find("</head>").unwrap(), &[WATCHDOG, FIXED_SIZE].concat());
     scratch.write("page.html", html);
     let mut command = Command::new(chromium());
     command.args(FLAGS).arg(format!("--user-data-dir={}", scratch.path("profile").display()));
