@@ -75,8 +75,8 @@ pub use throng_viewer as viewer;
 
 /// The built-in person, who needs no files: 1.75 m tall, with VRM roles and eight further bodies.
 ///
-/// Its looping clips include `idle`, `walk`, `run`, `wave` and `carry`. A later release may improve
-/// them and add others.
+/// Its looping clips include `idle`, `walk`, `run`, `wave`, `carry` and `sit`; `sit_down`,
+/// `stand_up` and `handshake` play once. A later release may improve them and add others.
 ///
 /// ```
 /// let archive = throng_bake::humanoid().to_archive()?;

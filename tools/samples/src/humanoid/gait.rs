@@ -84,7 +84,14 @@ const RUN: GaitRecipe = GaitRecipe {
     sway: 0.01,
     twist: 7.0,
     lean: 9.0,
-    arm: Arm { forward: -10.0, outward: 13.0, twist: -22.0, elbow: 92.0, palm: 0.0 },
+    arm: Arm {
+        forward: -10.0,
+        outward: 13.0,
+        twist: -22.0,
+        elbow: 92.0,
+        palm: 0.0,
+        ..Arm::HANGING
+    },
     swing: [30.0, 12.0],
 };
 

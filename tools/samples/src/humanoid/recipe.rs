@@ -47,14 +47,17 @@ pub(super) struct Arm {
     pub elbow: f64,
     /// About the forearm; positive turns the palm forward.
     pub palm: f64,
+    /// Positive bends the hand towards its palm.
+    pub wrist: f64,
 }
 
 impl Arm {
     pub const HANGING: Self =
-        Self { forward: -2.0, outward: 7.0, twist: -12.0, elbow: 14.0, palm: 0.0 };
+        Self { forward: -2.0, outward: 7.0, twist: -12.0, elbow: 14.0, palm: 0.0, wrist: 6.0 };
 }
 
 /// One moment. Rotations are in model space.
+#[derive(Clone, Copy)]
 pub(super) struct PoseRecipe {
     /// How far the hips are from where they rest.
     pub shift: Vec3,
@@ -80,7 +83,7 @@ impl PoseRecipe {
         over(0).min(over(1))
     }
 
-    fn pose(&self, rest: &[Transform]) -> Vec<Transform> {
+    pub fn pose(&self, rest: &[Transform]) -> Vec<Transform> {
         let mut pose = rest.to_vec();
         pose[HIPS].translation += self.shift;
         pose[HIPS].rotation = self.pelvis;
@@ -100,12 +103,12 @@ impl PoseRecipe {
 
     /// The local rotations of a shoulder, upper arm, lower arm and hand.
     fn arm(&self, side: usize) -> [Quat; 4] {
-        let Arm { forward, outward, twist, elbow, palm } = self.arms[side];
+        let Arm { forward, outward, twist, elbow, palm, wrist } = self.arms[side];
         let sign = SIDES[side];
         // The collarbone follows a little of the arm's swing, and droops when the arm hangs.
         let shoulder = turn(-sign * 0.12 * forward, 0.0, sign * (0.15 * outward - 4.0));
         let upper = turn(0.0, -forward, sign * (outward - 90.0)) * turn(0.0, -twist, 0.0);
-        let hand = turn(0.0, -palm, -sign * 6.0);
+        let hand = turn(0.0, -palm, -sign * wrist);
         [shoulder, shoulder.inverse() * upper, turn(-sign * elbow, 0.0, 0.0), hand]
     }
 
@@ -137,10 +140,29 @@ pub(super) fn looping_clip(
     velocity: Vec3,
     at: impl Fn(f64) -> PoseRecipe,
 ) -> Clip {
+    let mut clip = clip_of(name, kind, rate, velocity, &raised_loop(steps, at));
+    clip.info.looping = true;
+    clip
+}
+
+/// The moments of a loop, from its start to its start again, all raised as far as the legs allow.
+pub(super) fn raised_loop(steps: usize, at: impl Fn(f64) -> PoseRecipe) -> Vec<PoseRecipe> {
     let mut moments: Vec<_> =
         (0..=steps).map(|step| at((step % steps) as f64 / steps as f64)).collect();
     let rise = moments.iter().map(PoseRecipe::headroom).fold(f64::INFINITY, f64::min);
     moments.iter_mut().for_each(|moment| moment.shift.y += rise);
+    moments
+}
+
+/// A clip that does not loop, with a frame for each moment and `rate` of them a second.
+pub(super) fn clip_of(
+    name: &str,
+    kind: ClipKind,
+    rate: f64,
+    velocity: Vec3,
+    moments: &[PoseRecipe],
+) -> Clip {
+    let steps = moments.len() - 1;
     let rest = rest_pose(&skeleton());
     let poses = moments.iter().map(|moment| moment.pose(&rest)).collect();
     let mut clip = Clip::new(name, (steps as f64 / rate) as f32, poses);
@@ -152,6 +174,6 @@ pub(super) fn looping_clip(
     let hips = [heights().fold(f32::MAX, f32::min), heights().fold(f32::MIN, f32::max)];
     let ground_velocity = Some([velocity.x as f32, velocity.z as f32]);
     clip.info.probe = Some(Probe { hips, lowest_foot: 0.0, ground_velocity });
-    (clip.info.kind, clip.info.looping) = (kind, true);
+    clip.info.kind = kind;
     clip
 }

@@ -1,6 +1,6 @@
-//! The clips in which both feet stay on the ground.
+//! The loops in which the person stands on both feet.
 
-use super::recipe::{Arm, FootPose, PoseRecipe, looping_clip, turn};
+use super::recipe::{Arm, FootPose, PoseRecipe, looping_clip, raised_loop, turn};
 use super::skeleton::{ANKLE_HEIGHT, SIDES};
 use std::f64::consts::TAU;
 use throng_asset::{Clip, math::Vec3};
@@ -42,13 +42,19 @@ pub(super) fn idle() -> Clip {
     looping_clip("idle", ClipKind::Idle, FRAMES, Vec3::zero(), at_ease)
 }
 
+/// The first frame of the idle.
+pub(super) fn idle_start() -> PoseRecipe {
+    raised_loop(FRAMES.0, at_ease)[0]
+}
+
 /// Waves the right hand beside the head.
 pub(super) fn wave() -> Clip {
     looping_clip("wave", ClipKind::Other, FRAMES, Vec3::zero(), |phase| {
         let mut recipe = at_ease(phase);
         let outward = 82.0 + 4.0 * swell(phase, 6.0, 0.9);
         let elbow = 88.0 + 22.0 * swell(phase, 6.0, 0.0);
-        recipe.arms[1] = Arm { forward: 12.0, outward, twist: 68.0, elbow, palm: 10.0 };
+        recipe.arms[1] =
+            Arm { forward: 12.0, outward, twist: 68.0, elbow, palm: 10.0, ..Arm::HANGING };
         recipe.chest = recipe.chest * turn(-3.0, 0.0, -2.5);
         recipe
     })
@@ -58,7 +64,14 @@ pub(super) fn wave() -> Clip {
 pub(super) fn carry() -> Clip {
     looping_clip("carry", ClipKind::Other, FRAMES, Vec3::zero(), |phase| {
         let recipe = at_ease(phase);
-        let arm = Arm { forward: 14.0, outward: 9.0, twist: -10.0, elbow: 76.0, palm: 20.0 };
+        let arm = Arm {
+            forward: 14.0,
+            outward: 9.0,
+            twist: -10.0,
+            elbow: 76.0,
+            palm: 20.0,
+            ..Arm::HANGING
+        };
         PoseRecipe { arms: [arm; 2], chest: recipe.chest * turn(0.0, -3.0, 0.0), ..recipe }
     })
 }

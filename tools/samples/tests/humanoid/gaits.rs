@@ -4,18 +4,18 @@ use throng_formats::ClipKind;
 use throng_samples::humanoid;
 
 const SIDES: [&str; 2] = ["left", "right"];
-const FOOT_POINTS: [&str; 4] = ["leftFoot", "leftToes", "rightFoot", "rightToes"];
+pub const FOOT_POINTS: [&str; 4] = ["leftFoot", "leftToes", "rightFoot", "rightToes"];
 /// Samples for each frame, so that what happens between frames is seen too.
 const FINER: usize = 4;
 
 /// A clip with its rig.
-struct Played<'a> {
+pub struct Played<'a> {
     asset: &'a Asset,
-    clip: &'a Clip,
+    pub clip: &'a Clip,
 }
 
 impl Played<'_> {
-    fn name(&self) -> &str {
+    pub fn name(&self) -> &str {
         &self.clip.info.name
     }
 
@@ -25,7 +25,7 @@ impl Played<'_> {
     }
 
     /// A bone's model-space path.
-    fn path(&self, role: &str) -> Vec<Vec3> {
+    pub fn path(&self, role: &str) -> Vec<Vec3> {
         let rig = &self.asset.rig;
         let bone = rig.humanoid.bone(role).unwrap();
         let at = |time| model_pose(&rig.skeleton, &self.clip.sample(time))[bone].position();
@@ -45,7 +45,7 @@ impl Played<'_> {
 }
 
 /// Checks the clips as they come out of an archive.
-fn for_each_clip(wanted: impl Fn(&Clip) -> bool, check: impl Fn(Played)) {
+pub fn for_each_clip(wanted: impl Fn(&Clip) -> bool, check: impl Fn(Played)) {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("person.throng");
     humanoid::asset().write(&path).unwrap();
@@ -66,7 +66,7 @@ fn goes_forward(clip: &Clip) -> bool {
     ["walk", "run", "walk_slow"].contains(&clip.info.name.as_str())
 }
 
-fn range(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
+pub fn range(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
     values.into_iter().fold((f64::MAX, f64::MIN), |(low, high), one| (low.min(one), high.max(one)))
 }
 
@@ -218,7 +218,9 @@ fn loops_close_and_no_joint_snaps() {
         |_| true,
         |played| {
             let poses = &played.clip.poses;
-            assert!(played.clip.info.looping && poses.first() == poses.last());
+            let plays_once = ["sit_down", "stand_up", "handshake"].contains(&played.name());
+            assert_eq!(played.clip.info.looping, !plays_once, "{}", played.name());
+            assert!(plays_once || poses.first() == poses.last(), "{}", played.name());
             let steps = poses.windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]));
             let (_, turn) = range(steps.map(|(from, to)| from.rotation.angle_to(to.rotation)));
             let rate = turn.to_degrees() / played.clip.frame_time(1);
