@@ -24,6 +24,7 @@
 // Sets every field of a struct to its default, which is zero, and sets its size.
 #define THRONG_INIT(value) (memset(&(value), 0, sizeof(value)), (value).size = sizeof(value))
 
+typedef struct ThrongAlignedBuffer ThrongAlignedBuffer;   // Owns the memory of a ThrongBuffer.
 typedef struct ThrongArchive ThrongArchive;               // A skeleton with its skins and clips.
 typedef struct ThrongBody ThrongBody;                     // Bone lengths on a skeleton's topology.
 typedef struct ThrongClip ThrongClip;                     // A baked animation.
@@ -186,6 +187,12 @@ typedef struct ThrongSocket ThrongSocket;                 // A named offset on a
 // The most outputs that a crowd may have.
 #define THRONG_MAX_OUTPUTS 8
 
+// The most poses that a batch may have, which is as many as a crowd's characters.
+#define THRONG_MAX_POSES 16777216
+
+// The most batches that one blend may read.
+#define THRONG_MAX_BLEND_BATCHES 15
+
 // How a call ended. Later releases may add failures, so compare with `THRONG_STATUS_OK`.
 enum ThrongStatus
 #ifdef __cplusplus
@@ -223,6 +230,13 @@ typedef int32_t ThrongStatus;
 
 // Characters of one skeleton that run one program.
 typedef struct ThrongCrowd ThrongCrowd;
+
+// Local poses of one skeleton, which a host operates on without a program. A call changes the
+// batch that is its first argument, which cannot be an input too. Its `count` is the length of its
+// array that has an item for each pose. It fails, leaving the poses as they were, unless all
+// lengths and skeletons agree. An operation or a write allocates only the first time that a batch
+// makes it, and once more if a batch has since become additive or gained float tracks.
+typedef struct ThrongPoses ThrongPoses;
 
 // Text in UTF-8 that ends with a zero byte. It is copied if it is needed after the call.
 typedef const char *ThrongName;
@@ -436,7 +450,8 @@ typedef struct {
     float rotation[4];
 } ThrongPlacement;
 
-// Where a limb reaches or a chain aims, in world space.
+// Where a limb reaches or a chain aims: in world space for a crowd, and in model space for a
+// batch of poses.
 typedef struct {
     // Set by `THRONG_INIT`.
     size_t size;
@@ -624,6 +639,36 @@ typedef struct {
     // Radians, from +Z towards +X.
     float yaw;
 } ThrongStep;
+
+// The size and skeleton of a batch.
+typedef struct {
+    // Set by `THRONG_INIT`.
+    size_t size;
+    // How many poses it has.
+    size_t poses;
+    // How many bones its skeleton has.
+    size_t bones;
+    // Its skeleton's fingerprint, as in `ThrongArchiveInfo`.
+    uint64_t fingerprint;
+} ThrongPosesInfo;
+
+// What one pose is sampled from.
+typedef struct {
+    // A clip of the set.
+    const ThrongClip *clip;
+    // The time, which is clamped to the clip. One that is not finite reads as 0.
+    float seconds;
+} ThrongClipTime;
+
+// One batch of a blend.
+typedef struct {
+    // Its poses.
+    const ThrongPoses *poses;
+    // A weight for each pose.
+    const float *weights;
+    // Multiplies the weight for each bone; may be null.
+    const ThrongMask *mask;
+} ThrongBlendBatch;
 
 #ifdef __cplusplus
 extern "C" {
@@ -1332,6 +1377,151 @@ ThrongStatus throng_crowd_jumped_rows(const ThrongCrowd *crowd,
                                       uint32_t *rows,
                                       size_t capacity,
                                       size_t *count);
+
+// Makes a batch of `count` rest poses of an archive's skeleton.
+ThrongStatus throng_poses_new(const ThrongArchive *archive, size_t count, ThrongPoses **poses);
+
+// Frees a batch.
+void throng_poses_free(ThrongPoses *poses);
+
+// Chooses the vector instructions, by a `THRONG_SIMD_` constant. It fails if the CPU lacks them.
+ThrongStatus throng_poses_set_simd(ThrongPoses *poses, uint32_t simd);
+
+// Describes a batch.
+ThrongStatus throng_poses_info(const ThrongPoses *poses, ThrongPosesInfo *info);
+
+// Samples, for each pose, a clip of the set at a time.
+ThrongStatus throng_poses_sample(ThrongPoses *poses,
+                                 const ThrongClipSet *clips,
+                                 const ThrongClipTime *playing,
+                                 size_t count);
+
+// Replaces one pose by a local transform for each bone, such as a ragdoll's.
+ThrongStatus throng_poses_set_local(ThrongPoses *poses,
+                                    size_t pose,
+                                    const ThrongTransform *bones,
+                                    size_t bone_count);
+
+// Reads one pose as a local transform for each bone.
+ThrongStatus throng_poses_local(const ThrongPoses *poses,
+                                size_t pose,
+                                ThrongTransform *bones,
+                                size_t bone_count);
+
+// Replaces the poses by the blend of other batches, each of which has `count` weights. Each bone's
+// weights are normalised on their own.
+ThrongStatus throng_poses_blend(ThrongPoses *poses,
+                                const ThrongBlendBatch *inputs,
+                                size_t input_count,
+                                size_t count);
+
+// Lays each of `top`'s poses over this batch's, by its weight (0 to 1) times the mask, in local
+// space.
+ThrongStatus throng_poses_overlay(ThrongPoses *poses,
+                                  const ThrongPoses *top,
+                                  const float *weights,
+                                  size_t count,
+                                  const ThrongMask *mask);
+
+// Fades each pose into `incoming`'s as its progress goes from 0 to 1. The profile may be null.
+ThrongStatus throng_poses_transition(ThrongPoses *poses,
+                                     const ThrongPoses *incoming,
+                                     const float *progress,
+                                     size_t count,
+                                     const ThrongProfile *profile);
+
+// Multiplies every number of each pose by its scale, to start an accumulation.
+ThrongStatus throng_poses_overwrite(ThrongPoses *poses, const float *scales, size_t count);
+
+// Adds each of `other`'s poses times its scale. Rotations take the short arc and are not
+// normalised.
+ThrongStatus throng_poses_add(ThrongPoses *poses,
+                              const ThrongPoses *other,
+                              const float *scales,
+                              size_t count);
+
+// As `throng_poses_add`, but `bone_weights`, which has a weight for each bone of each pose in
+// turn, replaces the scales for all but float tracks.
+ThrongStatus throng_poses_add_per_bone(ThrongPoses *poses,
+                                       const ThrongPoses *other,
+                                       const float *scales,
+                                       size_t count,
+                                       const float *bone_weights,
+                                       size_t bone_weight_count);
+
+// Scales every rotation to unit length, to end an accumulation.
+ThrongStatus throng_poses_normalize(ThrongPoses *poses);
+
+// Applies poses that were sampled from additive clips, each by its weight times the mask, which
+// may be null.
+ThrongStatus throng_poses_additive(ThrongPoses *poses,
+                                   const ThrongPoses *deltas,
+                                   const float *weights,
+                                   size_t count,
+                                   const ThrongMask *mask);
+
+// Lays `overlay` on the poses in root space; their difference is measured from `base`. A chain is
+// the bones to which a mask gives any weight, and `sliders` has an item for each chain of each
+// pose in turn.
+ThrongStatus throng_poses_layer(ThrongPoses *poses,
+                                const ThrongPoses *base,
+                                const ThrongPoses *overlay,
+                                const ThrongMask *const *chains,
+                                size_t chain_count,
+                                const ThrongSliders *sliders,
+                                size_t slider_count);
+
+// Replaces the poses by `source`'s, carried onto this batch's skeleton by an archive's map of a
+// name, or with null its first.
+ThrongStatus throng_poses_retarget(ThrongPoses *poses,
+                                   const ThrongPoses *source,
+                                   const ThrongArchive *archive,
+                                   ThrongName map);
+
+// Mirrors each pose whose switch is on, by an archive's map of a name, or with null its first.
+ThrongStatus throng_poses_mirror(ThrongPoses *poses,
+                                 const ThrongArchive *archive,
+                                 ThrongName map,
+                                 const bool *switches,
+                                 size_t count);
+
+// Makes a limb of each pose reach for its goal, in model space. Start every goal with
+// `THRONG_INIT`. Unless it is null, `metres_left` is given the distance that remains to each.
+ThrongStatus throng_poses_two_bone_ik(ThrongPoses *poses,
+                                      const ThrongTwoBoneIk *ik,
+                                      const ThrongGoal *goals,
+                                      size_t count,
+                                      float *metres_left);
+
+// Turns a chain of each pose towards its goal, in model space. `chain` and `forward`, which may be
+// null, are as in `throng_program_aim`. Start every goal with `THRONG_INIT`.
+ThrongStatus throng_poses_aim(ThrongPoses *poses,
+                              const ThrongAimLink *chain,
+                              size_t link_count,
+                              const float *forward,
+                              const ThrongGoal *goals,
+                              size_t count);
+
+// Gives the size of one pose's row in a layout.
+ThrongStatus throng_poses_row_bytes(const ThrongPoses *poses,
+                                    const ThrongLayout *layout,
+                                    size_t *bytes);
+
+// Allocates zeros for a row of each pose, starting at a multiple of 64 bytes, and sets `buffer` to
+// them. They last until `owner` is freed.
+ThrongStatus throng_poses_new_buffer(const ThrongPoses *poses,
+                                     const ThrongLayout *layout,
+                                     ThrongBuffer *buffer,
+                                     ThrongAlignedBuffer **owner);
+
+// Frees the memory of a buffer from `throng_poses_new_buffer`.
+void throng_aligned_buffer_free(ThrongAlignedBuffer *owner);
+
+// Writes a row for each pose, as a crowd does for a character at the origin. Dual quaternions are
+// refused, since a batch's scale is never known to be fixed.
+ThrongStatus throng_poses_write(ThrongPoses *poses,
+                                const ThrongLayout *layout,
+                                const ThrongBuffer *buffer);
 
 #ifdef __cplusplus
 } // extern "C"

@@ -2,6 +2,7 @@
 
 use crate::status::{Failure, Result, Status, guard, invalid};
 use std::ffi::{CStr, c_char};
+use std::hash::{Hash, Hasher};
 use std::path::Path;
 
 /// More than any struct of this API will ever take; a larger size is one that was never set.
@@ -42,6 +43,13 @@ impl Name {
     }
 }
 
+/// Hashes the text rather than its address, since a host may reuse the memory for another name.
+impl Hash for Name {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.bytes().hash(hasher);
+    }
+}
+
 /// Text in UTF-8 with no zero byte after it: print it with `%.*s`. It lasts as long as the handle
 /// that it came from.
 #[derive(Clone, Copy)]
@@ -63,7 +71,8 @@ impl From<&str> for Text {
 #[cold]
 fn null<T>() -> Failure {
     let kind = std::any::type_name::<T>().rsplit([':', ' ', '&']).next().unwrap_or_default();
-    invalid(format!("a pointer to {} is null; pass a valid one", kind.trim_end_matches('>')))
+    let kind = kind.split(['<', '>']).next().unwrap_or_default();
+    invalid(format!("a pointer to {kind} is null; pass a valid one"))
 }
 
 /// Refuses a null pointer.
@@ -240,6 +249,38 @@ pub(crate) unsafe fn read<T: Growing>(given: *const T) -> Result<T> {
         bytes.copy_to_nonoverlapping(own.as_mut_ptr().cast(), known);
         Ok(own.assume_init())
     }
+}
+
+/// Reads each struct of an array. The size of the first says how far apart they are.
+///
+/// # Safety
+///
+/// `given` is null, or points to `count` structs that each have as many bytes as the first says.
+pub(crate) unsafe fn read_each<T: Growing>(
+    given: *const T,
+    count: usize,
+    mut take: impl FnMut(T),
+) -> Result<()> {
+    if count == 0 {
+        return Ok(());
+    }
+    check_array(given, count)?;
+    // SAFETY: the caller vouches for the first struct.
+    let stride = unsafe { stated_size(given) }?;
+    for index in 0..count {
+        let item = given.wrapping_byte_add(index * stride);
+        // SAFETY: the caller vouches for `stride` bytes here, which start with a size.
+        let size = unsafe { stated_size(item) }?;
+        if size != stride {
+            return Err(invalid(format!(
+                "struct {index} of an array has size {size}, but the first has {stride}; \
+                 start each with THRONG_INIT"
+            )));
+        }
+        // SAFETY: its size is `stride`, and the caller vouches for that many bytes.
+        take(unsafe { read(item) }?);
+    }
+    Ok(())
 }
 
 /// Writes as much of a struct as the caller's version has, but for its size.

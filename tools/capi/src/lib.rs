@@ -14,5 +14,6 @@ mod arguments;
 mod crowd;
 mod graph;
 mod library;
+mod poses;
 mod program;
 mod status;

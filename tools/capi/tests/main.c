@@ -9,6 +9,7 @@ int main(int argc, char **argv) {
     test_frames(&person);
     test_operations(&person);
     test_graphs(&person);
+    test_poses(&person);
     close_person(&person);
     printf("the C API of throng %s passed\n", throng_version());
     return 0;

@@ -133,5 +133,6 @@ void test_refusals(const Person *person);
 void test_frames(const Person *person);
 void test_operations(const Person *person);
 void test_graphs(const Person *person);
+void test_poses(const Person *person);
 
 #endif

@@ -2,7 +2,7 @@
 
 use super::layout::Layout;
 use crate::arguments::{change, create, free, need, read, unknown};
-use crate::status::Status;
+use crate::status::{Result, Status};
 use throng::{Body, CrowdBuilder, Mask, Program, RootMotion, Simd};
 
 /// Characters play in place.
@@ -20,6 +20,16 @@ pub const SIMD_PORTABLE: u32 = 1;
 pub const SIMD_AVX2: u32 = 2;
 /// AVX-512 F, BW and DQ.
 pub const SIMD_AVX512: u32 = 3;
+
+pub(crate) fn simd_of(simd: u32) -> Result<Simd> {
+    match simd {
+        SIMD_BEST => Ok(Simd::best()),
+        SIMD_PORTABLE => Ok(Simd::Portable),
+        SIMD_AVX2 => Ok(Simd::Avx2),
+        SIMD_AVX512 => Ok(Simd::Avx512),
+        _ => Err(unknown("SIMD", simd)),
+    }
+}
 
 /// Starts a crowd with room for `capacity` characters.
 #[unsafe(no_mangle)]
@@ -96,15 +106,7 @@ pub extern "C" fn throng_crowd_builder_set_simd(
     builder: Option<&mut CrowdBuilder>,
     simd: u32,
 ) -> Status {
-    change(builder, |builder| {
-        Ok(builder.simd(match simd {
-            SIMD_BEST => Simd::best(),
-            SIMD_PORTABLE => Simd::Portable,
-            SIMD_AVX2 => Simd::Avx2,
-            SIMD_AVX512 => Simd::Avx512,
-            _ => return Err(unknown("SIMD", simd)),
-        }))
-    })
+    change(builder, |builder| Ok(builder.simd(simd_of(simd)?)))
 }
 
 /// Sets how many of the crowd's jobs may run at once; by default, one for each core. The library

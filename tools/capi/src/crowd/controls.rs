@@ -30,7 +30,8 @@ impl From<throng::Placement> for Placement {
     }
 }
 
-/// Where a limb reaches or a chain aims, in world space.
+/// Where a limb reaches or a chain aims: in world space for a crowd, and in model space for a
+/// batch of poses.
 #[repr(C)]
 pub struct Goal {
     /// Set by `THRONG_INIT`.
@@ -50,6 +51,19 @@ pub struct Goal {
 // SAFETY: it starts with its size, and holds only numbers.
 unsafe impl Growing for Goal {}
 ends_with!(Goal, reserved);
+
+impl From<Goal> for throng::Goal {
+    fn from(given: Goal) -> Self {
+        let mut goal = Self::at(given.position).weight(given.weight);
+        if given.pole != [0.0; 3] {
+            goal = goal.pole(given.pole);
+        }
+        if given.rotation != [0.0; 4] {
+            goal = goal.rotation(given.rotation);
+        }
+        goal
+    }
+}
 
 /// Upright at a point, turned by `yaw` radians from +Z towards +X.
 #[unsafe(no_mangle)]
@@ -192,14 +206,7 @@ pub unsafe extern "C" fn throng_crowd_set_goal(
 ) -> Status {
     control(crowd, character, |crowd, character| -> Result<()> {
         // SAFETY: the crate's contract.
-        let given = unsafe { read(goal) }?;
-        let mut goal = throng::Goal::at(given.position).weight(given.weight);
-        if given.pole != [0.0; 3] {
-            goal = goal.pole(given.pole);
-        }
-        if given.rotation != [0.0; 4] {
-            goal = goal.rotation(given.rotation);
-        }
+        let goal = unsafe { read(goal) }?.into();
         Ok(crowd.set_goal(character, throng::GoalSlot::from_bits(slot), goal)?)
     })
 }

@@ -95,7 +95,7 @@ impl Layout<'_> {
     /// # Safety
     ///
     /// Its arrays meet the crate's contract.
-    pub(super) unsafe fn get(&self) -> Result<throng::Layout> {
+    pub(crate) unsafe fn get(&self) -> Result<throng::Layout> {
         // SAFETY: the caller's promise.
         let (sockets, tracks, only) = unsafe {
             (

@@ -1,12 +1,12 @@
 //! Crowds: their characters, their rows and their saved state.
 
-mod builder;
+pub(crate) mod builder;
 mod contacts;
-mod controls;
-mod frame;
+pub(crate) mod controls;
+pub(crate) mod frame;
 mod ground;
 mod handle;
-mod layout;
+pub(crate) mod layout;
 mod reports;
 mod walking;
 

@@ -53,6 +53,23 @@ pub struct TwoBoneIk {
 unsafe impl Growing for TwoBoneIk {}
 ends_with!(TwoBoneIk, reserved);
 
+impl TwoBoneIk {
+    pub(crate) fn get(&self) -> Result<throng::TwoBoneIk> {
+        let [upper, middle, end] = &self.joints;
+        let mut ik = match upper.optional()? {
+            Some(upper) => throng::TwoBoneIk::new([upper, middle.text()?, end.text()?], self.hinge),
+            None => throng::TwoBoneIk::limb(limb_of(self.limb)?),
+        };
+        if self.soften != 0.0 {
+            ik = ik.soften(self.soften);
+        }
+        if self.keep_local_rotation {
+            ik = ik.keep_local_rotation();
+        }
+        Ok(ik)
+    }
+}
+
 /// One bone of an aiming chain.
 #[repr(C)]
 pub struct AimLink {
@@ -60,6 +77,12 @@ pub struct AimLink {
     pub bone: Name,
     /// The share that it takes of the turn still to be made.
     pub share: f32,
+}
+
+pub(crate) fn aim_of(chain: &[AimLink], forward: Option<&[f32; 3]>) -> Result<Aim> {
+    let links = chain.iter().map(|link| Ok((link.bone.text()?, link.share)));
+    let aim = Aim::new(&links.collect::<Result<Vec<_>>>()?);
+    Ok(forward.copied().into_iter().fold(aim, Aim::forward))
 }
 
 /// Makes a limb of the top pose reach for each character's goal, which is none at first.
@@ -71,20 +94,7 @@ pub unsafe extern "C" fn throng_program_two_bone_ik(
 ) -> Status {
     answer(slot, || {
         // SAFETY: the crate's contract.
-        let given = unsafe { read(ik) }?;
-        let [upper, middle, end] = &given.joints;
-        let mut ik = match upper.optional()? {
-            Some(upper) => {
-                throng::TwoBoneIk::new([upper, middle.text()?, end.text()?], given.hinge)
-            }
-            None => throng::TwoBoneIk::limb(limb_of(given.limb)?),
-        };
-        if given.soften != 0.0 {
-            ik = ik.soften(given.soften);
-        }
-        if given.keep_local_rotation {
-            ik = ik.keep_local_rotation();
-        }
+        let ik = unsafe { read(ik) }?.get()?;
         Ok(need(builder)?.two_bone_ik(&ik).to_bits())
     })
 }
@@ -103,9 +113,8 @@ pub unsafe extern "C" fn throng_program_aim(
         // SAFETY: the crate's contract.
         let (chain, forward) =
             unsafe { (array(chain, count)?, forward.cast::<[f32; 3]>().as_ref()) };
-        let links = chain.iter().map(|link| Ok((link.bone.text()?, link.share)));
-        let aim = Aim::new(&links.collect::<Result<Vec<_>>>()?);
-        Ok(need(builder)?.aim(&forward.copied().into_iter().fold(aim, Aim::forward)).to_bits())
+        let aim = aim_of(chain, forward)?;
+        Ok(need(builder)?.aim(&aim).to_bits())
     })
 }
 
