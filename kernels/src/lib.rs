@@ -36,17 +36,26 @@ mod tape;
 #[cfg(test)]
 mod tests;
 mod tracks;
+mod varied;
 
 pub use keys::{ClipKeys, TrackShape, TrackSource};
 pub use level::Level;
 pub use record::io::{self, ClipRead};
-pub use record::{Dual, Matrix, Quat, Scalar, Value, Vector, revise, when};
+pub use record::{Dual, Matrix, Quat, Revised, Scalar, SharedConstants, Value, Vector};
+pub use record::{rarely, revise, revise_all, when};
 pub use run::{Block, HostCallback, Lines, Rows, Scratch, fill};
 pub use tape::Tape;
 pub use tracks::TrackSet;
+pub use varied::Varied;
 
 /// Four numbers: the unit in which per-character data is stored and moved into lanes.
 pub type Quad = [f32; 4];
 
 /// The most lanes that any level has.
 pub const MAX_LANES: usize = 16;
+
+/// How many marks a tape may give with [`io::mark`]. They are the low bits of a character's marks.
+pub const MARKS: usize = 8;
+
+/// The other bits of a character's marks, which say which regions of [`rarely`] it waits for.
+pub const DEFERRED: u16 = u16::MAX << MARKS;

@@ -38,17 +38,24 @@ macro_rules! kernels {
                 }
             }
 
-            /// Makes a run of calls. A result may overwrite an operand of its own call.
+            /// Makes a run of calls for some blocks. A result may overwrite an operand of its own call.
             #[inline(always)]
-            pub fn run<L: Lanes, const TRUSTED: bool>(self, calls: &[Call], fixed: &[f32], registers: &mut Registers<L, TRUSTED>) {
+            pub fn run<L: Lanes, const TRUSTED: bool, const BLOCKS: usize>(
+                self,
+                calls: &[Call],
+                fixed: &[f32],
+                blocks: &mut [Registers<L, TRUSTED>; BLOCKS],
+            ) {
                 match self {$(
                     Self::$name => {
-                        for call in calls {
-                            let mut operands = call.operands.iter().copied();
-                            let result: [L; $out] = $kernel($(
-                                kernels!(@$kind $width, operands.next().unwrap_or(0), fixed, registers)
-                            ),*);
-                            registers.set(call.out, result);
+                        for &call in calls {
+                            for registers in &mut *blocks {
+                                let mut operands = call.operands.iter().copied();
+                                let result: [L; $out] = $kernel($(
+                                    kernels!(@$kind $width, operands.next().unwrap_or(0), fixed, registers)
+                                ),*);
+                                registers.set(call.out, result);
+                            }
                         }
                     }
                 )*}
@@ -85,7 +92,10 @@ kernels! {
     Accumulate1(Lanes 1, Lanes 1, Lanes 1) -> 1 = vector::accumulate;
     Accumulate3(Lanes 3, Lanes 3, Lanes 1) -> 3 = vector::accumulate;
     Accumulate4(Lanes 4, Lanes 4, Lanes 1) -> 4 = vector::accumulate;
-    Copy(Lanes 4) -> 4 = std::convert::identity;
+    Copy3(Lanes 3) -> 3 = std::convert::identity;
+    Copy4(Lanes 4) -> 4 = std::convert::identity;
+    Pick8(Lanes 1, Fixed 16) -> 1 = vector::pick::<L, 8>;
+    Pick16(Lanes 1, Fixed 16) -> 1 = vector::pick::<L, 16>;
     Mul3(Lanes 3, Lanes 3) -> 3 = vector::mul;
     Div1(Lanes 1, Lanes 1) -> 1 = vector::div;
     AtLeast1(Lanes 1, Lanes 1) -> 1 = vector::at_least;
@@ -130,6 +140,8 @@ kernels! {
     ComposeTurn(Lanes 12, Fixed 3, Lanes 4) -> 12 = matrix::compose_turn;
     ComposeScaled(Lanes 12, Lanes 3, Lanes 4, Lanes 3) -> 12 = matrix::compose_scaled;
     ComposeFixed(Lanes 12, Fixed 12) -> 12 = matrix::compose_fixed;
+    ComposeMoved(Lanes 12, Fixed 12, Lanes 3) -> 12 = matrix::compose_moved;
+    ComposeMatrix(Lanes 12, Lanes 12) -> 12 = matrix::compose_matrix;
     Columns(Lanes 12) -> 12 = matrix::columns;
     SquareColumns(Lanes 12) -> 16 = matrix::square_columns;
 }
@@ -151,6 +163,8 @@ pub(crate) enum Transfer {
     Put { vector: u32, width: u32 },
     /// Writes up to four quads to each character's row of an output.
     Write { output: u32, offset: u32, bytes: u32 },
+    /// Sets a bit of the marks of each character whose number is positive.
+    Mark { bit: u16 },
     /// Lets the host replace two quads for each lane.
     Ask,
 }
@@ -160,7 +174,7 @@ impl Transfer {
     pub fn operand_width(self) -> usize {
         match self {
             Self::Load { .. } | Self::Uniform { .. } | Self::Fetch { .. } => 0,
-            Self::Lookup { .. } => 1,
+            Self::Lookup { .. } | Self::Mark { .. } => 1,
             Self::Save { .. } | Self::Write { .. } | Self::Ask => 4,
             Self::Put { width, .. } => width as usize,
         }

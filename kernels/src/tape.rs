@@ -3,6 +3,7 @@
 use crate::decoder::Decoder;
 use crate::keys::TrackShape;
 use crate::op::{Call, Kernel, Transfer};
+use crate::varied::Column;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -16,6 +17,12 @@ pub struct Tape {
     pub(crate) fixed: Vec<f32>,
     /// What the first registers hold.
     pub(crate) constants: Vec<f32>,
+    /// Those of the first registers that differ between variants, each with its first.
+    pub(crate) varied: Vec<(u32, Column)>,
+    /// Whether it runs several blocks side by side; see [`Tape::bundled`].
+    pub(crate) is_bundled: bool,
+    /// Whether no state is saved before every rare region has been passed.
+    pub(crate) can_defer: bool,
     /// Every register that a step reads or writes is under this.
     pub(crate) registers: usize,
     /// No step touches a quad of the state from this on.
@@ -29,7 +36,22 @@ pub struct Tape {
     pub(crate) calls: usize,
 }
 
+/// How many blocks a bundled tape runs side by side.
+pub(crate) const BUNDLE: usize = 4;
+
 impl Tape {
+    /// Makes each step for several blocks before the next. They share the cost of reading the tape,
+    /// and the CPU overlaps their chains of dependent calls. That suits many small steps on few
+    /// registers, since each block needs its own. The results have the same bits.
+    pub fn bundled(self) -> Self {
+        Self { is_bundled: true, ..self }
+    }
+
+    /// Whether it does nothing.
+    pub fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
     /// How many kernel calls a block makes at most, sampling aside.
     pub fn calls(&self) -> usize {
         self.calls
@@ -54,6 +76,8 @@ pub(crate) enum Step {
     SkipUnless {
         test: u32,
         to: usize,
+        /// For a rare region, its bit of [`crate::DEFERRED`]; else 0.
+        cause: u16,
     },
 }
 
@@ -75,13 +99,13 @@ pub(crate) enum PaletteStep {
     Entry {
         bone: Bone,
         out: u32,
-        fixed: [f32; 12],
+        factor: Factor,
     },
     Bone(Bone),
     Fixed {
         out: u32,
         parent: u32,
-        fixed: [f32; 12],
+        factor: Factor,
     },
     /// One of the other kernels that an output may call for every bone.
     Other(Kernel, Call),
@@ -105,4 +129,12 @@ pub(crate) struct Bone {
 pub(crate) enum Translation {
     Fixed([f32; 3]),
     Register(u32),
+}
+
+/// A matrix that is fixed, but perhaps for its translation.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Factor {
+    /// By rows.
+    pub linear: [f32; 9],
+    pub translation: Translation,
 }

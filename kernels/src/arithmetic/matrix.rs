@@ -29,13 +29,7 @@ pub fn row_product<L: Lanes>([x, y, z, origin]: [L; 4], linear: [L; 9], offset: 
 }
 
 #[inline(always)]
-pub fn row_times_fixed<L: Lanes>(row: [L; 4], fixed: &[f32; 12]) -> [L; 4] {
-    let linear = each!(9, |i| L::splat(fixed[i / 3 * 4 + i % 3]));
-    row_product(row, linear, each!(3, |i| L::splat(fixed[4 * i + 3])))
-}
-
-#[inline(always)]
-fn product<L: Lanes>(parent: [L; 12], linear: [L; 9], offset: [L; 3]) -> [L; 12] {
+pub fn product<L: Lanes>(parent: [L; 12], linear: [L; 9], offset: [L; 3]) -> [L; 12] {
     let mut result = parent;
     for row in result.as_chunks_mut().0 {
         *row = row_product(*row, linear, offset);
@@ -74,11 +68,19 @@ pub fn compose_scaled<L: Lanes>(
 /// `parent` times a fixed matrix, such as an inverse bind matrix.
 #[inline(always)]
 pub fn compose_fixed<L: Lanes>(parent: [L; 12], fixed: &[f32; 12]) -> [L; 12] {
-    let mut result = parent;
-    for row in result.as_chunks_mut().0 {
-        *row = row_times_fixed(*row, fixed);
-    }
-    result
+    compose_moved(parent, fixed, each!(3, |i| L::splat(fixed[4 * i + 3])))
+}
+
+/// As [`compose_fixed`], with a translation for each lane in place of the matrix's own.
+#[inline(always)]
+pub fn compose_moved<L: Lanes>(parent: [L; 12], fixed: &[f32; 12], offset: [L; 3]) -> [L; 12] {
+    product(parent, each!(9, |i| L::splat(fixed[i / 3 * 4 + i % 3])), offset)
+}
+
+/// The product of any two.
+#[inline(always)]
+pub fn compose_matrix<L: Lanes>(parent: [L; 12], child: [L; 12]) -> [L; 12] {
+    product(parent, each!(9, |i| child[i / 3 * 4 + i % 3]), each!(3, |i| child[4 * i + 3]))
 }
 
 /// The same twelve numbers by columns.

@@ -1,5 +1,6 @@
 //! Kernels on scalars and on vectors of any length.
 
+use crate::MAX_LANES;
 use crate::lanes::Lanes;
 
 macro_rules! componentwise {
@@ -100,6 +101,25 @@ pub fn unit_or<L: Lanes, const N: usize>(vector: [L; N], fallback: [L; N]) -> [L
 #[inline(always)]
 pub fn pack<L: Lanes>([x]: [L; 1], [y]: [L; 1], [z]: [L; 1], [w]: [L; 1]) -> [L; 4] {
     [x, y, z, w]
+}
+
+/// The number at a whole index among the first `N`. Any other index takes the nearer end.
+#[inline(always)]
+pub fn pick<L: Lanes, const N: usize>([index]: [L; 1], numbers: &[f32; MAX_LANES]) -> [L; 1] {
+    let mut index = index.at_least(L::splat(0.0)).at_most(L::splat(N as f32 - 1.0));
+    if N <= L::PICKS {
+        return [L::pick(numbers, index)];
+    }
+    if N == 2 * L::PICKS {
+        let mut upper = *numbers;
+        upper.copy_within(L::PICKS..N, 0);
+        let (half, edge) = (L::splat(L::PICKS as f32), L::splat(L::PICKS as f32 - 0.5));
+        return [index.if_less(edge, L::pick(numbers, index), L::pick(&upper, index - half))];
+    }
+    for lane in bytemuck::cast_slice_mut::<L, f32>(std::slice::from_mut(&mut index)) {
+        *lane = numbers[*lane as usize % MAX_LANES];
+    }
+    [index]
 }
 
 /// Eight numbers as half-precision floats, two to a word.

@@ -2,6 +2,7 @@
 
 use crate::op::Operand;
 use crate::record::{Action, Recording, View};
+use crate::varied::Column;
 use std::collections::HashMap;
 
 pub(super) struct Allocation {
@@ -9,6 +10,8 @@ pub(super) struct Allocation {
     pub first: Vec<u32>,
     /// What the first registers hold.
     pub constants: Vec<f32>,
+    /// Those of them that differ between variants, each with its first register.
+    pub varied: Vec<(u32, Column)>,
     pub registers: usize,
 }
 
@@ -16,16 +19,26 @@ impl Allocation {
     pub fn new(recording: &Recording, order: &[usize]) -> Self {
         let nodes = &recording.nodes;
         let (mut first, mut constants) = (vec![0; nodes.len()], Vec::new());
+        let mut varied = Vec::new();
         let mut last_use: Vec<Option<usize>> = vec![None; nodes.len()];
         for &index in order {
             let inputs = nodes[index].inputs.iter().enumerate();
             for (_, input) in inputs
                 .filter(|&(place, _)| matches!(nodes[index].operand(place), Operand::Lanes(_)))
             {
-                let numbers = recording.numbers(recording.view(input.node));
-                if let (Some(numbers), None) = (numbers, last_use[input.node].replace(index)) {
-                    first[input.node] = constants.len() as u32;
-                    constants.extend(numbers);
+                let source = &nodes[input.node];
+                if last_use[input.node].replace(index).is_some() || !source.is_constant() {
+                    continue;
+                }
+                first[input.node] = constants.len() as u32;
+                match &source.action {
+                    Action::Varied(column) => {
+                        varied.push((first[input.node], column.clone()));
+                        constants.resize(constants.len() + column.width.next_multiple_of(4), 0.0);
+                    }
+                    _ => constants.extend(
+                        recording.numbers(recording.view(input.node)).into_iter().flatten(),
+                    ),
                 }
             }
         }
@@ -44,7 +57,7 @@ impl Allocation {
                     .for_each(|node| free.entry(room(node)).or_default().push(first[node]));
             }
             for input in &node.inputs {
-                let is_constant = recording.numbers(*input).is_some();
+                let is_constant = nodes[input.node].is_constant();
                 if !is_constant && last_use[input.node].take_if(|user| *user == index).is_some() {
                     match action {
                         Action::Sample { .. } => dying.push(input.node),
@@ -59,7 +72,7 @@ impl Allocation {
             });
         }
         assert!(u32::try_from(2 * registers).is_ok());
-        Self { first, constants, registers }
+        Self { first, constants, varied, registers }
     }
 
     /// The first of the `width` registers that hold a view. A running tape trusts this check.

@@ -6,9 +6,10 @@ mod schedule;
 
 use crate::keys::TrackShape;
 use crate::op::{Call, Kernel, Operand, Transfer};
-use crate::record::{Action, Recording, capture};
+use crate::record::{Action, Recording, SharedConstants, capture};
 use crate::tape::{PaletteStep, Sampler, Step, Tape};
 use crate::tracks::Class;
+use crate::{DEFERRED, MARKS};
 use allocate::Allocation;
 use std::ops::Range;
 
@@ -25,7 +26,16 @@ impl Tape {
 
     /// Records what `describe` does with [`crate::Value`]s, unless it fails.
     pub fn try_record<E>(describe: impl FnOnce() -> Result<(), E>) -> Result<Self, E> {
-        let (mut recording, outcome) = capture(describe);
+        Self::try_record_sharing(&mut SharedConstants::default(), describe)
+    }
+
+    /// As [`Tape::try_record`], for one of several tapes with the same [`crate::Varied`] constants.
+    pub fn try_record_sharing<E>(
+        shared: &mut SharedConstants,
+        describe: impl FnOnce() -> Result<(), E>,
+    ) -> Result<Self, E> {
+        let (mut recording, outcome) = capture(std::mem::take(shared), describe);
+        *shared = std::mem::take(&mut recording.shared);
         outcome?;
         recording.nodes.append(&mut recording.saves);
         Ok(Self::compile(&recording))
@@ -46,11 +56,15 @@ impl Tape {
             samplers: Vec::new(),
             fixed: Vec::new(),
             constants: allocation.constants.clone(),
+            varied: allocation.varied.clone(),
+            is_bundled: false,
+            can_defer: can_defer(recording, &order),
             registers: allocation.registers,
         };
         let next_output = next_outputs(recording, &order);
         // The steps of the regions that are open, and whether a jump may land on the next step.
         let (mut open, mut boundary) = (Vec::new(), false);
+        let mut causes = (MARKS..).map(|bit| 1 << (MARKS + bit % DEFERRED.count_ones() as usize));
         for (position, &index) in order.iter().enumerate() {
             let node = &recording.nodes[index];
             match node.action {
@@ -60,10 +74,14 @@ impl Tape {
                 }
                 Action::Keep | Action::Merge => {
                     let call = tape.call(recording, &allocation, index);
+                    let [select, copy] = match node.width {
+                        3 => [Kernel::Select3, Kernel::Copy3],
+                        _ => [Kernel::Select4, Kernel::Copy4],
+                    };
                     match node.action {
-                        Action::Merge => tape.push_kernel(Kernel::Select4, call, None, !boundary),
+                        Action::Merge => tape.push_kernel(select, call, None, !boundary),
                         _ if call.out == call.operands[0] => continue,
-                        _ => tape.push_kernel(Kernel::Copy, call, None, !boundary),
+                        _ => tape.push_kernel(copy, call, None, !boundary),
                     }
                 }
                 Action::Transfer(transfer) => {
@@ -77,11 +95,12 @@ impl Tape {
                     tape.steps.push(Step::Sample(tape.samplers.len()));
                     tape.samplers.push(sampler(recording, &allocation, &order[position..]));
                 }
-                Action::Begin => {
+                Action::Begin { rare } => {
                     open.push(tape.steps.len());
                     tape.steps.push(Step::SkipUnless {
                         test: allocation.register(node.inputs[0], 1),
                         to: 0,
+                        cause: rare.then(|| causes.next()).flatten().unwrap_or(0),
                     });
                 }
                 Action::End => {
@@ -92,7 +111,7 @@ impl Tape {
                         *to = end;
                     }
                 }
-                Action::Track(_) | Action::Constant(_) => {}
+                Action::Track(_) | Action::Constant(_) | Action::Varied(_) => {}
             }
             boundary = node.action == Action::End;
         }
@@ -170,6 +189,22 @@ fn check_inputs(recording: &Recording) {
             assert!(input.offset + width <= recording.node(input).width, "a value is too narrow");
         }
     }
+}
+
+/// Whether every save inside a region is inside a rare one. All others end the tape.
+fn can_defer(recording: &Recording, order: &[usize]) -> bool {
+    let mut open = Vec::new();
+    order.iter().all(|&index| {
+        match recording.nodes[index].action {
+            Action::Begin { rare } => open.push(rare),
+            Action::End => drop(open.pop()),
+            Action::Transfer(Transfer::Save { .. }) => {
+                return open.is_empty() || open.contains(&true);
+            }
+            _ => {}
+        }
+        true
+    })
 }
 
 /// For each place in `order`, the output that is written next, if any.

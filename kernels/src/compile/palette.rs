@@ -1,11 +1,12 @@
 //! Gathers the steps that make and write an output into one run, and fuses the commonest pair.
 
 use crate::op::{Call, Kernel, Transfer};
-use crate::tape::{Bone, PaletteStep, Step, Translation};
+use crate::tape::{Bone, Factor, PaletteStep, Step, Translation};
 
 impl PaletteStep {
     /// The other kernels that an output may call for every bone.
-    pub const OTHERS: [Kernel; 7] = [
+    pub const OTHERS: [Kernel; 8] = [
+        Kernel::ComposeMatrix,
         Kernel::ComposeScaled,
         Kernel::Columns,
         Kernel::SquareColumns,
@@ -24,8 +25,14 @@ impl PaletteStep {
         match kernel {
             Kernel::Compose => Some(bone(Translation::Register(second))),
             Kernel::ComposeTurn => Some(bone(Translation::Fixed(*numbers?.first_chunk()?))),
-            Kernel::ComposeFixed => {
-                Some(Self::Fixed { out, parent, fixed: *numbers?.first_chunk()? })
+            Kernel::ComposeFixed | Kernel::ComposeMoved => {
+                let rows: &[f32; 12] = numbers?.first_chunk()?;
+                let translation = match kernel {
+                    Kernel::ComposeMoved => Translation::Register(call.operands[2]),
+                    _ => Translation::Fixed([rows[3], rows[7], rows[11]]),
+                };
+                let linear = std::array::from_fn(|at| rows[at / 3 * 4 + at % 3]);
+                Some(Self::Fixed { out, parent, factor: Factor { linear, translation } })
             }
             _ => Self::OTHERS.contains(&kernel).then_some(Self::Other(kernel, call)),
         }
@@ -44,9 +51,11 @@ impl PaletteStep {
             _ => return steps.push(Step::Palette { output, steps: vec![self] }),
         };
         match (run.last(), self) {
-            (Some(&Self::Bone(bone)), Self::Fixed { out, parent, fixed }) if parent == bone.out => {
+            (Some(&Self::Bone(bone)), Self::Fixed { out, parent, factor })
+                if parent == bone.out =>
+            {
                 run.pop();
-                run.push(Self::Entry { bone, out, fixed });
+                run.push(Self::Entry { bone, out, factor });
             }
             (_, step) => run.push(step),
         }

@@ -10,8 +10,7 @@ use std::collections::HashMap;
 /// The needed nodes, constants aside, in the order to run them. Tracks follow their sample.
 pub(super) fn order(nodes: &[Node]) -> Vec<usize> {
     let needed = needed(nodes);
-    let is_work =
-        |index: usize| needed[index] && !matches!(nodes[index].action, Action::Constant(_));
+    let is_work = |index: usize| needed[index] && !nodes[index].is_constant();
     let mut scheduler = Scheduler {
         nodes,
         users: vec![Vec::new(); nodes.len()],
@@ -46,10 +45,13 @@ fn needed(nodes: &[Node]) -> Vec<bool> {
     for (index, node) in nodes.iter().enumerate().rev() {
         match node.action {
             Action::Transfer(
-                Transfer::Save { .. } | Transfer::Put { .. } | Transfer::Write { .. },
+                Transfer::Save { .. }
+                | Transfer::Put { .. }
+                | Transfer::Write { .. }
+                | Transfer::Mark { .. },
             ) => needed[index] = true,
             Action::End => regions.push((index, count)),
-            Action::Begin => {
+            Action::Begin { .. } => {
                 if let Some((end, _)) = regions.pop().filter(|&(_, before)| count > before) {
                     (needed[index], needed[end]) = (true, true);
                 }
@@ -57,7 +59,7 @@ fn needed(nodes: &[Node]) -> Vec<bool> {
             _ => {}
         }
         if needed[index] {
-            count += usize::from(!matches!(node.action, Action::Constant(_)));
+            count += usize::from(!node.is_constant());
             node.inputs.iter().for_each(|input| needed[input.node] = true);
         }
     }
@@ -67,7 +69,7 @@ fn needed(nodes: &[Node]) -> Vec<bool> {
 /// Numbers the stretches between the starts and ends of regions; nothing moves out of its own.
 fn regions(nodes: &[Node]) -> Vec<usize> {
     let count = |region: &mut usize, node: &Node| {
-        *region += usize::from(matches!(node.action, Action::Begin | Action::End));
+        *region += usize::from(matches!(node.action, Action::Begin { .. } | Action::End));
         Some(*region)
     };
     nodes.iter().scan(0, count).collect()

@@ -42,6 +42,8 @@ pub(crate) trait Lanes:
     fn floor(self) -> Self;
     /// `yes` where `self < limit`, else `no`; so `no` where either is NaN.
     fn if_less(self, limit: Self, yes: Self, no: Self) -> Self;
+    /// A bit for each lane that is over zero.
+    fn positive_lanes(self) -> u32;
 
     /// Fills each group from the quad that `quad` gives for its index.
     fn gather<'a>(quad: impl Fn(usize) -> &'a Quad) -> Self;
@@ -93,11 +95,7 @@ pub(crate) trait Lanes:
 
     #[inline(always)]
     fn any_positive(self) -> bool {
-        let mut any = false;
-        for lane in 0..Self::WIDTH {
-            any |= self.lanes()[lane] > 0.0;
-        }
-        any
+        self.positive_lanes() != 0
     }
 
     #[inline(always)]

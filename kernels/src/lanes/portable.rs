@@ -48,6 +48,11 @@ impl Lanes for f32x4 {
     }
 
     #[inline(always)]
+    fn positive_lanes(self) -> u32 {
+        f32x4::ZERO.simd_lt(self).to_bitmask()
+    }
+
+    #[inline(always)]
     fn gather<'a>(quad: impl Fn(usize) -> &'a Quad) -> Self {
         f32x4::from_array(*quad(0))
     }

@@ -1,9 +1,9 @@
 //! The graph of nodes that is being recorded.
 
-use crate::lanes::{Lanes, Portable};
-use crate::op::{Call, Kernel, Operand, Transfer};
-use crate::registers::Registers;
+use super::folding::{SharedConstants, evaluate};
+use crate::op::{Kernel, Operand, Transfer};
 use crate::tracks::TrackSet;
+use crate::varied::Column;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -22,6 +22,8 @@ pub(crate) struct View {
 pub(crate) enum Action {
     /// The bits of numbers that are known when recording.
     Constant(Vec<u32>),
+    /// Numbers that are known for each variant, and differ.
+    Varied(Column),
     Kernel(Kernel),
     Transfer(Transfer),
     /// Samples the clip set of this index; the inputs are clip, time and weight for each slot.
@@ -36,7 +38,10 @@ pub(crate) enum Action {
     /// A select whose last input is a [`Action::Keep`], made in that one's registers.
     Merge,
     /// Starts a region that is skipped unless its input is positive in some lane.
-    Begin,
+    Begin {
+        /// Whether a run may put off the lanes that need it.
+        rare: bool,
+    },
     End,
 }
 
@@ -56,6 +61,7 @@ pub(crate) struct Recording {
     pub sets: Vec<Arc<TrackSet>>,
     /// State is written last, so that every load sees the state from before the tape.
     pub saves: Vec<Node>,
+    pub shared: SharedConstants,
     known: HashMap<Node, usize>,
 }
 
@@ -65,10 +71,10 @@ thread_local! {
 }
 
 /// Calls `describe` and gives what it recorded.
-pub(crate) fn capture<T>(describe: impl FnOnce() -> T) -> (Recording, T) {
+pub(crate) fn capture<T>(shared: SharedConstants, describe: impl FnOnce() -> T) -> (Recording, T) {
     static NEXT_ID: AtomicU64 = AtomicU64::new(1);
     let id = NEXT_ID.fetch_add(1, Ordering::Relaxed);
-    let outer = RECORDING.replace(Some(Recording { id, ..Recording::default() }));
+    let outer = RECORDING.replace(Some(Recording { id, shared, ..Recording::default() }));
     let result = describe();
     (RECORDING.replace(outer).unwrap_or_default(), result)
 }
@@ -86,15 +92,22 @@ impl View {
 }
 
 impl Node {
+    /// Whether its numbers are in their registers before a block starts.
+    pub fn is_constant(&self) -> bool {
+        matches!(self.action, Action::Constant(_) | Action::Varied(_))
+    }
+
     /// What it takes as its input in a place.
     pub fn operand(&self, place: usize) -> Operand {
         match self.action {
             Action::Kernel(kernel) => kernel.signature().0[place],
-            Action::Merge => Kernel::Select4.signature().0[place],
+            Action::Merge => Operand::Lanes(if place < 2 { 1 } else { self.width }),
             Action::Transfer(transfer) => Operand::Lanes(transfer.operand_width()),
-            Action::Keep => Operand::Lanes(4),
-            Action::Sample { .. } | Action::Begin => Operand::Lanes(1),
-            Action::Constant(_) | Action::Track(_) | Action::End => Operand::Lanes(0),
+            Action::Keep => Operand::Lanes(self.width),
+            Action::Sample { .. } | Action::Begin { .. } => Operand::Lanes(1),
+            Action::Constant(_) | Action::Varied(_) | Action::Track(_) | Action::End => {
+                Operand::Lanes(0)
+            }
         }
     }
 }
@@ -119,7 +132,7 @@ impl Recording {
     /// Keeps later work from taking the results of the nodes from `first` on for its own.
     pub(super) fn forget_since(&mut self, first: usize) {
         for node in &self.nodes[first..] {
-            if !matches!(node.action, Action::Constant(_)) {
+            if !node.is_constant() {
                 self.known.remove(node);
             }
         }
@@ -147,28 +160,39 @@ impl Recording {
         }
     }
 
-    pub(super) fn call(&mut self, kernel: Kernel, inputs: &[View]) -> View {
-        let width = kernel.signature().1;
-        match inputs.iter().map(|&input| self.numbers(input)).collect::<Option<Vec<_>>>() {
-            Some(numbers) => self.constant(&evaluate(kernel, &numbers)),
-            None => {
-                self.intern(Node { action: Action::Kernel(kernel), inputs: inputs.to_vec(), width })
+    pub(super) fn varied(&mut self, column: &Column) -> View {
+        if column.len() == 1 {
+            return self.constant(column.variant(0));
+        }
+        let action = Action::Varied(self.shared.share(column));
+        self.intern(Node { action, inputs: Vec::new(), width: column.width })
+    }
+
+    /// The numbers of a view's node for each variant, if they are known.
+    pub(super) fn column(&self, view: View) -> Option<Column> {
+        match &self.node(view).action {
+            Action::Varied(column) => Some(column.clone()),
+            Action::Constant(bits) => {
+                let mut numbers = bytemuck::cast_slice(bits).to_vec();
+                numbers.resize(bits.len().next_multiple_of(4), 0.0);
+                Some(Column::new(numbers, bits.len()))
             }
+            _ => None,
         }
     }
-}
 
-/// Runs a kernel on known numbers, at the one level that every CPU has.
-fn evaluate(kernel: Kernel, inputs: &[&[f32]]) -> Vec<f32> {
-    let (operands, width) = kernel.signature();
-    let (mut call, mut numbers) = (Call::default(), vec![0.0; width]);
-    for (place, (&(Operand::Lanes(count) | Operand::Fixed(count)), input)) in
-        operands.iter().zip(inputs).enumerate()
-    {
-        call.operands[place] = numbers.len() as u32;
-        numbers.extend(&input[..count]);
+    pub(super) fn call(&mut self, kernel: Kernel, inputs: &[View]) -> View {
+        let width = kernel.signature().1;
+        if !inputs.iter().all(|&input| self.node(input).is_constant()) {
+            let action = Action::Kernel(kernel);
+            return self.intern(Node { action, inputs: inputs.to_vec(), width });
+        }
+        if inputs.iter().all(|&input| self.numbers(input).is_some()) {
+            let result = evaluate(kernel, |place| self.numbers(inputs[place]).unwrap_or_default());
+            return self.constant(&result[..width]);
+        }
+        let operands = inputs.iter().filter_map(|&input| Some((self.column(input)?, input.offset)));
+        let result = self.shared.fold(kernel, operands.collect());
+        self.varied(&result)
     }
-    let mut vectors: Vec<Portable> = numbers.iter().map(|&number| Lanes::splat(number)).collect();
-    kernel.run(&[call], &numbers, &mut Registers::new(&mut vectors));
-    vectors[..width].iter().map(|vector| vector.lanes()[0]).collect()
 }

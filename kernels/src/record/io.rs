@@ -26,7 +26,7 @@ pub fn save(quad: usize, value: Value<4>) {
     });
 }
 
-/// A number that is the same for the whole block.
+/// A number that is the same for the whole block, unless it has [`crate::Block::own_uniforms`].
 pub fn uniform(index: usize) -> Scalar {
     read(Transfer::Uniform { index: index as u32 }, &[])
 }
@@ -48,6 +48,14 @@ pub fn fetch(input: usize, vector: usize) -> Value<4> {
 pub fn put<const N: usize>(vector: usize, value: Value<N>) {
     let transfer = Transfer::Put { vector: vector as u32, width: N as u32 };
     with(|recording| recording.push(node(transfer, &[value.0], 0)));
+}
+
+/// Sets one of a character's [`crate::MARKS`] where `test` is positive.
+pub fn mark(index: usize, test: Scalar) {
+    assert!(index < crate::MARKS);
+    if test.known().is_none_or(|[test]| test > 0.0) {
+        with(|recording| recording.push(node(Transfer::Mark { bit: 1 << index }, &[test.0], 0)));
+    }
 }
 
 /// The host's answers to two quads for each character.

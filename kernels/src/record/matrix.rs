@@ -1,6 +1,7 @@
 //! Symbolic matrices and dual quaternions.
 
 use super::value::{Dual, Matrix, Quat, Value, Vector, call};
+use crate::Varied;
 use crate::op::Kernel;
 
 impl Matrix {
@@ -21,6 +22,24 @@ impl Matrix {
             return self;
         }
         call(Kernel::ComposeFixed, &[self.0, Self::from(rows).0])
+    }
+
+    /// `self` times a matrix that differs between variants. That is cheaper where only its
+    /// translation does.
+    pub fn times_varied(self, variants: &[[f32; 12]]) -> Self {
+        let linear =
+            |rows: &[f32; 12]| std::array::from_fn(|at| if at % 4 < 3 { rows[at] } else { 0.0 });
+        let shared: [f32; 12] = linear(&variants[0]);
+        if variants.iter().any(|rows| linear(rows) != shared) {
+            let factor = Self::from(&Varied::new(variants.iter().copied()));
+            return call(Kernel::ComposeMatrix, &[self.0, factor.0]);
+        }
+        let offset =
+            Vector::from(&Varied::new(variants.iter().map(|rows| [rows[3], rows[7], rows[11]])));
+        match offset.known() {
+            Some(_) => self.times(variants[0]),
+            None => call(Kernel::ComposeMoved, &[self.0, Self::from(shared).0, offset.0]),
+        }
     }
 
     /// The translation.

@@ -1,5 +1,6 @@
 //! Records work on symbolic values as a graph of nodes, folding constants as it goes.
 
+mod folding;
 mod graph;
 pub mod io;
 mod matrix;
@@ -7,6 +8,7 @@ mod quat;
 mod regions;
 mod value;
 
+pub use folding::SharedConstants;
 pub(crate) use graph::{Action, Node, Recording, View, capture};
-pub use regions::{revise, when};
+pub use regions::{Revised, rarely, revise, revise_all, when};
 pub use value::{Dual, Matrix, Quat, Scalar, Value, Vector};

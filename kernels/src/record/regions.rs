@@ -1,18 +1,29 @@
 //! Regions: work that a block skips when none of its lanes needs it.
 
 use super::graph::{Action, Node, View, with};
-use super::value::{Quat, Scalar, Value};
+use super::value::{Quat, Scalar, Value, Vector};
 
 /// Records work that a block skips if `weight` is positive in none of its lanes.
 ///
 /// Values from the region are then undefined, so use them only through a select or an accumulate
 /// that is off where `weight` is not positive. State that it saves must be unchanged there.
 pub fn when<T>(weight: Scalar, describe: impl FnOnce() -> T) -> T {
+    region(weight, false, describe)
+}
+
+/// As [`when`], for work that few characters need. A run with [`crate::Block::defers`] never does
+/// it, but leaves their state as it was and marks them, so that they can be run again together.
+/// In such a tape, only these regions may save state.
+pub fn rarely<T>(weight: Scalar, describe: impl FnOnce() -> T) -> T {
+    region(weight, true, describe)
+}
+
+fn region<T>(weight: Scalar, rare: bool, describe: impl FnOnce() -> T) -> T {
     if weight.known().is_some() {
         return describe();
     }
     let begin = with(|recording| {
-        recording.push(Node { action: Action::Begin, inputs: vec![weight.0], width: 0 })
+        recording.push(Node { action: Action::Begin { rare }, inputs: vec![weight.0], width: 0 })
     });
     let earlier_saves = with(|recording| recording.saves.len());
     let result = describe();
@@ -32,28 +43,70 @@ pub fn revise<E>(
     rotations: &[Quat],
     describe: impl FnOnce(&[Quat]) -> Result<Vec<Quat>, E>,
 ) -> Result<Vec<Quat>, E> {
-    if let Some([weight]) = weight.known() {
-        return if weight > 0.0 { describe(rotations) } else { Ok(rotations.to_vec()) };
-    }
-    let push = |action, inputs: &[View]| {
-        Value(with(|recording| recording.push(Node { action, inputs: inputs.to_vec(), width: 4 })))
+    let before = Revised { vectors: Vec::new(), rotations: rotations.to_vec() };
+    let describe = |given: &Revised| {
+        Ok(Revised { vectors: Vec::new(), rotations: describe(&given.rotations)? })
     };
-    let kept: Vec<Quat> =
-        rotations.iter().map(|rotation| push(Action::Keep, &[rotation.0])).collect();
-    let given = Vec::from_iter(
-        rotations
-            .iter()
-            .zip(&kept)
-            .map(|(&rotation, &kept)| if rotation.known().is_some() { rotation } else { kept }),
-    );
+    revise_all(weight, &before, describe).map(|after| after.rotations)
+}
+
+/// The values that a region may replace.
+#[derive(Clone)]
+pub struct Revised {
+    /// Such as translations and scales.
+    pub vectors: Vec<Vector>,
+    /// Or any other quads.
+    pub rotations: Vec<Quat>,
+}
+
+/// As [`revise`], for vectors too. If the weight is known to be off, nothing is described.
+pub fn revise_all<E>(
+    weight: Scalar,
+    before: &Revised,
+    describe: impl FnOnce(&Revised) -> Result<Revised, E>,
+) -> Result<Revised, E> {
+    if let Some([weight]) = weight.known() {
+        return if weight > 0.0 { describe(before) } else { Ok(before.clone()) };
+    }
+    let (vectors, rotations) = (Kept::new(&before.vectors), Kept::new(&before.rotations));
     when(weight, || {
+        let given = Revised { vectors: vectors.given.clone(), rotations: rotations.given.clone() };
+        let after = describe(&given)?;
+        Ok(Revised {
+            vectors: vectors.merge(weight, after.vectors),
+            rotations: rotations.merge(weight, after.rotations),
+        })
+    })
+}
+
+/// Values in registers of their own, which a region then overwrites.
+struct Kept<const N: usize> {
+    copies: Vec<Value<N>>,
+    /// The copies, but for constants, which must stay known.
+    given: Vec<Value<N>>,
+}
+
+impl<const N: usize> Kept<N> {
+    fn new(values: &[Value<N>]) -> Self {
+        let copies =
+            Vec::from_iter(values.iter().map(|value| Self::push(Action::Keep, &[value.0])));
+        let given =
+            |(&value, &copy): (&Value<N>, _)| if value.is_constant() { value } else { copy };
+        Self { given: values.iter().zip(&copies).map(given).collect(), copies }
+    }
+
+    fn merge(&self, weight: Scalar, values: Vec<Value<N>>) -> Vec<Value<N>> {
         let zero = Scalar::from(0.0);
-        let merge = |(index, new): (usize, Quat)| match new == given[index] {
+        let merge = |(index, new): (usize, Value<N>)| match new == self.given[index] {
             true => new,
             // A value that is merged in place cannot also be another's new one.
-            false if kept.contains(&new) => panic!("a revision may not swap rotations"),
-            false => push(Action::Merge, &[zero.0, weight.0, new.0, kept[index].0]),
+            false if self.copies.contains(&new) => panic!("a revision may not swap values"),
+            false => Self::push(Action::Merge, &[zero.0, weight.0, new.0, self.copies[index].0]),
         };
-        Ok(describe(&given)?.into_iter().enumerate().map(merge).collect())
-    })
+        values.into_iter().enumerate().map(merge).collect()
+    }
+
+    fn push(action: Action, inputs: &[View]) -> Value<N> {
+        Value(with(|recording| recording.push(Node { action, inputs: inputs.to_vec(), width: N })))
+    }
 }

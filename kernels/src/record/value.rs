@@ -2,6 +2,7 @@
 
 use super::graph::{Action, View, with};
 use crate::op::Kernel;
+use crate::{MAX_LANES, Varied};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 /// `N` numbers for every character, which exist only inside [`crate::Tape::record`].
@@ -31,6 +32,12 @@ impl<const N: usize> From<[f32; N]> for Value<N> {
     }
 }
 
+impl<const N: usize> From<&Varied<N>> for Value<N> {
+    fn from(varied: &Varied<N>) -> Self {
+        Self(with(|recording| recording.varied(&varied.0)))
+    }
+}
+
 impl From<f32> for Scalar {
     fn from(number: f32) -> Self {
         [number].into()
@@ -46,6 +53,18 @@ impl<const N: usize> Value<N> {
     /// The numbers, if they are the same for every character.
     pub fn known(self) -> Option<[f32; N]> {
         with(|recording| recording.numbers(self.0)?.first_chunk().copied())
+    }
+
+    /// Whether the numbers are known for each variant, if not the same for all.
+    pub fn is_constant(self) -> bool {
+        with(|recording| recording.node(self.0).is_constant())
+    }
+
+    /// Those numbers: one variant's if they are [`Value::known`], or else each one's.
+    pub fn for_each_variant(self) -> Option<Vec<[f32; N]>> {
+        let column = with(|recording| recording.column(self.0))?;
+        let own = |variant| column.variant(variant)[self.0.offset..].first_chunk().copied();
+        (0..column.len()).map(own).collect()
     }
 
     /// Whether every component is known to be `number`.
@@ -209,6 +228,18 @@ impl Scalar {
     /// `self` where it is finite, else 0.
     pub fn finite_or_zero(self) -> Self {
         self.abs().if_less(f32::INFINITY, self, 0.0.into())
+    }
+
+    /// The number at this index, which is a whole one, of up to [`MAX_LANES`] numbers. An index
+    /// outside them takes the nearer end, and NaN the first.
+    pub fn pick(self, numbers: &[f32]) -> Self {
+        assert!((1..=MAX_LANES).contains(&numbers.len()));
+        if numbers.iter().all(|&number| number == numbers[0]) {
+            return numbers[0].into();
+        }
+        let padded: [f32; MAX_LANES] = std::array::from_fn(|at| numbers[at.min(numbers.len() - 1)]);
+        let kernel = if numbers.len() <= 8 { Kernel::Pick8 } else { Kernel::Pick16 };
+        call(kernel, &[self.0, Value::from(padded).0])
     }
 
     /// The square root.

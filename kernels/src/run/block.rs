@@ -1,6 +1,7 @@
 //! What a running tape reads and writes besides its registers.
 
-use super::rows::Rows;
+use super::rows::{Rows, highest};
+use crate::lanes::Lanes;
 use crate::{MAX_LANES, Quad};
 
 /// Answers a tape's questions. It is given the block's rows, and two quads for each to replace.
@@ -15,6 +16,15 @@ pub struct Block<'a, 'b> {
     pub stride: usize,
     /// Numbers that are the same for every character.
     pub uniforms: &'a [f32],
+    /// If it is not empty, each character's own number, which stands for every uniform.
+    pub own_uniforms: &'a [f32],
+    /// Each character's variant, if the tape has [`crate::Varied`] constants.
+    pub variants: &'a [u16],
+    /// Each character's marks, in which a tape sets bits and clears none.
+    pub marks: &'a mut [u16],
+    /// Whether characters who need a region of [`crate::rarely`] are marked and left as they were.
+    /// Their other marks and their outputs then mean nothing.
+    pub defers: bool,
     /// Tables to look quads up in.
     pub tables: &'a [&'a [Quad]],
     /// Inputs laid out as vectors of [`MAX_LANES`] numbers, each from the block's first lane.
@@ -29,8 +39,51 @@ pub struct Block<'a, 'b> {
 
 /// The characters of one block.
 pub(super) struct Members<'a> {
-    /// Without repeats.
+    /// Without repeats. Spare lanes repeat the last.
     pub rows: &'a [u32],
     /// For each lane, where its state starts. The tape's quads from there are inside the state.
     pub starts: [usize; MAX_LANES],
+    /// A bit for each lane that is not to be saved.
+    pub deferred: u32,
+}
+
+impl<'a> Members<'a> {
+    pub const NONE: Self = Self { rows: &[], starts: [0; MAX_LANES], deferred: 0 };
+
+    /// Takes some rows, and checks that the state has `quads` quads for each.
+    #[inline(always)]
+    pub fn seat<L: Lanes>(&mut self, rows: &'a [u32], block: &Block, quads: usize) {
+        (self.rows, self.deferred) = (rows, 0);
+        let (lanes, last) = self.lanes::<L>();
+        for lane in 0..L::WIDTH {
+            self.starts[lane] = (lanes[lane] as usize).wrapping_mul(block.stride);
+        }
+        let end = last.checked_mul(block.stride).and_then(|start| start.checked_add(quads));
+        assert!(
+            quads == 0 || end.is_some_and(|end| end <= block.state.len()),
+            "the state is too short"
+        );
+    }
+
+    /// Each lane's row, and the highest of them.
+    #[inline(always)]
+    pub fn lanes<L: Lanes>(&self) -> ([u32; MAX_LANES], usize) {
+        let mut lanes = [self.rows[self.rows.len() - 1]; MAX_LANES];
+        if self.rows.len() == L::WIDTH {
+            lanes[..L::WIDTH].copy_from_slice(&self.rows[..L::WIDTH]);
+        } else {
+            lanes[..self.rows.len()].copy_from_slice(self.rows);
+        }
+        (lanes, highest::<L>(&lanes))
+    }
+
+    /// Sets a bit of the marks of the lanes that have a bit in `lanes`.
+    #[inline(always)]
+    pub fn mark(&self, mut lanes: u32, bit: u16, marks: &mut [u16]) {
+        lanes &= (1 << self.rows.len()) - 1;
+        while lanes != 0 {
+            marks[self.rows[lanes.trailing_zeros() as usize] as usize] |= bit;
+            lanes &= lanes - 1;
+        }
+    }
 }

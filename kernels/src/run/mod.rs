@@ -1,6 +1,7 @@
 //! Plays a tape for one block of characters.
 
 mod block;
+mod constants;
 mod palette;
 mod rows;
 mod sample;
@@ -11,11 +12,11 @@ pub use block::{Block, HostCallback};
 pub use rows::{Rows, fill};
 pub use scratch::{Lines, Scratch};
 
+use crate::Quad;
 use crate::lanes::{Lanes, prefetch};
 use crate::level::{Level, Task};
 use crate::registers::Trusted;
-use crate::tape::{Step, Tape};
-use crate::{MAX_LANES, Quad};
+use crate::tape::{BUNDLE, Step, Tape};
 use block::Members;
 
 impl Tape {
@@ -23,6 +24,7 @@ impl Tape {
     ///
     /// Spare lanes of the last block repeat its last character, so no row may be given twice.
     pub fn run(&self, level: Level, rows: &[u32], block: &mut Block, scratch: &mut Scratch) {
+        assert!(self.can_defer || !block.defers, "a region that is not rare saves state");
         if !rows.is_empty() && !self.steps.is_empty() {
             scratch.fit(self, level);
             level.dispatch(Run { tape: self, rows, block, scratch });
@@ -41,49 +43,46 @@ impl Task for Run<'_, '_, '_> {
     fn run<L: Lanes>(self) {
         let Self { tape, rows, block, scratch } = self;
         let _fence = rows::Fence::<L>::default();
+        if std::mem::replace(&mut scratch.primed, (tape.id, L::WIDTH)) != (tape.id, L::WIDTH) {
+            scratch.variants = [None; BUNDLE];
+        }
+        // Only the last block of a bundle may be partly filled.
+        let bundles = if tape.is_bundled { rows.len().div_ceil(L::WIDTH) / BUNDLE } else { 0 };
+        let (bundled, rest) = rows.split_at(rows.len().min(bundles * BUNDLE * L::WIDTH));
         L::enter(
             #[inline(always)]
-            || blocks::<L>(tape, rows, block, scratch),
+            || {
+                blocks::<L, BUNDLE>(tape, bundled, block, scratch);
+                blocks::<L, 1>(tape, rest, block, scratch);
+            },
         );
     }
 }
 
+/// Runs the rows, `BLOCKS` blocks at a time.
 #[inline(always)]
-fn blocks<L: Lanes>(tape: &Tape, rows: &[u32], block: &mut Block, scratch: &mut Scratch) {
-    let (vectors, staging) =
-        (scratch.registers.as_mut_slice::<L>(), scratch.staging.as_mut_slice());
-    if std::mem::replace(&mut scratch.primed, (tape.id, L::WIDTH)) != (tape.id, L::WIDTH) {
-        for (vector, &constant) in vectors.iter_mut().zip(&tape.constants) {
-            *vector = L::splat(constant);
+fn blocks<L: Lanes, const BLOCKS: usize>(
+    tape: &Tape,
+    rows: &[u32],
+    block: &mut Block,
+    scratch: &mut Scratch,
+) {
+    let (mut members, size) = ([Members::NONE; BLOCKS], BLOCKS * L::WIDTH);
+    for (index, bundle) in rows.chunks(size).enumerate() {
+        let vectors = &mut scratch.registers.as_mut_slice::<L>()[..BLOCKS * tape.registers];
+        for (place, own) in members.iter_mut().enumerate() {
+            let rows = &bundle[place * L::WIDTH..bundle.len().min((place + 1) * L::WIDTH)];
+            own.seat::<L>(rows, block, tape.state_quads);
+            let vectors = &mut vectors[place * tape.registers..];
+            constants::prime(tape, (own, block.variants), &mut scratch.variants[place], vectors);
         }
-    }
-    // SAFETY: only this tape's steps are run, and compiling has checked that every register of
-    // theirs is under its count.
-    let mut registers = unsafe { Trusted::trusting(&mut vectors[..tape.registers]) };
-    let (count, stride) = (block.state.len(), block.stride);
-    for (index, members) in rows.chunks(L::WIDTH).enumerate() {
-        let (mut lanes, mut starts, mut last) = ([0; MAX_LANES], [0; MAX_LANES], 0);
-        for lane in 0..L::WIDTH {
-            lanes[lane] = members[lane.min(members.len() - 1)] as usize;
-            starts[lane] = lanes[lane].wrapping_mul(stride);
-            last = last.max(lanes[lane]);
-        }
-        let end = last.checked_mul(stride).and_then(|start| start.checked_add(tape.state_quads));
-        assert!(
-            tape.state_quads == 0 || end.is_some_and(|end| end <= count),
-            "the state is too short"
-        );
-        if let Some(ahead) = rows.chunks(L::WIDTH).nth(index + 1) {
+        if let Some(ahead) = rows.chunks(size).nth(index + 1) {
             prefetch_state(tape, ahead, block);
         }
-        for (output, &bytes) in tape.row_bytes.iter().enumerate().filter(|(_, bytes)| **bytes > 0) {
-            block.outputs[output].aim::<L>(&lanes, (members.len(), last), bytes);
-        }
-        let members = Members { rows: members, starts };
-        let (registers, staging, block) = (registers.reborrow(), &mut *staging, &mut *block);
+        let (members, block, staging) = (&mut members, &mut *block, scratch.staging.as_mut_slice());
         L::enter(
             #[inline(always)]
-            move || play(tape, &members, block, registers, staging),
+            move || play(tape, members, block, vectors, staging),
         );
     }
 }
@@ -106,37 +105,62 @@ fn prefetch_state(tape: &Tape, rows: &[u32], block: &Block) {
 }
 
 #[inline(always)]
-fn play<L: Lanes>(
+fn play<L: Lanes, const BLOCKS: usize>(
     tape: &Tape,
-    members: &Members,
+    members: &mut [Members; BLOCKS],
     block: &mut Block,
-    mut registers: Trusted<L>,
+    mut vectors: &mut [L],
     staging: &mut [Quad],
 ) {
+    let mut blocks: [Trusted<L>; BLOCKS] = std::array::from_fn(|_| {
+        let own = vectors.split_off_mut(..tape.registers).expect("each block has its registers");
+        // SAFETY: only this tape's steps are run, and compiling has checked that every register of
+        // theirs is under its count.
+        unsafe { Trusted::trusting(own) }
+    });
     let mut steps = tape.steps.iter();
     while let Some(step) = steps.next() {
         match step {
-            Step::Kernel(kernel, calls) => kernel.run(calls, &tape.fixed, &mut registers),
+            Step::Kernel(kernel, calls) => kernel.run(calls, &tape.fixed, &mut blocks),
             Step::Transfer(transfer, call) => {
-                transfer::run(transfer, call, members, block, &mut registers)
+                for (members, registers) in members.iter().zip(&mut blocks) {
+                    transfer::run(transfer, call, members, block, registers);
+                }
             }
             Step::Palette { output, steps } => {
-                let (mut registers, output) = (registers.reborrow(), &mut block.outputs[*output]);
-                L::enter(
-                    #[inline(always)]
-                    move || palette::run(steps, &tape.fixed, output, &mut registers),
-                );
+                let (bytes, output) = (tape.row_bytes[*output], &mut block.outputs[*output]);
+                for (members, registers) in members.iter().zip(&mut blocks) {
+                    let (mut registers, output) = (registers.reborrow(), &mut *output);
+                    L::enter(
+                        #[inline(always)]
+                        move || {
+                            output.aim::<L>(members.lanes::<L>().0, members.rows.len(), bytes);
+                            palette::run(steps, &tape.fixed, output, &mut registers)
+                        },
+                    );
+                }
             }
             Step::Sample(sampler) => {
-                let (mut registers, staging) = (registers.reborrow(), &mut *staging);
-                L::enter(
-                    #[inline(always)]
-                    move || sample::run(&tape.samplers[*sampler], &mut registers, staging),
-                );
+                for registers in &mut blocks {
+                    let (mut registers, staging) = (registers.reborrow(), &mut *staging);
+                    L::enter(
+                        #[inline(always)]
+                        move || sample::run(&tape.samplers[*sampler], &mut registers, staging),
+                    );
+                }
             }
-            Step::SkipUnless { test, to } => {
-                if !registers.get::<1>(*test)[0].any_positive() {
-                    steps = tape.steps[*to..].iter();
+            &Step::SkipUnless { test, to, cause } => {
+                let (defers, mut needed) = (cause != 0 && block.defers, 0);
+                for (members, registers) in members.iter_mut().zip(&blocks) {
+                    let lanes = registers.get::<1>(test)[0].positive_lanes();
+                    needed |= lanes;
+                    if defers && lanes != 0 {
+                        members.deferred |= lanes;
+                        members.mark(lanes, cause, block.marks);
+                    }
+                }
+                if defers || needed == 0 {
+                    steps = tape.steps[to..].iter();
                 }
             }
         }

@@ -1,11 +1,11 @@
 //! The tight loop in which most of a frame goes: the hierarchy, the palette, and writing it.
 
 use super::rows::Rows;
-use crate::arithmetic::matrix::{self, compose_fixed};
+use crate::arithmetic::matrix;
 use crate::lanes::Lanes;
 use crate::op::Kernel;
 use crate::registers::Trusted;
-use crate::tape::{Bone, PaletteStep, Translation};
+use crate::tape::{Bone, Factor, PaletteStep, Translation};
 
 #[inline(always)]
 pub(super) fn run<L: Lanes>(
@@ -16,15 +16,16 @@ pub(super) fn run<L: Lanes>(
 ) {
     for step in steps {
         match step {
-            PaletteStep::Entry { bone, out, fixed } => {
+            PaletteStep::Entry { bone, out, factor } => {
                 let (linear, offset) = local(bone, registers);
+                let shift = translation(&factor.translation, registers);
                 // Row by row, so that a narrow back end has registers enough. No row depends on
                 // another, so a result may overwrite the parent.
                 for row in [0, 4, 8] {
                     let model =
                         matrix::row_product(*registers.get(bone.parent + row), linear, offset);
                     registers.set(bone.out + row, model);
-                    registers.set(out + row, matrix::row_times_fixed(model, fixed));
+                    registers.set(out + row, matrix::row_product(model, spread(factor), shift));
                 }
             }
             PaletteStep::Bone(bone) => {
@@ -36,20 +37,21 @@ pub(super) fn run<L: Lanes>(
                     );
                 }
             }
-            PaletteStep::Fixed { out, parent, fixed } => {
-                registers.set(*out, compose_fixed(*registers.get(*parent), fixed))
+            PaletteStep::Fixed { out, parent, factor } => {
+                let shift = translation(&factor.translation, registers);
+                registers.set(*out, matrix::product(*registers.get(*parent), spread(factor), shift))
             }
             PaletteStep::Other(kernel, call) => {
                 // Naming each kernel keeps all the rest out of this loop's code.
                 macro_rules! among {
                     ($($name:ident)*) => {
                         match kernel {
-                            $(Kernel::$name => Kernel::$name.run(std::slice::from_ref(call), fixed, registers),)*
+                            $(Kernel::$name => Kernel::$name.run(std::slice::from_ref(call), fixed, std::array::from_mut(registers)),)*
                             _ => unreachable!("a palette has no such step"),
                         }
                     };
                 }
-                among!(ComposeScaled Columns SquareColumns Halves DualCompose DualTurn DualFixed);
+                among!(ComposeMatrix ComposeScaled Columns SquareColumns Halves DualCompose DualTurn DualFixed);
             }
             PaletteStep::Write { quads: [a, b, c, d], line, bytes } => {
                 let quads =
@@ -65,9 +67,21 @@ pub(super) fn run<L: Lanes>(
 
 #[inline(always)]
 fn local<L: Lanes>(bone: &Bone, registers: &Trusted<L>) -> ([L; 9], [L; 3]) {
-    let offset = match &bone.translation {
+    (
+        matrix::rotation_rows(*registers.get(bone.rotation)),
+        translation(&bone.translation, registers),
+    )
+}
+
+#[inline(always)]
+fn translation<L: Lanes>(translation: &Translation, registers: &Trusted<L>) -> [L; 3] {
+    match translation {
         Translation::Fixed(numbers) => each!(3, |axis| L::splat(numbers[axis])),
         Translation::Register(first) => *registers.get(*first),
-    };
-    (matrix::rotation_rows(*registers.get(bone.rotation)), offset)
+    }
+}
+
+#[inline(always)]
+fn spread<L: Lanes>(factor: &Factor) -> [L; 9] {
+    each!(9, |i| L::splat(factor.linear[i]))
 }

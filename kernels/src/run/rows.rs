@@ -14,6 +14,8 @@ pub struct Rows<'a> {
     stride: usize,
     /// Whether every row starts on a cache line, and is to be written past the cache.
     stream: bool,
+    /// If it is not empty, which row each character takes.
+    places: &'a [u32],
     /// Where the row of each lane of the present block starts.
     starts: [usize; MAX_LANES],
     /// How many lanes have a character of their own. Streaming a line twice is very slow.
@@ -30,19 +32,26 @@ impl<'a> Rows<'a> {
         Self { bytes, stride, stream: past_cache && aligned, ..Self::default() }
     }
 
-    /// Points the lanes at their rows, of which `last` is the highest, and checks their length.
+    /// Writes each character to the row that `places` has for it, in place of its own.
+    pub fn at(self, places: &'a [u32]) -> Self {
+        Self { places, ..self }
+    }
+
+    /// Points the lanes, of which so many have a character of their own, at their rows, and checks
+    /// their length.
     #[inline(always)]
-    pub(super) fn aim<L: Lanes>(
-        &mut self,
-        rows: &[usize; MAX_LANES],
-        (lanes, last): (usize, usize),
-        bytes: usize,
-    ) {
+    pub(super) fn aim<L: Lanes>(&mut self, mut rows: [u32; MAX_LANES], lanes: usize, bytes: usize) {
+        if !self.places.is_empty() {
+            for lane in 0..L::WIDTH {
+                rows[lane] = self.places[rows[lane] as usize];
+            }
+        }
+        let last = highest::<L>(&rows);
         self.lanes = lanes;
         self.room = self.bytes.len().saturating_sub(last.saturating_mul(self.stride));
         assert!(bytes <= self.room, "a row is too short");
         for lane in 0..L::WIDTH {
-            self.starts[lane] = rows[lane].min(last) * self.stride;
+            self.starts[lane] = rows[lane] as usize * self.stride;
         }
     }
 
@@ -80,6 +89,15 @@ impl<'a> Rows<'a> {
             });
         }
     }
+}
+
+#[inline(always)]
+pub(super) fn highest<L: Lanes>(rows: &[u32; MAX_LANES]) -> usize {
+    let mut last = 0;
+    for lane in 0..L::WIDTH {
+        last = last.max(rows[lane]);
+    }
+    last as usize
 }
 
 /// # Safety

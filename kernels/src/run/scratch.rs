@@ -1,7 +1,7 @@
 //! The memory that a running tape works in.
 
 use crate::level::Level;
-use crate::tape::Tape;
+use crate::tape::{BUNDLE, Tape};
 use crate::{MAX_LANES, Quad};
 use bytemuck::{Pod, Zeroable};
 
@@ -42,6 +42,8 @@ pub struct Scratch {
     pub(super) staging: Lines,
     /// The tape and the width whose constants the registers hold.
     pub(super) primed: (u64, usize),
+    /// For each block of a bundle whose registers hold those, the variants of its lanes.
+    pub(super) variants: [Option<[u16; MAX_LANES]>; BUNDLE],
 }
 
 impl Scratch {
@@ -49,7 +51,8 @@ impl Scratch {
     pub fn fit(&mut self, tape: &Tape, level: Level) {
         let moving =
             tape.samplers.iter().map(|sampler| sampler.decoder.staged()).max().unwrap_or(0);
-        self.registers.reserve_bytes(tape.registers * level.lanes() * size_of::<f32>());
+        let blocks = if tape.is_bundled { BUNDLE } else { 1 };
+        self.registers.reserve_bytes(blocks * tape.registers * level.lanes() * size_of::<f32>());
         self.staging.reserve_bytes(moving * level.lanes() * size_of::<Quad>());
     }
 }

@@ -31,9 +31,26 @@ pub(super) fn run<L: Lanes>(
             debug_assert!(is_inside(quad));
             let state = block.state.as_mut_ptr().wrapping_add(quad as usize);
             // SAFETY: as above.
-            L::store_quads(*registers.get(first), |lane, value| unsafe {
-                state.add(members.starts[lane]).write(value)
-            });
+            let save = |lane: usize, value| unsafe { state.add(members.starts[lane]).write(value) };
+            if members.deferred == 0 {
+                L::store_quads(*registers.get(first), save);
+            } else {
+                L::store_quads(*registers.get(first), |lane, value| {
+                    if members.deferred >> lane & 1 == 0 {
+                        save(lane, value);
+                    }
+                });
+            }
+        }
+        Transfer::Mark { bit } => {
+            members.mark(registers.get::<1>(first)[0].positive_lanes(), bit, block.marks)
+        }
+        Transfer::Uniform { .. } if !block.own_uniforms.is_empty() => {
+            let (mut own, (rows, _)) = ([L::splat(0.0)], members.lanes::<L>());
+            for (lane, number) in bytemuck::cast_slice_mut(&mut own).iter_mut().enumerate() {
+                *number = block.own_uniforms[rows[lane] as usize];
+            }
+            registers.set(call.out, own);
         }
         Transfer::Uniform { index } => {
             registers.set(call.out, [L::splat(block.uniforms[index as usize])])

@@ -42,7 +42,7 @@ impl Task for Once<'_> {
         vectors.resize(32, L::zeroed());
         L::enter(
             #[inline(always)]
-            || kernel.run(&[call], &fixed, &mut Registers::new(&mut vectors)),
+            || kernel.run(&[call], &fixed, &mut [Registers::new(&mut vectors)]),
         );
         let result = |lane: usize| {
             vectors[..kernel.signature().1].iter().map(|vector| vector.lanes()[lane]).collect()
@@ -99,6 +99,10 @@ fn every_kernel_agrees_with_its_reference() {
                 // Its one number is a count of loops.
                 Operand::Lanes(1) if kernel == Kernel::GroundStep => {
                     vec![(numbers[lane][place][0] * 2.0).round()]
+                }
+                // Its one number is an index, here also outside the numbers.
+                Operand::Lanes(1) if matches!(kernel, Kernel::Pick8 | Kernel::Pick16) => {
+                    vec![(numbers[lane][place][0] * 5.0 + 8.0).round()]
                 }
                 Operand::Lanes(width) if reference::unit_operands(kernel).contains(&place) => {
                     reference::unit(&widen(&numbers[lane][place][..width]))

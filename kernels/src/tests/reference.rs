@@ -162,7 +162,9 @@ pub fn result(kernel: Kernel, operands: &[Numbers]) -> Numbers {
             let part = result(Part, &[product(&inverse(b), a), vec![d[1]]]);
             nlerp(a, &product(c, &part), d[0])
         }
-        Copy => a.to_vec(),
+        Copy3 | Copy4 => a.to_vec(),
+        Pick8 => vec![b[a[0].clamp(0.0, 7.0) as usize]],
+        Pick16 => vec![b[a[0].clamp(0.0, 15.0) as usize]],
         Clock => clock(a, b, c[0]),
         Pack => all.concat(),
         Halves => {
@@ -193,7 +195,12 @@ pub fn result(kernel: Kernel, operands: &[Numbers]) -> Numbers {
         }
         Compose | ComposeTurn => compose(a, b, c, &[1.0; 3]),
         ComposeScaled => compose(a, b, c, d),
-        ComposeFixed => rows(matrix(a) * matrix(b)),
+        ComposeFixed | ComposeMatrix => rows(matrix(a) * matrix(b)),
+        ComposeMoved => {
+            let mut factor = matrix(b);
+            factor.cols[3] = vector(c).into_homogeneous_point();
+            rows(matrix(a) * factor)
+        }
         Columns => matrix(a).cols.iter().flat_map(|column| *column.xyz().as_array()).collect(),
         SquareColumns => matrix(a).as_slice().to_vec(),
     }

@@ -145,6 +145,10 @@ macro_rules! avx512 {
                     Self(detected!(_mm512_mask_blend_ps(less, no.0, yes.0)))
                 }
 
+                fn positive_lanes(self) -> u32 {
+                    detected!(_mm512_cmp_ps_mask::<_CMP_LT_OQ>(_mm512_set1_ps(0.0), self.0)).into()
+                }
+
                 fn gather<'a>(quad: impl Fn(usize) -> &'a Quad) -> Self {
                     let quads = [load(quad(0)), load(quad(1)), load(quad(2)), load(quad(3))];
                     Self(detected!({
@@ -209,6 +213,10 @@ backend! {
         fn if_less(self, limit: Self, yes: Self, no: Self) -> Self {
             let less = detected!(_mm256_cmp_ps::<_CMP_LT_OQ>(self.0, limit.0));
             Self(detected!(_mm256_blendv_ps(no.0, yes.0, less)))
+        }
+
+        fn positive_lanes(self) -> u32 {
+            detected!(_mm256_movemask_ps(_mm256_cmp_ps::<_CMP_LT_OQ>(_mm256_setzero_ps(), self.0))) as u32
         }
 
         fn gather<'a>(quad: impl Fn(usize) -> &'a Quad) -> Self {
