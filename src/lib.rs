@@ -70,6 +70,7 @@
 mod affine;
 mod batch;
 mod crowd;
+mod cycle;
 mod error;
 mod graph;
 mod library;
@@ -112,7 +113,8 @@ pub use library::{
 };
 pub use locomotion::{Locomotion, Waypoint};
 pub use operation::{
-    Aim, BoneWeights, Feet, Goal, GoalSlot, LayerSlot, Matching, Parameter, Slot, TwoBoneIk, Weight,
+    Aim, BoneWeights, Feet, Goal, GoalSlot, HostPose, HostPoseSlot, LayerSlot, MachineSlot,
+    Matching, OneShot, OneShotSlot, Parameter, Slot, State, Style, TwoBoneIk, Weight,
 };
 pub use output::{AlignedBuffer, Buffer, Engine, Format, Layout};
 pub use program::{Program, ProgramBuilder};

@@ -51,10 +51,11 @@ pub struct Placement {
 }
 
 impl Placement {
-    /// At the world's origin, facing +Z.
+    /// At the world's origin, and not turned.
     pub const ORIGIN: Self = Self { position: [0.0; 3], rotation: [0.0, 0.0, 0.0, 1.0] };
 
-    /// Upright at `position`, turned by `yaw` radians from +Z towards +X.
+    /// Upright at `position`, turned by `yaw` radians from +Z towards +X. The character then faces
+    /// that plus [`crate::Skeleton::facing`].
     pub fn new(position: [f32; 3], yaw: f32) -> Self {
         let (sin, cos) = (yaw / 2.0).sin_cos();
         Self { position, rotation: [0.0, sin, 0.0, cos] }

@@ -3,10 +3,10 @@
 mod operations;
 
 use crate::error::{check_size, pick};
+use crate::output::Recipe;
 use crate::pose::{Joint, Pose, World};
 use crate::{
     AdditiveSpace, AlignedBuffer, Body, Buffer, Error, Layout, Result, Simd, Skeleton, Transform,
-    output,
 };
 use std::any::Any;
 use std::collections::HashMap;
@@ -25,8 +25,8 @@ const MAX_COMPILED: usize = 64;
 ///
 /// The operations are those of a [`crate::Program`], with a slice in place of each parameter. Each
 /// fails, leaving the poses as they were, unless such a slice has one item for each pose and all
-/// skeletons agree. A call is compiled the first time that a batch makes it, and allocates nothing
-/// after that. For a thread pool, give each job a batch of its own.
+/// skeletons agree. A call is compiled the first time that a batch makes it on poses of one kind
+/// (additive or not, with certain float tracks), and allocates nothing after that. For a thread pool, give each job a batch of its own.
 ///
 /// ```
 /// use throng::{Buffer, ClipSet, Layout, Poses};
@@ -271,15 +271,10 @@ impl Poses {
             &[],
             || layout.clone(),
             |poses| {
-                let body = Body::own(&poses[0].skeleton);
-                let row_bytes = layout.row_bytes(std::slice::from_ref(&body))?;
-                output::record(
-                    layout,
-                    &poses[0],
-                    &body,
-                    &World::origin(),
-                    RowWriter::new(0, row_bytes),
-                )?;
+                let bodies = [Body::own(&poses[0].skeleton)];
+                let row_bytes = layout.row_bytes(&bodies)?;
+                let row = RowWriter::new(0, row_bytes);
+                Recipe::new(layout, &bodies)?.record(&poses[0], &World::origin(), row)?;
                 Ok(Outcome::Rows(row_bytes))
             },
         )?;

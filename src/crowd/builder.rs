@@ -7,6 +7,10 @@ const MAX_CAPACITY: usize = 1 << 24;
 const MAX_BODIES: usize = 1024;
 const MAX_DETAILS: usize = 8;
 const MAX_EVENTS: usize = 1024;
+/// More ragdolls than most games simulate at once.
+const HOST_POSES: usize = 64;
+/// A tape finds a pooled bone by an `f32`, which counts exactly only so far.
+const MAX_POOLED_BONES: usize = 1 << 22;
 
 /// What a crowd does with the travel in its clips' root tracks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -32,6 +36,9 @@ pub struct CrowdBuilder {
     pub(super) details: Vec<Option<Mask>>,
     pub(super) root_motion: RootMotion,
     pub(super) events_per_character: usize,
+    pub(super) footfall_events: bool,
+    pub(super) advance_interval: Option<u8>,
+    pub(super) host_poses: usize,
     threads: Option<usize>,
 }
 
@@ -46,6 +53,9 @@ impl CrowdBuilder {
             details: vec![None],
             root_motion: RootMotion::default(),
             events_per_character: 4,
+            footfall_events: false,
+            advance_interval: None,
+            host_poses: capacity.min(HOST_POSES),
             threads: None,
         }
     }
@@ -56,8 +66,8 @@ impl CrowdBuilder {
         self
     }
 
-    /// Adds bodies for [`crate::Crowd::set_body`], counted from 1; body 0 is the skeleton's own. A block
-    /// holds characters of one body, so a few bodies with many characters each are fastest.
+    /// Adds bodies for [`crate::Crowd::set_body`], counted from 1; body 0 is the skeleton's own. Bodies
+    /// share their compiled code unless their skins have different joints, so there may be many.
     pub fn bodies(mut self, bodies: impl IntoIterator<Item = Body>) -> Self {
         self.bodies.extend(bodies);
         self
@@ -80,6 +90,25 @@ impl CrowdBuilder {
     /// ones are counted by [`crate::Crowd::dropped_events`].
     pub fn events_per_character(self, count: usize) -> Self {
         Self { events_per_character: count, ..self }
+    }
+
+    /// Fires the sync markers of the clips as events too. Baking finds one where each foot lands,
+    /// named `left_foot_down` or `right_foot_down`. Clips that are laid over the pose fire none.
+    pub fn footfall_events(self) -> Self {
+        Self { footfall_events: true, ..self }
+    }
+
+    /// Lets characters lag: one that is not posed takes a step only once in this many frames, or
+    /// with 0 not at all, and then catches up. [`crate::Crowd::set_advance_interval`] changes that for
+    /// one character, and says what stays exact.
+    pub fn advance_interval(self, frames: u8) -> Self {
+        Self { advance_interval: Some(frames), ..self }
+    }
+
+    /// How many poses of the host's the characters may have at once; 64 by default. Each takes 32
+    /// bytes for a bone, if the program has [`crate::ProgramBuilder::host_pose`].
+    pub fn host_poses(self, count: usize) -> Self {
+        Self { host_poses: count, ..self }
     }
 
     /// Uses other vector instructions than the best that the CPU has.
@@ -117,7 +146,15 @@ impl CrowdBuilder {
         if self.outputs.is_empty() {
             self.outputs.push(Layout::palette());
         }
+        if self.program.0.host_poses.is_empty() {
+            self.host_poses = 0;
+        }
         let limits = [
+            (
+                "poses of the host's",
+                self.host_poses,
+                MAX_POOLED_BONES / self.program.skeleton().bone_count().max(1),
+            ),
             ("characters", self.capacity, MAX_CAPACITY),
             ("outputs", self.outputs.len(), MAX_OUTPUTS),
             ("bodies", self.bodies.len(), MAX_BODIES),

@@ -22,6 +22,7 @@ pub struct Contact<'a> {
     enabled: bool,
     blend_seconds: f32,
     curve: bool,
+    touches: bool,
     events: Option<[&'a str; 2]>,
 }
 
@@ -29,7 +30,21 @@ impl<'a> Contact<'a> {
     /// Keeps the limb true to `master`, a master bone or socket of the partner's [`crate::Matching`].
     /// It is enabled, and blends in and out over 0.2 s.
     pub fn new(partner: &'a Partner, master: &'a str) -> Self {
-        Self { partner, master, enabled: true, blend_seconds: 0.2, curve: false, events: None }
+        Self {
+            partner,
+            master,
+            enabled: true,
+            blend_seconds: 0.2,
+            curve: false,
+            touches: false,
+            events: None,
+        }
+    }
+
+    /// Makes the master itself the limb's goal, wherever the clips have the two. Limbs that reach
+    /// for each other meet halfway, as in a handshake, so the partners need no paired clips.
+    pub fn touching(self) -> Self {
+        Self { touches: true, ..self }
     }
 
     /// Whether the weight moves towards 1, rather than 0.
@@ -87,6 +102,7 @@ impl Crowd {
         let index = matching.rules.iter().position(|rule| rule.limb == limb).ok_or_else(missing)?;
         let rule = &matching.rules[index];
         let link = contact.as_ref().map(|contact| self.link(rule, contact)).transpose()?;
+        self.wake(row);
         let old = std::mem::replace(&mut self.links[row * matching.rules.len() + index], link);
         let (state, _) = self.quads_mut(character)?;
         let (on, seconds) = match contact {
@@ -124,6 +140,7 @@ impl Crowd {
             anchor: anchor as u32,
             movers,
             blend_seconds: contact.blend_seconds,
+            touches: contact.touches,
             events,
         })
     }

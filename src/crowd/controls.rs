@@ -1,7 +1,7 @@
-//! The calls that set and read one character's parameters.
+//! The calls that set one character's parameters.
 
 use super::roster::flag;
-use super::{Character, Crowd};
+use super::{Character, Crowd, RootMotion};
 use crate::error::{check_size, pick};
 use crate::operation::slot::{SlotSetting, SlotState};
 use crate::state::{Host, POSITION, ROTATION, SIZE, STRIDE};
@@ -50,12 +50,8 @@ impl<'a> Play<'a> {
 
 impl Crowd {
     /// A character's state, and where a slot is in it.
-    fn slot(&self, character: Character, slot: Slot) -> Result<(&[Quad], &SlotState)> {
-        Ok((self.quads(character)?, pick("slot", &self.parts().declared.slots, slot.0)?))
-    }
-
     fn slot_mut(&mut self, character: Character, slot: Slot) -> Result<(&mut [Quad], &SlotState)> {
-        let (state, parts) = self.quads_mut(character)?;
+        let (state, parts) = self.present_quads_mut(character)?;
         Ok((state, pick("slot", &parts.declared.slots, slot.0)?))
     }
 
@@ -79,21 +75,6 @@ impl Crowd {
         Ok(())
     }
 
-    /// The clip that a slot plays, if any.
-    pub fn clip(&self, character: Character, slot: Slot) -> Result<Option<&Clip>> {
-        let (state, slot) = self.slot(character, slot)?;
-        let place = slot.setting.read(state).clip;
-        Ok(self.parts().declared.sets[slot.set]
-            .clips()
-            .get(place as usize)
-            .filter(|_| place >= 0.0))
-    }
-
-    /// A slot's time in seconds, from 0 to its clip's duration.
-    pub fn time(&self, character: Character, slot: Slot) -> Result<f32> {
-        self.slot(character, slot).map(|(state, slot)| slot.time.read(state).time)
-    }
-
     /// Jumps to a time, with no events and no root motion. A time that is not finite reads as 0.
     pub fn seek(&mut self, character: Character, slot: Slot, seconds: f32) -> Result<()> {
         self.slot_mut(character, slot).map(|(state, slot)| slot.seek(state, seconds))
@@ -101,12 +82,18 @@ impl Crowd {
 
     /// Changes a slot's speed.
     pub fn set_speed(&mut self, character: Character, slot: Slot, speed: f32) -> Result<()> {
+        if self.slot_setting(character, slot)?.speed.to_bits() == speed.to_bits() {
+            return Ok(());
+        }
         self.slot_mut(character, slot)
             .map(|(state, slot)| slot.setting.write(Host, state).speed = speed)
     }
 
     /// Changes a slot's weight.
     pub fn set_weight(&mut self, character: Character, slot: Slot, weight: f32) -> Result<()> {
+        if self.slot_setting(character, slot)?.weight.to_bits() == weight.to_bits() {
+            return Ok(());
+        }
         self.slot_mut(character, slot)
             .map(|(state, slot)| slot.setting.write(Host, state).weight = weight)
     }
@@ -118,8 +105,10 @@ impl Crowd {
         parameter: Parameter,
         value: f32,
     ) -> Result<()> {
-        let (state, parts) = self.quads_mut(character)?;
-        *pick("parameter", &parts.declared.parameters, parameter.0)?.write(Host, state) = value;
+        let (row, stride) = (self.row(character)?, self.shared.stride());
+        let field = *pick("parameter", &self.parts().declared.parameters, parameter.0)?;
+        self.wake_where(row..row + 1, |_, state| field.read(state).to_bits() != value.to_bits());
+        *field.write(Host, &mut self.state[row * stride..]) = value;
         Ok(())
     }
 
@@ -155,7 +144,7 @@ impl Crowd {
         setting: Option<&Layer>,
         seconds: f32,
     ) -> Result<()> {
-        let (state, parts) = self.quads_mut(character)?;
+        let (state, parts) = self.present_quads_mut(character)?;
         pick("layer", &parts.layers, layer.0)?.request(state, setting, seconds)
     }
 
@@ -172,7 +161,7 @@ impl Crowd {
         chain: &str,
         sliders: Sliders,
     ) -> Result<()> {
-        let (state, parts) = self.quads_mut(character)?;
+        let (state, parts) = self.present_quads_mut(character)?;
         pick("layer", &parts.layers, layer.0)?.set_sliders(state, chain, sliders)
     }
 
@@ -183,21 +172,11 @@ impl Crowd {
         Ok(())
     }
 
-    /// The metres that were left between a limb's end and its goal when it was last posed.
-    pub fn distance_left(&self, character: Character, slot: GoalSlot) -> Result<f32> {
-        let state = self.quads(character)?;
-        let field = pick("goal slot", &self.parts().goals, slot.0)?.distance_left;
-        Ok(field.map_or(0.0, |field| *field.read(state)))
-    }
-
-    /// Where a character is.
-    pub fn placement(&self, character: Character) -> Result<Placement> {
-        let state = self.quads(character)?;
-        Ok(Placement { position: *POSITION.read(state), rotation: *ROTATION.read(state) })
-    }
-
     /// Moves a character as if it had walked there: planted feet stay where they are.
     pub fn place(&mut self, character: Character, placement: Placement) -> Result<()> {
+        if self.shared.settings.root_motion == RootMotion::Apply {
+            self.wake(self.row(character)?);
+        }
         let (state, _) = self.quads_mut(character)?;
         *POSITION.reset(state) = placement.position;
         *ROTATION.reset(state) = placement.rotation;
@@ -206,6 +185,7 @@ impl Crowd {
 
     /// Moves a character in a jump, which frees its feet and shows in [`Crowd::jumped_rows`].
     pub fn teleport(&mut self, character: Character, placement: Placement) -> Result<()> {
+        self.wake(self.row(character)?);
         self.place(character, placement)?;
         self.jump(character)
     }
@@ -213,20 +193,9 @@ impl Crowd {
     fn jump(&mut self, character: Character) -> Result<()> {
         self.roster.occupant_mut(character)?.set(flag::WILL_JUMP, true);
         let (state, parts) = self.quads_mut(character)?;
-        parts.locomotion.iter().for_each(|walk| walk.jump(state));
+        parts.locomotion.iter().for_each(|walk| walk.state.jump(state));
         parts.feet.iter().for_each(|feet| feet.jump(state));
         Ok(())
-    }
-
-    /// Whether the left and the right foot were locked to the ground when a character was last
-    /// posed.
-    ///
-    /// # Errors
-    ///
-    /// Fails if the program does not plant feet.
-    pub fn foot_contacts(&self, character: Character) -> Result<[bool; 2]> {
-        let missing = || Error::invalid("the program plants no feet; add `plant_feet`");
-        Ok(self.parts().feet.as_ref().ok_or_else(missing)?.locks(self.quads(character)?))
     }
 
     /// Scales a whole character, and its travel. The size is 1 at first.
@@ -245,7 +214,10 @@ impl Crowd {
                 "a dual quaternion cannot hold a size; use a matrix format, or a body",
             ));
         }
-        self.quads_mut(character).map(|(state, _)| *SIZE.write(Host, state) = size)
+        if self.size(character)? == size {
+            return Ok(());
+        }
+        self.present_quads_mut(character).map(|(state, _)| *SIZE.write(Host, state) = size)
     }
 
     /// Gives a character one of [`crate::CrowdBuilder::bodies`], or with 0 the skeleton's own.
@@ -262,7 +234,7 @@ impl Crowd {
         {
             return Ok(());
         }
-        *STRIDE.write(Host, self.quads_mut(character)?.0) = stride;
+        *STRIDE.write(Host, self.present_quads_mut(character)?.0) = stride;
         self.jump(character)
     }
 
@@ -280,14 +252,7 @@ impl Crowd {
     /// interval take turns, so that frames cost the same. Time, events and root motion go on in
     /// every frame.
     pub fn set_interval(&mut self, character: Character, frames: u8) -> Result<()> {
-        let (index, interval) = (self.row(character)?, frames.max(1));
-        let (row, next) =
-            (&mut self.roster.occupants[index], &mut self.roster.next_turns[usize::from(interval)]);
-        if row.interval != interval {
-            (row.interval, row.turn) = (interval, *next % interval);
-            *next = row.turn + 1;
-        }
-        Ok(())
+        self.row(character).map(|row| self.roster.set_interval(row, frames))
     }
 
     /// Stops or resumes posing a character. Its time, events and root motion go on.

@@ -1,8 +1,8 @@
 //! One frame of a crowd: its inputs, its stages, and running them.
 
 use super::builder::MAX_OUTPUTS;
-use super::job::{Inputs, Job, RowRange};
-use super::roster::flag;
+use super::job::{Inputs, Job, RowRange, Work};
+use super::roster::{Occupant, count_due, flag};
 use super::{Crowd, Ground, Stage};
 use crate::error::check_size;
 use crate::{Buffer, Error, Result};
@@ -28,13 +28,18 @@ impl Crowd {
         Ok(())
     }
 
+    /// How many characters the next frame poses, as things stand and without [`Frame::visible`].
+    pub fn due_count(&self) -> usize {
+        count_due(&self.roster.occupants[..self.row_count()], self.frames + 1, false)
+    }
+
     /// Prepares a frame that advances by `seconds`, of either sign, and writes each output to its
     /// buffer.
     ///
     /// # Errors
     ///
     /// Fails, leaving the crowd as it was, if the time is not finite, or unless each output has a
-    /// buffer that holds [`Crowd::row_count`] rows.
+    /// buffer that holds [`Crowd::row_count`] rows, or [`Crowd::due_count`] if it is packed.
     pub fn frame<'a>(
         &'a mut self,
         seconds: f32,
@@ -46,9 +51,14 @@ impl Crowd {
             )));
         }
         let (mut checked, mut count) = (<[Buffer; MAX_OUTPUTS]>::default(), 0);
+        let mut due = None;
         for buffer in buffers {
             if let Some(&row_bytes) = self.shared.tapes.row_bytes.get(count) {
-                checked[count] = buffer.holding(self.row_count(), row_bytes)?;
+                let rows = match self.shared.settings.outputs[count].packed {
+                    true => *due.get_or_insert_with(|| self.due_count()),
+                    false => self.row_count(),
+                };
+                checked[count] = buffer.holding(rows, row_bytes)?;
             }
             count += 1;
         }
@@ -162,21 +172,30 @@ impl<'a> Frame<'a> {
 
     fn split(&mut self, stages: &'static [Stage]) -> impl ExactSizeIterator<Item = Job<'_>> + Send {
         let (rows, jobs) = (self.crowd.row_count(), self.job_count(stages));
-        let Crowd { shared, roster, state, motion, events, links, stages_done, .. } =
+        let Crowd { shared, roster, state, motion, events, lags, links, pool, stages_done, .. } =
             &mut *self.crowd;
         let (shared, inputs, per_character) = (&*shared, self.inputs, events.per_character);
+        let host_poses = pool.quads();
         let mut rest = RowRange {
             first_row: 0,
             occupants: &mut roster.occupants[..rows],
             state,
             motion,
             events: &mut events.events,
+            lags: &mut lags.rows,
+            held_names: &mut lags.held_names,
             links,
             buffers: self.buffers.each_mut().map(Buffer::reborrow),
         };
         events.tallies[..jobs].iter_mut().zip(stages_done).map(move |(tally, stages_done)| {
-            let range = rest.take(shared, per_character);
-            Job { shared, inputs, stages, range, tally, stages_done }
+            // A job that has posed its rows has also changed the flags that said which were due.
+            let posed = |rows: &[Occupant]| match *stages_done > Stage::Finish.index() {
+                _ if !stages.contains(&Stage::Finish) => 0,
+                true => rows.iter().filter(|row| row.flags & flag::WRITTEN != 0).count(),
+                false => count_due(rows, inputs.number, inputs.listed),
+            };
+            let range = rest.take(shared, per_character, posed);
+            Job { work: Work { shared, inputs, host_poses, range, tally }, stages, stages_done }
         })
     }
 }

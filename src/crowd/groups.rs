@@ -1,83 +1,92 @@
-//! Sorts a job's rows into blocks of like kind.
+//! Chooses some of a job's rows, and sorts them so that like characters share blocks.
 
 use super::roster::Occupant;
-use crate::program::ProgramParts;
-use throng_kernels::Quad;
 
-/// A job's rows, sorted by kind.
+/// Some of a job's rows, in the order to run them.
 pub(super) struct Groups {
-    /// For each row, its kind, or the number of kinds if it is left out.
-    kinds: Vec<u32>,
     order: Vec<u32>,
-    /// For each kind, where its rows end in `order`.
+    len: usize,
+    spare: Vec<u32>,
+    /// The key of each row of `order`, during a sort.
+    keys: Vec<u32>,
+    /// For each key of the last sort, where its rows end in `order`.
     ends: Vec<u32>,
 }
 
 impl Groups {
-    pub fn new(rows: usize, kinds: usize) -> Self {
-        Self { kinds: vec![0; rows], order: vec![0; rows], ends: vec![0; kinds + 1] }
+    /// For up to so many rows, and keys under a limit.
+    pub fn new(rows: usize, keys: usize) -> Self {
+        let [order, spare, own_keys] = [(); 3].map(|()| vec![0; rows]);
+        Self { order, len: 0, spare, keys: own_keys, ends: vec![0; keys] }
     }
 
-    /// A counting sort.
-    pub fn sort(
+    /// Takes the rows that have a character and pass a test, from the lowest up.
+    #[inline]
+    pub fn select(
         &mut self,
         rows: &mut [Occupant],
-        kinds: usize,
-        mut kind_of: impl FnMut(usize, &mut Occupant) -> Option<usize>,
+        mut is_in: impl FnMut(usize, &mut Occupant) -> bool,
     ) {
-        let ends = &mut self.ends[..=kinds];
-        ends.fill(0);
-        for (index, (row, own)) in rows.iter_mut().zip(&mut self.kinds).enumerate() {
-            let kind = if row.is_taken() { kind_of(index, row) } else { None }.unwrap_or(kinds);
-            *own = kind as u32;
-            ends[kind] += 1;
-        }
-        let mut start = 0;
-        ends.iter_mut().for_each(|count| start += std::mem::replace(count, start));
-        let order = &mut self.order[..];
-        for (index, &kind) in self.kinds[..rows.len()].iter().enumerate() {
-            let end = &mut ends[kind as usize];
-            order[*end as usize] = index as u32;
-            *end += 1;
-        }
-    }
-
-    /// The sort for one kind, which needs no counting.
-    pub fn select(&mut self, rows: &mut [Occupant], mut is_in: impl FnMut(&mut Occupant) -> bool) {
         let (mut count, order) = (0, &mut self.order[..]);
-        for (index, (row, kind)) in rows.iter_mut().zip(&mut self.kinds).enumerate() {
-            let is_in = row.is_taken() && is_in(row);
-            (*kind, order[count]) = (u32::from(!is_in), index as u32);
-            count += usize::from(is_in);
+        for (index, row) in rows.iter_mut().enumerate() {
+            if row.is_taken() && is_in(index, row) {
+                order[count] = index as u32;
+                count += 1;
+            }
         }
-        self.ends[0] = count as u32;
+        self.len = count;
     }
 
-    /// Moves the rows of a kind that are in a graph's fade to its end, so that few blocks pay for
-    /// the clips that are fading out.
-    pub fn put_fading_last(&mut self, kind: usize, parts: &ProgramParts, state: &[Quad]) {
-        if parts.machines.is_empty() {
-            return;
-        }
-        let mut end = self.ends[kind] as usize;
-        for place in (end - self.rows(kind..kind + 1).len()..end).rev() {
-            let own = &state[self.order[place] as usize * parts.stride()..];
-            if parts.machines.iter().any(|machine| machine.is_fading(own)) {
-                end -= 1;
-                self.order.swap(place, end);
+    /// Takes the rows that have any of some marks, from the lowest up.
+    pub fn select_marked(&mut self, marks: &[u16], wanted: u16) {
+        self.len = 0;
+        // Most rows have none, so eight are passed over at a time.
+        for (chunk, eight) in marks.as_chunks::<8>().0.iter().enumerate() {
+            if eight.iter().fold(0, |all, own| all | own) & wanted != 0 {
+                for index in (0..8).filter(|&index| eight[index] & wanted != 0) {
+                    self.order[self.len] = (8 * chunk + index) as u32;
+                    self.len += 1;
+                }
             }
         }
     }
 
-    /// The rows that are not left out, from the lowest up, which is the order that memory likes.
-    pub fn in_order(&self, rows: usize, kinds: usize) -> impl Iterator<Item = usize> + '_ {
-        (0..rows).filter(move |&row| (self.kinds[row] as usize) < kinds)
+    /// A counting sort by keys under `count`, which keeps the order among rows of one key.
+    #[inline]
+    pub fn sort(&mut self, count: usize, mut key_of: impl FnMut(usize) -> usize) {
+        let (rows, ends) = (&self.order[..self.len], &mut self.ends[..count]);
+        if let [only] = ends {
+            *only = self.len as u32;
+            return;
+        }
+        ends.fill(0);
+        for (&row, own) in rows.iter().zip(&mut self.keys) {
+            let key = key_of(row as usize);
+            *own = key as u32;
+            ends[key] += 1;
+        }
+        let mut start = 0;
+        ends.iter_mut().for_each(|count| start += std::mem::replace(count, start));
+        let sorted = &mut self.spare[..];
+        for (&row, &key) in rows.iter().zip(&self.keys) {
+            let end = &mut ends[key as usize];
+            sorted[*end as usize] = row;
+            *end += 1;
+        }
+        std::mem::swap(&mut self.order, &mut self.spare);
     }
 
-    /// The rows of some neighbouring kinds.
-    pub fn rows(&self, kinds: std::ops::Range<usize>) -> &[u32] {
-        let start =
-            |kind: usize| kind.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
-        &self.order[start(kinds.start)..start(kinds.end)]
+    pub fn rows(&self) -> &[u32] {
+        &self.order[..self.len]
+    }
+
+    pub fn indices(&self) -> impl Iterator<Item = usize> + '_ {
+        self.rows().iter().map(|&row| row as usize)
+    }
+
+    /// The rows of one key of the last sort.
+    pub fn rows_of(&self, key: usize) -> &[u32] {
+        let start = key.checked_sub(1).map_or(0, |before| self.ends[before] as usize);
+        &self.order[start..self.ends[key] as usize]
     }
 }

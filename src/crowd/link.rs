@@ -3,7 +3,9 @@
 use super::Character;
 use super::board::{Board, LIMBS, MOVERS, PARTNERS, POSED, PUBLISHED, SHIFT};
 use crate::Limb;
-use crate::operation::matching::{ANCHOR_QUADS, Master, MatchOperation, Ramp, WEIGHT_QUADS};
+use crate::operation::matching::{
+    ANCHOR_QUADS, Master, MatchOperation, Ramp, TOUCHED, WEIGHT_QUADS,
+};
 use crate::state::{Advance, Field};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -43,6 +45,7 @@ pub(super) struct Link {
     /// The partner's limbs that move the anchor.
     pub movers: u32,
     pub blend_seconds: f32,
+    pub touches: bool,
     /// The names of the events that enable and disable it.
     pub events: Option<[u32; 2]>,
 }
@@ -104,7 +107,7 @@ impl Link {
         let anchor = &published[4 * (WEIGHT_QUADS + ANCHOR_QUADS * self.anchor as usize)..];
         let anchor: &[_; 4 * ANCHOR_QUADS] = anchor.first_chunk().expect("the seat has the anchor");
         *master = bytemuck::cast(anchor.each_ref().map(|word| word.load(Relaxed)));
-        master.present = 1.0;
+        master.present = if self.touches { TOUCHED } else { 1.0 };
 
         // Anchors are published before the pelvises move, so a limb's phase adds that move.
         let (pelvis_phase, pelvis) = (self.limb == Limb::Pelvis, 1 << Limb::Pelvis as u32);

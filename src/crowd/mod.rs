@@ -2,6 +2,7 @@
 
 mod board;
 mod builder;
+mod catching_up;
 mod contacts;
 mod controls;
 mod events;
@@ -10,15 +11,22 @@ mod ground;
 mod groups;
 mod job;
 mod kind;
+mod lag;
 mod link;
 mod machines;
 mod memory;
+mod one_shots;
+mod pool;
+mod poses;
+mod readings;
 mod roster;
 mod saved;
 mod shared;
 mod stage;
+mod stepping;
 mod tapes;
 mod walking;
+mod whole;
 mod workspace;
 
 pub use builder::{CrowdBuilder, RootMotion};
@@ -78,6 +86,9 @@ pub struct Crowd {
     /// This frame's step of each character, if root motion is on.
     motion: Vec<Quad>,
     events: events::Log,
+    lags: lag::Lags,
+    pool: pool::PosePool,
+    reader: poses::Reader,
     /// For each character, a contact for each rule of the program's matching.
     links: Vec<Option<link::Link>>,
     /// For each job, how many stages of the open frame it has been through.
@@ -86,7 +97,7 @@ pub struct Crowd {
 }
 
 impl CrowdBuilder {
-    /// Compiles the program for each body and level of detail, and reserves all memory.
+    /// Compiles the program for each level of detail, and reserves all memory.
     ///
     /// # Errors
     ///
@@ -98,7 +109,12 @@ impl CrowdBuilder {
         let shared = Shared::new(self)?;
         let CrowdBuilder { capacity, root_motion, events_per_character, .. } = shared.settings;
         let events = if shared.tapes.events.names.is_empty() { 0 } else { events_per_character };
+        let (skeleton, lags) =
+            (shared.settings.program.skeleton(), shared.settings.advance_interval.is_some());
         Ok(Crowd {
+            lags: lag::Lags::new(if lags { capacity } else { 0 }, events)?,
+            pool: pool::PosePool::new(shared.settings.host_poses, skeleton.bone_count())?,
+            reader: poses::Reader::new(skeleton, shared.stride()),
             state: zeroed(capacity * shared.stride())?,
             roster: Roster::new(capacity)?,
             motion: zeroed(if root_motion == RootMotion::Ignore { 0 } else { capacity })?,
@@ -127,6 +143,9 @@ impl Crowd {
         let stride = self.shared.stride();
         self.state[row * stride..][..stride]
             .copy_from_slice(&self.shared.parts().declared.state.initial);
+        if let Some(interval) = self.shared.settings.advance_interval {
+            self.lags.rows[row] = lag::Lag::new(interval, character.seat);
+        }
         self.shared.board.iter().for_each(|board| board.seat(character));
         Ok(character)
     }
@@ -134,7 +153,14 @@ impl Crowd {
     /// Removes a character. No other moves, and its row of the outputs is left as it is.
     pub fn remove(&mut self, character: Character) -> Result<()> {
         let row = self.roster.remove(character)?;
-        let rules = self.shared.rules();
+        let (state, rules) = (&self.state[row * self.shared.stride()..], self.shared.rules());
+        let pooled = self
+            .shared
+            .parts()
+            .host_poses
+            .iter()
+            .filter_map(|slot| slot.setting.read(state).pooled());
+        pooled.for_each(|place| self.pool.give_back(place));
         self.links[row * rules..][..rules].fill_with(|| None);
         self.shared.board.iter().for_each(|board| board.vacate(character));
         Ok(())
@@ -159,6 +185,7 @@ impl Crowd {
         let from = self.roster.relocate(character, row)?;
         let (stride, rules) = (self.shared.stride(), self.shared.rules());
         self.state.copy_within(from * stride..(from + 1) * stride, row * stride);
+        self.lags.relocate(from, row);
         (0..rules).for_each(|rule| self.links.swap(from * rules + rule, row * rules + rule));
         Ok(())
     }
@@ -216,7 +243,8 @@ impl Crowd {
         let board = self.shared.board.as_ref().map_or(0, |board| board.bytes());
         let lists = size_of_val(&self.state[..])
             + size_of_val(&self.motion[..])
-            + size_of_val(&self.links[..]);
+            + size_of_val(&self.links[..])
+            + self.lags.bytes();
         (lists + self.roster.bytes() + self.events.bytes() + board).div_ceil(self.capacity().max(1))
     }
 
@@ -255,6 +283,11 @@ impl Crowd {
 
     fn parts(&self) -> &ProgramParts {
         self.shared.parts()
+    }
+
+    /// The state of each of [`Crowd::row_count`] rows, taken or free.
+    fn rows(&self) -> impl ExactSizeIterator<Item = &[Quad]> {
+        self.state[..self.row_count() * self.shared.stride()].chunks_exact(self.shared.stride())
     }
 
     /// The state of every row, taken or free.

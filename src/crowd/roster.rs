@@ -68,20 +68,36 @@ impl Occupant {
         self.flags = if on { self.flags | flag } else { self.flags & !flag };
     }
 
-    /// Whether its row is to be written in the frame of a number, which its flags then say too.
-    /// `listed` is whether that frame has a visible list.
+    /// Whether it has a contact that is on, or is fading out.
     #[inline]
-    pub fn settle_turn(&mut self, frame: u64, listed: bool) -> bool {
-        let hidden = if listed { flag::CULLED | flag::UNLISTED } else { flag::CULLED };
+    pub fn is_matched(&self) -> bool {
+        self.flags & flag::MATCHED != 0
+    }
+
+    /// `listed` is whether the frame has a visible list.
+    #[inline]
+    pub fn is_hidden(&self, listed: bool) -> bool {
+        self.flags & if listed { flag::CULLED | flag::UNLISTED } else { flag::CULLED } != 0
+    }
+
+    /// Whether it is to be posed in the frame of a number, whose Finish stage is yet to come.
+    #[inline]
+    pub fn is_due(&self, frame: u64, listed: bool) -> bool {
         let is_on_turn = || {
             self.interval <= 1 || frame as u32 % u32::from(self.interval) == u32::from(self.turn)
         };
-        let outcome = if self.flags & hidden != 0 {
+        !self.is_hidden(listed) && (self.flags & flag::WILL_JUMP != 0 || is_on_turn())
+    }
+
+    /// As [`Occupant::is_due`], and its flags then say so too.
+    #[inline]
+    pub fn settle_turn(&mut self, frame: u64, listed: bool) -> bool {
+        let outcome = if self.is_hidden(listed) {
             // A row that is hidden goes stale, so it is written as soon as it shows again.
             flag::WILL_JUMP
         } else if self.flags & flag::WILL_JUMP != 0 {
             flag::WRITTEN | flag::JUMPED
-        } else if is_on_turn() {
+        } else if self.is_due(frame, listed) {
             flag::WRITTEN
         } else {
             0
@@ -89,6 +105,11 @@ impl Occupant {
         self.flags = self.flags & !(flag::WILL_JUMP | flag::WRITTEN | flag::JUMPED) | outcome;
         outcome & flag::WRITTEN != 0
     }
+}
+
+/// How many of some rows are to be posed in the frame of a number.
+pub(super) fn count_due(rows: &[Occupant], frame: u64, listed: bool) -> usize {
+    rows.iter().filter(|row| row.is_taken() && row.is_due(frame, listed)).count()
 }
 
 /// A set of numbers that finds the lowest one that is not in it.
@@ -215,6 +236,7 @@ impl Roster {
         }
     }
 
+    #[inline]
     pub fn row(&self, character: Character) -> Result<usize> {
         let row = self.seats.get(character.seat as usize).map(|&row| row as usize);
         row.filter(|&row| self.character(row) == Some(character)).ok_or(Error::StaleCharacter)
@@ -223,6 +245,17 @@ impl Roster {
     pub fn occupant_mut(&mut self, character: Character) -> Result<&mut Occupant> {
         let row = self.row(character)?;
         Ok(&mut self.occupants[row])
+    }
+
+    /// Poses the character in a row once in so many frames, at the next turn that nobody has had.
+    #[inline]
+    pub fn set_interval(&mut self, row: usize, frames: u8) {
+        let (row, interval) = (&mut self.occupants[row], frames.max(1));
+        if row.interval != interval {
+            let next = &mut self.next_turns[usize::from(interval)];
+            (row.interval, row.turn) = (interval, *next % interval);
+            *next = row.turn + 1;
+        }
     }
 
     pub fn character(&self, row: usize) -> Option<Character> {

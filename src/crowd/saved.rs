@@ -1,7 +1,9 @@
 //! Saves and restores a crowd's state, for rollback, replays and hot reloading.
 //!
-//! The bytes are a header, the names of the bodies and of each set's clips, the rows, and the state.
+//! The bytes are a header, the names of the bodies, of each set's clips and of the events, the
+//! rows, the state, the lags with their held events, and the host's poses in the order of their rows.
 
+use super::lag::Lag;
 use super::roster::{Occupant, flag};
 use super::{Crowd, CrowdBuilder};
 use crate::error::find;
@@ -34,7 +36,7 @@ fn damaged() -> Error {
 
 impl Crowd {
     /// Replaces `bytes` by the state of every character: handles, rows, times, parameters, fades,
-    /// placements and foot locks. Contacts' partners are not part of it.
+    /// placements, foot locks, one-shots, lags and the host's poses. Contacts' partners are not part of it.
     pub fn save(&self, bytes: &mut Vec<u8>) {
         bytes.clear();
         bytes.resize(size_of::<Header>(), 0);
@@ -42,6 +44,17 @@ impl Crowd {
         let (rows, name_bytes) = (self.row_count(), (bytes.len() - size_of::<Header>()) as u64);
         bytes.extend_from_slice(cast_slice(&self.roster.occupants[..rows]));
         bytes.extend_from_slice(cast_slice(&self.state[..rows * self.shared.stride()]));
+        let lagging = rows.min(self.lags.rows.len());
+        bytes.extend_from_slice(cast_slice(&self.lags.rows[..lagging]));
+        bytes.extend_from_slice(cast_slice(
+            &self.lags.held_names[..lagging * self.events.per_character],
+        ));
+        for (state, _) in self.rows().zip(&self.roster.occupants).filter(|(_, row)| row.is_taken())
+        {
+            let pooled =
+                self.parts().host_poses.iter().filter_map(|slot| slot.setting.read(state).pooled());
+            pooled.for_each(|place| bytes.extend_from_slice(cast_slice(self.pool.pose(place))));
+        }
         let (structure, frames, next_turns) =
             (self.structure(), self.frames, self.roster.next_turns);
         let header = Header {
@@ -111,11 +124,17 @@ impl Crowd {
             .chain(self.parts().goals.iter().map(|slot| slot.goal.first()))
             .chain([self.shared.stride(), declared.sets.len()]);
         places.for_each(|place| hash.update(&(place as u64).to_le_bytes()));
+        // These fix the sizes of what follows the state.
+        let held = self.shared.settings.advance_interval.map(|_| self.events.per_character);
+        let pooled = (!self.parts().host_poses.is_empty()).then_some(self.pool.quads_per_pose);
+        [held, pooled]
+            .iter()
+            .for_each(|size| hash.update(&size.map_or(u64::MAX, |size| size as u64).to_le_bytes()));
         hash.update(&declared.state.meaning);
         hash.digest()
     }
 
-    /// A list for the bodies and one for each clip set, each name and each list after its length.
+    /// A list for the bodies, one for each clip set and one for the events, each name and each list after its length.
     fn write_names(&self, bytes: &mut Vec<u8>) {
         fn list<'a>(bytes: &mut Vec<u8>, names: impl ExactSizeIterator<Item = &'a str>) {
             bytes.extend((names.len() as u32).to_le_bytes());
@@ -131,6 +150,7 @@ impl Crowd {
             .sets
             .iter()
             .for_each(|set| list(bytes, set.clips().iter().map(|clip| clip.name())));
+        list(bytes, self.event_names().iter().map(String::as_str));
     }
 
     fn load(&mut self, bytes: &[u8]) -> Result<()> {
@@ -152,14 +172,13 @@ impl Crowd {
             });
         }
         let (count, stride) = (header.rows as usize, self.shared.stride());
-        let (mut names, rest) =
+        let (mut names, mut rest) =
             rest.split_at_checked(header.name_bytes as usize).ok_or_else(damaged)?;
-        let (rows, state) = rest
-            .split_at_checked(count * size_of::<Occupant>())
-            .filter(|(_, state)| state.len() == 16 * stride * count)
-            .ok_or_else(damaged)?;
-        let (mut rows, mut state): (Vec<Occupant>, Vec<Quad>) =
-            (bytemuck::pod_collect_to_vec(rows), bytemuck::pod_collect_to_vec(state));
+        let lagging = count.min(self.lags.rows.len());
+        let mut rows = read_list::<Occupant>(&mut rest, count)?;
+        let mut state = read_list::<Quad>(&mut rest, count * stride)?;
+        let mut lags = read_list::<Lag>(&mut rest, lagging)?;
+        let mut held_names = read_list::<u32>(&mut rest, lagging * self.events.per_character)?;
 
         let bodies = read_names(&mut names).ok_or_else(damaged)?;
         let sets = self
@@ -171,6 +190,9 @@ impl Crowd {
             .map(|_| read_names(&mut names))
             .collect::<Option<Vec<_>>>()
             .ok_or_else(damaged)?;
+        let events = read_names(&mut names).ok_or_else(damaged)?;
+        self.remap_held_events(&mut lags, &mut held_names, &events)?;
+        let mut pooled = 0;
         let (mut seated, mut clips) = (vec![false; self.capacity()], HashMap::new());
         for (row, quads) in
             rows.iter_mut().zip(state.chunks_exact_mut(stride)).filter(|(row, _)| row.is_taken())
@@ -183,10 +205,50 @@ impl Crowd {
             })? = true;
             self.remap_body(row, quads, &bodies)?;
             self.remap_clips(quads.as_flattened_mut(), &sets, &mut clips)?;
+            for slot in &self.parts().host_poses {
+                let setting = slot.setting.write(Host, quads);
+                if setting.pooled().is_some() {
+                    (setting.place, pooled) = (pooled as f32, pooled + 1);
+                }
+            }
         }
+        if pooled > self.pool.capacity() {
+            let (given, needed) = (self.pool.capacity(), pooled);
+            return Err(Error::WrongSize {
+                item: "the room for poses of the host's",
+                given,
+                needed,
+            });
+        }
+        let poses = read_list::<Quad>(&mut rest, pooled * self.pool.quads_per_pose)?;
+        rest.is_empty().then_some(()).ok_or_else(damaged)?;
+        self.pool.restore(&poses);
+        self.lags.rows[..lagging].copy_from_slice(&lags);
+        self.lags.held_names[..held_names.len()].copy_from_slice(&held_names);
         self.roster.restore(rows.into_iter());
         self.state[..count * stride].copy_from_slice(&state);
         (self.frames, self.roster.next_turns) = (header.frames, header.next_turns);
+        Ok(())
+    }
+
+    /// Events that no clip has any more are counted as dropped.
+    fn remap_held_events(&self, lags: &mut [Lag], names: &mut [u32], saved: &[&str]) -> Result<()> {
+        let room = self.events.per_character;
+        for (row, lag) in lags.iter_mut().enumerate() {
+            let held = names[row * room..][..room]
+                .get_mut(..lag.held_events as usize)
+                .ok_or_else(damaged)?;
+            lag.held_events = 0;
+            for index in 0..held.len() {
+                let name = saved.get(held[index] as usize).ok_or_else(damaged)?;
+                if let Some(number) = self.event_names().iter().position(|known| known == name) {
+                    held[lag.held_events as usize] = number as u32;
+                    lag.held_events += 1;
+                } else {
+                    lag.dropped_events = lag.dropped_events.saturating_add(1);
+                }
+            }
+        }
         Ok(())
     }
 
@@ -247,6 +309,10 @@ fn same_or_namesake<'a>(
 ) -> Result<usize> {
     let name = *saved.get(index).ok_or_else(damaged)?;
     if names.clone().nth(index) == Some(name) { Ok(index) } else { find(kind, name, names) }
+}
+
+fn read_list<T: Pod>(bytes: &mut &[u8], count: usize) -> Result<Vec<T>> {
+    bytes.split_off(..count * size_of::<T>()).map(bytemuck::pod_collect_to_vec).ok_or_else(damaged)
 }
 
 fn read_names<'a>(bytes: &mut &'a [u8]) -> Option<Vec<&'a str>> {

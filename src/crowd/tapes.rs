@@ -4,25 +4,39 @@ use super::events::Catalogue;
 use super::kind::{Kind, Kinds};
 use super::{CrowdBuilder, RootMotion};
 use crate::operation::Pass;
-use crate::pose::{Joint, World};
+use crate::output::Recipe;
+use crate::pose::{Family, Joint, Model, Pose, World};
 use crate::state::{self, Advance, Finish, POSITION, ROTATION};
-use crate::{Result, output};
+use crate::{Body, Result};
+use std::collections::HashMap;
+use throng_formats::Local;
 use throng_kernels::io::RowWriter;
-use throng_kernels::{Level, Quat, Tape, Vector};
+use throng_kernels::{Level, Quat, SharedConstants, Tape, Vector};
 
 /// The outputs of the advance tape.
 const EVENT_REPORTS: usize = 0;
 const MOTION: usize = 1;
 
+/// The reading tape writes a translation, a rotation and a scale for each bone: first all in local
+/// space, and then in model space.
+pub(super) const QUADS_PER_TRANSFORM: usize = 3;
+
 pub(super) struct Tapes {
     pub level: Level,
     pub advance: Tape,
-    /// For each body, if the program matches contacts.
+    /// It marks characters by the work that their poses need.
+    pub sort: Tape,
+    /// For each family of bodies, if the program matches contacts.
     pub publish: Vec<Tape>,
     pub pelvis: Option<Tape>,
     /// For each kind of character.
     pub finish: Vec<Tape>,
+    /// It writes the outputs that are written in every frame.
+    pub placements: Tape,
+    /// For each family, the whole pose of any character, for the host to read.
+    pub reading: Vec<Tape>,
     pub kinds: Kinds,
+    pub bodies: Vec<BodyPlace>,
     pub row_bytes: Vec<usize>,
     pub events: Catalogue,
     /// How many blends each character reports for events.
@@ -31,43 +45,78 @@ pub(super) struct Tapes {
     pub report_bytes: usize,
 }
 
+/// Which tapes a body runs on.
+#[derive(Clone, Copy)]
+pub(super) struct BodyPlace {
+    pub family: u16,
+    /// Its place in that family.
+    pub variant: u16,
+}
+
 impl Tapes {
     pub fn new(settings: &CrowdBuilder) -> Result<Self> {
-        let (parts, bodies) = (&*settings.program.0, &settings.bodies);
+        let parts = &*settings.program.0;
         let row_bytes = settings
             .outputs
             .iter()
-            .map(|layout| layout.row_bytes(bodies))
+            .map(|layout| layout.row_bytes(&settings.bodies))
             .collect::<Result<Vec<_>>>()?;
-        let (events, mut blends) = (Catalogue::new(&parts.declared), 0);
+        let (events, mut blends) = (Catalogue::new(parts, settings.footfall_events), 0);
+        let own = Family::own(&parts.declared.skeleton);
         let advance = Tape::try_record(|| {
             let root_motion = settings.root_motion != RootMotion::Ignore;
-            let entry = parts.record(Pass::Advance { root_motion }, &bodies[0], None)?;
-            blends =
-                events.record([&entry.clips].into_iter().chain(&entry.overlays), EVENT_REPORTS);
+            let pass = Pass::Advance { root_motion, lag: settings.advance_interval.is_some() };
+            let entry = parts.record(pass, &own, None)?;
+            blends = events.record(&entry, EVENT_REPORTS);
             record_motion(entry.pose.motion, settings.root_motion, parts.locomotion.is_some());
             Ok::<_, crate::Error>(())
         })?;
 
-        let matching = parts.matching.as_deref();
-        let publish = |body| Tape::try_record(|| parts.record(Pass::Publish, body, None).map(drop));
-        let kinds = Kinds::new(settings);
-        let finish = (0..kinds.count())
-            .map(|index| {
-                Tape::try_record(|| record_finish(settings, kinds.kind(parts, index), &row_bytes))
+        let (bodies, members) = families(settings);
+        let prepare = |members: &Vec<Body>| {
+            let recipes = settings.outputs.iter().map(|layout| Recipe::new(layout, members));
+            Ok((Family::new(members), recipes.collect::<Result<Vec<_>>>()?))
+        };
+        let families = members.iter().map(prepare).collect::<Result<Vec<_>>>()?;
+        let (kinds, shared) =
+            (Kinds::new(settings, families.len()), &mut SharedConstants::default());
+        let write = |pose: &Pose, recipes: &[Recipe], every_frame: bool| {
+            let outputs = (0..recipes.len())
+                .filter(|&index| settings.outputs[index].every_frame == every_frame);
+            let row = |index: usize| RowWriter::new(index, row_bytes[index]);
+            outputs
+                .into_iter()
+                .try_for_each(|index| recipes[index].record(pose, &state::world(), row(index)))
+        };
+        let finish = (0..kinds.count()).map(|index| kinds.kind(parts, index)).map(|kind| {
+            let (family, recipes) = &families[kind.family];
+            Tape::try_record_sharing(shared, || {
+                write(&final_pose(settings, family, kind)?, recipes, false)
             })
-            .collect::<Result<_>>()?;
+        });
+        let finish = finish.collect::<Result<_>>()?;
+        let (matching, mut publish, mut reading) =
+            (parts.matching.as_deref(), Vec::new(), Vec::new());
+        for (family, _) in &families {
+            let pose = |pass| parts.record(pass, family, None).map(|entry| entry.pose);
+            if matching.is_some() {
+                publish.push(Tape::try_record_sharing(shared, || pose(Pass::Publish).map(drop))?);
+            }
+            let whole = || pose(Pass::Finish { matched: true }).map(|pose| record_reading(&pose));
+            reading.push(Tape::try_record_sharing(shared, whole)?);
+        }
         let tapes = Self {
             level: settings.simd.level()?,
-            advance,
-            publish: bodies
-                .iter()
-                .filter(|_| matching.is_some())
-                .map(publish)
-                .collect::<Result<_>>()?,
-            pelvis: matching.map(|matching| Tape::record(|| matching.record_pelvis_phase())),
+            advance: advance.bundled(),
+            sort: Tape::try_record(|| parts.record(Pass::Sort, &own, None).map(drop))?.bundled(),
+            publish,
+            pelvis: matching
+                .map(|matching| Tape::record(|| matching.record_pelvis_phase()).bundled()),
             finish,
+            placements: Tape::try_record(|| write(&own.rest_pose(), &families[0].1, true))?,
+            reading,
             kinds,
+            bodies,
             row_bytes,
             events,
             blends,
@@ -87,8 +136,26 @@ impl Tapes {
 
     /// The tapes of Finish, and of the stages that prepare matching for it.
     fn posing(&self) -> impl Iterator<Item = &Tape> {
-        self.publish.iter().chain(&self.pelvis).chain(&self.finish)
+        let lists = [&self.publish, &self.finish, &self.reading].into_iter().flatten();
+        lists.chain(&self.pelvis).chain([&self.sort, &self.placements])
     }
+}
+
+/// Bodies share tapes if every output has the same entries for them.
+fn families(settings: &CrowdBuilder) -> (Vec<BodyPlace>, Vec<Vec<Body>>) {
+    let (mut known, mut members) = (HashMap::new(), Vec::<Vec<Body>>::new());
+    let mut places = Vec::new();
+    for body in &settings.bodies {
+        let entries =
+            Vec::from_iter(settings.outputs.iter().map(|layout| layout.entry_bones(body)));
+        let family = *known.entry(entries).or_insert_with(|| {
+            members.push(Vec::new());
+            members.len() - 1
+        });
+        places.push(BodyPlace { family: family as u16, variant: members[family].len() as u16 });
+        members[family].push(body.clone());
+    }
+    (places, members)
 }
 
 fn record_motion(motion: Vector, use_it: RootMotion, host_moves: bool) {
@@ -110,18 +177,25 @@ fn record_motion(motion: Vector, use_it: RootMotion, host_moves: bool) {
     }
 }
 
-fn record_finish(settings: &CrowdBuilder, kind: Kind, row_bytes: &[usize]) -> Result<()> {
-    let body = &settings.bodies[kind.body];
-    let kept = &settings.details[kind.detail];
+fn final_pose(settings: &CrowdBuilder, bodies: &Family, kind: Kind) -> Result<Pose> {
     let pass = Pass::Finish { matched: kind.matched };
-    let mut pose = settings.program.0.record(pass, body, Some(kind.constants))?.pose;
-    let dropped = kept
-        .iter()
-        .flat_map(|kept| kept.weights().iter().enumerate())
-        .filter(|(_, weight)| **weight <= 0.0);
-    dropped.for_each(|(bone, _)| pose.joints[bone] = Joint::from(body.rest()[bone]));
-    let mut outputs = settings.outputs.iter().zip(row_bytes).enumerate();
-    outputs.try_for_each(|(index, (layout, &bytes))| {
-        output::record(layout, &pose, body, &state::world(), RowWriter::new(index, bytes))
-    })
+    let mut pose = settings.program.0.record(pass, bodies, Some(kind.constants))?.pose;
+    let weights =
+        settings.details[kind.detail].iter().flat_map(|kept| kept.weights().iter().enumerate());
+    let dropped = weights.filter(|(_, weight)| **weight <= 0.0);
+    dropped.for_each(|(bone, _)| pose.joints[bone] = bodies.rest(bone));
+    Ok(pose)
+}
+
+fn record_reading(pose: &Pose) {
+    let bones = pose.joints.len();
+    let mut row = RowWriter::new(0, 16 * QUADS_PER_TRANSFORM * 2 * bones);
+    let sized = Joint { scale: Vector::join([state::world().size; 3]), ..Local::IDENTITY.into() };
+    let model = Model::under(sized, pose);
+    for joint in pose.joints.iter().copied().chain((0..bones).map(|bone| model.joint(bone))) {
+        [joint.translation.extend(0.0), joint.rotation, joint.scale.extend(0.0)]
+            .into_iter()
+            .for_each(|quad| row.push(quad));
+    }
+    row.finish();
 }

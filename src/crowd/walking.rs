@@ -1,15 +1,24 @@
 //! The calls by which a host moves walking characters, and reads what they do.
 
+use super::readings::placement_in;
 use super::{Character, Crowd};
-use crate::error::check_size;
+use crate::error::{check_size, pick};
 use crate::locomotion::WalkState;
 use crate::program::ProgramParts;
-use crate::{Error, Placement, Result, Waypoint};
+use crate::{Error, Placement, Result, Style, Waypoint};
+use std::f32::consts::{PI, TAU};
 
 fn walk_state(parts: &ProgramParts) -> Result<WalkState> {
     parts
         .locomotion
+        .as_ref()
+        .map(|walk| walk.state)
         .ok_or_else(|| Error::invalid("the program has no locomotion; add it with `locomotion`"))
+}
+
+fn heading_of(placement: Placement, walk: &WalkState) -> f32 {
+    let yaw = placement.yaw() + walk.ahead;
+    if yaw.abs() > PI { yaw - TAU.copysign(yaw) } else { yaw }
 }
 
 impl Crowd {
@@ -32,6 +41,7 @@ impl Crowd {
         if !(x * x + z * z).is_finite() {
             return Err(Error::invalid(format!("the velocity is {velocity:?}; give a finite one")));
         }
+        self.wake(self.row(character)?);
         let placement = match waypoint.heading.or((x != 0.0 || z != 0.0).then(|| x.atan2(z))) {
             Some(heading) => Placement::new(waypoint.position, heading - walk.ahead),
             None => Placement { position: waypoint.position, ..self.placement(character)? },
@@ -66,10 +76,38 @@ impl Crowd {
     }
 
     /// The yaw that a walking character faces, in radians from +Z towards +X, from −π to π. It
-    /// differs from its placement's if its clips do not walk along +Z.
+    /// differs from its placement's if its clips do not walk along +Z: a rig that rests facing −Z has
+    /// heading 0 at a placement's yaw of π. See [`crate::Skeleton::facing`].
     pub fn heading(&self, character: Character) -> Result<f32> {
-        let yaw = self.placement(character)?.yaw() + walk_state(self.parts())?.ahead;
-        Ok(Placement::new([0.0; 3], yaw).yaw())
+        Ok(heading_of(self.placement(character)?, &walk_state(self.parts())?))
+    }
+
+    /// As [`Crowd::heading`], for each of [`Crowd::row_count`] rows. That of a free row means nothing.
+    pub fn headings(&self) -> Result<impl ExactSizeIterator<Item = f32> + '_> {
+        let walk = walk_state(self.parts())?;
+        Ok(self.rows().map(move |state| heading_of(placement_in(state), &walk)))
+    }
+
+    /// Fades a walking character to a style over `seconds`, with its feet in step. If it is in such a
+    /// fade already, that is hurried to its end within 0.1 s first.
+    pub fn set_style(&mut self, character: Character, style: Style, seconds: f32) -> Result<()> {
+        let (walk, count) = (
+            walk_state(self.parts())?,
+            self.parts()
+                .locomotion
+                .as_ref()
+                .map_or(0, |walk| walk.locomotion.style_names().count()),
+        );
+        pick("style", &vec![(); count], style.0)?;
+        if self.style(character)? != style || seconds <= 0.0 {
+            walk.set_style(self.present_quads_mut(character)?.0, style.0, seconds);
+        }
+        Ok(())
+    }
+
+    /// The style that a walking character has, or is fading into.
+    pub fn style(&self, character: Character) -> Result<Style> {
+        Ok(Style(walk_state(self.parts())?.style(self.quads(character)?)))
     }
 
     /// A walking character's smoothed velocity, in world space and m/s. It is level.

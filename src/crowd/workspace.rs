@@ -4,7 +4,7 @@ use super::groups::Groups;
 use super::tapes::Tapes;
 use std::cell::Cell;
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
-use throng_kernels::{Lines, Scratch};
+use throng_kernels::{Lines, MARKS, Quad, Scratch};
 
 /// The working memory of one running job.
 pub(super) struct Workspace {
@@ -12,6 +12,16 @@ pub(super) struct Workspace {
     /// What a tape leaves for the job to read back, with a row for each of the job's.
     pub reports: Lines,
     pub groups: Groups,
+    /// For each of the job's rows, what a tape has marked. They come in whole eights.
+    pub marks: Vec<u16>,
+    /// For each of them, its body's place in its family.
+    pub variants: Vec<u16>,
+    /// For each that is posed, its row of the packed outputs.
+    pub places: Vec<u32>,
+    /// For each, the seconds of its step, where characters lag.
+    pub seconds: Vec<f32>,
+    /// For each, the root motion of a step between frames.
+    pub motion: Vec<Quad>,
 }
 
 /// One [`Workspace`] for each job that may run at once.
@@ -20,9 +30,17 @@ pub(super) struct Workspaces(Vec<Mutex<Workspace>>);
 impl Workspaces {
     pub fn new(tapes: &Tapes, threads: usize, rows: usize) -> Self {
         let workspace = |_| {
-            let groups = Groups::new(rows, tapes.finish.len());
-            let mut workspace =
-                Workspace { scratch: Scratch::default(), reports: Lines::default(), groups };
+            let keys = tapes.finish.len().max(tapes.bodies.len()).max(1 << MARKS);
+            let mut workspace = Workspace {
+                scratch: Scratch::default(),
+                reports: Lines::default(),
+                groups: Groups::new(rows, keys),
+                marks: vec![0; rows.next_multiple_of(8)],
+                variants: vec![0; rows],
+                places: vec![0; rows],
+                seconds: vec![0.0; rows],
+                motion: vec![[0.0; 4]; rows],
+            };
             tapes.all().for_each(|tape| workspace.scratch.fit(tape, tapes.level));
             workspace.reports.reserve_bytes(rows * tapes.report_bytes);
             Mutex::new(workspace)

@@ -85,13 +85,9 @@ impl FadeStack {
     }
 
     /// The entrance by which a character came into its newest state.
+    #[inline]
     pub fn entrance(&self, state: &[Quad]) -> usize {
         self.newest.read(state).entrance as usize
-    }
-
-    #[inline]
-    pub fn is_fading(&self, state: &[Quad]) -> bool {
-        self.newest.read(state).progress < 1.0
     }
 
     /// Leaves a character in one state, which has faded in.

@@ -1,7 +1,8 @@
 //! State machines, as users describe them.
 
 use super::Motion;
-use crate::Profile;
+use crate::{Error, Locomotion, Profile, Result};
+use std::ops::Range;
 use throng_formats::graph::{self as records, Test};
 
 /// Up to 1,024 states, each of which plays a [`Motion`], and up to 4,096 transitions between them.
@@ -11,13 +12,24 @@ use throng_formats::graph::{self as records, Test};
 pub struct Machine {
     pub(crate) name: String,
     pub(super) states: Vec<(String, Motion)>,
+    /// Its own transitions.
     pub(super) transitions: Vec<Transition>,
+    /// The machines that are nested in it at any depth, each with its states.
+    pub(super) nests: Vec<(String, Range<usize>)>,
+    /// Their transitions, outer machines' first, each with the states of its machine.
+    pub(super) nested_transitions: Vec<(Transition, Range<usize>)>,
 }
 
 impl Machine {
     /// A machine without states. [`crate::Crowd::state`] knows it by its name.
     pub fn new(name: &str) -> Self {
-        Self { name: name.to_owned(), states: Vec::new(), transitions: Vec::new() }
+        Self {
+            name: name.to_owned(),
+            states: Vec::new(),
+            transitions: Vec::new(),
+            nests: Vec::new(),
+            nested_transitions: Vec::new(),
+        }
     }
 
     /// Adds a state. Characters start in the first.
@@ -26,10 +38,53 @@ impl Machine {
         self
     }
 
+    /// Adds a state that is a whole machine, whose own name is not used. Its states are called
+    /// `name/state`, and a transition may name either them or the whole.
+    ///
+    /// A transition to the whole enters its first state. One from the whole leaves any of its
+    /// states, or with [`Transition::exit_at`] only its last. The nested machine's own transitions
+    /// give way to the outer one's.
+    pub fn nest(mut self, name: &str, machine: Self) -> Self {
+        let (first, count) = (self.states.len(), machine.states.len());
+        let path = |inner: &str| format!("{name}/{inner}");
+        let moved = |states: Range<usize>| first + states.start..first + states.end;
+        for (mut transition, states) in
+            machine.all_transitions().map(|(own, states)| (own.clone(), states))
+        {
+            transition.rule.from = transition.rule.from.as_deref().map(path);
+            transition.rule.to = path(&transition.rule.to);
+            self.nested_transitions.push((transition, moved(states)));
+        }
+        self.nests.push((name.to_owned(), moved(0..count)));
+        self.nests
+            .extend(machine.nests.into_iter().map(|(inner, states)| (path(&inner), moved(states))));
+        self.states
+            .extend(machine.states.into_iter().map(|(inner, motion)| (path(&inner), motion)));
+        self
+    }
+
     /// Adds a transition, which gives way to those added before it.
     pub fn transition(mut self, transition: Transition) -> Self {
         self.transitions.push(transition);
         self
+    }
+
+    /// Every transition in the order of precedence, with the states of the machine that it is of.
+    pub(super) fn all_transitions(&self) -> impl Iterator<Item = (&Transition, Range<usize>)> {
+        let nested = self.nested_transitions.iter().map(|(own, states)| (own, states.clone()));
+        self.transitions.iter().map(|own| (own, 0..self.states.len())).chain(nested)
+    }
+
+    /// The locomotion that any of its states play.
+    pub(crate) fn locomotion(&self) -> Result<Option<&Locomotion>> {
+        let mut all = self.states.iter().filter_map(|(_, motion)| motion.locomotion.as_ref());
+        let first = all.next();
+        match all.all(|other| first.is_some_and(|first| first.is_same(other))) {
+            true => Ok(first),
+            false => Err(Error::invalid(
+                "its states play different locomotions; give them one, with a style for each way to walk",
+            )),
+        }
     }
 }
 

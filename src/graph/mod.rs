@@ -6,11 +6,9 @@
 
 mod control;
 mod fades;
-pub(crate) mod gaits;
-pub(crate) mod leaves;
 mod machine;
-pub(crate) mod markers;
 mod motion;
+mod names;
 mod posing;
 mod space;
 mod stepping;

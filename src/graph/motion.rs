@@ -1,8 +1,8 @@
 //! What a state plays: a clip, or a blend of clips.
 
 use super::Control;
-use super::markers::Markers;
-use crate::{Clip, MirrorMap, RetargetMap};
+use crate::cycle::markers::Markers;
+use crate::{Clip, Locomotion, MirrorMap, RetargetMap};
 use throng_formats::ClipKind;
 use throng_formats::graph::Space;
 
@@ -57,6 +57,7 @@ pub struct Motion {
     pub(super) clips: Vec<(GraphClip, [f32; 2])>,
     pub(super) looping: Option<bool>,
     pub(super) speed: Control,
+    pub(super) locomotion: Option<Locomotion>,
 }
 
 impl Motion {
@@ -65,7 +66,7 @@ impl Motion {
         clips: impl IntoIterator<Item = (C, [f32; 2])>,
     ) -> Self {
         let clips = clips.into_iter().map(|(clip, place)| (clip.into(), place)).collect();
-        Self { space, clips, looping: None, speed: 1.0.into() }
+        Self { space, clips, looping: None, speed: 1.0.into(), locomotion: None }
     }
 
     /// One clip, which loops if it was baked as a loop.
@@ -104,6 +105,15 @@ impl Motion {
     /// is among the clips, to 0.6, below which the idle shortens the steps.
     pub fn gaits<C: Into<GraphClip>>(speed: &str, clips: impl IntoIterator<Item = C>) -> Self {
         Self::new(Space::Gaits(speed.to_owned()), clips.into_iter().map(|clip| (clip, [0.0; 2])))
+    }
+
+    /// Walks wherever the host puts the character, as [`crate::ProgramBuilder::locomotion`] does.
+    ///
+    /// Steering and the gaits' phase go on in every state, so a character turns to its heading also
+    /// while it sits. The motion has no length and no speed of its own. Any states of one machine
+    /// may play it, and a program has one locomotion in all.
+    pub fn locomotion(locomotion: &Locomotion) -> Self {
+        Self { locomotion: Some(locomotion.clone()), ..Self::rest() }
     }
 
     /// Whether time wraps, or stops at either end. Blends wrap by default.

@@ -1,13 +1,13 @@
 //! Makes the pose of a state machine's active states.
 
 use super::fades::ActiveState;
-use super::leaves::{compact, pack, unpack};
 use super::stepping::StateClips;
 use super::tables::{MachineOperation, MappedClips};
-use crate::operation::{Entry, Evaluation, Pass, Playing};
+use crate::cycle::leaves::{compact, pack, unpack};
+use crate::operation::{Entry, Evaluation, Pass, Playing, mark};
 use crate::pose::{Input, Playhead, Pose};
 use crate::{Profile, Result, Weight};
-use throng_kernels::{Scalar, Value, when};
+use throng_kernels::{Scalar, Value, io, rarely, when};
 
 impl MachineOperation {
     /// Pushes its pose, which is the rest pose where one of the gates is zero.
@@ -17,16 +17,21 @@ impl MachineOperation {
         })?;
         let mut newest = [self.stack.load_newest()];
         let steady = weighted_clips(&self.clips_of(&mut newest, evaluation)?, open);
+        let walking = self.walk.as_ref().map(|walk| walk.record(evaluation));
+        let walking = walking.as_ref();
+        if !self.rules.is_empty() {
+            evaluation.notice(newest[0].progress.less(1.0));
+        }
+        steady.iter().skip(1).for_each(|(clip, _)| evaluation.notice(clip.weight));
         let entry = match evaluation.pass {
-            Pass::Advance { .. } => self.advance(evaluation, &newest[0], &steady, open)?,
+            Pass::Advance { .. } => self.advance(evaluation, walking, &newest[0], &steady, open)?,
             _ if self.profiles.is_empty() => {
-                self.blend(evaluation, &self.with_fades(evaluation, steady, open)?)?
+                self.blend(evaluation, walking, &self.with_fades(evaluation, steady, open)?)?
             }
-            _ => self.fade(
-                evaluation,
-                &self.clips_of(&mut self.stack.load_all(), evaluation)?,
-                open,
-            )?,
+            _ => {
+                let played = self.clips_of(&mut self.stack.load_all(), evaluation)?;
+                self.fade(evaluation, walking, &played, open)?
+            }
         };
         evaluation.push(entry);
         Ok(())
@@ -37,23 +42,28 @@ impl MachineOperation {
     fn advance(
         &self,
         evaluation: &mut Evaluation,
+        walking: Option<&Entry>,
         stayed: &ActiveState,
         steady: &[(Playhead, Scalar)],
         open: Scalar,
     ) -> Result<Entry> {
-        let (mut entry, before) = (self.blend(evaluation, steady)?, self.stack.load_newest());
+        let (mut entry, before) =
+            (self.blend(evaluation, walking, steady)?, self.stack.load_newest());
         if self.rules.is_empty() {
             self.stack.save_newest(stayed);
             return Ok(entry);
         }
+        if let Pass::Advance { lag: true, .. } = evaluation.pass {
+            io::mark(mark::RESTLESS, self.awaits_exit(&before));
+        }
         let chosen = self.choose(&before);
         let busy = chosen + before.progress.less(1.0);
-        let (newest, taken, mixed) = when(busy, || -> Result<_> {
+        let (newest, taken, mixed) = rarely(busy, || -> Result<_> {
             // This leaves the older states of a character that is not busy as they are.
             let (mut actives, taken) = self.transit(&self.stack.load_all(), chosen);
             let clips = weighted_clips(&self.clips_of(&mut actives, evaluation)?, open);
             self.stack.save_older(&actives[1..]);
-            let mixed = self.blend(evaluation, &clips)?;
+            let mixed = self.blend(evaluation, walking, &clips)?;
             Ok((actives[0], taken, Entry { clips: heaviest(&mixed.clips), ..mixed }))
         })?;
         self.stack.save_newest(&stayed.switched(busy, &newest));
@@ -90,8 +100,42 @@ impl MachineOperation {
         Ok(mixed.into_iter().zip(steady).map(pick).collect())
     }
 
-    /// The blend of clips, each with its source, whose weights sum to one or to zero.
-    fn blend(&self, evaluation: &Evaluation, clips: &[(Playhead, Scalar)]) -> Result<Entry> {
+    /// The blend of clips, each with its source, whose weights sum to one or to zero. Those of
+    /// source −1 stand for `walking`.
+    fn blend(
+        &self,
+        evaluation: &Evaluation,
+        walking: Option<&Entry>,
+        clips: &[(Playhead, Scalar)],
+    ) -> Result<Entry> {
+        let Some(walking) = walking else { return self.blend_sources(evaluation, clips) };
+        let zero = Scalar::from(0.0);
+        let total = clips.iter().fold(zero, |sum, (clip, _)| sum + clip.weight);
+        let own = |&(clip, source): &(Playhead, Scalar)| source.if_less(-0.5, zero, clip.weight);
+        let others = clips.iter().map(own).fold(zero, |sum, weight| sum + weight);
+        let mut entry = walking.clone().weighted(total - others);
+        if self.sources.is_empty() {
+            return Ok(entry);
+        }
+        let scaled =
+            |clip: &(Playhead, Scalar)| (Playhead { weight: own(clip) / others, ..clip.0 }, clip.1);
+        let mut playing = Vec::new();
+        evaluation.notice(others);
+        entry.pose.revise(others, |pose| {
+            let top = self.blend_sources(evaluation, &Vec::from_iter(clips.iter().map(scaled)))?;
+            playing = top.clips;
+            let share = others / total;
+            pose.towards(&top.pose, share, share, &vec![share; top.pose.joints.len()])
+        })?;
+        entry.clips.extend(from_region(playing, others, others));
+        Ok(entry)
+    }
+
+    fn blend_sources(
+        &self,
+        evaluation: &Evaluation,
+        clips: &[(Playhead, Scalar)],
+    ) -> Result<Entry> {
         if let [only] = &self.sources[..] {
             return only.blend(evaluation, &Vec::from_iter(clips.iter().map(|&(clip, _)| clip)));
         }
@@ -117,9 +161,15 @@ impl MachineOperation {
     }
 
     /// The first state faded in over the others, bone by bone.
-    fn fade(&self, evaluation: &Evaluation, played: &[StateClips], open: Scalar) -> Result<Entry> {
+    fn fade(
+        &self,
+        evaluation: &Evaluation,
+        walking: Option<&Entry>,
+        played: &[StateClips],
+        open: Scalar,
+    ) -> Result<Entry> {
         let (StateClips { share, profile, .. }, older) = (&played[0], &played[1..]);
-        let mut entry = self.blend(evaluation, &weighted(&played[0], open))?;
+        let mut entry = self.blend(evaluation, walking, &weighted(&played[0], open))?;
         let Some(&StateClips { live: fading, .. }) = older.first() else { return Ok(entry) };
         let Entry { pose, clips, .. } = when(fading, || -> Result<Entry> {
             let mut shares = vec![*share; entry.pose.joints.len()];
@@ -129,7 +179,7 @@ impl MachineOperation {
                     *share = (*profile - index as f32).abs().if_less(0.5, own, *share);
                 }
             }
-            let under = self.fade(evaluation, older, open)?;
+            let under = self.fade(evaluation, walking, older, open)?;
             Ok(Entry { pose: under.pose.towards(&entry.pose, *share, *share, &shares)?, ..under })
         })?;
         entry = entry.weighted(*share);

@@ -1,8 +1,8 @@
 //! Blend spaces: from parameters to the few clips that play and their weights, in lanes.
 
-use super::gaits::{GaitPair, GaitSpeed, rate_and_stride};
-use super::markers::Cycle;
 use super::{GraphClip, Motion};
+use crate::cycle::gaits::{GaitPair, GaitSpeed, rate_and_stride};
+use crate::cycle::markers::Cycle;
 use crate::operation::{Declarations, ParameterField};
 use crate::{Error, Result, state};
 use throng_formats::graph::{MAX_MOTION_CLIPS, Space as StoredSpace};

@@ -1,10 +1,10 @@
 //! Works out the clips of a state machine's active states, and moves their phases on, in lanes.
 
 use super::fades::{ActiveState, equal, liveness};
-use super::leaves::{Leaf, blended_lengths, phase_step};
 use super::space::Pick;
 use super::tables::{Entrance, MachineOperation, MachineState};
 use crate::Result;
+use crate::cycle::leaves::{Leaf, blended_lengths, phase_step};
 use crate::operation::{Clock, Evaluation};
 use crate::pose::Playhead;
 use crate::state;

@@ -73,6 +73,7 @@ impl Loader<'_> {
             clips: clips.collect::<Result<_>>()?,
             looping: stored.looping,
             speed: Control(stored.speed.clone()),
+            locomotion: None,
         })
     }
 

@@ -1,20 +1,27 @@
 //! Compiles a state machine into the tables and the state that its operation works on.
 
 use super::fades::FadeStack;
-use super::leaves::{LeafRecord, Leaves};
-use super::markers::Cycle;
+use super::names::StateNames;
 use super::space::Space;
 use super::{GraphClip, Machine, Motion, Transition};
-use crate::error::find;
+use crate::cycle::leaves::{LeafRecord, Leaves};
+use crate::cycle::markers::Cycle;
+use crate::locomotion::WalkOperation;
 use crate::operation::fader::Fader;
-use crate::operation::{Declarations, ParameterField};
+use crate::operation::{Declarations, ParameterField, Shelf, Table};
 use crate::{Clip, ClipSet, Error, MirrorMap, Profile, Result, RetargetMap, Weight};
+use std::ops::Range;
+use std::sync::Arc;
 use throng_formats::graph::{self as records, MAX_STATES, MAX_TRANSITIONS, Test};
-use throng_kernels::{Quad, Scalar, io};
+use throng_kernels::{Quad, Scalar};
 
 /// A machine that is ready to run.
 pub(crate) struct MachineOperation {
     pub name: String,
+    pub names: StateNames,
+    /// The number of the handle of its first state.
+    pub first_handle: usize,
+    pub(super) walk: Option<Arc<WalkOperation>>,
     pub(super) states: Vec<MachineState>,
     pub(super) rules: Vec<TransitionRule>,
     pub(super) profiles: Vec<Profile>,
@@ -25,11 +32,10 @@ pub(crate) struct MachineOperation {
     pub(super) has_ties: bool,
     /// The ways into states: first each state's own, as at the start, then each rule's.
     pub(super) entrances: Vec<Entrance<f32>>,
-    first_quad: usize,
+    table: Table,
 }
 
 pub(super) struct MachineState {
-    pub name: String,
     pub space: Space,
     pub speed: Weight,
     /// Whether its clips' weights or its rate differ from character to character.
@@ -38,7 +44,9 @@ pub(super) struct MachineState {
 
 /// When a transition is taken.
 pub(super) struct TransitionRule {
-    pub from: Option<usize>,
+    /// It leaves any of these states, but for those of `except`.
+    pub from: Range<usize>,
+    pub except: Range<usize>,
     pub to: usize,
     pub conditions: Vec<(ParameterField, Test)>,
     pub exit: Option<f32>,
@@ -61,8 +69,6 @@ macro_rules! entrance {
         }
 
         impl<T> Entrance<T> {
-            const QUADS: usize = [$(stringify!($field)),*].len().div_ceil(4);
-
             fn numbers(self) -> Vec<T> {
                 vec![$(self.$field),*]
             }
@@ -103,7 +109,13 @@ entrance! {
 }
 
 impl MachineOperation {
-    pub fn new(machine: &Machine, live_fades: usize, declared: &mut Declarations) -> Result<Self> {
+    pub fn new(
+        machine: &Machine,
+        walk: Option<Arc<WalkOperation>>,
+        first_handle: usize,
+        live_fades: usize,
+        declared: &mut Declarations,
+    ) -> Result<Self> {
         let motions = checked_motions(machine)?;
         let (cycles, mut sources) = (cycles(&motions), ClipsByMap::default());
         let (mut rows, mut states, mut entrances) = (Vec::new(), Vec::new(), Vec::new());
@@ -113,34 +125,33 @@ impl MachineOperation {
             let space = Space::new(motion, cycle, declared);
             let speed = motion.speed.declare(declared);
             let varies = space.width() > 1 || constant_speed(motion).is_none();
-            states.push(MachineState {
-                name: machine.states[index].0.clone(),
-                space,
-                speed,
-                varies,
-            });
+            states.push(MachineState { space, speed, varies });
         }
+        let names = StateNames::new(machine.states.iter().map(|(name, _)| name), &machine.nests);
         let (mut rules, mut profiles) = (Vec::new(), Vec::new());
-        for transition in &machine.transitions {
-            let rule = TransitionRule::new(&transition.rule, &states, declared)?;
+        for (transition, scope) in machine.all_transitions() {
+            let rule = TransitionRule::new(&transition.rule, scope, &names, declared)?;
             entrances.push(entered_by(transition, entrances[rule.to], &mut profiles));
             rules.push(rule);
         }
 
         let leaves = Leaves::new(&mut declared.tables, &rows);
-        let first_quad = declared.tables.len();
-        for mut numbers in entrances.iter().map(|entrance| entrance.numbers()) {
-            numbers.resize(4 * Entrance::<f32>::QUADS, 0.0);
-            declared.tables.extend(numbers.as_chunks().0);
-        }
+        let numbers = Vec::from_iter(entrances.iter().map(|entrance| entrance.numbers()));
+        let table = Table::new(Shelf::Program, &mut declared.tables, &numbers);
         let older = if rules.is_empty() { 0 } else { live_fades };
         let stack =
             FadeStack::new(&mut declared.state, older, leaves.has_unsynced, entrances[0].start);
         let groups = || cycles.iter().map(|&(_, group)| group).filter(|&group| group > 0);
         let has_ties = groups().any(|group| groups().filter(|&other| other == group).count() > 1);
         let sources = sources.register(declared)?;
+        if sources.is_empty() && walk.is_none() {
+            return Err(Error::invalid("it plays no clip; give a state one"));
+        }
         let operation = Self {
             name: machine.name.clone(),
+            names,
+            first_handle,
+            walk,
             states,
             rules,
             profiles,
@@ -149,7 +160,7 @@ impl MachineOperation {
             stack,
             has_ties,
             entrances,
-            first_quad,
+            table,
         };
         declared.state.meaning.extend(operation.meaning().bytes());
         Ok(operation)
@@ -160,34 +171,20 @@ impl MachineOperation {
         let mut column = 0;
         Entrance::read(|| {
             column += 1;
-            // What every row agrees on is a constant, which the tape folds away.
-            let mut all = self.entrances.iter().map(|entrance| entrance.numbers()[column - 1]);
-            let first = all.next().unwrap_or(0.0);
-            if all.all(|number| number == first) {
-                return first.into();
-            }
-            let quad = self.first_quad + (column - 1) / 4;
-            io::lookup(0, Entrance::<f32>::QUADS, row, quad).slice((column - 1) % 4)
+            self.table.read(row, column - 1)
         })
     }
 
-    /// Whether a character is in the middle of a fade.
+    /// The index of the state that a character is in, or is fading into.
     #[inline]
-    pub fn is_fading(&self, state: &[Quad]) -> bool {
-        self.stack.is_fading(state)
+    pub fn current(&self, state: &[Quad]) -> usize {
+        self.entrances.get(self.stack.entrance(state)).map_or(0, |entrance| entrance.state as usize)
     }
 
-    /// The name of the state that a character is in, or is fading into.
-    pub fn state_name(&self, state: &[Quad]) -> &str {
-        let entrance = self.entrances.get(self.stack.entrance(state));
-        &self.states[entrance.map_or(0, |entrance| entrance.state as usize)].name
-    }
-
-    /// Cuts to the start of the state of a name.
-    pub fn cut_to(&self, state: &mut [Quad], name: &str) -> Result<()> {
-        let index = find("state", name, self.states.iter().map(|own| own.name.as_str()))?;
+    /// Cuts to the start of the first state that one of its names stands for.
+    pub fn cut_to(&self, state: &mut [Quad], name: usize) {
+        let index = self.names.states(name).start;
         self.stack.cut_to(state, index, self.entrances[index].start, 0.0);
-        Ok(())
     }
 
     /// Cuts to a share, from 0 to under 1, of the cycle of a character's state, if that loops.
@@ -202,19 +199,32 @@ impl MachineOperation {
     /// What the numbers of its state mean.
     fn meaning(&self) -> String {
         let state = |entrance: &Entrance<f32>| {
-            (&self.states[entrance.state as usize].name, entrance.segments, entrance.looping)
+            (self.names.name(entrance.state as usize), entrance.segments, entrance.looping)
         };
         format!("{:?}", (&self.name, Vec::from_iter(self.entrances.iter().map(state))))
     }
 }
 
 fn checked_motions(machine: &Machine) -> Result<Vec<Motion>> {
-    let (states, transitions) = (machine.states.len(), machine.transitions.len());
+    let (states, transitions) = (machine.states.len(), machine.all_transitions().count());
     if !(1..=MAX_STATES).contains(&states) || transitions > MAX_TRANSITIONS {
         return Err(Error::invalid(format!(
             "it has {states} states and {transitions} transitions; give 1 to {MAX_STATES} and at \
              most {MAX_TRANSITIONS}"
         )));
+    }
+    for (index, (name, nested)) in machine.nests.iter().enumerate() {
+        let others = machine.states.iter().map(|(other, _)| other);
+        if nested.is_empty() {
+            return Err(Error::invalid(format!(
+                "nested machine {name:?} has no state; give it one"
+            )));
+        } else if others
+            .chain(machine.nests[..index].iter().map(|(other, _)| other))
+            .any(|other| other == name)
+        {
+            return Err(Error::invalid(format!("two states are named {name:?}; rename one")));
+        }
     }
     let check = |(index, (name, motion)): (usize, &(String, Motion))| {
         if machine.states[..index].iter().any(|(earlier, _)| earlier == name) {
@@ -317,10 +327,11 @@ fn entered_by(
 impl TransitionRule {
     fn new(
         rule: &records::Transition,
-        states: &[MachineState],
+        scope: Range<usize>,
+        names: &StateNames,
         declared: &mut Declarations,
     ) -> Result<Self> {
-        let state = |name: &String| find("state", name, states.iter().map(|own| own.name.as_str()));
+        let state = |name: &String| names.find(name).map(|index| names.states(index));
         let in_range = (0.0..f32::INFINITY).contains(&rule.seconds)
             && rule.exit.is_none_or(|share| (0.0..=1.0).contains(&share));
         if !in_range {
@@ -337,9 +348,15 @@ impl TransitionRule {
             }
             (parameter, *test)
         };
+        let (from, to) = (rule.from.as_ref().map(state).transpose()?, state(&rule.to)?);
         Ok(Self {
-            from: rule.from.as_ref().map(state).transpose()?,
-            to: state(&rule.to)?,
+            except: if from.is_some() { 0..0 } else { to.clone() },
+            from: match from {
+                // A nested machine has played out when its last state has.
+                Some(from) if rule.exit.is_some() => from.end - 1..from.end,
+                from => from.unwrap_or(scope),
+            },
+            to: to.start,
             conditions: rule.conditions.iter().map(condition).collect(),
             exit: rule.exit,
         })
@@ -355,10 +372,16 @@ impl ClipsByMap {
         let row = |(own, _): &(GraphClip, [f32; 2])| {
             let (source, clip) = self.place(own);
             let timing = motion.syncs(own).then(|| cycle.timing(&own.markers()));
-            LeafRecord { clip: Some(clip), duration: own.clip.duration(), source, timing }
+            LeafRecord {
+                clip: Some(clip),
+                duration: own.clip.duration(),
+                source: Some(source),
+                timing,
+            }
         };
         let rows = Vec::from_iter(motion.clips.iter().map(row));
-        if rows.is_empty() { vec![LeafRecord::rest()] } else { rows }
+        let source = motion.locomotion.is_none().then_some(0);
+        if rows.is_empty() { vec![LeafRecord { source, ..LeafRecord::rest() }] } else { rows }
     }
 
     fn place(&mut self, own: &GraphClip) -> (usize, usize) {
@@ -381,9 +404,6 @@ impl ClipsByMap {
     }
 
     fn register(self, declared: &mut Declarations) -> Result<Vec<MappedClips>> {
-        if self.0.is_empty() {
-            return Err(Error::invalid("it plays no clip; give a state one"));
-        }
         let source = |(GraphClip { retarget, mirror, .. }, clips): (GraphClip, Vec<Clip>)| {
             declared.mirrors.extend(mirror.clone());
             Ok(MappedClips { set: declared.clip_set(&ClipSet::new(clips)?), retarget, mirror })

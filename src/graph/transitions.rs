@@ -5,6 +5,7 @@ use super::tables::{Entrance, MachineOperation, TransitionRule};
 use crate::operation::Evaluation;
 use crate::operation::fader::{AT_ONCE, HURRY_SECONDS};
 use crate::state;
+use std::ops::Range;
 use throng_formats::graph::Test;
 use throng_kernels::{Scalar, when};
 
@@ -20,6 +21,13 @@ impl MachineOperation {
         self.rows().rev().fold(0.0.into(), |later, (row, rule)| {
             rule.holds(newest, &current).if_positive(row.into(), later)
         })
+    }
+
+    /// Positive where a transition waits only for its state to play further.
+    pub(super) fn awaits_exit(&self, newest: &ActiveState) -> Scalar {
+        let (current, exits) =
+            (self.entrance(newest.entrance), self.rules.iter().filter(|rule| rule.exit.is_some()));
+        exits.fold(0.0.into(), |sum: Scalar, rule| sum + rule.is_open(&current))
     }
 
     /// Clears the triggers of the transition in a row.
@@ -72,13 +80,13 @@ impl MachineOperation {
 }
 
 impl TransitionRule {
-    /// Positive where its conditions hold for the newest active state.
-    fn holds(&self, active: &ActiveState, current: &Entrance<Scalar>) -> Scalar {
+    /// Positive where its conditions hold for the newest active state, but perhaps for its exit.
+    fn is_open(&self, current: &Entrance<Scalar>) -> Scalar {
         let zero = Scalar::from(0.0);
-        let mut holds = match self.from {
-            Some(from) => equal(current.state, from as f32),
-            None => 1.0 - equal(current.state, self.to as f32),
-        };
+        let mut holds = is_among(current.state, &self.from);
+        if !self.except.is_empty() {
+            holds = is_among(current.state, &self.except).if_positive(zero, holds);
+        }
         for &(parameter, test) in &self.conditions {
             let value = parameter.load();
             holds = match test {
@@ -87,6 +95,12 @@ impl TransitionRule {
                 Test::Trigger => value.if_positive(holds, zero),
             };
         }
+        holds
+    }
+
+    /// Positive where all its conditions hold.
+    fn holds(&self, active: &ActiveState, current: &Entrance<Scalar>) -> Scalar {
+        let (zero, holds) = (Scalar::from(0.0), self.is_open(current));
         self.exit.map_or(holds, |exit| {
             // The phase of a loop may have wrapped to under its start, which is then a cycle on.
             let since = (active.phase - current.start) / current.segments;
@@ -95,4 +109,10 @@ impl TransitionRule {
             played.at_least(over).if_less(exit, zero, holds)
         })
     }
+}
+
+/// 1 where a whole number is in a range.
+fn is_among(state: Scalar, range: &Range<usize>) -> Scalar {
+    let reach = range.len() as f32 / 2.0;
+    (state - (range.start as f32 + reach - 0.5)).abs().less(reach)
 }

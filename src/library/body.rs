@@ -64,6 +64,15 @@ impl Body {
         &self.0.record.name
     }
 
+    /// As [`Skeleton::inverse_binds`], for its own skins.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no such skin.
+    pub fn inverse_binds(&self, skin: usize) -> Result<&[[f32; 12]]> {
+        super::skeleton::inverse_binds(self.skins(), skin)
+    }
+
     /// The skeleton's own build.
     pub(crate) fn own(skeleton: &Skeleton) -> Self {
         let skins = skeleton.rig().skins.clone();

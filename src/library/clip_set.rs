@@ -106,6 +106,11 @@ impl ClipSet {
         }))
     }
 
+    /// The clip at an index as a character's state holds it, where −1 is none.
+    pub(crate) fn numbered(&self, place: f32) -> Option<&Clip> {
+        self.clips().get(place as usize).filter(|_| place >= 0.0)
+    }
+
     /// Three tracks for each bone, then the stance, then the float tracks.
     pub(crate) fn pose_tracks(&self) -> &Arc<TrackSet> {
         &self.0.poses

@@ -1,8 +1,9 @@
 //! A skeleton's bones, roles and skins.
 
 use super::file::ArchiveFile;
+use crate::error::pick;
 use crate::{Error, Result, Transform};
-use throng_formats::{Humanoid, Local, Rig, Standing};
+use throng_formats::{Humanoid, Local, Rig, Skin, Standing};
 
 /// A tree of bones, numbered from 0 with parents first.
 ///
@@ -67,6 +68,24 @@ impl Skeleton {
         self.0.rig().skins.iter().map(move |skin| (skin.name.as_str(), bones(&skin.joints)))
     }
 
+    /// The inverse bind matrix of each joint of the skin at an index, 3×4 by rows. A joint's entry
+    /// of [`crate::Layout::skin`] is its bone's of [`crate::Layout::bones`] times this, so on a limb
+    /// that was authored at a negative scale it holds the reflection.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no such skin.
+    pub fn inverse_binds(&self, skin: usize) -> Result<&[[f32; 12]]> {
+        inverse_binds(&self.rig().skins, skin)
+    }
+
+    /// The yaw that a humanoid faces in model space, in radians from +Z towards +X: 0 for most rigs,
+    /// and ±π for one that rests facing −Z. A character faces this plus its placement's yaw. It is 0
+    /// for other rigs.
+    pub fn facing(&self) -> f32 {
+        self.humanoid().standing.as_ref().map_or(0.0, |standing| standing.facing)
+    }
+
     /// A hash of the names, the tree and the rest pose.
     pub fn fingerprint(&self) -> u64 {
         self.0.fingerprint()
@@ -114,6 +133,10 @@ impl Skeleton {
     pub(crate) fn accept(&self, other: &Self, item: impl FnOnce() -> String) -> Result<()> {
         if self == other { Ok(()) } else { Err(Error::WrongSkeleton { item: item() }) }
     }
+}
+
+pub(super) fn inverse_binds(skins: &[Skin], index: usize) -> Result<&[[f32; 12]]> {
+    Ok(bytemuck::cast_slice(&pick("skin", skins, index)?.inverse_binds))
 }
 
 fn not_humanoid() -> Error {

@@ -1,6 +1,8 @@
 //! Locomotion: the host says where each character is, and throng makes it walk there.
 
+mod choice;
 mod steering;
+mod styles;
 mod walking;
 mod waypoint;
 mod ways;

@@ -1,7 +1,7 @@
 //! Picks the gaits of locomotion from some clips, and sorts them by the way that they go.
 
-use crate::graph::gaits::GaitSpeed;
-use crate::graph::markers::{Cycle, Markers};
+use crate::cycle::gaits::GaitSpeed;
+use crate::cycle::markers::{Cycle, Markers};
 use crate::{Clip, ClipSet, Error, Result};
 use std::f32::consts::{PI, TAU};
 use throng_formats::ClipKind;
@@ -14,8 +14,11 @@ const SAME_WAY: f32 = PI / 7.0;
 const DISTINCT_SPEED: f32 = 1.02;
 /// People hurry before they run, so a walk is played up to this many times as fast first.
 const BRISK: f32 = 1.3;
+/// A tape picks what a style has by one shuffle.
+const MAX_STYLES: usize = throng_kernels::MAX_LANES;
 
-/// An idle and gaits, for [`crate::ProgramBuilder::locomotion`].
+/// An idle and gaits, in one style or several, for [`crate::ProgramBuilder::locomotion`] or
+/// [`crate::Motion::locomotion`].
 ///
 /// ```no_run
 /// # use throng::*;
@@ -37,12 +40,27 @@ const BRISK: f32 = 1.3;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Locomotion {
-    /// The gaits, way by way and slowest first, then the idle if there is one.
+    /// Style by style: the gaits, way by way and slowest first, then the idle if there is one.
     pub(super) clips: ClipSet,
-    pub(super) has_idle: bool,
-    /// By rising angle, from the one that goes ahead.
-    pub(super) ways: Vec<Way>,
+    pub(super) styles: Vec<GaitSet>,
     pub(super) cycle: Cycle,
+}
+
+/// One style.
+#[derive(Clone, Debug)]
+pub(super) struct GaitSet {
+    picked: PickedClips,
+    /// By rising angle, from the one that goes ahead.
+    pub ways: Vec<Way>,
+    /// The index of its idle among the clips.
+    pub idle: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+struct PickedClips {
+    name: String,
+    ways: Vec<Vec<Gait>>,
+    idle: Option<Clip>,
 }
 
 /// The gaits that go in one direction.
@@ -55,6 +73,7 @@ pub(super) struct Way {
     pub speeds: Vec<GaitSpeed>,
 }
 
+#[derive(Clone, Debug)]
 struct Gait {
     clip: Clip,
     angle: f32,
@@ -62,6 +81,12 @@ struct Gait {
 }
 
 impl Gait {
+    fn of(clip: &Clip) -> Option<Self> {
+        let [x, z] = clip.ground_velocity()?;
+        let moves = (SLOWEST_GAIT..f32::INFINITY).contains(&x.hypot(z)) && clip.duration() > 0.0;
+        moves.then(|| Self { clip: clip.clone(), angle: x.atan2(z), speed: x.hypot(z) })
+    }
+
     fn alone_until(&self, next: Option<&Self>) -> f32 {
         let is_run = |gait: &Self| gait.clip.info().kind == ClipKind::Run;
         let run = next.filter(|next| is_run(next) && !is_run(self));
@@ -79,46 +104,93 @@ impl Locomotion {
     ///
     /// Fails if no clip is a gait with a stored ground velocity, or as [`ClipSet::new`].
     pub fn new(clips: impl IntoIterator<Item = Clip>) -> Result<Self> {
-        let all = Vec::from_iter(clips.into_iter().filter(|clip| clip.additive().is_none()));
+        let all = ordinary(clips);
         let ways = by_direction(gaits(&all)?);
-        let mut clips = Vec::from_iter(ways.iter().flatten().map(|gait| gait.clip.clone()));
-        let cycle =
-            Cycle::common(&Vec::from_iter(clips.iter().map(|clip| Markers::of(clip, None))));
-        let mut count = 0;
-        let way = |gaits: &Vec<Gait>| {
-            let timed = |(index, gait): (usize, &Gait)| GaitSpeed {
-                speed: gait.speed,
-                alone_until: gait.alone_until(gaits.get(index + 1)),
-                seconds: cycle.timing(&Markers::of(&gait.clip, None)).seconds(),
-            };
-            count += gaits.len();
-            let speeds = gaits.iter().enumerate().map(timed).collect();
-            Way { angle: gaits[0].angle, first: count - gaits.len(), speeds }
-        };
-        let ways = ways.iter().map(way).collect();
         let idle = all.into_iter().find(|clip| clip.info().kind == ClipKind::Idle);
-        let has_idle = idle.is_some();
-        clips.extend(idle);
-        Ok(Self { clips: ClipSet::new(clips)?, has_idle, ways, cycle })
+        Self::of_styles(vec![PickedClips { name: "default".to_owned(), ways, idle }])
     }
 
-    /// The clips that it picked.
+    /// Adds a style, such as old, hurried or carrying, for [`crate::Crowd::set_style`]. There may be
+    /// 16, with the one that [`Locomotion::new`] has picked, which is called `default`.
+    ///
+    /// Its clips are picked in the same way, but its idle may also be any loop that does not travel.
+    /// Without an idle, or without gaits, it has those of `default`. All styles keep in step by the
+    /// markers that all their gaits have.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the name is taken, if the clips have neither a gait nor an idle, or as [`ClipSet::new`].
+    pub fn style(self, name: &str, clips: impl IntoIterator<Item = Clip>) -> Result<Self> {
+        let all = ordinary(clips);
+        let stands = |clip: &&Clip| clip.is_loop() && Gait::of(clip).is_none();
+        let idle =
+            all.iter().find(|clip| clip.info().kind == ClipKind::Idle).or(all.iter().find(stands));
+        let ways = gaits(&all).ok().map(by_direction);
+        let problem = if self.style_names().any(|known| known == name) {
+            "there is another of this name; rename one"
+        } else if self.styles.len() == MAX_STYLES {
+            "there are 16 styles already; use another crowd for more"
+        } else if ways.is_none() && idle.is_none() {
+            "it has neither a gait with a measured ground speed nor an idle; give it a loop of either kind"
+        } else {
+            let mut styles = Vec::from_iter(self.styles.into_iter().map(|style| style.picked));
+            let ways = ways.unwrap_or_else(|| styles[0].ways.clone());
+            let idle = idle.or(styles[0].idle.as_ref()).cloned();
+            styles.push(PickedClips { name: name.to_owned(), ways, idle });
+            return Self::of_styles(styles);
+        };
+        Err(Error::invalid(format!("style {name:?}: {problem}")))
+    }
+
+    fn of_styles(styles: Vec<PickedClips>) -> Result<Self> {
+        let markers = |gait: &Gait| Markers::of(&gait.clip, None);
+        let all = styles.iter().flat_map(|style| style.ways.iter().flatten());
+        let (cycle, mut clips) = (Cycle::common(&Vec::from_iter(all.map(markers))), Vec::new());
+        let arrange = |picked: PickedClips| {
+            let way = |gaits: &Vec<Gait>| {
+                let timed = |(index, gait): (usize, &Gait)| GaitSpeed {
+                    speed: gait.speed,
+                    alone_until: gait.alone_until(gaits.get(index + 1)),
+                    seconds: cycle.timing(&markers(gait)).seconds(),
+                };
+                let (first, speeds) = (clips.len(), gaits.iter().enumerate().map(timed).collect());
+                clips.extend(gaits.iter().map(|gait| gait.clip.clone()));
+                Way { angle: gaits[0].angle, first, speeds }
+            };
+            let ways = picked.ways.iter().map(way).collect();
+            let idle = picked.idle.as_ref().map(|_| clips.len());
+            clips.extend(picked.idle.clone());
+            GaitSet { picked, ways, idle }
+        };
+        let styles = styles.into_iter().map(arrange).collect();
+        Ok(Self { clips: ClipSet::new(clips)?, styles, cycle })
+    }
+
+    pub(crate) fn style_names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.styles.iter().map(|style| style.picked.name.as_str())
+    }
+
+    /// Whether another has the same styles and clips.
+    pub(crate) fn is_same(&self, other: &Self) -> bool {
+        self.clips() == other.clips() && self.style_names().eq(other.style_names())
+    }
+
+    /// The clips that it picked, style by style.
     pub fn clips(&self) -> &[Clip] {
         self.clips.clips()
     }
 }
 
+fn ordinary(clips: impl IntoIterator<Item = Clip>) -> Vec<Clip> {
+    clips.into_iter().filter(|clip| clip.additive().is_none()).collect()
+}
+
 fn gaits(clips: &[Clip]) -> Result<Vec<Gait>> {
-    let gait = |clip: &Clip| {
-        let [x, z] = clip.ground_velocity()?;
-        let moves = (SLOWEST_GAIT..f32::INFINITY).contains(&x.hypot(z)) && clip.duration() > 0.0;
-        moves.then(|| Gait { clip: clip.clone(), angle: x.atan2(z), speed: x.hypot(z) })
-    };
     let tests: [fn(&&Clip) -> bool; 2] = [
         |clip| matches!(clip.info().kind, ClipKind::Walk | ClipKind::Run),
         |clip| clip.info().kind == ClipKind::Other && clip.is_loop(),
     ];
-    let found = tests.map(|test| Vec::from_iter(clips.iter().filter(test).filter_map(gait)));
+    let found = tests.map(|test| Vec::from_iter(clips.iter().filter(test).filter_map(Gait::of)));
     found.into_iter().find(|gaits| !gaits.is_empty()).ok_or_else(|| {
         Error::invalid(
             "no clip is a gait with a measured ground speed; build the archive from a pack that \
@@ -129,7 +201,7 @@ fn gaits(clips: &[Clip]) -> Result<Vec<Gait>> {
 
 /// Groups gaits into ways, starting with the one nearest to where the rig faces.
 fn by_direction(mut gaits: Vec<Gait>) -> Vec<Vec<Gait>> {
-    let facing = gaits[0].clip.skeleton().standing().map_or(0.0, |standing| standing.facing);
+    let facing = gaits[0].clip.skeleton().facing();
     let apart = |a: f32, b: f32| ((a - b + PI).rem_euclid(TAU) - PI).abs();
     gaits.sort_by(|a, b| a.speed.total_cmp(&b.speed));
     let mut ways: Vec<Vec<Gait>> = Vec::new();

@@ -6,15 +6,44 @@
 use super::handles::{Weight, WeightSource};
 use super::{Declarations, Entry, Form, ParameterField, Playing, Slot};
 use crate::error::pick;
-use crate::pose::{Playhead, Pose, World};
-use crate::{Body, Error, Result, RetargetMap, state};
-use throng_kernels::{Scalar, Value, io};
+use crate::pose::{Family, Playhead, Pose, World};
+use crate::{Error, Result, RetargetMap, state};
+use std::cell::Cell;
+use std::ops::Range;
+use throng_kernels::{MARKS, Scalar, Value, io};
 
 /// One step of a program.
 pub(crate) struct Operation {
     /// The builder's method that added it.
     pub name: &'static str,
     pub record: Box<RecordOperation>,
+    /// Set if it lays the top pose on the one below.
+    pub gate: Option<Gate>,
+    /// Whether posing changes its state, so that it must run even where nothing uses its pose.
+    pub remembers: bool,
+}
+
+/// Positive where an operation needs the top pose. Elsewhere it leaves the one below as it is.
+pub(crate) type Gate = Box<dyn Fn(&Evaluation) -> Result<Scalar> + Send + Sync>;
+
+/// The stack after an operation.
+#[derive(Clone, Copy)]
+pub(crate) struct StackShape {
+    depth: usize,
+    /// Whether the top pose has its body's lengths.
+    fitted: bool,
+}
+
+/// What the marks of the advance tape say of a character.
+pub(crate) mod mark {
+    /// Its step may have crossed an event.
+    pub const EVENT: usize = 0;
+    /// Time alone may make it leave its state, so its next step must not wait.
+    pub const RESTLESS: usize = 1;
+    /// It has events from a step that it took between frames. No tape gives this one.
+    pub const HELD_EVENTS: usize = 2;
+    /// The one-shot of the first slot is done. Those of the other slots follow.
+    pub const DONE: usize = 3;
 }
 
 type RecordOperation = dyn Fn(&mut Evaluation) -> Result<()> + Send + Sync;
@@ -23,8 +52,11 @@ type RecordOperation = dyn Fn(&mut Evaluation) -> Result<()> + Send + Sync;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Pass {
     /// Moves time on. Only this pass may change clocks, fades and ramps. The clips' root tracks are
-    /// left unread unless `root_motion` is wanted.
-    Advance { root_motion: bool },
+    /// left unread unless `root_motion` is wanted, and [`mark::RESTLESS`] is given only if
+    /// characters may `lag`.
+    Advance { root_motion: bool, lag: bool },
+    /// Marks characters by the work that their poses need, so that like ones share blocks.
+    Sort,
     /// Shows a character's anchors to its partners.
     Publish,
     /// Makes the final pose, for characters with or without contacts.
@@ -44,18 +76,22 @@ pub(crate) struct Constants {
     pub switches: usize,
     /// The form of the first layer, if that is steady.
     pub form: Option<Form>,
+    /// Whether any pose of the host's has weight.
+    pub host_posed: bool,
 }
 
 pub(crate) struct Evaluation<'a> {
     pub declared: &'a Declarations,
     pub pass: Pass,
-    pub body: &'a Body,
+    pub bodies: &'a Family,
     pub world: World,
     pub constants: Option<Constants>,
     playheads: Vec<Playhead>,
     stack: Vec<Entry>,
     /// The triggers that this pass clears, each as its number in the state and where it is cleared.
     cleared: Vec<(usize, Scalar)>,
+    /// How many tests the sort has been given.
+    noticed: Cell<usize>,
 }
 
 impl<'a> Evaluation<'a> {
@@ -63,39 +99,94 @@ impl<'a> Evaluation<'a> {
     pub fn new(
         declared: &'a Declarations,
         pass: Pass,
-        body: &'a Body,
+        bodies: &'a Family,
         constants: Option<Constants>,
     ) -> Self {
         let playheads = declared.slots.iter().map(|slot| slot.playhead(pass.advances())).collect();
         Self {
             declared,
             pass,
-            body,
+            bodies,
             world: state::world(),
             constants,
             playheads,
             stack: Vec::new(),
             cleared: Vec::new(),
+            noticed: Cell::new(0),
         }
     }
 
-    /// The pose that some operations leave, on the body.
-    pub fn run(mut self, operations: &[Operation]) -> Result<Entry> {
-        let blame = |index: usize, cause: Error| Error::Program {
-            index,
-            operation: operations.get(index).map_or("none", |operation| operation.name),
-            cause: Box::new(cause),
+    /// Runs each operation plainly, and gives the stack after each.
+    pub fn survey(mut self, operations: &[Operation]) -> Result<Vec<StackShape>> {
+        let shape = |index: usize| {
+            self.run_one(operations, index)?;
+            let fitted = self.stack.last().is_some_and(|top| top.pose.fitted);
+            Ok(StackShape { depth: self.stack.len(), fitted })
         };
-        for (index, operation) in operations.iter().enumerate() {
-            (operation.record)(&mut self).map_err(|cause| blame(index, cause))?;
-        }
+        (0..operations.len()).map(shape).collect()
+    }
+
+    /// The pose that some operations leave, on the body. `shapes` is their survey.
+    pub fn run(mut self, operations: &[Operation], shapes: &[StackShape]) -> Result<Entry> {
+        self.run_range(operations, shapes, 0..operations.len())?;
         let outcome = match self.stack.len() {
             1 => self.pop_fitted(),
             left => Err(Error::invalid(format!(
                 "it leaves {left} poses on the stack, not one; sample or blend until one is left"
             ))),
         };
-        outcome.map_err(|cause| blame(operations.len().saturating_sub(1), cause))
+        outcome.map_err(|cause| blame(operations, operations.len().saturating_sub(1), cause))
+    }
+
+    fn run_one(&mut self, operations: &[Operation], index: usize) -> Result<()> {
+        (operations[index].record)(self).map_err(|cause| blame(operations, index, cause))
+    }
+
+    /// Puts each gated operation in a region, together with those that make its top pose. Time goes
+    /// on whatever the weights are, so Advance has no such regions.
+    fn run_range(
+        &mut self,
+        operations: &[Operation],
+        shapes: &[StackShape],
+        range: Range<usize>,
+    ) -> Result<()> {
+        let mut next = range.start;
+        while next < range.end {
+            let gated =
+                gated_from(operations, shapes, next..range.end).filter(|_| !self.pass.advances());
+            let Some((last, gate)) = gated else {
+                self.run_one(operations, next)?;
+                next += 1;
+                continue;
+            };
+            let (mut entry, needed) = (self.pop()?, gate(self)?);
+            if shapes[last].fitted {
+                entry.pose = entry.pose.fit(self.bodies);
+            }
+            self.notice(needed);
+            entry.pose.revise(needed, |pose| {
+                self.push(Entry {
+                    bone_weights: entry.bone_weights.take(),
+                    ..Entry::new(pose, Vec::new())
+                });
+                self.run_range(operations, shapes, next..last)?;
+                self.run_one(operations, last)?;
+                let laid = self.pop()?;
+                entry.bone_weights = laid.bone_weights;
+                Ok(laid.pose)
+            })?;
+            self.push(Entry { source: None, ..entry });
+            next = last + 1;
+        }
+        Ok(())
+    }
+
+    /// Has characters for whom `test` is positive posed together, so that other blocks skip the
+    /// work that it stands for. The sort affects only speed, so tests may share a mark.
+    pub fn notice(&self, test: Scalar) {
+        if self.pass == Pass::Sort && !test.is_constant() {
+            io::mark(self.noticed.replace(self.noticed.get() + 1) % MARKS, test);
+        }
     }
 
     /// The pose of one clip.
@@ -118,8 +209,8 @@ impl<'a> Evaluation<'a> {
         Entry::new(pose, playheads.into_iter().map(|own| Playing::new(set, own)).collect())
     }
 
-    fn wants_root_motion(&self) -> bool {
-        self.pass == Pass::Advance { root_motion: true }
+    pub fn wants_root_motion(&self) -> bool {
+        matches!(self.pass, Pass::Advance { root_motion: true, .. })
     }
 
     pub fn push(&mut self, entry: Entry) {
@@ -138,7 +229,7 @@ impl<'a> Evaluation<'a> {
         entries.reverse();
         let fitted = entries.iter().any(|entry| entry.pose.fitted);
         let level = |entry: Entry| Entry {
-            pose: if fitted { entry.pose.fit(self.body) } else { entry.pose },
+            pose: if fitted { entry.pose.fit(self.bodies) } else { entry.pose },
             source: None,
             ..entry
         };
@@ -160,7 +251,7 @@ impl<'a> Evaluation<'a> {
                 "the pose is additive; apply it to an ordinary one with `additive`",
             ));
         }
-        Ok(Entry { pose: entry.pose.fit(self.body), source: None, ..entry })
+        Ok(Entry { pose: entry.pose.fit(self.bodies), source: None, ..entry })
     }
 
     /// What the top pose was retargeted from.
@@ -218,4 +309,24 @@ impl<'a> Evaluation<'a> {
     pub fn share(&self, weight: Weight) -> Result<Scalar> {
         Ok(self.weight(weight)?.clamp(0.0, 1.0))
     }
+}
+
+fn blame(operations: &[Operation], index: usize, cause: Error) -> Error {
+    let operation = operations.get(index).map_or("none", |operation| operation.name);
+    Error::Program { index, operation, cause: Box::new(cause) }
+}
+
+/// If the first operation of a range starts a pose that a gated one of the range then takes off the
+/// stack, that one with its gate.
+fn gated_from<'a>(
+    operations: &'a [Operation],
+    shapes: &[StackShape],
+    range: Range<usize>,
+) -> Option<(usize, &'a Gate)> {
+    let below = shapes[range.start.checked_sub(1)?].depth;
+    let last = range.clone().find(|&index| shapes[index].depth <= below)?;
+    let is_plain = last > range.start
+        && (shapes[last - 1].depth, shapes[last].depth) == (below + 1, below)
+        && !operations[range.start..last].iter().any(|operation| operation.remembers);
+    Some((last, operations[last].gate.as_ref().filter(|_| is_plain)?))
 }

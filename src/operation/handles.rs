@@ -34,6 +34,16 @@ handles! {
     GoalSlot;
     /// A root-space layer, in which each character has its own setting.
     LayerSlot;
+    /// A place where each character can play a clip once, over whatever else it plays.
+    OneShotSlot;
+    /// A place where each character can take on a pose of the host's, such as a ragdoll's.
+    HostPoseSlot;
+    /// One of a program's state machines.
+    MachineSlot;
+    /// A state of one of a program's machines, which may be a whole nested machine.
+    State;
+    /// One of the sets of gaits and idle that a program's locomotion has.
+    Style;
 }
 
 /// A weight of an operation: a constant `f32`, a [`Parameter`], or the weight of a [`Slot`].

@@ -1,11 +1,11 @@
-//! Two-bone and aim IK as operations.
+//! Goals, and two-bone IK as an operation.
 
 use crate::library::Bones;
 use crate::pose::ik::{EndRotation, Reach, if_finite};
 use crate::pose::{Model, Pose, World};
 use crate::state::{Field, Finish, Host, StateLayout, fields};
 use crate::{Error, Limb, Result, Skeleton};
-use throng_kernels::{Quat, Scalar, Vector};
+use throng_kernels::{Scalar, Vector};
 
 fields! {
     /// A [`Goal`] as it is stored. A pole or a rotation that is all zeros is none.
@@ -63,11 +63,31 @@ impl Goal {
     pub fn rotation(self, rotation: [f32; 4]) -> Self {
         Self(GoalNumbers { rotation, ..self.0 })
     }
+
+    /// The point that it was made with.
+    pub fn point(&self) -> [f32; 3] {
+        self.0.point
+    }
+
+    /// What [`Goal::weight`] has set.
+    pub fn given_weight(&self) -> f32 {
+        self.0.weight
+    }
+
+    /// What [`Goal::pole`] has set, if anything.
+    pub fn given_pole(&self) -> Option<[f32; 3]> {
+        Some(self.0.pole).filter(|&pole| pole != [0.0; 3])
+    }
+
+    /// What [`Goal::rotation`] has set, if anything.
+    pub fn given_rotation(&self) -> Option<[f32; 4]> {
+        Some(self.0.rotation).filter(|&rotation| rotation != [0.0; 4])
+    }
 }
 
 impl GoalInLanes {
     /// The point in model space, and the weight from 0 to 1.
-    fn target(&self, world: &World) -> (Vector, Scalar) {
+    pub(super) fn target(&self, world: &World) -> (Vector, Scalar) {
         (world.model_point(self.point), self.weight.clamp(0.0, 1.0))
     }
 }
@@ -137,8 +157,16 @@ impl TwoBoneIk {
         goal: GoalInLanes,
     ) -> Result<Scalar> {
         let bones = self.bones(&pose.skeleton)?;
-        let model = Model::of(pose);
         let (target, weight) = goal.target(world);
+        pose.revise(weight, |mut pose| {
+            self.reach(&mut pose, &bones, world, goal);
+            Ok(pose)
+        })?;
+        Ok((Model::of(pose).position(bones.end) - target).length() * world.size)
+    }
+
+    fn reach(&self, pose: &mut Pose, bones: &Bones, world: &World, goal: GoalInLanes) {
+        let (model, (target, weight)) = (Model::of(pose), goal.target(world));
         let given = world.rotation.inverse() * goal.rotation;
         let own = model.rotation(bones.end);
         // Two overlapping triples of its numbers test all four.
@@ -147,7 +175,7 @@ impl TwoBoneIk {
         let end = if self.keep_local { EndRotation::KeepLocal } else { EndRotation::Take(given) };
         pose.reach(
             &model,
-            &bones,
+            bones,
             Reach {
                 target,
                 pole: Some(world.model_vector(goal.pole)),
@@ -156,67 +184,12 @@ impl TwoBoneIk {
                 weight,
             },
         );
-        Ok((Model::of(pose).position(bones.end) - target).length() * world.size)
     }
 }
 
-fn unit(what: &str, vector: [f32; 3]) -> Result<[f32; 3]> {
+pub(super) fn unit(what: &str, vector: [f32; 3]) -> Result<[f32; 3]> {
     let length = crate::affine::distance(vector, [0.0; 3]);
     let problem =
         || Error::invalid(format!("{what} {vector:?} has no direction; give a unit vector"));
     length.is_normal().then(|| vector.map(|part| part / length)).ok_or_else(problem)
-}
-
-/// A chain of bones, such as chest, neck and head, that turns its last bone towards a goal.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Aim {
-    chain: Vec<(String, f32)>,
-    forward: Option<[f32; 3]>,
-}
-
-impl Aim {
-    /// Bones from the top down, each with the share that it takes of the turn still to be made.
-    /// The aim is exact if the last share is 1.
-    pub fn new(chain: &[(&str, f32)]) -> Self {
-        Self {
-            chain: chain.iter().map(|&(bone, share)| (bone.to_owned(), share)).collect(),
-            forward: None,
-        }
-    }
-
-    /// The axis, in the last bone's frame, that points at the goal. By default it is the one that
-    /// points ahead when a humanoid stands, or along +Z in another rig's rest pose.
-    pub fn forward(self, axis: [f32; 3]) -> Self {
-        Self { forward: Some(axis), ..self }
-    }
-
-    pub(crate) fn solve(&self, pose: &mut Pose, world: &World, goal: GoalInLanes) -> Result<()> {
-        let skeleton = pose.skeleton.clone();
-        let link = |(name, share): &(String, f32)| {
-            Ok((skeleton.bone(name)?, if *share > 0.0 { share.min(1.0) } else { 0.0 }))
-        };
-        let chain = self.chain.iter().map(link).collect::<Result<Vec<_>>>()?;
-        let descends = chain.is_sorted_by(|above, below| {
-            above.0 != below.0 && skeleton.tree().is_under(below.0, above.0)
-        });
-        let Some(&(last, _)) = chain.last().filter(|_| descends) else {
-            return Err(Error::invalid(
-                "its bones are not one path; give at least one, from the top down",
-            ));
-        };
-        let forward = match self.forward {
-            Some(axis) => unit("the forward axis", axis)?.into(),
-            None => {
-                let (reference, facing) =
-                    skeleton.standing().map_or((skeleton.rest(), 0.0), |standing| {
-                        (standing.pose.clone(), standing.facing)
-                    });
-                let rotation = Model::of(&Pose::constant(&skeleton, &reference)).rotation(last);
-                (rotation.inverse() * Quat::yaw(facing.into())).rotate([0.0, 0.0, 1.0])
-            }
-        };
-        let (target, weight) = goal.target(world);
-        pose.aim(&chain, forward, target, weight);
-        Ok(())
-    }
 }

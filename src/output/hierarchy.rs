@@ -1,5 +1,6 @@
 //! Model transforms, recorded only when an output asks for them.
 
+use super::per_body::PerBody;
 use crate::affine::Affine;
 use crate::pose::{Joint, Pose};
 use std::collections::HashMap;
@@ -15,7 +16,7 @@ pub(super) trait ModelTransform: Copy + Eq + Hash {
     /// The share of a scale that may be dropped.
     const SLACK: f64;
     fn then(self, local: Joint) -> Option<Self>;
-    fn then_constant(self, constant: Affine) -> Option<Self>;
+    fn then_constant(self, constant: &PerBody<Affine>) -> Option<Self>;
 }
 
 impl ModelTransform for Matrix {
@@ -25,8 +26,8 @@ impl ModelTransform for Matrix {
         Some(self.compose(local.translation, local.rotation, local.scale))
     }
 
-    fn then_constant(self, constant: Affine) -> Option<Self> {
-        Some(self.times(constant.to_f32()))
+    fn then_constant(self, constant: &PerBody<Affine>) -> Option<Self> {
+        Some(self.times_varied(&Vec::from_iter(constant.values().map(|own| own.to_f32()))))
     }
 }
 
@@ -37,18 +38,19 @@ impl ModelTransform for Dual {
         local.scale.is(1.0).then(|| self.compose(local.translation, local.rotation))
     }
 
-    fn then_constant(self, constant: Affine) -> Option<Self> {
-        let rigid = Local { scale: [1.0; 3], ..constant.similarity() };
-        self.then(rigid.into()).filter(|_| Affine::from(rigid).is_near(&constant, Self::SLACK))
+    fn then_constant(self, constant: &PerBody<Affine>) -> Option<Self> {
+        let rigid = constant.map(|own| Local { scale: [1.0; 3], ..own.similarity() });
+        let is_rigid = rigid.map(|&own| Affine::from(own)).is_near(constant, Self::SLACK);
+        self.then(rigid.to_joint()).filter(|_| is_rigid)
     }
 }
 
 /// A model transform as one that varies, times a constant rotation, translation and uniform scale.
 /// Bones that never move only change the constant, and so cost nothing.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Split<T> {
     varying: T,
-    constant: Affine,
+    constant: PerBody<Affine>,
 }
 
 pub(super) struct Hierarchy<'a, T> {
@@ -56,25 +58,25 @@ pub(super) struct Hierarchy<'a, T> {
     top: Split<T>,
     bones: Vec<Option<Split<T>>>,
     /// The last product that was made of each varying transform.
-    products: HashMap<T, (Affine, T)>,
+    products: HashMap<T, (PerBody<Affine>, T)>,
 }
 
 impl<'a, T: ModelTransform> Hierarchy<'a, T> {
     /// The pose under a transform that is applied to all of it.
     pub fn new(pose: &'a Pose, origin: T) -> Self {
-        let top = Split { varying: origin, constant: Affine::IDENTITY };
+        let top = Split { varying: origin, constant: PerBody::identity() };
         Self { pose, top, bones: vec![None; pose.joints.len()], products: HashMap::new() }
     }
 
     /// A bone's model transform times a constant one.
-    pub fn product(&mut self, bone: usize, factor: Affine) -> Option<T> {
+    pub fn product(&mut self, bone: usize, factor: &PerBody<Affine>) -> Option<T> {
         let Split { varying, constant } = self.split(bone)?;
-        let constant = constant * factor;
+        let constant = constant.times(factor);
         // In a palette, a bone that stays at rest has the same entry as the bone above it.
         match self.products.get(&varying) {
             Some((known, product)) if known.is_near(&constant, ROUNDING) => Some(*product),
             _ => {
-                let product = varying.then_constant(constant)?;
+                let product = varying.then_constant(&constant)?;
                 self.products.insert(varying, (constant, product));
                 Some(product)
             }
@@ -86,36 +88,46 @@ impl<'a, T: ModelTransform> Hierarchy<'a, T> {
         let missing =
             Vec::from_iter(tree.lineage(bone).take_while(|&link| self.bones[link].is_none()));
         for &link in missing.iter().rev() {
-            let above = tree.parent(link).and_then(|parent| self.bones[parent]).unwrap_or(self.top);
-            self.bones[link] = Some(above.then(&self.pose.joints[link])?);
+            let above = tree.parent(link).and_then(|parent| self.bones[parent].as_ref());
+            self.bones[link] = Some(above.unwrap_or(&self.top).then(&self.pose.joints[link])?);
         }
-        self.bones[bone]
+        self.bones[bone].clone()
     }
 }
 
 impl<T: ModelTransform> Split<T> {
-    fn then(self, local: &Joint) -> Option<Self> {
-        let uniform = local.scale.known().and_then(|scale| uniform_scale(scale, T::SLACK));
-        Some(match (local.known(), uniform) {
-            (Some(known), Some(scale)) => Self {
-                constant: self.constant * Local { scale: [scale; 3], ..known }.into(),
-                ..self
-            },
-            (Some(known), None) => Self {
-                varying: self.varying.then_constant(self.constant * known.into())?,
-                constant: Affine::IDENTITY,
-            },
-            (None, _) => {
-                let constant = self.constant.similarity();
-                // A uniform scale commutes with the rotations below it, so it can wait.
-                let (scale, waiting) =
-                    uniform.map_or((local.scale, 1.0), |scale| (Vector::splat(1.0), scale));
-                let varying =
-                    self.varying.then(Joint { scale, ..Joint::from(constant).then(local) })?;
+    fn then(&self, local: &Joint) -> Option<Self> {
+        let uniform = local.scale.for_each_variant().and_then(|scales| {
+            let scales = scales.into_iter().map(|scale| uniform_scale(scale, T::SLACK));
+            scales.collect::<Option<_>>().map(PerBody::new)
+        });
+        Some(match (PerBody::of_joint(local), uniform) {
+            (Some(known), Some(scale)) => {
+                let even =
+                    |&known: &Local, &scale: &f32| Local { scale: [scale; 3], ..known }.into();
                 Self {
-                    varying,
-                    constant: Affine::scaling(f64::from(constant.scale[0]) * f64::from(waiting)),
+                    varying: self.varying,
+                    constant: self.constant.times(&known.join(&scale, even)),
                 }
+            }
+            (Some(known), None) => {
+                let constant = self.constant.times(&known.map(|&own| own.into()));
+                Self {
+                    varying: self.varying.then_constant(&constant)?,
+                    constant: PerBody::identity(),
+                }
+            }
+            (None, uniform) => {
+                let constant = self.constant.map(Affine::similarity);
+                // A uniform scale commutes with the rotations below it, so it can wait.
+                let (scale, waiting) = uniform
+                    .map_or((local.scale, PerBody::same(1.0)), |scale| (Vector::splat(1.0), scale));
+                let varying =
+                    self.varying.then(Joint { scale, ..constant.to_joint().then(local) })?;
+                let scaling = |above: &Local, &own: &f32| {
+                    Affine::scaling(f64::from(above.scale[0]) * f64::from(own))
+                };
+                Self { varying, constant: constant.join(&waiting, scaling) }
             }
         })
     }

@@ -94,6 +94,8 @@ pub struct Layout {
     pub(super) axes: Affine,
     subset: Option<Vec<usize>>,
     padded: bool,
+    pub(crate) packed: bool,
+    pub(crate) every_frame: bool,
 }
 
 impl Layout {
@@ -107,6 +109,8 @@ impl Layout {
             axes: Affine::IDENTITY,
             subset: None,
             padded,
+            packed: false,
+            every_frame: false,
         }
     }
 
@@ -191,6 +195,27 @@ impl Layout {
         Self { padded: false, ..self }
     }
 
+    /// Holds only the rows that a frame writes, one after another from the buffer's start, in the
+    /// order of [`crate::Crowd::written_rows`]. The buffer then needs room for no more than
+    /// [`crate::Crowd::due_count`] rows.
+    pub fn packed(self) -> Self {
+        Self { packed: true, ..self }
+    }
+
+    /// Writes a [`Layout::placement`] in every frame, for every character that is not culled. One
+    /// that is posed only now and then still moves smoothly, if its palette is in model space.
+    pub fn every_frame(self) -> Self {
+        Self { every_frame: true, ..self }
+    }
+
+    /// The bone of each entry, where that may differ from body to body.
+    pub(crate) fn entry_bones<'a>(&self, body: &'a Body) -> &'a [u32] {
+        match self.content {
+            Content::Skin(index) => body.skins().get(index).map_or(&[], |skin| &skin.joints),
+            _ => &[],
+        }
+    }
+
     pub(crate) fn refuses_scale(&self) -> bool {
         self.format == Format::DualQuaternion
             && !matches!(self.content, Content::Placement | Content::Bounds(_) | Content::Floats(_))
@@ -240,6 +265,11 @@ impl Layout {
 
     /// The size of a row that fits any of the bodies.
     pub(crate) fn row_bytes(&self, bodies: &[Body]) -> Result<usize> {
+        if self.every_frame && (self.packed || self.content != Content::Placement) {
+            return Err(Error::invalid(
+                "only a placement that is not packed can be written in every frame; leave `every_frame` out",
+            ));
+        }
         let each = match self.format {
             Format::HalfRows3x4 if self.world => {
                 return Err(Error::invalid(

@@ -3,8 +3,9 @@
 mod buffer;
 mod hierarchy;
 mod layout;
+mod per_body;
 mod record;
 
 pub use buffer::{AlignedBuffer, Buffer};
 pub use layout::{Engine, Format, Layout};
-pub(crate) use record::record;
+pub(crate) use record::Recipe;

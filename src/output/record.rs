@@ -2,17 +2,39 @@
 
 use super::hierarchy::Hierarchy;
 use super::layout::{Content, Format, Layout};
+use super::per_body::PerBody;
 use crate::affine::Affine;
 use crate::pose::{Joint, Model, Pose, World};
 use crate::{Body, Error, Result};
 use throng_kernels::io::RowWriter;
 use throng_kernels::{Dual, Matrix, Quat, Value, Vector};
 
-/// Fills `row`, which is long enough, with what `layout` holds for `pose`.
-pub(crate) fn record(
-    layout: &Layout,
+/// A layout, with its entries for each body of a family.
+pub(crate) struct Recipe<'a> {
+    layout: &'a Layout,
+    /// Each transform's bone, and the matrix that the bone's is multiplied by.
+    entries: Vec<(usize, PerBody<Affine>)>,
+}
+
+impl<'a> Recipe<'a> {
+    /// There must be at least one body, and all must have the same [`Layout::entry_bones`].
+    pub fn new(layout: &'a Layout, bodies: &[Body]) -> Result<Self> {
+        let all = bodies.iter().map(|body| layout.entries(body)).collect::<Result<Vec<_>>>()?;
+        let entry = |(place, &(bone, _)): (usize, &(usize, Affine))| {
+            (bone, PerBody::new(all.iter().map(|own| own[place].1).collect()))
+        };
+        Ok(Self { layout, entries: all[0].iter().enumerate().map(entry).collect() })
+    }
+
+    /// Fills `row`, which is long enough, with what the layout holds for `pose`.
+    pub fn record(&self, pose: &Pose, world: &World, row: RowWriter) -> Result<()> {
+        record(self, pose, world, row)
+    }
+}
+
+fn record(
+    Recipe { layout, entries }: &Recipe,
     pose: &Pose,
-    body: &Body,
     world: &World,
     row: RowWriter,
 ) -> Result<()> {
@@ -30,8 +52,8 @@ pub(crate) fn record(
     let dual_top =
         Dual::from([0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0]).compose(translation, rotation);
     let (mut matrices, mut duals) = (Hierarchy::new(pose, top), Hierarchy::new(pose, dual_top));
-    let mut matrix = |bone, factor| matrices.product(bone, factor).unwrap_or(top);
-    let (entries, mut writer) = (layout.entries(body)?, Writer { layout, row, half: None });
+    let mut matrix = |bone, factor: &_| matrices.product(bone, factor).unwrap_or(top);
+    let mut writer = Writer { layout, row, half: None };
     match (&layout.content, layout.format) {
         (Content::Floats(names), _) => {
             for four in names.chunks(4) {
@@ -41,7 +63,8 @@ pub(crate) fn record(
             }
         }
         (Content::Bounds(margin), _) => {
-            let places = entries.iter().map(|&(bone, _)| matrix(bone, Affine::IDENTITY).origin());
+            let places =
+                entries.iter().map(|&(bone, _)| matrix(bone, &PerBody::identity()).origin());
             let corners = places
                 .map(|place| (place, place))
                 .reduce(|(low, high), (place, _)| (low.at_most(place), high.at_least(place)));
@@ -55,22 +78,25 @@ pub(crate) fn record(
         (Content::Placement, Format::PositionRotation) => writer.position_rotation(top, rotation),
         (Content::Placement, _) => writer.matrix(top.times(layout.axes.inverse().to_f32())),
         (_, Format::DualQuaternion) => {
-            for (bone, factor) in entries {
+            for &(bone, ref factor) in entries {
                 writer.dual(duals.product(bone, factor).ok_or_else(|| scaled(pose, bone))?);
             }
         }
         (_, Format::PositionRotation) => {
             let model = Model::under(origin, pose);
-            for (bone, factor) in entries {
+            for &(bone, ref factor) in entries {
                 writer.position_rotation(
                     matrix(bone, factor),
-                    model.rotation(bone) * factor.similarity().rotation.into(),
+                    model.rotation(bone) * factor.map(Affine::similarity).to_joint().rotation,
                 );
             }
         }
-        _ => entries
-            .into_iter()
-            .for_each(|(bone, factor)| writer.matrix(matrix(bone, factor * layout.axes.inverse()))),
+        _ => {
+            let back = PerBody::same(layout.axes.inverse());
+            entries
+                .iter()
+                .for_each(|(bone, factor)| writer.matrix(matrix(*bone, &factor.times(&back))));
+        }
     }
     writer.finish();
     Ok(())

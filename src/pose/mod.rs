@@ -6,16 +6,18 @@
 
 mod additive;
 mod blend;
-mod fit;
+mod family;
 pub(crate) mod ik;
 mod layer;
 mod mirror;
 mod model;
 mod retarget;
+mod revision;
 mod sample;
 mod weights;
 
 pub(crate) use blend::{Input, REST_WEIGHT, usable};
+pub(crate) use family::Family;
 pub(crate) use model::{Model, World};
 pub(crate) use sample::{Playhead, clip_number};
 
@@ -43,14 +45,6 @@ impl From<Local> for Joint {
 }
 
 impl Joint {
-    pub fn known(&self) -> Option<Local> {
-        Some(Local {
-            translation: self.translation.known()?,
-            rotation: self.rotation.known()?,
-            scale: self.scale.known()?,
-        })
-    }
-
     /// `on` where the switch is positive, else this.
     pub fn switched(self, switch: Scalar, on: Self) -> Self {
         Self {

@@ -2,9 +2,10 @@
 //! files beside this one.
 
 use super::ProgramParts;
-use crate::operation::{Evaluation, Operation};
+use crate::operation::{Evaluation, Gate, Operation};
 use crate::state::Host;
 use crate::{BoneWeights, Error, Parameter, Result, Skeleton};
+use throng_kernels::Scalar;
 
 /// Builds a [`crate::Program`].
 ///
@@ -56,7 +57,30 @@ impl ProgramBuilder {
         name: &'static str,
         record: impl Fn(&mut Evaluation) -> Result<()> + Send + Sync + 'static,
     ) -> &mut Self {
-        self.parts.operations.push(Operation { name, record: Box::new(record) });
+        self.parts.operations.push(Operation {
+            name,
+            record: Box::new(record),
+            gate: None,
+            remembers: false,
+        });
+        self
+    }
+
+    /// Says where the last operation needs the top pose. A block that needs it nowhere skips that
+    /// operation, and those that make the pose.
+    pub(super) fn gated(
+        &mut self,
+        gate: impl Fn(&Evaluation) -> Result<Scalar> + Send + Sync + 'static,
+    ) -> &mut Self {
+        if let Some(last) = self.parts.operations.last_mut() {
+            last.gate = Some(Box::new(gate) as Gate);
+        }
+        self
+    }
+
+    /// Says that posing changes the last operation's state, so that it is never skipped.
+    pub(super) fn remembering(&mut self) -> &mut Self {
+        self.parts.operations.last_mut().into_iter().for_each(|last| last.remembers = true);
         self
     }
 

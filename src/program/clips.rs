@@ -1,11 +1,13 @@
-//! Adds the operations that play the clips which the host chooses: slots and layers.
+//! Adds the operations that play the clips which the host chooses: slots, layers and one-shots.
 
 use super::ProgramBuilder;
 use crate::operation::layer::LayerOperation;
+use crate::operation::one_shot::OneShotOperation;
 use crate::operation::slot::SlotState;
 use crate::operation::{Entry, Evaluation, Playing};
 use crate::pose::{Input, Pose, usable};
-use crate::{ClipSet, Error, Layer, LayerSlot, Result, Slot};
+use crate::{ClipSet, Error, Layer, LayerSlot, Mask, OneShotSlot, Result, Slot};
+use std::sync::Arc;
 
 impl ProgramBuilder {
     /// Declares a slot in which each character may play any clip of a set. It starts empty, with
@@ -61,12 +63,31 @@ impl ProgramBuilder {
         };
         LayerSlot(index)
     }
+
+    /// Lays one-shots on the top pose: with [`crate::Crowd::play_one_shot`] each character may play
+    /// any clip of a set once, through any of up to 15 `masks`. Additive clips are applied.
+    ///
+    /// A shot fires its clip's events, and when it has played to its end, an event named
+    /// `done_event`. A program has at most four such slots, and each plays one shot at a time.
+    pub fn one_shots(&mut self, clips: &ClipSet, masks: &[Mask], done_event: &str) -> OneShotSlot {
+        let (index, declared) = (self.parts.one_shots.len(), &mut self.parts.declared);
+        match OneShotOperation::new(index, clips, masks, done_event, declared).map(Arc::new) {
+            Ok(operation) => {
+                self.parts.one_shots.push(operation.clone());
+                self.push("one_shots", move |evaluation| operation.record(evaluation))
+            }
+            Err(cause) => self.refuse("one_shots", cause),
+        };
+        OneShotSlot(index)
+    }
 }
 
 /// The blend of clips by their weights: in one pass over the tracks if they share a set, or else
 /// pose by pose.
 fn blend(evaluation: &Evaluation, mut clips: Vec<Playing>) -> Result<Entry> {
     let set = clips.first().ok_or_else(|| Error::invalid("it has no slot; give at least one"))?.set;
+    // Nearly everyone uses two slots, so sorting by those would cost more than it saves.
+    clips.iter().skip(2).for_each(|clip| evaluation.notice(clip.playhead.weight));
     if clips.iter().all(|clip| clip.set == set) {
         return Ok(evaluation.blend(set, clips.iter().map(|clip| clip.playhead).collect()));
     }

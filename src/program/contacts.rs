@@ -1,6 +1,7 @@
 //! Adds the operations that bring limbs to things: IK, planted feet and matching.
 
 use super::ProgramBuilder;
+use crate::operation::aim::AimMemory;
 use crate::operation::feet::FeetState;
 use crate::operation::ik::GoalState;
 use crate::operation::matching::MatchOperation;
@@ -15,6 +16,7 @@ impl ProgramBuilder {
         let ik = ik.clone();
         let state = GoalState::for_limb(&mut self.parts.declared.state);
         self.solver("two_bone_ik", state, move |pose, evaluation| {
+            evaluation.notice(state.goal.load().weight);
             let distance = ik.solve(pose, &evaluation.world, state.goal.load())?;
             if let (Pass::Finish { .. }, Some(field)) = (evaluation.pass, state.distance_left) {
                 field.save(distance);
@@ -27,7 +29,13 @@ impl ProgramBuilder {
     pub fn aim(&mut self, aim: &Aim) -> GoalSlot {
         let aim = aim.clone();
         let state = GoalState::for_aim(&mut self.parts.declared.state);
+        let memory = AimMemory::of(&aim, &mut self.parts.declared.state);
+        self.parts.aims.extend(memory);
         self.solver("aim", state, move |pose, evaluation| {
+            if let Some(memory) = memory {
+                return memory.record(&aim, pose, evaluation, state.goal.load());
+            }
+            evaluation.notice(state.goal.load().weight);
             aim.solve(pose, &evaluation.world, state.goal.load())
         })
     }
@@ -46,7 +54,8 @@ impl ProgramBuilder {
             solve(&mut entry.pose, evaluation)?;
             evaluation.push(entry);
             Ok(())
-        });
+        })
+        .remembering();
         GoalSlot(self.parts.goals.len() - 1)
     }
 
@@ -59,7 +68,7 @@ impl ProgramBuilder {
             return self
                 .refuse("plant_feet", Error::invalid("the feet are planted already; add it once"));
         }
-        self.push("plant_feet", move |evaluation| feet.record(&state, evaluation))
+        self.push("plant_feet", move |evaluation| feet.record(&state, evaluation)).remembering()
     }
 
     /// Matches the top pose to each character's partners; see [`crate::Crowd::set_contact`].
@@ -76,6 +85,7 @@ impl ProgramBuilder {
             Ok(operation) => {
                 self.parts.matching = Some(operation.clone());
                 self.push("match_contacts", move |evaluation| operation.record(evaluation))
+                    .remembering()
             }
             Err(cause) => self.refuse("match_contacts", cause),
         }

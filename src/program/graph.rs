@@ -1,6 +1,6 @@
 //! Adds graphs and locomotion, which choose their clips themselves.
 
-use super::ProgramBuilder;
+use super::{ProgramBuilder, ProgramParts};
 use crate::graph::{GraphNode, MachineOperation};
 use crate::library::chain_of_each_bone;
 use crate::locomotion::WalkOperation;
@@ -24,17 +24,21 @@ impl ProgramBuilder {
     /// motion is not applied. Add it once, and end the program with
     /// `plant_feet(Feet::default().shuffle())`.
     pub fn locomotion(&mut self, locomotion: &Locomotion) -> &mut Self {
-        let operation = WalkOperation::new(locomotion, &mut self.parts.declared);
-        if self.parts.locomotion.replace(operation.state).is_some() {
-            return self.refuse(
-                "locomotion",
-                Error::invalid("the program has locomotion already; add it once"),
-            );
+        match self.add_walk(locomotion) {
+            Ok(operation) => self.push("locomotion", move |evaluation| {
+                evaluation.push(operation.record(evaluation));
+                Ok(())
+            }),
+            Err(cause) => self.refuse("locomotion", cause),
         }
-        self.push("locomotion", move |evaluation| {
-            evaluation.push(operation.record(evaluation));
-            Ok(())
-        })
+    }
+
+    fn add_walk(&mut self, locomotion: &Locomotion) -> Result<Arc<WalkOperation>> {
+        if self.parts.locomotion.is_some() {
+            return Err(Error::invalid("the program has locomotion already; add it once"));
+        }
+        let operation = Arc::new(WalkOperation::new(locomotion, &mut self.parts.declared));
+        Ok(self.parts.locomotion.insert(operation).clone())
     }
 
     fn add_nodes(&mut self, graph: &Graph) -> Result<()> {
@@ -69,8 +73,12 @@ impl ProgramBuilder {
         if !name.is_empty() && self.parts.machines.iter().any(|other| other.name == *name) {
             return Err(Error::invalid("the program has another of this name; rename one"));
         }
+        let walk = machine.locomotion()?.map(|locomotion| self.add_walk(locomotion)).transpose()?;
+        let ProgramParts { declared, machines, states, .. } = &mut self.parts;
         let operation =
-            Arc::new(MachineOperation::new(machine, self.live_fades, &mut self.parts.declared)?);
+            MachineOperation::new(machine, walk, states.len(), self.live_fades, declared)?;
+        states.extend((0..operation.names.len()).map(|index| (machines.len(), index)));
+        let operation = Arc::new(operation);
         let gates = Vec::from_iter(gates.iter().map(|gate| gate.declare(&mut self.parts.declared)));
         self.parts.machines.push(operation.clone());
         self.push("graph", move |evaluation| operation.record(evaluation, &gates));
@@ -89,7 +97,7 @@ impl ProgramBuilder {
                 false => top.pose.fallback(),
             };
             if under.pose.fitted {
-                base = base.fit(evaluation.body);
+                base = base.fit(evaluation.bodies);
             }
             let sliders = Vec::from_iter(sliders.iter().map(|sliders| {
                 let [base, additive, local, global] = sliders.to_quad().map(Scalar::from);
@@ -101,7 +109,8 @@ impl ProgramBuilder {
             under.cover(top.weighted(share));
             evaluation.push(under);
             Ok(())
-        });
+        })
+        .gated(move |evaluation| evaluation.share(weight));
         Ok(())
     }
 }

@@ -12,9 +12,10 @@ mod walkthrough;
 pub use builder::ProgramBuilder;
 pub(crate) use parts::ProgramParts;
 
-use crate::error::find;
-use crate::operation::Pass;
-use crate::{Body, Parameter, Result, Skeleton};
+use crate::error::{find, pick};
+use crate::operation::{Evaluation, Pass};
+use crate::pose::Family;
+use crate::{Error, MachineSlot, Parameter, Result, Skeleton, State, Style};
 use std::sync::Arc;
 use throng_kernels::Tape;
 
@@ -60,6 +61,45 @@ impl Program {
             .map(Parameter)
     }
 
+    /// The state machine of a name.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is none.
+    pub fn machine(&self, name: &str) -> Result<MachineSlot> {
+        find("machine", name, self.0.machines.iter().map(|own| own.name.as_str())).map(MachineSlot)
+    }
+
+    /// A machine's state of a name. That of a nested machine's state is `outer/inner`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is no such machine or state.
+    pub fn state(&self, machine: MachineSlot, name: &str) -> Result<State> {
+        let own = pick("machine", &self.0.machines, machine.0)?;
+        Ok(State(own.first_handle + own.names.find(name)?))
+    }
+
+    /// The name of a state.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the program has no such state.
+    pub fn state_name(&self, state: State) -> Result<&str> {
+        let &(machine, index) = pick("state", &self.0.states, state.0)?;
+        Ok(self.0.machines[machine].names.name(index))
+    }
+
+    /// The style of a name. That which [`crate::Locomotion::new`] makes is called `default`.
+    ///
+    /// # Errors
+    ///
+    /// Fails if there is none.
+    pub fn style(&self, name: &str) -> Result<Style> {
+        let walk = self.0.locomotion.as_ref().ok_or_else(|| Error::unknown("style", name, []))?;
+        find("style", name, walk.locomotion.style_names()).map(Style)
+    }
+
     /// The skeleton that it poses.
     pub fn skeleton(&self) -> &Skeleton {
         &self.0.declared.skeleton
@@ -75,11 +115,15 @@ impl ProgramBuilder {
     /// stack, names an unknown bone, or mixes skeletons without a retarget. Also fails unless
     /// exactly one pose of the program's skeleton is left.
     pub fn build(self) -> Result<Program> {
-        let parts = self.into_parts()?;
-        let body = Body::own(&parts.declared.skeleton);
-        for pass in [Pass::Advance { root_motion: false }, Pass::Finish { matched: true }] {
-            Tape::try_record(|| parts.record(pass, &body, None).map(drop))?;
-        }
+        let mut parts = self.into_parts()?;
+        let body = Family::own(&parts.declared.skeleton);
+        let (advance, finish) =
+            (Pass::Advance { root_motion: false, lag: false }, Pass::Finish { matched: true });
+        Tape::try_record(|| {
+            let evaluation = Evaluation::new(&parts.declared, finish, &body, None);
+            evaluation.survey(&parts.operations).map(|shapes| parts.shapes = shapes)
+        })?;
+        Tape::try_record(|| parts.record(advance, &body, None).map(drop))?;
         Ok(Program(Arc::new(parts)))
     }
 }

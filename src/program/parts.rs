@@ -1,24 +1,35 @@
 //! What a program is made of.
 
 use crate::graph::MachineOperation;
-use crate::locomotion::WalkState;
+use crate::locomotion::WalkOperation;
+use crate::operation::aim::AimMemory;
 use crate::operation::feet::FeetState;
+use crate::operation::host_pose::HostPoseOperation;
 use crate::operation::ik::GoalState;
 use crate::operation::layer::LayerOperation;
 use crate::operation::matching::MatchOperation;
-use crate::operation::{Constants, Declarations, Entry, Evaluation, Operation, Pass};
-use crate::{Body, Result, Skeleton};
+use crate::operation::one_shot::OneShotOperation;
+use crate::operation::{Constants, Declarations, Entry, Evaluation, Operation, Pass, StackShape};
+use crate::pose::Family;
+use crate::{Result, Skeleton};
 use std::sync::Arc;
 
 /// A program's operations, and those of their fields that a crowd's calls set and read.
 pub(crate) struct ProgramParts {
     pub declared: Declarations,
     pub operations: Vec<Operation>,
+    /// The stack after each operation, once the program is built.
+    pub shapes: Vec<StackShape>,
     pub machines: Vec<Arc<MachineOperation>>,
+    /// What each [`crate::State`] stands for: the index of a machine, and of a state in that.
+    pub states: Vec<(usize, usize)>,
+    pub one_shots: Vec<Arc<OneShotOperation>>,
+    pub host_poses: Vec<Arc<HostPoseOperation>>,
+    pub aims: Vec<AimMemory>,
     pub goals: Vec<GoalState>,
     pub layers: Vec<LayerOperation>,
     pub feet: Option<FeetState>,
-    pub locomotion: Option<WalkState>,
+    pub locomotion: Option<Arc<WalkOperation>>,
     pub matching: Option<Arc<MatchOperation>>,
 }
 
@@ -27,7 +38,12 @@ impl ProgramParts {
         Self {
             declared: Declarations::new(skeleton),
             operations: Vec::new(),
+            shapes: Vec::new(),
             machines: Vec::new(),
+            states: Vec::new(),
+            one_shots: Vec::new(),
+            host_poses: Vec::new(),
+            aims: Vec::new(),
             goals: Vec::new(),
             layers: Vec::new(),
             feet: None,
@@ -37,8 +53,13 @@ impl ProgramParts {
     }
 
     /// Records a pass of the operations on the tape that is open, and gives the pose that they leave.
-    pub fn record(&self, pass: Pass, body: &Body, constants: Option<Constants>) -> Result<Entry> {
-        Evaluation::new(&self.declared, pass, body, constants).run(&self.operations)
+    pub fn record(
+        &self,
+        pass: Pass,
+        bodies: &Family,
+        constants: Option<Constants>,
+    ) -> Result<Entry> {
+        Evaluation::new(&self.declared, pass, bodies, constants).run(&self.operations, &self.shapes)
     }
 
     /// Quads of state for each character.

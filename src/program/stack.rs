@@ -3,16 +3,20 @@
 use super::ProgramBuilder;
 use crate::error::{check_size, pick};
 use crate::operation::Entry;
-use crate::pose::{Input, Pose, usable};
-use crate::{BoneWeights, Error, Mask, MirrorMap, Profile, Result, RetargetMap, Skeleton, Weight};
+use crate::operation::host_pose::HostPoseOperation;
+use crate::pose::{Input, Pose, REST_WEIGHT, usable};
+use crate::{
+    BoneWeights, Error, HostPoseSlot, Mask, MirrorMap, Profile, Result, RetargetMap, Skeleton,
+    Weight,
+};
+use std::sync::Arc;
 use throng_kernels::Scalar;
 
 impl ProgramBuilder {
     /// Pushes the rest pose of the character's body.
     pub fn rest(&mut self) -> &mut Self {
         self.push("rest", |evaluation| {
-            let pose = Pose::constant(evaluation.body.skeleton(), evaluation.body.rest());
-            evaluation.push(Entry::new(Pose { fitted: true, ..pose }, Vec::new()));
+            evaluation.push(Entry::new(evaluation.bodies.rest_pose(), Vec::new()));
             Ok(())
         })
     }
@@ -22,14 +26,21 @@ impl ProgramBuilder {
     /// inputs with disjoint masks play in full. See [`ProgramBuilder::blend_slots`] for light ones.
     pub fn blend(&mut self, inputs: &[(Weight, Option<&Mask>)]) -> &mut Self {
         let inputs = Vec::from_iter(inputs.iter().map(|&(weight, mask)| (weight, mask.cloned())));
+        let pair = match inputs[..] {
+            [(below, None), (top, _)] => Some((below, top)),
+            _ => None,
+        };
         self.push("blend", move |evaluation| {
             let entries = evaluation.pop_many(inputs.len())?;
             let first = &entries
                 .first()
                 .ok_or_else(|| Error::invalid("it has no input; give at least one"))?
                 .pose;
-            let rest =
-                if first.fitted { first.fallback().fit(evaluation.body) } else { first.fallback() };
+            let rest = if first.fitted {
+                first.fallback().fit(evaluation.bodies)
+            } else {
+                first.fallback()
+            };
             let input = |(entry, (weight, mask)): (&Entry, &(Weight, Option<Mask>))| {
                 let weight = usable(evaluation.weight(*weight)?);
                 Ok(Input {
@@ -49,6 +60,11 @@ impl ProgramBuilder {
                 .for_each(|(entry, share)| blended.absorb(entry.weighted(share)));
             evaluation.push(blended);
             Ok(())
+        });
+        let Some((below, top)) = pair else { return self };
+        // Alone, the lower pose is the whole blend, unless it is so light that the rest pose joins it.
+        self.gated(move |evaluation| {
+            Ok(evaluation.weight(below)?.less(REST_WEIGHT).at_least(evaluation.weight(top)?))
         })
     }
 
@@ -64,6 +80,7 @@ impl ProgramBuilder {
             evaluation.push(base);
             Ok(())
         })
+        .gated(move |evaluation| evaluation.share(weight))
     }
 
     /// Pops an incoming pose and fades the outgoing one below it into it, as `progress` goes from
@@ -84,6 +101,7 @@ impl ProgramBuilder {
             evaluation.push(entry);
             Ok(())
         })
+        .gated(move |evaluation| evaluation.share(progress))
     }
 
     /// Multiplies every number of the top pose by `scale`, to start an accumulation.
@@ -173,6 +191,22 @@ impl ProgramBuilder {
             evaluation.push(base);
             Ok(())
         })
+        .gated(move |evaluation| Ok(evaluation.weight(weight)?.abs()))
+    }
+
+    /// Blends a pose of the host's, such as a ragdoll's, into the top one, for characters that have
+    /// been given one by [`crate::Crowd::set_host_pose`]. Each may use any of up to 15 `masks`. Add
+    /// it after the feet are planted, so that they let go too.
+    pub fn host_pose(&mut self, masks: &[Mask]) -> HostPoseSlot {
+        let slot = HostPoseSlot(self.parts.host_poses.len());
+        match HostPoseOperation::new(masks, &mut self.parts.declared).map(Arc::new) {
+            Ok(operation) => {
+                self.parts.host_poses.push(operation.clone());
+                self.push("host_pose", move |evaluation| operation.record(evaluation))
+            }
+            Err(cause) => self.refuse("host_pose", cause),
+        };
+        slot
     }
 
     /// Carries the top pose, with its root motion, onto the map's target skeleton.

@@ -129,6 +129,11 @@ impl<T: Stored, W> FieldList<T, W> {
         (0..self.len).map(move |index| Field::at(first + index * T::NUMBERS))
     }
 
+    /// As [`Field::read`].
+    pub fn read<'a>(&self, state: &'a [Quad]) -> &'a [T] {
+        bytemuck::cast_slice(&state.as_flattened()[self.first.first()..][..self.len * T::NUMBERS])
+    }
+
     /// As [`Field::write`].
     pub fn write<'a>(&self, _writer: W, state: &'a mut [Quad]) -> &'a mut [T] {
         let numbers = &mut state.as_flattened_mut()[self.first.first()..];

@@ -1,5 +1,6 @@
 //! What planted feet carry from frame to frame.
 
+use crate::operation::pose_clock::PoseClock;
 use crate::pose::ik::if_finite;
 use crate::state::{self, Advance, Counter, Field, Finish, Host, StateLayout, fields};
 use throng_kernels::{Quad, Scalar, Vector};
@@ -10,13 +11,6 @@ const STALE_SECONDS: f32 = 0.5;
 const FORGOTTEN: f32 = -1.0;
 
 fields! {
-    /// The time since the feet were last posed.
-    struct FeetClock / FeetClockInLanes {
-        seconds: f32,
-        /// 0 or 1. Finish copies it, so where the two agree the seconds have been used.
-        tick: f32,
-    }
-
     /// What the last pose left, but for the feet themselves.
     struct LastPose / LastPoseInLanes {
         /// The clock's tick then.
@@ -48,7 +42,7 @@ fields! {
 /// Where planted feet are in the state.
 #[derive(Clone, Copy)]
 pub(crate) struct FeetState {
-    clock: Field<FeetClock, Advance>,
+    clock: Field<PoseClock, Advance>,
     /// How often the character has jumped to another place or body.
     jumps: Field<Counter, Host>,
     last_pose: Field<LastPose, Finish>,
@@ -58,7 +52,7 @@ pub(crate) struct FeetState {
 
 impl FeetState {
     pub fn new(layout: &mut StateLayout) -> Self {
-        let (clock, jumps) = layout.advance_beside_host(FeetClock::default(), Counter::default());
+        let (clock, jumps) = layout.advance_beside_host(PoseClock::default(), Counter::default());
         let last_pose = layout.finish(LastPose { jumps: FORGOTTEN, ..LastPose::default() });
         let feet = [(); 2].map(|()| layout.finish(StoredFoot::default()));
         Self { clock, jumps, last_pose, feet }
@@ -76,10 +70,12 @@ impl FeetState {
 
     /// Adds this frame to the time since the last pose.
     pub(super) fn advance(&self) {
-        let (clock, posed_at) = (self.clock.load(), self.last_pose.load().tick);
-        let unused = (clock.tick - posed_at).abs().if_positive(clock.seconds, 0.0.into());
-        let seconds = unused + state::seconds().abs();
-        self.clock.save(FeetClockInLanes { seconds, tick: 1.0 - posed_at });
+        self.clock.count(self.last_pose.load().tick);
+    }
+
+    /// Prepares a copy of a character's state for being posed between frames.
+    pub fn settle(&self, state: &mut [Quad]) {
+        self.clock.settle(self.last_pose.read(state).tick, state);
     }
 
     /// Loading all the state at once lets the calls for the two feet run side by side.

@@ -40,10 +40,10 @@ impl Feet {
         let mut entry = evaluation.pop_fitted()?;
         match evaluation.pass {
             Pass::Advance { .. } => state.advance(),
-            Pass::Publish => {}
+            Pass::Sort | Pass::Publish => {}
             Pass::Finish { .. } => {
                 let planting = Planting {
-                    body: evaluation.body,
+                    bodies: evaluation.bodies,
                     world: evaluation.world,
                     weight: evaluation.share(self.weight)?,
                     shuffle: self.shuffle,

@@ -5,11 +5,10 @@
 //! catches up with the animation in a step, which is lifted the higher the further it has to go.
 
 use super::memory::{FeetState, Memory, Remembered};
-use crate::affine::Affine;
 use crate::library::Bones;
 use crate::pose::ik::{EndRotation, Reach};
-use crate::pose::{Model, Pose, World};
-use crate::{Body, Limb, Result};
+use crate::pose::{Family, Model, Pose, World};
+use crate::{Limb, Result};
 use std::f32::consts::PI;
 use throng_kernels::{Quat, Scalar, Vector, io};
 
@@ -59,7 +58,7 @@ struct Leg {
     bones: Bones,
     toe: Option<usize>,
     /// The standing heights of the ankle and the toe.
-    heights: [f32; 2],
+    heights: [Scalar; 2],
 }
 
 /// One foot in one frame, in world space.
@@ -130,7 +129,7 @@ struct Hold {
 
 /// The settings and surroundings of planting.
 pub(super) struct Planting<'a> {
-    pub body: &'a Body,
+    pub bodies: &'a Family,
     pub world: World,
     pub weight: Scalar,
     /// Whether feet hold their heading, step early and one at a time, and clear the ground.
@@ -204,7 +203,7 @@ impl Planting<'_> {
     }
 
     fn leg(&self, side: usize) -> Result<Leg> {
-        let skeleton = self.body.skeleton();
+        let skeleton = self.bodies.skeleton();
         let bones = [Limb::LeftLeg, Limb::RightLeg][side].bones(skeleton)?;
         let standing = skeleton.standing()?;
         let toe = skeleton
@@ -212,14 +211,11 @@ impl Planting<'_> {
             .bone(["leftToes", "rightToes"][side])
             .filter(|_| standing.toes.is_some());
         let ankle = standing.ankles[side];
-        let mut heights =
+        let heights =
             [ankle, standing.toes.filter(|_| toe.is_some()).map_or(ankle, |toes| toes[side])];
         // A body's own ankles and toes stand as much higher as they rest.
-        let [own, shared] =
-            [self.body.rest(), &skeleton.rest()].map(|rest| Affine::of_pose(skeleton.tree(), rest));
-        for (height, bone) in heights.iter_mut().zip([bones.end, toe.unwrap_or(bones.end)]) {
-            *height += own[bone].origin()[1] - shared[bone].origin()[1];
-        }
+        let points = [bones.end, toe.unwrap_or(bones.end)];
+        let heights = [0, 1].map(|point| self.bodies.rise(points[point]) + heights[point]);
         Ok(Leg { bones, toe, heights })
     }
 

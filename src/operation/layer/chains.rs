@@ -105,6 +105,17 @@ impl Chains {
         own.for_each(|(quad, _)| *quad = sliders.to_quad());
     }
 
+    /// What the quads hold for a chain. One without bones is off.
+    pub fn sliders(&self, chain: usize, quads: &[Quad]) -> Sliders {
+        let own = quads.iter().zip(&self.pieces).find(|(_, piece)| piece.contains(&chain));
+        own.map_or(Sliders::OFF, |(&[base, additive, local, global], _)| Sliders {
+            base,
+            additive,
+            local,
+            global,
+        })
+    }
+
     /// What the pieces mean. A chain may change its bones in a reload, unless only they tell it
     /// from a namesake.
     pub fn meaning(&self) -> String {

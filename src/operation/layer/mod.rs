@@ -7,10 +7,10 @@ use super::fader::Fader;
 use super::{Declarations, Evaluation, Form, Playing};
 use crate::pose::{Joint, Playhead, Pose, clip_number};
 use crate::state::{self, Advance, Field, Host};
-use crate::{ClipSet, Error, Layer, Result, Sliders};
+use crate::{Clip, ClipSet, Error, Layer, Result, Sliders};
 use chains::Chains;
 use setting::{OverlayClips, OverlayClipsInLanes, SettingFields};
-use throng_kernels::{Quad, Quat, Scalar, revise, when};
+use throng_kernels::{Quad, Quat, Scalar, rarely, revise, when};
 
 /// The most forms of a layer that get tapes of their own.
 const MAX_FORMS: usize = 4;
@@ -115,6 +115,25 @@ impl LayerOperation {
         Ok(())
     }
 
+    /// The overlay of the setting that was requested last, and the sliders of its pieces.
+    fn requested<'a>(&self, state: &'a [Quad]) -> (f32, &'a [Quad]) {
+        match self.fader.is_waiting(state) {
+            true => (self.waiting.clips.read(state).overlay, self.waiting.sliders.read(state)),
+            false => (self.newest.clips.read(state).overlay, self.newest.sliders.read(state)),
+        }
+    }
+
+    /// The overlay of the setting that was requested last.
+    pub fn overlay(&self, state: &[Quad]) -> Option<&Clip> {
+        self.clips.numbered(self.requested(state).0)
+    }
+
+    /// One chain of the setting that was requested last.
+    pub fn sliders(&self, state: &[Quad], chain: &str) -> Result<Sliders> {
+        let chain = self.chains.named(chain, |number| *self.members[number].read(state))?;
+        Ok(self.chains.sliders(chain, self.requested(state).1))
+    }
+
     /// The index among its forms of a character's, unless that is another or is fading.
     #[inline]
     pub fn steady_form(&self, state: &[Quad]) -> Option<usize> {
@@ -131,8 +150,12 @@ impl LayerOperation {
             evaluation.push(entry);
             return Ok(());
         }
-        let body = evaluation.body;
+        let body = evaluation.bodies;
         let form = evaluation.constants.and_then(|own| own.form).filter(|_| is_first);
+        if !is_first {
+            evaluation.notice(self.newest.load().weight_for_events(1.0.into()));
+            evaluation.notice(self.fader.load().fading());
+        }
         evaluation.change(|locomotion| {
             let level = |pose: Pose| if locomotion.fitted { pose.fit(body) } else { pose };
             self.evaluate(&locomotion, form, level)
@@ -143,7 +166,7 @@ impl LayerOperation {
     fn advance(&self) -> Vec<Playhead> {
         let fade = self.fader.load();
         let (steady, busy) = (self.newest.load(), fade.busy());
-        let (clips, weight, older) = when(busy, || {
+        let (clips, weight, older) = rarely(busy, || {
             let (fade, shift) = fade.advance(state::seconds());
             self.fader.save(&fade);
             let newest = steady.switched(shift.starts, &self.waiting.load());

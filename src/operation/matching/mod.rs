@@ -8,7 +8,7 @@
 mod rule;
 mod virtual_rig;
 
-pub(crate) use rule::{LimbRule, Master, Ramp};
+pub(crate) use rule::{LimbRule, Master, Ramp, TOUCHED};
 
 use super::{Entry, Evaluation, Pass};
 use crate::pose::ik::{EndRotation, Reach};
@@ -36,7 +36,7 @@ pub struct Matching {
 
 impl Matching {
     /// Lets a limb be matched. `reference` is the bone that is kept true: by default the hand,
-    /// foot or hips, or else one under it.
+    /// foot or hips, or else one under it, or one of [`Matching::master_socket`] there.
     pub fn limb(mut self, limb: Limb, reference: Option<&str>) -> Self {
         self.rules.retain(|(other, _)| *other != limb);
         self.rules.push((limb, reference.map(str::to_owned)));
@@ -73,14 +73,23 @@ impl MatchOperation {
     pub fn new(skeleton: &Skeleton, matching: &Matching, layout: &mut StateLayout) -> Result<Self> {
         let rule = |(limb, reference): &(Limb, Option<String>)| {
             let moved = limb.moved_bone(skeleton)?;
-            let reference = reference.as_ref().map_or(Ok(moved), |name| skeleton.bone(name))?;
+            let socket = |name: &str| matching.sockets.iter().find(|socket| socket.name() == name);
+            let (reference, offset) =
+                match reference.as_ref().map(|name| (skeleton.bone(name), socket(name))) {
+                    None => (moved, [0.0; 3]),
+                    Some((Err(_), Some(Socket { skeleton: owner, record }))) => {
+                        skeleton.accept(owner, || format!("socket {:?}", record.name))?;
+                        (record.bone as usize, record.offset.translation)
+                    }
+                    Some((bone, _)) => (bone?, [0.0; 3]),
+                };
             if !skeleton.tree().is_under(reference, moved) {
                 let name = &skeleton.tree().bones[reference].name;
                 return Err(Error::invalid(format!(
                     "bone {name:?} is not moved by {limb:?}; give a reference at or under its end"
                 )));
             }
-            Ok(LimbRule::new(*limb, reference, layout))
+            Ok(LimbRule::new(*limb, (reference, offset), layout))
         };
         let anchor = |name: &str, bone: usize, offset| {
             let top = |limb: Limb| {
@@ -125,12 +134,12 @@ impl MatchOperation {
         let mut entry = evaluation.pop_fitted()?;
         let world = evaluation.world;
         let rig =
-            VirtualRig::new(&Entry { pose: authored.pose.unfit(evaluation.body), ..authored })?;
+            VirtualRig::new(&Entry { pose: authored.pose.unfit(evaluation.bodies), ..authored })?;
         match evaluation.pass {
             Pass::Advance { .. } => self.rules.iter().for_each(LimbRule::advance),
             Pass::Publish => self.publish(&entry.pose, &rig, &world),
             Pass::Finish { matched: true } => self.correct(&mut entry.pose, &rig, &world)?,
-            Pass::Finish { matched: false } => {}
+            Pass::Sort | Pass::Finish { matched: false } => {}
         }
         evaluation.push(entry);
         Ok(())
@@ -160,9 +169,9 @@ impl MatchOperation {
         row.finish();
         if let Some(rule) = self.pelvis() {
             rule.save_reference(PelvisReferenceInLanes {
-                position: world.point(model.position(rule.reference)),
+                position: world.point(rule.reference_on(model.joint(rule.reference))),
                 weight: rule.weight(pose),
-                authored: unsized_point(world, rig.joints[rule.reference].translation),
+                authored: unsized_point(world, rule.reference_on(rig.joints[rule.reference])),
             });
         }
     }
@@ -188,11 +197,11 @@ impl MatchOperation {
         for rule in self.rules.iter().filter(|rule| rule.limb != Limb::Pelvis) {
             let bones = rule.limb.bones(&pose.skeleton)?;
             let weight = rule.weight(pose);
-            let authored = unsized_point(world, rig.joints[rule.reference].translation);
+            let authored = unsized_point(world, rule.reference_on(rig.joints[rule.reference]));
             let correction = rule.correction(
                 world,
                 weight,
-                world.point(model.position(rule.reference)),
+                world.point(rule.reference_on(model.joint(rule.reference))),
                 authored,
             );
             let target = correction.mul_add(weight, model.position(bones.end));

@@ -3,7 +3,7 @@
 use crate::Limb;
 use crate::operation::fader::AT_ONCE;
 use crate::pose::ik::if_finite;
-use crate::pose::{Pose, World};
+use crate::pose::{Joint, Pose, World};
 use crate::state::{self, Advance, Counter, Field, Finish, Host, StateLayout, fields};
 use throng_kernels::{Quad, Quat, Scalar, Vector};
 
@@ -11,6 +11,8 @@ use throng_kernels::{Quad, Quat, Scalar, Vector};
 const CURVE: &str = "AnimationMatching";
 /// The radians a second by which a pole may turn against the virtual limb.
 const POLE_RATE: f32 = 6.0;
+/// Says of a master that is present that the reference belongs just there.
+pub(crate) const TOUCHED: f32 = 2.0;
 
 fields! {
     /// A contact's weight, on its way to 0 or 1.
@@ -34,7 +36,8 @@ fields! {
         mutual_weight: f32,
         /// Where the partner's virtual rig has it.
         authored: [f32; 3],
-        /// 1 if the partner is there and has been posed. Else it is 0, and the rest means nothing.
+        /// 1 if the partner is there and has been posed, or [`TOUCHED`]. Else it is 0, and the rest
+        /// means nothing.
         present: f32,
         /// From its virtual rotation to its real one.
         turn: [f32; 4],
@@ -98,13 +101,19 @@ pub(crate) struct LimbRule {
     pub limb: Limb,
     /// The bone that is kept true.
     pub(super) reference: usize,
+    /// The point of that bone, in its own frame.
+    offset: [f32; 3],
     pub contact: ContactState,
     correction: Field<StoredCorrection, Finish>,
     extra: Extra,
 }
 
 impl LimbRule {
-    pub(super) fn new(limb: Limb, reference: usize, layout: &mut StateLayout) -> Self {
+    pub(super) fn new(
+        limb: Limb,
+        (reference, offset): (usize, [f32; 3]),
+        layout: &mut StateLayout,
+    ) -> Self {
         let (ramp, setting) =
             layout.advance_beside_host(Ramp::default(), ContactSetting::default());
         let correction = layout.finish(StoredCorrection::default());
@@ -113,7 +122,12 @@ impl LimbRule {
             Limb::Pelvis => Extra::Reference(layout.finish(PelvisReference::default())),
             _ => Extra::Pole(layout.finish([0.0; 3])),
         };
-        Self { limb, reference, contact, correction, extra }
+        Self { limb, reference, offset, contact, correction, extra }
+    }
+
+    /// The point that is kept true, given the reference bone's transform.
+    pub(super) fn reference_on(&self, bone: Joint) -> Vector {
+        bone.translation + bone.rotation.rotate(bone.scale * self.offset)
     }
 
     pub(super) fn advance(&self) {
@@ -178,7 +192,9 @@ impl LimbRule {
     ) -> Vector {
         let master = self.contact.master.load();
         // The reference belongs where the virtual rigs have it against the anchor.
-        let error = master.position + master.turn.rotate(authored - master.authored) - reference;
+        let apart = master.turn.rotate(authored - master.authored);
+        let error =
+            master.position + master.present.if_less(TOUCHED, apart, [0.0; 3].into()) - reference;
         // Two rules that move each other's masters would overshoot at full weight, so they share.
         let share = 1.0 / (weight + master.mutual_weight).at_least(1.0);
         let fresh = world.model_vector(error.scaled(share));

@@ -4,8 +4,9 @@
 //! A phase counts the segments of a [`super::markers::Cycle`], so it is the same for every clip.
 
 use super::markers::Timing;
+use crate::operation::{Shelf, Table};
 use crate::pose::{Playhead, clip_number};
-use throng_kernels::{Quad, Scalar, Value, io};
+use throng_kernels::{Quad, Scalar, Value};
 
 /// The numbers of a row before its segments' lengths: the fields of a [`Leaf`], in their order.
 const HEADER: usize = 6;
@@ -15,16 +16,15 @@ pub(crate) struct LeafRecord {
     /// An index into its clip set; `None` for the rest pose.
     pub clip: Option<usize>,
     pub duration: f32,
-    /// Which of its user's clip sets that is.
-    pub source: usize,
+    /// Which of its user's clip sets that is; `None` where it stands for locomotion.
+    pub source: Option<usize>,
     /// `None` for a clip that is not synced, such as an idle among gaits.
     pub timing: Option<Timing>,
 }
 
 /// The records of some clips, as rows in the program's table.
-#[derive(Clone, Copy)]
 pub(crate) struct Leaves {
-    first_quad: usize,
+    table: Table,
     /// The most segments that any row has.
     segments: usize,
     pub has_unsynced: bool,
@@ -45,38 +45,30 @@ pub(crate) struct Leaf {
 impl LeafRecord {
     pub fn rest() -> Self {
         let timing = Timing { start: 0.0, lengths: vec![0.0], repeats: 1 };
-        Self { clip: None, duration: 0.0, source: 0, timing: Some(timing) }
+        Self { clip: None, duration: 0.0, source: Some(0), timing: Some(timing) }
     }
 }
 
 impl Leaves {
     pub fn new(table: &mut Vec<Quad>, rows: &[LeafRecord]) -> Self {
         let timings = rows.iter().filter_map(|row| row.timing.as_ref());
-        let leaves = Self {
-            first_quad: table.len(),
-            segments: timings.map(|timing| timing.lengths.len()).max().unwrap_or(1),
-            has_unsynced: rows.iter().any(|row| row.timing.is_none()),
-        };
-        for LeafRecord { clip, duration, source, timing } in rows {
+        let numbers = |LeafRecord { clip, duration, source, timing }: &LeafRecord| {
             let (start, repeats) = timing.as_ref().map_or((0.0, 1), |own| (own.start, own.repeats));
             let repeats = if *duration > 0.0 { repeats as f32 } else { 0.0 };
             let mut numbers = vec![clip_number(*clip), start, *duration, repeats];
-            numbers.extend([*source as f32, timing.is_none().into()]);
+            numbers.extend([clip_number(*source), timing.is_none().into()]);
             numbers.extend(timing.iter().flat_map(|timing| &timing.lengths));
-            numbers.resize(4 * leaves.stride(), 0.0);
-            table.extend(numbers.as_chunks().0);
+            numbers
+        };
+        Self {
+            table: Table::new(Shelf::Program, table, &Vec::from_iter(rows.iter().map(numbers))),
+            segments: timings.map(|timing| timing.lengths.len()).max().unwrap_or(1),
+            has_unsynced: rows.iter().any(|row| row.timing.is_none()),
         }
-        leaves
-    }
-
-    fn stride(&self) -> usize {
-        (HEADER + self.segments).div_ceil(4)
     }
 
     pub fn leaf(&self, row: Scalar, weight: Scalar) -> Leaf {
-        let number = |index: usize| -> Scalar {
-            io::lookup(0, self.stride(), row, self.first_quad + index / 4).slice(index % 4)
-        };
+        let number = |index: usize| self.table.read(row, index);
         let [clip, start, duration, repeats, source, unsynced] =
             std::array::from_fn::<_, HEADER, _>(number);
         Leaf {
@@ -85,7 +77,7 @@ impl Leaves {
             duration,
             repeats,
             source,
-            unsynced: if self.has_unsynced { unsynced } else { 0.0.into() },
+            unsynced,
             lengths: (HEADER..HEADER + self.segments).map(number).collect(),
             weight,
         }
@@ -162,12 +154,12 @@ pub(crate) fn phase_step(
 }
 
 /// A playhead and one more number, in the form that is cheapest to select.
-pub(super) fn pack(playhead: &Playhead, tag: Scalar) -> [Value<4>; 2] {
+pub(crate) fn pack(playhead: &Playhead, tag: Scalar) -> [Value<4>; 2] {
     let Playhead { clip, weight, time, previous, loops, arrived, rested } = *playhead;
     [[clip, time, weight, tag], [previous, loops, arrived, rested]].map(Value::join)
 }
 
-pub(super) fn unpack([front, back]: [Value<4>; 2]) -> (Playhead, Scalar) {
+pub(crate) fn unpack([front, back]: [Value<4>; 2]) -> (Playhead, Scalar) {
     let ([clip, time, weight, tag], [previous, loops, arrived, rested]) =
         (front.split(), back.split());
     (Playhead { clip, weight, time, previous, loops, arrived, rested }, tag)
