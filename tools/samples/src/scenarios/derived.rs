@@ -3,7 +3,9 @@
 use throng::{Archive, ClipSet, Layer, Mask, Skeleton, Sliders};
 use throng_asset::motion::{self, Reference, RootMode};
 use throng_asset::{Asset, Clip, Error, Quiet, Result, maps};
-use throng_formats::Additive;
+use throng_formats::{Additive, ClipInfo, ClipKind, Cue};
+
+pub(super) const IDLE: &str = "derived idle";
 
 pub(super) fn open(asset: &Asset) -> Result<Archive> {
     Ok(Archive::from_bytes(&asset.to_bytes()?)?)
@@ -26,6 +28,25 @@ pub(super) fn in_place(mut asset: Asset) -> Asset {
         clip.info.looping = true;
     }
     motion::annotate(&mut asset);
+    asset
+}
+
+/// The clips as gaits with an event at each footfall, and an idle that moves as many bones.
+pub(super) fn with_idle(mut asset: Asset) -> Asset {
+    for clip in asset.clips.iter_mut().filter(|clip| clip.info.kind == ClipKind::Other) {
+        clip.info.kind = ClipKind::Walk;
+    }
+    let mut asset = in_place(asset);
+    for ClipInfo { events, markers, .. } in asset.clips.iter_mut().map(|clip| &mut clip.info) {
+        let start = Cue { name: "step".to_owned(), time: 0.0 };
+        *events = if markers.is_empty() { vec![start] } else { markers.clone() };
+    }
+    let idle = asset.clips.first().map(|gait| {
+        let mut idle = Clip::new(IDLE, 4.0, gait.poses.clone());
+        (idle.info.kind, idle.info.looping) = (ClipKind::Idle, true);
+        Clip { stance: Some(vec![[1.0; 4]; idle.poses.len()]), ..idle }
+    });
+    asset.clips.extend(idle);
     asset
 }
 

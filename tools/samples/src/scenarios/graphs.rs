@@ -1,13 +1,12 @@
 //! The scenarios in which a graph chooses the clips.
 
 use super::Scenario;
-use super::derived::{self, Overlays, open};
+use super::derived::{self, IDLE, Overlays, open, with_idle};
 use super::spawner::{BODIES, Spawner};
 use throng::{Archive, Feet, Graph, Machine, Motion, Parameter, Program, RootMotion, Transition};
-use throng_asset::{Asset, Clip, Error, Result};
-use throng_formats::{ClipInfo, ClipKind, Cue, graph::MAX_MOTION_CLIPS};
+use throng_asset::{Error, Result};
+use throng_formats::graph::MAX_MOTION_CLIPS;
 
-const IDLE: &str = "derived idle";
 /// Each character is given another speed once in this many frames.
 const FRAMES_PER_CHANGE: usize = 180;
 const FADE_SECONDS: f32 = 0.25;
@@ -19,25 +18,6 @@ const MOVING: f32 = 0.1;
 const STOPPED: f32 = 0.05;
 /// How many speeds are drawn. The number is prime, so that a row meets another speed each time.
 const SPEEDS: usize = 1009;
-
-/// The clips as gaits with an event at each footfall, and an idle that moves as many bones.
-fn with_idle(mut asset: Asset) -> Asset {
-    for clip in asset.clips.iter_mut().filter(|clip| clip.info.kind == ClipKind::Other) {
-        clip.info.kind = ClipKind::Walk;
-    }
-    let mut asset = derived::in_place(asset);
-    for ClipInfo { events, markers, .. } in asset.clips.iter_mut().map(|clip| &mut clip.info) {
-        let start = Cue { name: "step".to_owned(), time: 0.0 };
-        *events = if markers.is_empty() { vec![start] } else { markers.clone() };
-    }
-    let idle = asset.clips.first().map(|gait| {
-        let mut idle = Clip::new(IDLE, 4.0, gait.poses.clone());
-        (idle.info.kind, idle.info.looping) = (ClipKind::Idle, true);
-        Clip { stance: Some(vec![[1.0; 4]; idle.poses.len()]), ..idle }
-    });
-    asset.clips.extend(idle);
-    asset
-}
 
 /// Stands, or walks and runs by speed. Gives the fastest gait's speed too.
 fn by_speed(archive: &Archive) -> Result<(Graph, f32)> {

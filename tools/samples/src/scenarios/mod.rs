@@ -1,13 +1,16 @@
 //! The benchmark scenarios, built through the public API as a host would.
 //!
-//! Every character has its own phase, speed, weights and clips, and is posed in every frame.
+//! Every character has its own phase, speed, weights and clips, and is posed in every frame unless
+//! its scenario says otherwise.
 
+mod city;
 mod derived;
 mod graphs;
 mod programs;
 mod scenario;
 mod settings;
 mod spawner;
+mod walk;
 
 pub use scenario::Scenario;
 pub use settings::ScenarioSettings;
@@ -27,6 +30,8 @@ const SCENARIOS: &[(&str, SetUp)] = &[
     ("contacts", programs::contacts),
     ("graph", graphs::graph),
     ("full", graphs::full),
+    ("walk", walk::walk),
+    ("city", city::city),
     ("lod", programs::level_of_detail),
     ("scale", programs::animated_scale),
 ];

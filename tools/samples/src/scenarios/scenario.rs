@@ -5,7 +5,7 @@ use throng::{AlignedBuffer, Buffer, Crowd, GroundPoint};
 use throng_asset::Result;
 
 /// The seconds that a frame advances by.
-const FRAME_SECONDS: f32 = 1.0 / 60.0;
+pub(super) const FRAME_SECONDS: f32 = 1.0 / 60.0;
 
 /// What the host does before each frame, given the frame's number.
 type Drive = Box<dyn FnMut(&mut Crowd, usize) -> throng::Result<()> + Send>;
@@ -14,13 +14,16 @@ type Drive = Box<dyn FnMut(&mut Crowd, usize) -> throng::Result<()> + Send>;
 pub struct Scenario {
     pub(super) crowd: Crowd,
     buffer: AlignedBuffer,
+    /// That of a second output, if the crowd has one.
+    second: Option<AlignedBuffer>,
     drive: Drive,
     frames: usize,
 }
 
 impl Scenario {
     pub(super) fn of(crowd: Crowd) -> Result<Self> {
-        Ok(Self { buffer: crowd.new_buffer(0)?, crowd, drive: Box::new(|_, _| Ok(())), frames: 0 })
+        let (buffer, second) = (crowd.new_buffer(0)?, crowd.new_buffer(1).ok());
+        Ok(Self { buffer, second, crowd, drive: Box::new(|_, _| Ok(())), frames: 0 })
     }
 
     pub(super) fn driven_by(
@@ -34,8 +37,9 @@ impl Scenario {
     pub fn frame(&mut self) -> Result<()> {
         (self.drive)(&mut self.crowd, self.frames)?;
         self.frames += 1;
+        let buffers = [&mut self.buffer].into_iter().chain(&mut self.second);
         self.crowd
-            .frame(FRAME_SECONDS, [Buffer::new(&mut self.buffer)])?
+            .frame(FRAME_SECONDS, buffers.map(|buffer| Buffer::new(buffer)))?
             .ground(&uneven_ground)
             .run();
         Ok(())
