@@ -2,13 +2,26 @@
 
 use crate::arithmetic::{clock, dual, ground, matrix, quat, trig, vector};
 use crate::lanes::Lanes;
-use crate::registers::Registers;
+use crate::registers::{Quarters, Registers};
 
 /// One call of a kernel. Operands are indices of registers, or of a tape's fixed numbers.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Call {
     pub out: u32,
     pub operands: [u32; 4],
+}
+
+/// A [`Call`] in the form that is quickest to run.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct ReadyCall {
+    out: Quarters,
+    operands: [Quarters; 4],
+}
+
+impl From<Call> for ReadyCall {
+    fn from(Call { out, operands }: Call) -> Self {
+        Self { out: Quarters::of(out), operands: operands.map(Quarters::of) }
+    }
 }
 
 /// What a kernel takes in one place.
@@ -42,7 +55,7 @@ macro_rules! kernels {
             #[inline(always)]
             pub fn run<L: Lanes, const TRUSTED: bool, const BLOCKS: usize>(
                 self,
-                calls: &[Call],
+                calls: &[ReadyCall],
                 fixed: &[f32],
                 blocks: &mut [Registers<L, TRUSTED>; BLOCKS],
             ) {
@@ -52,9 +65,9 @@ macro_rules! kernels {
                             for registers in &mut *blocks {
                                 let mut operands = call.operands.iter().copied();
                                 let result: [L; $out] = $kernel($(
-                                    kernels!(@$kind $width, operands.next().unwrap_or(0), fixed, registers)
+                                    kernels!(@$kind $width, operands.next().unwrap_or(call.out), fixed, registers)
                                 ),*);
-                                registers.set(call.out, result);
+                                registers.set_result(call.out, result);
                             }
                         }
                     }
@@ -63,10 +76,10 @@ macro_rules! kernels {
         }
     };
     (@Lanes $width:literal, $index:expr, $fixed:ident, $registers:ident) => {
-        *$registers.get::<$width>($index)
+        $registers.operand::<$width>($index)
     };
     (@Fixed $width:literal, $index:expr, $fixed:ident, $registers:ident) => {
-        $fixed[$index as usize..].first_chunk::<$width>().expect("the tape holds its own numbers")
+        $fixed[$index.index() as usize..].first_chunk::<$width>().expect("the tape holds its own numbers")
     };
 }
 

@@ -6,6 +6,27 @@ use crate::lanes::Lanes;
 /// Builds with debug assertions, as those of tests and fuzzing are, check the trusted ones too.
 pub(crate) struct Registers<'a, L, const TRUSTED: bool = false>(&'a mut [L]);
 
+/// A register's index in quarters of a vector. For vectors of up to 32 bytes, an x86 address can
+/// scale that by itself, which spares a shift for each operand of each call.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Quarters(u32);
+
+impl Quarters {
+    pub const fn of(index: u32) -> Self {
+        Self(index.checked_mul(4).expect("a tape has fewer registers"))
+    }
+
+    #[inline(always)]
+    pub fn index(self) -> u32 {
+        self.0 / 4
+    }
+
+    #[inline(always)]
+    fn bytes<L>(self) -> usize {
+        self.0 as usize * (size_of::<L>() / 4)
+    }
+}
+
 pub(crate) type Trusted<'a, L> = Registers<'a, L, true>;
 
 impl<'a, L: Lanes> Registers<'a, L> {
@@ -42,6 +63,22 @@ impl<L: Lanes, const TRUSTED: bool> Registers<'_, L, TRUSTED> {
         self.check::<N>(first);
         // SAFETY: the range is checked above, or by the promise made to `trusting`.
         unsafe { &*self.0.as_ptr().add(first as usize).cast() }
+    }
+
+    #[inline(always)]
+    pub fn operand<const N: usize>(&self, first: Quarters) -> [L; N] {
+        self.check::<N>(first.index());
+        // SAFETY: as in `get`; quarters are always those of a whole index.
+        unsafe { *self.0.as_ptr().byte_add(first.bytes::<L>()).cast() }
+    }
+
+    #[inline(always)]
+    pub fn set_result<const N: usize>(&mut self, first: Quarters, vectors: [L; N]) {
+        self.check::<N>(first.index());
+        for i in 0..N {
+            // SAFETY: as in `operand`.
+            unsafe { self.0.as_mut_ptr().byte_add(first.bytes::<L>()).add(i).write(vectors[i]) };
+        }
     }
 
     #[inline(always)]

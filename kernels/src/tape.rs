@@ -2,8 +2,8 @@
 
 use crate::decoder::Decoder;
 use crate::keys::TrackShape;
-use crate::op::{Call, Kernel, Transfer};
-use crate::varied::Column;
+use crate::op::{Call, Kernel, ReadyCall, Transfer};
+use crate::varied::Variants;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -18,7 +18,7 @@ pub struct Tape {
     /// What the first registers hold.
     pub(crate) constants: Vec<f32>,
     /// Those of the first registers that differ between variants, each with its first.
-    pub(crate) varied: Vec<(u32, Column)>,
+    pub(crate) varied: Vec<(u32, Variants)>,
     /// Whether it runs several blocks side by side; see [`Tape::bundled`].
     pub(crate) is_bundled: bool,
     /// Whether no state is saved before every rare region has been passed.
@@ -65,7 +65,7 @@ impl Tape {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Step {
-    Kernel(Kernel, Vec<Call>),
+    Kernel(Kernel, Vec<ReadyCall>),
     Palette {
         output: usize,
         steps: Vec<PaletteStep>,
@@ -108,7 +108,7 @@ pub(crate) enum PaletteStep {
         factor: Factor,
     },
     /// One of the other kernels that an output may call for every bone.
-    Other(Kernel, Call),
+    Other(Kernel, ReadyCall),
     Write {
         quads: [u32; 4],
         line: u32,

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 /// `N` numbers for each variant. It outlives recordings, and converts into a [`crate::Value`].
 #[derive(Clone, Debug)]
-pub struct Varied<const N: usize>(pub(crate) Column);
+pub struct Varied<const N: usize>(pub(crate) Variants);
 
 impl<const N: usize> Varied<N> {
     /// Takes the numbers of each variant in turn, or just one's if all agree.
@@ -20,20 +20,20 @@ impl<const N: usize> Varied<N> {
             numbers.extend(own);
             numbers.extend(std::iter::repeat_n(0.0, N.next_multiple_of(4) - N));
         }
-        Self(Column::new(numbers, N))
+        Self(Variants::new(numbers, N))
     }
 }
 
 /// Some numbers for each variant, in whole quads. Equal ones have the same bits.
 #[derive(Clone, Debug)]
-pub(crate) struct Column {
+pub(crate) struct Variants {
     numbers: Arc<[f32]>,
     /// How many numbers each variant has, padding aside.
     pub width: usize,
     hash: u64,
 }
 
-impl Column {
+impl Variants {
     /// `numbers` has those of each variant, padded to whole quads.
     pub fn new(mut numbers: Vec<f32>, width: usize) -> Self {
         let (first, others) = numbers.split_at(width.next_multiple_of(4));
@@ -67,16 +67,16 @@ impl Column {
     }
 }
 
-impl PartialEq for Column {
+impl PartialEq for Variants {
     fn eq(&self, other: &Self) -> bool {
         (self.hash, self.width) == (other.hash, other.width)
             && (Arc::ptr_eq(&self.numbers, &other.numbers) || self.bits() == other.bits())
     }
 }
 
-impl Eq for Column {}
+impl Eq for Variants {}
 
-impl Hash for Column {
+impl Hash for Variants {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
         hasher.write_u64(self.hash);
     }

@@ -2,7 +2,7 @@
 //! characters whose steps may cross an event. Those steps are then turned into records.
 
 use super::memory::zeroed;
-use crate::operation::{Entry, Playing, Shelf, Table, mark};
+use crate::operation::{Entry, NumberTable, Playing, Shelf, mark};
 use crate::program::ProgramParts;
 use crate::{Clip, Result};
 use std::collections::BTreeSet;
@@ -48,7 +48,7 @@ pub(super) struct Catalogue {
     /// For each slot of one-shots, the name that says that a shot is done.
     pub done: Vec<u32>,
     /// For each of `clips`: 1 if it has too many times for the rest of the row, then its times.
-    times: Table,
+    times: NumberTable,
     pub quads: Vec<Quad>,
 }
 
@@ -81,7 +81,8 @@ impl Catalogue {
             Vec::from_iter([f32::from(own.len() > TIMES_IN_LANES)].into_iter().chain(times))
         };
         let mut quads = Vec::new();
-        let times = Table::new(Shelf::Events, &mut quads, &Vec::from_iter(cues.iter().map(row)));
+        let times =
+            NumberTable::new(Shelf::Events, &mut quads, &Vec::from_iter(cues.iter().map(row)));
         Self {
             done: done.map(number).collect(),
             names,

@@ -18,6 +18,7 @@ mod memory;
 mod one_shots;
 mod pool;
 mod poses;
+mod reader;
 mod readings;
 mod roster;
 mod saved;
@@ -88,7 +89,7 @@ pub struct Crowd {
     events: events::Log,
     lags: lag::Lags,
     pool: pool::PosePool,
-    reader: poses::Reader,
+    reader: reader::PoseReader,
     /// For each character, a contact for each rule of the program's matching.
     links: Vec<Option<link::Link>>,
     /// For each job, how many stages of the open frame it has been through.
@@ -114,7 +115,7 @@ impl CrowdBuilder {
         Ok(Crowd {
             lags: lag::Lags::new(if lags { capacity } else { 0 }, events)?,
             pool: pool::PosePool::new(shared.settings.host_poses, skeleton.bone_count())?,
-            reader: poses::Reader::new(skeleton, shared.stride()),
+            reader: reader::PoseReader::new(skeleton, shared.stride()),
             state: zeroed(capacity * shared.stride())?,
             roster: Roster::new(capacity)?,
             motion: zeroed(if root_motion == RootMotion::Ignore { 0 } else { capacity })?,

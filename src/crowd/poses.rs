@@ -1,39 +1,17 @@
 //! The calls that read one character's pose out of a crowd, and put the host's in.
 
 use super::ground::ask_ground;
-use super::tapes::QUADS_PER_TRANSFORM;
+use super::reader::PoseReader;
 use super::{Character, Crowd, Ground};
 use crate::error::{check_size, pick};
 use crate::operation::host_pose::HostPoseSetting;
 use crate::state::Host;
-use crate::{HostPose, HostPoseSlot, Result, Skeleton, Transform};
-use throng_formats::Local;
-use throng_kernels::{Block, Quad, Rows};
+use crate::{HostPose, HostPoseSlot, Result, Transform};
+use throng_kernels::{Block, Rows};
 
 /// The length of the frame in which a pose is read. One without any time would count as a seek,
 /// after which matched elbows jump to their goals.
 const AN_INSTANT: f32 = 1e-9;
-
-/// The memory in which a pose is read.
-pub(super) struct Reader {
-    /// A copy of the character's state, which posing changes.
-    state: Vec<Quad>,
-    transforms: Vec<[Quad; QUADS_PER_TRANSFORM]>,
-    foldings: Vec<Local>,
-}
-
-impl Reader {
-    pub fn new(skeleton: &Skeleton, stride: usize) -> Self {
-        let transforms = vec![Default::default(); 2 * skeleton.bone_count()];
-        Self { state: vec![[0.0; 4]; stride], transforms, foldings: skeleton.foldings() }
-    }
-
-    fn transforms(&self) -> impl Iterator<Item = Transform> + '_ {
-        self.transforms.iter().map(|&[[x, y, z, _], rotation, [width, height, depth, _]]| {
-            Transform { translation: [x, y, z], rotation, scale: [width, height, depth] }
-        })
-    }
-}
 
 impl Crowd {
     /// Works out a character's final pose as it is now, with every bone, also if it is culled. It
@@ -79,11 +57,11 @@ impl Crowd {
         character: Character,
         ground: Option<&dyn Ground>,
         bones: usize,
-    ) -> Result<&Reader> {
+    ) -> Result<&PoseReader> {
         check_size("the number of transforms", bones, self.program().skeleton().bone_count())?;
         let row = self.row(character)?;
         self.wake(row);
-        let (shared, Reader { state, transforms, .. }) = (&self.shared, &mut self.reader);
+        let (shared, PoseReader { state, transforms, .. }) = (&self.shared, &mut self.reader);
         state.copy_from_slice(&self.state[row * shared.stride()..][..shared.stride()]);
         shared.parts().feet.iter().for_each(|feet| feet.settle(state));
         shared.parts().aims.iter().for_each(|aim| aim.settle(state));

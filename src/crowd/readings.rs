@@ -11,6 +11,7 @@ use crate::{
 };
 use throng_kernels::Quad;
 
+#[inline]
 pub(super) fn placement_in(state: &[Quad]) -> Placement {
     Placement { position: *POSITION.read(state), rotation: *ROTATION.read(state) }
 }

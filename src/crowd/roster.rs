@@ -239,7 +239,10 @@ impl Roster {
     #[inline]
     pub fn row(&self, character: Character) -> Result<usize> {
         let row = self.seats.get(character.seat as usize).map(|&row| row as usize);
-        row.filter(|&row| self.character(row) == Some(character)).ok_or(Error::StaleCharacter)
+        match row {
+            Some(row) if self.character(row) == Some(character) => Ok(row),
+            _ => Err(Error::StaleCharacter),
+        }
     }
 
     pub fn occupant_mut(&mut self, character: Character) -> Result<&mut Occupant> {

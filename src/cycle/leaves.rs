@@ -4,7 +4,7 @@
 //! A phase counts the segments of a [`super::markers::Cycle`], so it is the same for every clip.
 
 use super::markers::Timing;
-use crate::operation::{Shelf, Table};
+use crate::operation::{NumberTable, Shelf};
 use crate::pose::{Playhead, clip_number};
 use throng_kernels::{Quad, Scalar, Value};
 
@@ -24,7 +24,7 @@ pub(crate) struct LeafRecord {
 
 /// The records of some clips, as rows in the program's table.
 pub(crate) struct Leaves {
-    table: Table,
+    table: NumberTable,
     /// The most segments that any row has.
     segments: usize,
     pub has_unsynced: bool,
@@ -61,7 +61,11 @@ impl Leaves {
             numbers
         };
         Self {
-            table: Table::new(Shelf::Program, table, &Vec::from_iter(rows.iter().map(numbers))),
+            table: NumberTable::new(
+                Shelf::Program,
+                table,
+                &Vec::from_iter(rows.iter().map(numbers)),
+            ),
             segments: timings.map(|timing| timing.lengths.len()).max().unwrap_or(1),
             has_unsynced: rows.iter().any(|row| row.timing.is_none()),
         }

@@ -8,7 +8,7 @@ use crate::cycle::leaves::{LeafRecord, Leaves};
 use crate::cycle::markers::Cycle;
 use crate::locomotion::WalkOperation;
 use crate::operation::fader::Fader;
-use crate::operation::{Declarations, ParameterField, Shelf, Table};
+use crate::operation::{Declarations, NumberTable, ParameterField, Shelf};
 use crate::{Clip, ClipSet, Error, MirrorMap, Profile, Result, RetargetMap, Weight};
 use std::ops::Range;
 use std::sync::Arc;
@@ -32,7 +32,7 @@ pub(crate) struct MachineOperation {
     pub(super) has_ties: bool,
     /// The ways into states: first each state's own, as at the start, then each rule's.
     pub(super) entrances: Vec<Entrance<f32>>,
-    table: Table,
+    table: NumberTable,
 }
 
 pub(super) struct MachineState {
@@ -137,7 +137,7 @@ impl MachineOperation {
 
         let leaves = Leaves::new(&mut declared.tables, &rows);
         let numbers = Vec::from_iter(entrances.iter().map(|entrance| entrance.numbers()));
-        let table = Table::new(Shelf::Program, &mut declared.tables, &numbers);
+        let table = NumberTable::new(Shelf::Program, &mut declared.tables, &numbers);
         let older = if rules.is_empty() { 0 } else { live_fades };
         let stack =
             FadeStack::new(&mut declared.state, older, leaves.has_unsynced, entrances[0].start);

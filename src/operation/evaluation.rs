@@ -18,13 +18,13 @@ pub(crate) struct Operation {
     pub name: &'static str,
     pub record: Box<RecordOperation>,
     /// Set if it lays the top pose on the one below.
-    pub gate: Option<Gate>,
+    pub gate: Option<Need>,
     /// Whether posing changes its state, so that it must run even where nothing uses its pose.
     pub remembers: bool,
 }
 
 /// Positive where an operation needs the top pose. Elsewhere it leaves the one below as it is.
-pub(crate) type Gate = Box<dyn Fn(&Evaluation) -> Result<Scalar> + Send + Sync>;
+pub(crate) type Need = Box<dyn Fn(&Evaluation) -> Result<Scalar> + Send + Sync>;
 
 /// The stack after an operation.
 #[derive(Clone, Copy)]
@@ -322,7 +322,7 @@ fn gated_from<'a>(
     operations: &'a [Operation],
     shapes: &[StackShape],
     range: Range<usize>,
-) -> Option<(usize, &'a Gate)> {
+) -> Option<(usize, &'a Need)> {
     let below = shapes[range.start.checked_sub(1)?].depth;
     let last = range.clone().find(|&index| shapes[index].depth <= below)?;
     let is_plain = last > range.start

@@ -13,13 +13,13 @@ pub(crate) enum Shelf {
 }
 
 /// Rows of one length.
-pub(crate) struct Table {
+pub(crate) struct NumberTable {
     columns: Vec<Vec<f32>>,
     shelf: Shelf,
     first_quad: usize,
 }
 
-impl Table {
+impl NumberTable {
     /// Appends the rows to `quads`, which is a shelf's list. Short rows are filled with zeros.
     pub fn new(shelf: Shelf, quads: &mut Vec<Quad>, rows: &[Vec<f32>]) -> Self {
         let (first_quad, width) = (quads.len(), rows.iter().map(Vec::len).max().unwrap_or(0));

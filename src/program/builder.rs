@@ -2,7 +2,7 @@
 //! files beside this one.
 
 use super::ProgramParts;
-use crate::operation::{Evaluation, Gate, Operation};
+use crate::operation::{Evaluation, Need, Operation};
 use crate::state::Host;
 use crate::{BoneWeights, Error, Parameter, Result, Skeleton};
 use throng_kernels::Scalar;
@@ -73,7 +73,7 @@ impl ProgramBuilder {
         gate: impl Fn(&Evaluation) -> Result<Scalar> + Send + Sync + 'static,
     ) -> &mut Self {
         if let Some(last) = self.parts.operations.last_mut() {
-            last.gate = Some(Box::new(gate) as Gate);
+            last.gate = Some(Box::new(gate) as Need);
         }
         self
     }

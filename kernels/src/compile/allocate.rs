@@ -2,7 +2,7 @@
 
 use crate::op::Operand;
 use crate::record::{Action, Recording, View};
-use crate::varied::Column;
+use crate::varied::Variants;
 use std::collections::HashMap;
 
 pub(super) struct Allocation {
@@ -11,7 +11,7 @@ pub(super) struct Allocation {
     /// What the first registers hold.
     pub constants: Vec<f32>,
     /// Those of them that differ between variants, each with its first register.
-    pub varied: Vec<(u32, Column)>,
+    pub varied: Vec<(u32, Variants)>,
     pub registers: usize,
 }
 

@@ -138,8 +138,8 @@ impl Tape {
             return step.append(output, &mut self.steps, joinable);
         }
         match self.steps.last_mut() {
-            Some(Step::Kernel(last, run)) if *last == kernel && joinable => run.push(call),
-            _ => self.steps.push(Step::Kernel(kernel, vec![call])),
+            Some(Step::Kernel(last, run)) if *last == kernel && joinable => run.push(call.into()),
+            _ => self.steps.push(Step::Kernel(kernel, vec![call.into()])),
         }
     }
 

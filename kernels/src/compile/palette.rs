@@ -34,7 +34,7 @@ impl PaletteStep {
                 let linear = std::array::from_fn(|at| rows[at / 3 * 4 + at % 3]);
                 Some(Self::Fixed { out, parent, factor: Factor { linear, translation } })
             }
-            _ => Self::OTHERS.contains(&kernel).then_some(Self::Other(kernel, call)),
+            _ => Self::OTHERS.contains(&kernel).then_some(Self::Other(kernel, call.into())),
         }
     }
 

@@ -3,20 +3,20 @@
 use crate::lanes::{Lanes, Portable};
 use crate::op::{Call, Kernel, Operand};
 use crate::registers::Registers;
-use crate::varied::Column;
+use crate::varied::Variants;
 use std::collections::{HashMap, HashSet};
 
 /// The varied constants of some tapes, which then work out and store each only once.
 #[derive(Default)]
 pub struct SharedConstants {
-    columns: HashSet<Column>,
+    columns: HashSet<Variants>,
     /// By the kernel, and each operand's column with its offset there.
-    results: HashMap<(Kernel, Vec<(Column, usize)>), Column>,
+    results: HashMap<(Kernel, Vec<(Variants, usize)>), Variants>,
 }
 
 impl SharedConstants {
     /// The one copy of a column.
-    pub(super) fn share(&mut self, column: &Column) -> Column {
+    pub(super) fn share(&mut self, column: &Variants) -> Variants {
         self.columns.get(column).cloned().unwrap_or_else(|| {
             self.columns.insert(column.clone());
             column.clone()
@@ -24,7 +24,7 @@ impl SharedConstants {
     }
 
     /// A kernel's result for each variant.
-    pub(super) fn fold(&mut self, kernel: Kernel, operands: Vec<(Column, usize)>) -> Column {
+    pub(super) fn fold(&mut self, kernel: Kernel, operands: Vec<(Variants, usize)>) -> Variants {
         let key = (kernel, operands);
         if let Some(known) = self.results.get(&key) {
             return known.clone();
@@ -35,7 +35,7 @@ impl SharedConstants {
             let operand = |place: usize| &key.1[place].0.variant(variant)[key.1[place].1..];
             numbers.extend(&evaluate(kernel, operand)[..width.next_multiple_of(4)]);
         }
-        let result = self.share(&Column::new(numbers, width));
+        let result = self.share(&Variants::new(numbers, width));
         self.results.insert(key, result.clone());
         result
     }
@@ -61,6 +61,6 @@ pub(super) fn evaluate<'a>(
         end += count;
     }
     let mut vectors: [Portable; _] = numbers.map(Lanes::splat);
-    kernel.run(&[call], &numbers, &mut [Registers::new(&mut vectors)]);
+    kernel.run(&[call.into()], &numbers, &mut [Registers::new(&mut vectors)]);
     std::array::from_fn(|index| vectors[index].lanes()[0])
 }

@@ -3,7 +3,7 @@
 use super::folding::{SharedConstants, evaluate};
 use crate::op::{Kernel, Operand, Transfer};
 use crate::tracks::TrackSet;
-use crate::varied::Column;
+use crate::varied::Variants;
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -23,7 +23,7 @@ pub(crate) enum Action {
     /// The bits of numbers that are known when recording.
     Constant(Vec<u32>),
     /// Numbers that are known for each variant, and differ.
-    Varied(Column),
+    Varied(Variants),
     Kernel(Kernel),
     Transfer(Transfer),
     /// Samples the clip set of this index; the inputs are clip, time and weight for each slot.
@@ -160,7 +160,7 @@ impl Recording {
         }
     }
 
-    pub(super) fn varied(&mut self, column: &Column) -> View {
+    pub(super) fn varied(&mut self, column: &Variants) -> View {
         if column.len() == 1 {
             return self.constant(column.variant(0));
         }
@@ -169,13 +169,13 @@ impl Recording {
     }
 
     /// The numbers of a view's node for each variant, if they are known.
-    pub(super) fn column(&self, view: View) -> Option<Column> {
+    pub(super) fn column(&self, view: View) -> Option<Variants> {
         match &self.node(view).action {
             Action::Varied(column) => Some(column.clone()),
             Action::Constant(bits) => {
                 let mut numbers = bytemuck::cast_slice(bits).to_vec();
                 numbers.resize(bits.len().next_multiple_of(4), 0.0);
-                Some(Column::new(numbers, bits.len()))
+                Some(Variants::new(numbers, bits.len()))
             }
             _ => None,
         }

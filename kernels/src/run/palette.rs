@@ -16,18 +16,25 @@ pub(super) fn run<L: Lanes>(
 ) {
     for step in steps {
         match step {
-            PaletteStep::Entry { bone, out, factor } => {
-                let (linear, offset) = local(bone, registers);
-                let shift = translation(&factor.translation, registers);
-                // Row by row, so that a narrow back end has registers enough. No row depends on
-                // another, so a result may overwrite the parent.
-                for row in [0, 4, 8] {
-                    let model =
-                        matrix::row_product(*registers.get(bone.parent + row), linear, offset);
-                    registers.set(bone.out + row, model);
-                    registers.set(out + row, matrix::row_product(model, spread(factor), shift));
-                }
-            }
+            // Each arm has its own copy of the code, in which fixed numbers stay in memory.
+            PaletteStep::Entry { bone, out, factor } => match &factor.translation {
+                Translation::Fixed(shift) => entry(
+                    bone,
+                    *out,
+                    factor,
+                    registers,
+                    #[inline(always)]
+                    |_| each!(3, |axis| L::splat(shift[axis])),
+                ),
+                Translation::Register(first) => entry(
+                    bone,
+                    *out,
+                    factor,
+                    registers,
+                    #[inline(always)]
+                    |own| *own.get(*first),
+                ),
+            },
             PaletteStep::Bone(bone) => {
                 let (linear, offset) = local(bone, registers);
                 for row in [0, 4, 8] {
@@ -62,6 +69,24 @@ pub(super) fn run<L: Lanes>(
                 }
             }
         }
+    }
+}
+
+#[inline(always)]
+fn entry<L: Lanes>(
+    bone: &Bone,
+    out: u32,
+    factor: &Factor,
+    registers: &mut Trusted<L>,
+    shift: impl Fn(&Trusted<L>) -> [L; 3],
+) {
+    let (linear, offset) = local(bone, registers);
+    // Row by row, so that a narrow back end has registers enough. No row depends on another, so a
+    // result may overwrite the parent. A shift is a constant, and so is never overwritten.
+    for row in [0, 4, 8] {
+        let model = matrix::row_product(*registers.get(bone.parent + row), linear, offset);
+        registers.set(bone.out + row, model);
+        registers.set(out + row, matrix::row_product(model, spread(factor), shift(registers)));
     }
 }
 

@@ -42,7 +42,7 @@ impl Task for Once<'_> {
         vectors.resize(32, L::zeroed());
         L::enter(
             #[inline(always)]
-            || kernel.run(&[call], &fixed, &mut [Registers::new(&mut vectors)]),
+            || kernel.run(&[call.into()], &fixed, &mut [Registers::new(&mut vectors)]),
         );
         let result = |lane: usize| {
             vectors[..kernel.signature().1].iter().map(|vector| vector.lanes()[lane]).collect()
