@@ -6,7 +6,8 @@
 //           throng_last_error(). A handle that it would have made is set to null.
 // Pointers  Each is null or points to as many live items as the call says. Null is refused unless
 //           a comment allows it, the array is empty, or the function frees.
-// Handles   Free each one that you were given, in any order: it keeps alive what it needs.
+// Handles   Free each one that you were given, in any order: it keeps alive what it needs. One
+//           that you are given as const is only lent.
 // Threads   Any threads may share a handle in calls that take it as const. A call that takes it
 //           without const must be the only one on that handle.
 // Lists     A function that lists sets `count` to the whole length. With a capacity of 0 it only
@@ -32,7 +33,7 @@ typedef struct ThrongClipSet ThrongClipSet;               // The clips that a sl
 typedef struct ThrongCrowdBuilder ThrongCrowdBuilder;     // The fixed choices of a crowd.
 typedef struct ThrongGraph ThrongGraph;                   // What to play, by named parameters.
 typedef struct ThrongLayer ThrongLayer;                   // One setting of a root-space layer.
-typedef struct ThrongLocomotion ThrongLocomotion;         // An idle and gaits.
+typedef struct ThrongLocomotion ThrongLocomotion;         // An idle and gaits, in styles.
 typedef struct ThrongMachine ThrongMachine;               // States and the fades between them.
 typedef struct ThrongMask ThrongMask;                     // A weight for every bone.
 typedef struct ThrongMatching ThrongMatching;             // What can be matched, and to what.
@@ -261,6 +262,11 @@ typedef struct {
     size_t retarget_maps;
     // How many settings of root-space layers it has.
     size_t layers;
+    // The yaw that a humanoid faces in model space, in radians from +Z towards +X; 0 for other
+    // rigs. A character faces this plus its placement's yaw.
+    float facing;
+    // Never read. It fills the struct up, so that a later field changes its size.
+    uint32_t reserved;
 } ThrongArchiveInfo;
 
 // Text in UTF-8 with no zero byte after it: print it with `%.*s`. It lasts as long as the handle
@@ -283,6 +289,12 @@ typedef struct {
     // Its parent, or -1.
     ptrdiff_t parent;
 } ThrongBoneInfo;
+
+// A 3x4 matrix.
+typedef struct {
+    // Row after row; the translation is at 3, 7 and 11.
+    float by_rows[12];
+} ThrongMatrix;
 
 // One clip.
 typedef struct {
@@ -385,6 +397,29 @@ typedef struct {
     float share;
 } ThrongAimLink;
 
+// A chain of bones that turns its last bone towards a goal. With no limit and no fade it aims at
+// once, and at any goal, even one behind the character.
+typedef struct {
+    // Set by `THRONG_INIT`.
+    size_t size;
+    // The bones, from the top down.
+    const ThrongAimLink *chain;
+    // How many there are.
+    size_t link_count;
+    // Three floats, the axis of the last bone that points at the goal; or null, for the one that
+    // is ahead.
+    const float *forward;
+    // It follows a goal only within this many radians, at most pi, of where the animation points;
+    // 0 is no limit. When the goal leaves that cone, the aim fades out from where it was.
+    float max_angle;
+    // The most radians in a second by which it turns from the animation and back; 0 is no limit.
+    float max_speed;
+    // The time that it takes to fade in or out as goals come and go; 0 switches at once.
+    float fade_seconds;
+    // Never read. It fills the struct up, so that a later field changes its size.
+    uint32_t reserved;
+} ThrongAim;
+
 // What one output holds for each character. All zeros are the default palette.
 typedef struct {
     // Set by `THRONG_INIT`.
@@ -417,6 +452,14 @@ typedef struct {
     bool unpadded;
     // Never read. It fills the struct up, so that a later field changes its size.
     uint8_t reserved[6];
+    // Whether the buffer holds only the rows that a frame writes, one after another, in the order
+    // of `throng_crowd_written_rows`. It then needs room for `throng_crowd_due_count` rows.
+    bool packed;
+    // For a placement that is not packed: whether it is written in every frame, for every
+    // character that is not culled, however seldom that is posed.
+    bool every_frame;
+    // Never read either.
+    uint8_t reserved2[6];
 } ThrongLayout;
 
 // The size of a crowd.
@@ -427,7 +470,8 @@ typedef struct {
     size_t characters;
     // How many there is room for.
     size_t capacity;
-    // One more than the highest row that is taken: the rows that a buffer must hold.
+    // One more than the highest row that is taken: the rows that a buffer must hold, unless it is
+    // packed, and the items that an `_all` call takes.
     size_t rows;
     // The bytes that it takes for each character of its capacity, outputs aside.
     size_t state_bytes_per_character;
@@ -487,7 +531,34 @@ typedef struct {
     bool weighted_by_curve;
     // Never read. It fills the struct up, so that a later field changes its size.
     uint8_t reserved[2];
+    // Whether the master itself is the limb's goal, wherever the clips have the two. Limbs that
+    // reach for each other meet halfway, so the partners need no paired clips.
+    bool touching;
+    // Never read either.
+    uint8_t reserved2[7];
 } ThrongContact;
+
+// A place where each character can play a clip once, over whatever else it plays.
+typedef uint32_t ThrongOneShotSlot;
+
+// A clip to play once, to its end, even if it was baked as a loop.
+typedef struct {
+    // Set by `THRONG_INIT`.
+    size_t size;
+    // A clip of the slot's set.
+    const ThrongClip *clip;
+    // One of the slot's masks, or null for the whole body. With a mask, root motion and stance
+    // stay those of the pose below.
+    const ThrongMask *mask;
+    // The seconds in which it fades in from its start; 0 is a cut.
+    float fade_in;
+    // The seconds in which it fades out towards its end; 0 is a cut.
+    float fade_out;
+    // Seconds of the clip for each second of the crowd; 0 stands for 1. It cannot be negative.
+    float speed;
+    // Never read. It fills the struct up, so that a later field changes its size.
+    uint32_t reserved;
+} ThrongOneShot;
 
 // One clip of a motion.
 typedef struct {
@@ -549,6 +620,15 @@ typedef struct {
     uint8_t reserved[6];
 } ThrongTransition;
 
+// One of a program's state machines.
+typedef uint32_t ThrongMachineSlot;
+
+// A state of one of a program's machines, which may be a whole nested machine.
+typedef uint32_t ThrongState;
+
+// One of the sets of gaits and idle that a program's locomotion has.
+typedef uint32_t ThrongStyle;
+
 // Where a walking character is at the end of the next frame.
 typedef struct {
     // A point on the ground, in world space.
@@ -575,16 +655,25 @@ typedef struct {
     bool right;
 } ThrongFootContacts;
 
-// Memory with a row for each character. Writing is fastest if it starts at a multiple of 64
-// bytes and the stride is one too.
+// A place where each character can take on a pose of the host's, such as a ragdoll's.
+typedef uint32_t ThrongHostPoseSlot;
+
+// A pose of the host's, such as a ragdoll's.
 typedef struct {
-    // The first row.
-    void *memory;
-    // Its size in bytes.
-    size_t bytes;
-    // The bytes from one row to the next, or 0 for the output's own row size.
-    size_t stride;
-} ThrongBuffer;
+    // Set by `THRONG_INIT`.
+    size_t size;
+    // A transform for each bone, as `throng_crowd_local_pose` gives them. Scales are not read, and
+    // stay as animated.
+    const ThrongTransform *bones;
+    // How many there are.
+    size_t bone_count;
+    // One of the slot's masks, which multiplies the weight; or null for the whole body.
+    const ThrongMask *mask;
+    // From the animated pose (0) to this one (1).
+    float weight;
+    // Never read. It fills the struct up, so that a later field changes its size.
+    uint32_t reserved;
+} ThrongHostPose;
 
 // A place where a foot needs to know the ground.
 typedef struct {
@@ -599,6 +688,17 @@ typedef struct {
 // Sets the ground under each point. It is called on several threads at once, and must not call
 // the crowd, throw or jump out.
 typedef void (*ThrongGround)(void *context, ThrongGroundPoint *points, size_t count);
+
+// Memory with a row for each character, or in a packed layout for each that is due. Writing is
+// fastest if it starts at a multiple of 64 bytes and the stride is one too.
+typedef struct {
+    // The first row.
+    void *memory;
+    // Its size in bytes.
+    size_t bytes;
+    // The bytes from one row to the next, or 0 for the output's own row size.
+    size_t stride;
+} ThrongBuffer;
 
 // The inputs and outputs of one frame.
 typedef struct {
@@ -716,6 +816,21 @@ ThrongStatus throng_archive_skin_joints(const ThrongArchive *archive,
                                         size_t capacity,
                                         size_t *count);
 
+// Lists the inverse bind matrix of each joint of a skin. A joint's entry of `THRONG_CONTENT_SKIN`
+// is its bone's of `THRONG_CONTENT_BONES` times this.
+ThrongStatus throng_archive_inverse_binds(const ThrongArchive *archive,
+                                          size_t skin,
+                                          ThrongMatrix *matrices,
+                                          size_t capacity,
+                                          size_t *count);
+
+// As `throng_archive_inverse_binds`, for a body's own skins.
+ThrongStatus throng_body_inverse_binds(const ThrongBody *body,
+                                       size_t skin,
+                                       ThrongMatrix *matrices,
+                                       size_t capacity,
+                                       size_t *count);
+
 // Takes the clip of a name.
 ThrongStatus throng_archive_clip(const ThrongArchive *archive, ThrongName name, ThrongClip **clip);
 
@@ -724,6 +839,10 @@ ThrongStatus throng_archive_clip_at(const ThrongArchive *archive, size_t index, 
 
 // Frees a clip.
 void throng_clip_free(ThrongClip *clip);
+
+// Whether two handles stand for the same clip of archives with the same bytes. Either may be null,
+// which is the same only as null.
+bool throng_clip_is_same(const ThrongClip *clip, const ThrongClip *other);
 
 // Describes a clip.
 ThrongStatus throng_clip_info(const ThrongClip *clip, ThrongClipInfo *info);
@@ -958,14 +1077,6 @@ ThrongStatus throng_program_two_bone_ik(ThrongProgramBuilder *builder,
                                         const ThrongTwoBoneIk *ik,
                                         ThrongGoalSlot *slot);
 
-// Turns a chain of the top pose, from the top down, towards each character's goal. `forward` is
-// three floats, the axis of the last bone that points at it; or null, for the one that is ahead.
-ThrongStatus throng_program_aim(ThrongProgramBuilder *builder,
-                                const ThrongAimLink *chain,
-                                size_t count,
-                                const float *forward,
-                                ThrongGoalSlot *slot);
-
 // Plants the top pose's feet on the frame's ground. Add it last, and once. `shuffle` is for
 // characters that the host moves in ways that their clips do not: they take corrective steps.
 ThrongStatus throng_program_plant_feet(ThrongProgramBuilder *builder,
@@ -995,6 +1106,20 @@ void throng_matching_free(ThrongMatching *matching);
 ThrongStatus throng_program_match_contacts(ThrongProgramBuilder *builder,
                                            const ThrongMatching *matching);
 
+// Turns a chain of the top pose, from the top down, towards each character's goal. `forward` is
+// three floats, the axis of the last bone that points at it; or null, for the one that is ahead.
+ThrongStatus throng_program_aim(ThrongProgramBuilder *builder,
+                                const ThrongAimLink *chain,
+                                size_t count,
+                                const float *forward,
+                                ThrongGoalSlot *slot);
+
+// As `throng_program_aim`, with limits of angle and speed, and a fade. Wrong ones are reported
+// when the program is built.
+ThrongStatus throng_program_limited_aim(ThrongProgramBuilder *builder,
+                                        const ThrongAim *aim,
+                                        ThrongGoalSlot *slot);
+
 // Starts a crowd with room for `capacity` characters.
 ThrongStatus throng_crowd_builder_new(const ThrongProgram *program,
                                       size_t capacity,
@@ -1019,6 +1144,18 @@ ThrongStatus throng_crowd_builder_set_root_motion(ThrongCrowdBuilder *builder, u
 // Sets how many events one character may fire in one frame: 4 by default.
 ThrongStatus throng_crowd_builder_set_events_per_character(ThrongCrowdBuilder *builder,
                                                            size_t count);
+
+// Fires the clips' sync markers as events too. Baking finds one where each foot lands, named
+// `left_foot_down` or `right_foot_down`. Clips that are laid over the pose fire none.
+ThrongStatus throng_crowd_builder_add_footfall_events(ThrongCrowdBuilder *builder);
+
+// Lets characters lag, and gives each this interval at first. See
+// `throng_crowd_set_advance_interval`.
+ThrongStatus throng_crowd_builder_set_advance_interval(ThrongCrowdBuilder *builder, uint8_t frames);
+
+// Sets how many poses of the host's the characters may have at once: 64 by default, or the
+// capacity if that is less. Each takes 32 bytes for a bone, if the program has a slot for them.
+ThrongStatus throng_crowd_builder_set_host_poses(ThrongCrowdBuilder *builder, size_t count);
 
 // Chooses the vector instructions, by a `THRONG_SIMD_` constant.
 ThrongStatus throng_crowd_builder_set_simd(ThrongCrowdBuilder *builder, uint32_t simd);
@@ -1081,12 +1218,6 @@ ThrongStatus throng_crowd_play(ThrongCrowd *crowd,
                                float speed,
                                float weight);
 
-// Gives a slot's time, from 0 to its clip's duration.
-ThrongStatus throng_crowd_time(const ThrongCrowd *crowd,
-                               ThrongCharacter character,
-                               ThrongSlot slot,
-                               float *seconds);
-
 // Jumps to a time, with no events and no root motion.
 ThrongStatus throng_crowd_seek(ThrongCrowd *crowd,
                                ThrongCharacter character,
@@ -1138,17 +1269,6 @@ ThrongStatus throng_crowd_set_goal(ThrongCrowd *crowd,
                                    ThrongGoalSlot slot,
                                    const ThrongGoal *goal);
 
-// Gives the metres that were left between a limb's end and its goal when it was last posed.
-ThrongStatus throng_crowd_distance_left(const ThrongCrowd *crowd,
-                                        ThrongCharacter character,
-                                        ThrongGoalSlot slot,
-                                        float *metres);
-
-// Gives where a character is.
-ThrongStatus throng_crowd_placement(const ThrongCrowd *crowd,
-                                    ThrongCharacter character,
-                                    ThrongPlacement *placement);
-
 // Moves a character as if it had walked there: planted feet stay where they are.
 ThrongStatus throng_crowd_place(ThrongCrowd *crowd,
                                 ThrongCharacter character,
@@ -1173,8 +1293,164 @@ ThrongStatus throng_crowd_set_interval(ThrongCrowd *crowd,
                                        ThrongCharacter character,
                                        uint8_t frames);
 
+// Lets a character take a step only once in this many frames while it is not posed, or with 0 not
+// at all. A step covers all the time since the last, with its events and root motion; until then,
+// time, state, heading and a placement that root motion moves read as they were. It catches up
+// before it is posed or given something else to play. The crowd's builder must have allowed this
+// with `throng_crowd_builder_set_advance_interval`.
+ThrongStatus throng_crowd_set_advance_interval(ThrongCrowd *crowd,
+                                               ThrongCharacter character,
+                                               uint8_t frames);
+
 // Stops or resumes posing a character. Its time, events and root motion go on.
 ThrongStatus throng_crowd_set_culled(ThrongCrowd *crowd, ThrongCharacter character, bool culled);
+
+// Gives the clip that a slot plays, or null. It is the crowd's: do not free it, or use it once the
+// crowd is rebound or freed. `throng_clip_is_same` compares it with your own.
+ThrongStatus throng_crowd_clip(const ThrongCrowd *crowd,
+                               ThrongCharacter character,
+                               ThrongSlot slot,
+                               const ThrongClip **clip);
+
+// Gives a slot's time, from 0 to its clip's duration.
+ThrongStatus throng_crowd_time(const ThrongCrowd *crowd,
+                               ThrongCharacter character,
+                               ThrongSlot slot,
+                               float *seconds);
+
+// Gives a slot's speed.
+ThrongStatus throng_crowd_speed(const ThrongCrowd *crowd,
+                                ThrongCharacter character,
+                                ThrongSlot slot,
+                                float *speed);
+
+// Gives a slot's weight.
+ThrongStatus throng_crowd_weight(const ThrongCrowd *crowd,
+                                 ThrongCharacter character,
+                                 ThrongSlot slot,
+                                 float *weight);
+
+// Gives whether a slot's time wraps around.
+ThrongStatus throng_crowd_is_looping(const ThrongCrowd *crowd,
+                                     ThrongCharacter character,
+                                     ThrongSlot slot,
+                                     bool *looping);
+
+// Gives a parameter's value. That of a trigger is 0 once its transition has been taken.
+ThrongStatus throng_crowd_parameter(const ThrongCrowd *crowd,
+                                    ThrongCharacter character,
+                                    ThrongParameter parameter,
+                                    float *value);
+
+// Lists a character's values of a list of bone weights.
+ThrongStatus throng_crowd_bone_weights(const ThrongCrowd *crowd,
+                                       ThrongCharacter character,
+                                       ThrongBoneWeights which,
+                                       float *weights,
+                                       size_t capacity,
+                                       size_t *count);
+
+// Gives the overlay of the setting that a layer was last given, or null. It is the crowd's, as in
+// `throng_crowd_clip`.
+ThrongStatus throng_crowd_layer_overlay(const ThrongCrowd *crowd,
+                                        ThrongCharacter character,
+                                        ThrongLayerSlot layer,
+                                        const ThrongClip **clip);
+
+// Gives one chain of the setting that a layer was last given.
+ThrongStatus throng_crowd_sliders(const ThrongCrowd *crowd,
+                                  ThrongCharacter character,
+                                  ThrongLayerSlot layer,
+                                  ThrongName chain,
+                                  ThrongSliders *sliders);
+
+// Gives where a limb reaches or a chain aims. Start `goal` with `THRONG_INIT`.
+ThrongStatus throng_crowd_goal(const ThrongCrowd *crowd,
+                               ThrongCharacter character,
+                               ThrongGoalSlot slot,
+                               ThrongGoal *goal);
+
+// Gives the metres that were left between a limb's end and its goal when it was last posed.
+ThrongStatus throng_crowd_distance_left(const ThrongCrowd *crowd,
+                                        ThrongCharacter character,
+                                        ThrongGoalSlot slot,
+                                        float *metres);
+
+// Gives where a character is.
+ThrongStatus throng_crowd_placement(const ThrongCrowd *crowd,
+                                    ThrongCharacter character,
+                                    ThrongPlacement *placement);
+
+// Gives a character's size.
+ThrongStatus throng_crowd_size(const ThrongCrowd *crowd, ThrongCharacter character, float *size);
+
+// Gives the number of a character's body.
+ThrongStatus throng_crowd_body(const ThrongCrowd *crowd, ThrongCharacter character, size_t *body);
+
+// Gives a character's level of detail.
+ThrongStatus throng_crowd_detail(const ThrongCrowd *crowd,
+                                 ThrongCharacter character,
+                                 size_t *level);
+
+// Gives in how many frames a character is posed once.
+ThrongStatus throng_crowd_interval(const ThrongCrowd *crowd,
+                                   ThrongCharacter character,
+                                   uint8_t *frames);
+
+// Gives what `throng_crowd_set_advance_interval` has set; 1 if the crowd's characters do not lag.
+ThrongStatus throng_crowd_advance_interval(const ThrongCrowd *crowd,
+                                           ThrongCharacter character,
+                                           uint8_t *frames);
+
+// Gives whether a character is culled.
+ThrongStatus throng_crowd_is_culled(const ThrongCrowd *crowd,
+                                    ThrongCharacter character,
+                                    bool *culled);
+
+// As `throng_crowd_place`, for each of the crowd's rows. Like every `_all` call, it ignores the
+// items of free rows, allocates nothing, and changes nothing unless `count` is the crowd's `rows`.
+ThrongStatus throng_crowd_place_all(ThrongCrowd *crowd,
+                                    const ThrongPlacement *placements,
+                                    size_t count);
+
+// As `throng_crowd_set_parameter`, for each row.
+ThrongStatus throng_crowd_set_parameter_all(ThrongCrowd *crowd,
+                                            ThrongParameter parameter,
+                                            const float *values,
+                                            size_t count);
+
+// As `throng_crowd_set_weight`, for each row.
+ThrongStatus throng_crowd_set_weight_all(ThrongCrowd *crowd,
+                                         ThrongSlot slot,
+                                         const float *weights,
+                                         size_t count);
+
+// As `throng_crowd_set_goal`, for each row. Start every goal with `THRONG_INIT`, also those of
+// free rows.
+ThrongStatus throng_crowd_set_goal_all(ThrongCrowd *crowd,
+                                       ThrongGoalSlot slot,
+                                       const ThrongGoal *goals,
+                                       size_t count);
+
+// As `throng_crowd_set_detail`, for each row.
+ThrongStatus throng_crowd_set_detail_all(ThrongCrowd *crowd, const uint8_t *levels, size_t count);
+
+// As `throng_crowd_set_interval`, for each row.
+ThrongStatus throng_crowd_set_interval_all(ThrongCrowd *crowd, const uint8_t *frames, size_t count);
+
+// As `throng_crowd_set_advance_interval`, for each row.
+ThrongStatus throng_crowd_set_advance_interval_all(ThrongCrowd *crowd,
+                                                   const uint8_t *frames,
+                                                   size_t count);
+
+// As `throng_crowd_set_culled`, for each row. Any byte but 0 counts as true.
+ThrongStatus throng_crowd_set_culled_all(ThrongCrowd *crowd, const bool *culled, size_t count);
+
+// Lists where the character of each row is. That of a free row means nothing.
+ThrongStatus throng_crowd_placements(const ThrongCrowd *crowd,
+                                     ThrongPlacement *placements,
+                                     size_t capacity,
+                                     size_t *count);
 
 // Makes a character a partner for contacts of this or another crowd.
 ThrongStatus throng_crowd_partner(const ThrongCrowd *crowd,
@@ -1190,6 +1466,36 @@ ThrongStatus throng_crowd_set_contact(ThrongCrowd *crowd,
                                       uint32_t limb,
                                       const ThrongContact *contact);
 
+// Lays one-shots on the top pose: each character may play any clip of a set, through any of up to
+// 15 masks. Additive clips are applied. A shot fires its clip's events, and `done_event` when it
+// has played to its end. A program has at most four such slots.
+ThrongStatus throng_program_one_shots(ThrongProgramBuilder *builder,
+                                      const ThrongClipSet *clips,
+                                      const ThrongMask *const *masks,
+                                      size_t mask_count,
+                                      ThrongName done_event,
+                                      ThrongOneShotSlot *slot);
+
+// Plays a clip once, over whatever the character plays. A shot that is still playing in the slot
+// fades out as this one fades in, and is never reported as done.
+ThrongStatus throng_crowd_play_one_shot(ThrongCrowd *crowd,
+                                        ThrongCharacter character,
+                                        ThrongOneShotSlot slot,
+                                        const ThrongOneShot *shot);
+
+// Fades a character's one-shot out over `seconds`. It is not reported as done.
+ThrongStatus throng_crowd_stop_one_shot(ThrongCrowd *crowd,
+                                        ThrongCharacter character,
+                                        ThrongOneShotSlot slot,
+                                        float seconds);
+
+// Gives the clip of a character's one-shot, or null once that is done or stopped. It is the
+// crowd's, as in `throng_crowd_clip`.
+ThrongStatus throng_crowd_one_shot(const ThrongCrowd *crowd,
+                                   ThrongCharacter character,
+                                   ThrongOneShotSlot slot,
+                                   const ThrongClip **clip);
+
 // Makes a motion of a `THRONG_MOTION_` kind. Parameters that the kind does not read may be null.
 ThrongStatus throng_motion_new(uint32_t kind,
                                const ThrongMotionClip *clips,
@@ -1197,6 +1503,12 @@ ThrongStatus throng_motion_new(uint32_t kind,
                                ThrongName x,
                                ThrongName y,
                                ThrongMotion **motion);
+
+// Makes a motion that walks wherever the host puts the character, as `throng_program_locomotion`
+// does. Steering goes on in every state. Any states of one machine may play it, and a program has
+// one locomotion in all.
+ThrongStatus throng_motion_from_locomotion(const ThrongLocomotion *locomotion,
+                                           ThrongMotion **motion);
 
 // Sets whether time wraps. By default blends do, and a clip does if it was baked as a loop.
 ThrongStatus throng_motion_set_looping(ThrongMotion *motion, bool looping);
@@ -1214,6 +1526,13 @@ ThrongStatus throng_machine_new(ThrongName name, ThrongMachine **machine);
 ThrongStatus throng_machine_add_state(ThrongMachine *machine,
                                       ThrongName name,
                                       const ThrongMotion *motion);
+
+// Adds a state that is a copy of another machine, whose states are then called `name/state`. A
+// transition to the whole enters its first state. One from the whole leaves any of its states, or
+// with `exit_at` only its last. Its own transitions give way to the outer machine's.
+ThrongStatus throng_machine_nest(ThrongMachine *machine,
+                                 ThrongName name,
+                                 const ThrongMachine *inner);
 
 // Adds a transition, which gives way to those added before it.
 ThrongStatus throng_machine_add_transition(ThrongMachine *machine,
@@ -1272,6 +1591,22 @@ ThrongStatus throng_program_find_parameter(const ThrongProgram *program,
                                            ThrongName name,
                                            ThrongParameter *parameter);
 
+// Finds the state machine of a name.
+ThrongStatus throng_program_find_machine(const ThrongProgram *program,
+                                         ThrongName name,
+                                         ThrongMachineSlot *machine);
+
+// Finds a machine's state of a name. That of a nested machine's state is `outer/inner`.
+ThrongStatus throng_program_find_state(const ThrongProgram *program,
+                                       ThrongMachineSlot machine,
+                                       ThrongName name,
+                                       ThrongState *state);
+
+// Gives the name of a state.
+ThrongStatus throng_program_state_name(const ThrongProgram *program,
+                                       ThrongState state,
+                                       ThrongText *name);
+
 // Gives the state of a machine that a character is in, or is fading into. The text lasts until
 // the crowd is rebound or freed.
 ThrongStatus throng_crowd_state(const ThrongCrowd *crowd,
@@ -1279,11 +1614,34 @@ ThrongStatus throng_crowd_state(const ThrongCrowd *crowd,
                                 ThrongName machine,
                                 ThrongText *state);
 
+// As `throng_crowd_state`, by handles. In a nested machine it gives the innermost state.
+ThrongStatus throng_crowd_current_state(const ThrongCrowd *crowd,
+                                        ThrongCharacter character,
+                                        ThrongMachineSlot machine,
+                                        ThrongState *state);
+
+// Lists the current state of each row. That of a free row means nothing.
+ThrongStatus throng_crowd_states(const ThrongCrowd *crowd,
+                                 ThrongMachineSlot machine,
+                                 ThrongState *states,
+                                 size_t capacity,
+                                 size_t *count);
+
+// Gives whether a character is in a state, or in any state of a nested machine, or is fading
+// into it.
+ThrongStatus throng_crowd_is_in(const ThrongCrowd *crowd,
+                                ThrongCharacter character,
+                                ThrongState state,
+                                bool *is_in);
+
 // Cuts to the start of a state, with no fade, no events and no root motion.
 ThrongStatus throng_crowd_set_state(ThrongCrowd *crowd,
                                     ThrongCharacter character,
                                     ThrongName machine,
                                     ThrongName state);
+
+// As `throng_crowd_set_state`, by a handle. A nested machine starts in its first state.
+ThrongStatus throng_crowd_cut_to(ThrongCrowd *crowd, ThrongCharacter character, ThrongState state);
 
 // Jumps a character's looping states to a share of their cycle, so that a crowd is not in step.
 ThrongStatus throng_crowd_set_phase(ThrongCrowd *crowd, ThrongCharacter character, float share);
@@ -1293,6 +1651,14 @@ ThrongStatus throng_locomotion_new(const ThrongClip *const *clips,
                                    size_t count,
                                    ThrongLocomotion **locomotion);
 
+// Adds a style, such as old or hurried. There may be 16, with the first, which is called `default`.
+// Its clips are picked in the same way, but its idle may also be any loop that does not travel.
+// Without an idle, or without gaits, it has those of `default`.
+ThrongStatus throng_locomotion_add_style(ThrongLocomotion *locomotion,
+                                         ThrongName name,
+                                         const ThrongClip *const *clips,
+                                         size_t count);
+
 // Frees a locomotion.
 void throng_locomotion_free(ThrongLocomotion *locomotion);
 
@@ -1300,6 +1666,11 @@ void throng_locomotion_free(ThrongLocomotion *locomotion);
 // program with planted feet that shuffle.
 ThrongStatus throng_program_locomotion(ThrongProgramBuilder *builder,
                                        const ThrongLocomotion *locomotion);
+
+// Finds the style of a name in a program's locomotion.
+ThrongStatus throng_program_find_style(const ThrongProgram *program,
+                                       ThrongName name,
+                                       ThrongStyle *style);
 
 // Teleports a character and sets it going. `velocity` is three floats, in world space and m/s.
 // `seed`, such as its id, picks where in its step it is.
@@ -1325,10 +1696,70 @@ ThrongStatus throng_crowd_course(const ThrongCrowd *crowd,
                                  ThrongCharacter character,
                                  ThrongCourse *course);
 
+// Lists the yaw that the walking character of each row faces. That of a free row means nothing.
+ThrongStatus throng_crowd_headings(const ThrongCrowd *crowd,
+                                   float *headings,
+                                   size_t capacity,
+                                   size_t *count);
+
+// Fades a walking character to a style over `seconds`, with its feet in step.
+ThrongStatus throng_crowd_set_style(ThrongCrowd *crowd,
+                                    ThrongCharacter character,
+                                    ThrongStyle style,
+                                    float seconds);
+
+// Gives the style that a walking character has, or is fading into.
+ThrongStatus throng_crowd_style(const ThrongCrowd *crowd,
+                                ThrongCharacter character,
+                                ThrongStyle *style);
+
 // Gives which of a character's planted feet were locked when it was last posed.
 ThrongStatus throng_crowd_foot_contacts(const ThrongCrowd *crowd,
                                         ThrongCharacter character,
                                         ThrongFootContacts *feet);
+
+// Blends a pose of the host's into the top one, for characters that have been given one. Each may
+// use any of up to 15 masks. Add it after the feet are planted, so that they let go too.
+ThrongStatus throng_program_host_pose(ThrongProgramBuilder *builder,
+                                      const ThrongMask *const *masks,
+                                      size_t mask_count,
+                                      ThrongHostPoseSlot *slot);
+
+// Blends a pose into a character's from now on, or with null no longer. The pose is copied. It
+// fails if the room that `throng_crowd_builder_set_host_poses` gave is taken.
+ThrongStatus throng_crowd_set_host_pose(ThrongCrowd *crowd,
+                                        ThrongCharacter character,
+                                        ThrongHostPoseSlot slot,
+                                        const ThrongHostPose *pose);
+
+// Gives the weight of a character's pose of the host's, or -1 if it has none.
+ThrongStatus throng_crowd_host_pose_weight(const ThrongCrowd *crowd,
+                                           ThrongCharacter character,
+                                           ThrongHostPoseSlot slot,
+                                           float *weight);
+
+// Works out a character's final pose as it is now, with every bone, also if it is culled. It gives
+// each bone's local transform, with the lengths of its body and without its size. `ground`, which
+// may be null, is as in a frame. It changes nothing that a frame would show, and costs about as
+// much as posing a whole block of characters.
+ThrongStatus throng_crowd_local_pose(ThrongCrowd *crowd,
+                                     ThrongCharacter character,
+                                     ThrongGround ground,
+                                     void *ground_context,
+                                     ThrongTransform *bones,
+                                     size_t bone_count);
+
+// As `throng_crowd_local_pose`, in model space, which includes the character's size.
+ThrongStatus throng_crowd_model_pose(ThrongCrowd *crowd,
+                                     ThrongCharacter character,
+                                     ThrongGround ground,
+                                     void *ground_context,
+                                     ThrongTransform *bones,
+                                     size_t bone_count);
+
+// Gives how many characters the next frame poses, as things stand and without `visible_rows`. A
+// packed buffer must hold this many rows, also in a frame that has `visible_rows`.
+ThrongStatus throng_crowd_due_count(const ThrongCrowd *crowd, size_t *count);
 
 // Runs a whole frame, on the library's own threads unless the crowd was built with one.
 ThrongStatus throng_crowd_update(ThrongCrowd *crowd, const ThrongFrame *frame);
@@ -1493,12 +1924,10 @@ ThrongStatus throng_poses_two_bone_ik(ThrongPoses *poses,
                                       size_t count,
                                       float *metres_left);
 
-// Turns a chain of each pose towards its goal, in model space. `chain` and `forward`, which may be
-// null, are as in `throng_program_aim`. Start every goal with `THRONG_INIT`.
+// Turns a chain of each pose towards its goal, in model space. A batch has no time, so of the
+// aim's limits only the angle counts. Start every goal with `THRONG_INIT`.
 ThrongStatus throng_poses_aim(ThrongPoses *poses,
-                              const ThrongAimLink *chain,
-                              size_t link_count,
-                              const float *forward,
+                              const ThrongAim *aim,
                               const ThrongGoal *goals,
                               size_t count);
 

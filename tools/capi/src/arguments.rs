@@ -110,6 +110,11 @@ pub(crate) fn create<T>(mut out: Option<&mut *mut T>, body: impl FnOnce() -> Res
     answer(out, || Ok(Box::into_raw(Box::new(body()?))))
 }
 
+/// A handle that stays its owner's, or null.
+pub(crate) fn lend<T>(handle: Option<&T>) -> *const T {
+    handle.map_or(std::ptr::null(), std::ptr::from_ref)
+}
+
 /// Runs a builder's method on a handle, which is left as it was if that fails.
 pub(crate) fn change<T: Clone>(
     handle: Option<&mut T>,
@@ -281,6 +286,26 @@ pub(crate) unsafe fn read_each<T: Growing>(
         take(unsafe { read(item) }?);
     }
     Ok(())
+}
+
+/// An array of structs where it lies, if all are of this release. Others need [`read_each`].
+///
+/// # Safety
+///
+/// As [`read_each`], and nothing changes the structs during `'a`.
+pub(crate) unsafe fn in_place<'a, T: Growing>(
+    given: *const T,
+    count: usize,
+) -> Result<Option<&'a [T]>> {
+    // SAFETY: the caller vouches for the first struct.
+    if count > 0 && unsafe { stated_size(given) }? != size_of::<T>() {
+        return Ok(None);
+    }
+    // SAFETY: the caller vouches for `count` structs of the first one's size, which is that of `T`.
+    let all = unsafe { array(given, count) }?;
+    // SAFETY: each struct starts with its size.
+    let size = |item: &T| unsafe { std::ptr::from_ref(item).cast::<usize>().read() };
+    Ok(all.iter().all(|item| size(item) == size_of::<T>()).then_some(all))
 }
 
 /// Writes as much of a struct as the caller's version has, but for its size.

@@ -5,7 +5,7 @@
 static bool is_in(const Stage *stage, size_t row, const char *name) {
     ThrongText state;
     OK(throng_crowd_state(stage->crowd, in_row(stage, row), "legs", &state));
-    return state.length == strlen(name) && !memcmp(state.bytes, name, state.length);
+    return says(state, name);
 }
 
 static ThrongGraph *put_together(const Person *person) {

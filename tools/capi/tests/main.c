@@ -10,6 +10,13 @@ int main(int argc, char **argv) {
     test_operations(&person);
     test_graphs(&person);
     test_poses(&person);
+    test_whole_crowds(&person);
+    test_sparse_frames(&person);
+    test_readings(&person);
+    test_states(&person);
+    test_one_shots(&person);
+    test_host_poses(&person);
+    test_aims(&person);
     close_person(&person);
     printf("the C API of throng %s passed\n", throng_version());
     return 0;

@@ -135,10 +135,21 @@ static void a_contact_keeps_a_hand_on_its_partners(const Person *person) {
     CHECK(distance(hands[0], hands[1]) > 0.05f);
 
     OK(throng_crowd_partner(stage.crowd, in_row(&stage, 0), &partner));
-    const ThrongContact contact = {.size = sizeof contact, .partner = partner, .master = "leftHand"};
+    ThrongContact contact = {.size = sizeof contact, .partner = partner, .master = "leftHand"};
+    OK(throng_crowd_set_contact(stage.crowd, in_row(&stage, 1), THRONG_LIMB_LEFT_ARM, &contact));
+    step(&stage, 0.01f);
+    CHECK(distance(hands[0], hands[1]) < 0.005f);
+
+    // Out of step the clips have the hands apart, and only touching brings them together.
+    OK(throng_crowd_seek(stage.crowd, in_row(&stage, 1), 0, 0.2f));
+    memset(contact.reserved, 0xff, sizeof contact.reserved);
+    OK(throng_crowd_set_contact(stage.crowd, in_row(&stage, 1), THRONG_LIMB_LEFT_ARM, &contact));
+    step(&stage, 0);
+    CHECK(distance(hands[0], hands[1]) > 0.05f);
+    contact.touching = true;
     OK(throng_crowd_set_contact(stage.crowd, in_row(&stage, 1), THRONG_LIMB_LEFT_ARM, &contact));
     throng_partner_free(partner);
-    step(&stage, 0.01f);
+    step(&stage, 0);
     CHECK(distance(hands[0], hands[1]) < 0.005f);
     throng_matching_free(matching);
     throng_body_free(tall);

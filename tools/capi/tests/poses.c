@@ -320,6 +320,7 @@ static void aiming_gives_a_crowds_poses_when_a_name_is_rewritten(const Person *p
     ThrongGoal goals[COUNT];
     char name[8];
     const ThrongAimLink chain[] = {{name, 0.5f}, {"head", 1}};
+    const ThrongAim aim = {.size = sizeof aim, .chain = chain, .link_count = 2};
     for (size_t row = 0; row < COUNT; row++) goals[row] = goal;
     for (int turn = 0; turn < 2; turn++) {
         ThrongProgramBuilder *builder = gait_program(person);
@@ -334,7 +335,7 @@ static void aiming_gives_a_crowds_poses_when_a_name_is_rewritten(const Person *p
         step(&stage, 0);
         sample(poses, person->gaits, person->walk);
         CHECK(error_against(poses, &stage.out) > 0.01f);
-        OK(throng_poses_aim(poses, chain, 2, NULL, goals, COUNT));
+        OK(throng_poses_aim(poses, &aim, goals, COUNT));
         CHECK(error_against(poses, &stage.out) < 1e-4f);
         close_stage(&stage);
     }
@@ -430,7 +431,8 @@ static void wrong_calls_are_refused_and_change_nothing(const Person *person) {
 
     FAILS(throng_poses_set_simd(poses, 99), INVALID, "THRONG_SIMD_");
     FAILS(throng_poses_mirror(poses, person->archive, "sdies", switches, COUNT), UNKNOWN_NAME, "sides");
-    FAILS(throng_poses_aim(poses, &(ThrongAimLink){"tail", 1}, 1, NULL, goals, COUNT), UNKNOWN_NAME, "tail");
+    const ThrongAim tail = {.size = sizeof tail, .chain = &(ThrongAimLink){"tail", 1}, .link_count = 1};
+    FAILS(throng_poses_aim(poses, &tail, goals, COUNT), UNKNOWN_NAME, "tail");
     goals[7].size = 0;
     FAILS(throng_poses_two_bone_ik(poses, &ik, goals, COUNT, NULL), INVALID, "THRONG_INIT");
     goals[7].size = 2 * sizeof goals[0];

@@ -129,10 +129,39 @@ static inline float distance(const float *a, const float *b) {
     return hypotf(hypotf(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
 }
 
+static inline bool says(ThrongText text, const char *words) {
+    return text.length == strlen(words) && !memcmp(text.bytes, words, text.length);
+}
+
+// How many events of a name the last frame fired.
+static inline size_t fired(const Stage *stage, const char *name) {
+    ThrongEvent events[32];
+    ThrongText text;
+    size_t count, found = 0;
+    OK(throng_crowd_events(stage->crowd, events, 32, &count));
+    for (size_t index = 0; index < count; index++) {
+        OK(throng_crowd_event_name(stage->crowd, events[index].name_index, &text));
+        found += says(text, name);
+    }
+    return found;
+}
+
+// How far apart a bone was in two rows.
+static inline float apart(const Stage *stage, const Person *person, size_t a, size_t b, const char *name) {
+    return distance(at(stage, person, a, name), at(stage, person, b, name));
+}
+
 void test_refusals(const Person *person);
 void test_frames(const Person *person);
 void test_operations(const Person *person);
 void test_graphs(const Person *person);
 void test_poses(const Person *person);
+void test_whole_crowds(const Person *person);
+void test_sparse_frames(const Person *person);
+void test_readings(const Person *person);
+void test_states(const Person *person);
+void test_one_shots(const Person *person);
+void test_host_poses(const Person *person);
+void test_aims(const Person *person);
 
 #endif

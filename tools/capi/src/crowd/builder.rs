@@ -100,6 +100,35 @@ pub extern "C" fn throng_crowd_builder_set_events_per_character(
     change(builder, |builder| Ok(builder.events_per_character(count)))
 }
 
+/// Fires the clips' sync markers as events too. Baking finds one where each foot lands, named
+/// `left_foot_down` or `right_foot_down`. Clips that are laid over the pose fire none.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_builder_add_footfall_events(
+    builder: Option<&mut CrowdBuilder>,
+) -> Status {
+    change(builder, |builder| Ok(builder.footfall_events()))
+}
+
+/// Lets characters lag, and gives each this interval at first. See
+/// `throng_crowd_set_advance_interval`.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_builder_set_advance_interval(
+    builder: Option<&mut CrowdBuilder>,
+    frames: u8,
+) -> Status {
+    change(builder, |builder| Ok(builder.advance_interval(frames)))
+}
+
+/// Sets how many poses of the host's the characters may have at once: 64 by default, or the
+/// capacity if that is less. Each takes 32 bytes for a bone, if the program has a slot for them.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_builder_set_host_poses(
+    builder: Option<&mut CrowdBuilder>,
+    count: usize,
+) -> Status {
+    change(builder, |builder| Ok(builder.host_poses(count)))
+}
+
 /// Chooses the vector instructions, by a `THRONG_SIMD_` constant.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_crowd_builder_set_simd(

@@ -28,11 +28,16 @@ pub struct Contact<'a> {
     pub weighted_by_curve: bool,
     /// Never read. It fills the struct up, so that a later field changes its size.
     pub reserved: [MaybeUninit<u8>; 2],
+    /// Whether the master itself is the limb's goal, wherever the clips have the two. Limbs that
+    /// reach for each other meet halfway, so the partners need no paired clips.
+    pub touching: bool,
+    /// Never read either.
+    pub reserved2: [MaybeUninit<u8>; 7],
 }
 
 // SAFETY: it starts with its size, and holds only numbers, flags and pointers that may be null.
 unsafe impl Growing for Contact<'_> {}
-ends_with!(Contact<'static>, reserved);
+ends_with!(Contact<'static>, reserved2);
 
 impl Contact<'_> {
     fn get(&self) -> Result<throng::Contact<'_>> {
@@ -41,6 +46,9 @@ impl Contact<'_> {
             .blend_time(self.blend_seconds);
         if let Some(on) = self.on_event.optional()? {
             contact = contact.switched_by(on, self.off_event.text()?);
+        }
+        if self.touching {
+            contact = contact.touching();
         }
         Ok(if self.weighted_by_curve { contact.weighted_by_curve() } else { contact })
     }

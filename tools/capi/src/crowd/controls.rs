@@ -1,6 +1,6 @@
-//! The calls that set and read one character's parameters.
+//! The calls that set one character's parameters.
 
-use super::{Character, Crowd, control, query};
+use super::{Character, Crowd, control};
 use crate::arguments::{Growing, Name, array, ends_with, need, read};
 use crate::library::parts::Sliders;
 use crate::program::{BoneWeights, GoalSlot, LayerSlot, Parameter, Slot};
@@ -32,6 +32,7 @@ impl From<throng::Placement> for Placement {
 
 /// Where a limb reaches or a chain aims: in world space for a crowd, and in model space for a
 /// batch of poses.
+#[derive(Clone, Copy)]
 #[repr(C)]
 pub struct Goal {
     /// Set by `THRONG_INIT`.
@@ -65,6 +66,19 @@ impl From<Goal> for throng::Goal {
     }
 }
 
+impl From<throng::Goal> for Goal {
+    fn from(goal: throng::Goal) -> Self {
+        Self {
+            size: size_of::<Self>(),
+            position: goal.point(),
+            weight: goal.given_weight(),
+            pole: goal.given_pole().unwrap_or_default(),
+            rotation: goal.given_rotation().unwrap_or_default(),
+            reserved: MaybeUninit::zeroed(),
+        }
+    }
+}
+
 /// Upright at a point, turned by `yaw` radians from +Z towards +X.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_placement(x: f32, y: f32, z: f32, yaw: f32) -> Placement {
@@ -88,18 +102,6 @@ pub extern "C" fn throng_crowd_play(
         let play = play.time(seconds).speed(speed).weight(weight);
         Ok(crowd.play(character, throng::Slot::from_bits(slot), play)?)
     })
-}
-
-/// Gives a slot's time, from 0 to its clip's duration.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_crowd_time(
-    crowd: Option<&Crowd>,
-    character: Character,
-    slot: Slot,
-    seconds: Option<&mut f32>,
-) -> Status {
-    let slot = throng::Slot::from_bits(slot);
-    query(crowd, character, seconds, |crowd, character| crowd.time(character, slot))
 }
 
 /// Jumps to a time, with no events and no root motion.
@@ -211,28 +213,6 @@ pub unsafe extern "C" fn throng_crowd_set_goal(
     })
 }
 
-/// Gives the metres that were left between a limb's end and its goal when it was last posed.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_crowd_distance_left(
-    crowd: Option<&Crowd>,
-    character: Character,
-    slot: GoalSlot,
-    metres: Option<&mut f32>,
-) -> Status {
-    let slot = throng::GoalSlot::from_bits(slot);
-    query(crowd, character, metres, |crowd, character| crowd.distance_left(character, slot))
-}
-
-/// Gives where a character is.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_crowd_placement(
-    crowd: Option<&Crowd>,
-    character: Character,
-    placement: Option<&mut Placement>,
-) -> Status {
-    query(crowd, character, placement, |crowd, character| Ok(crowd.placement(character)?.into()))
-}
-
 /// Moves a character as if it had walked there: planted feet stay where they are.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_crowd_place(
@@ -291,6 +271,20 @@ pub extern "C" fn throng_crowd_set_interval(
     frames: u8,
 ) -> Status {
     control(crowd, character, |crowd, character| crowd.set_interval(character, frames))
+}
+
+/// Lets a character take a step only once in this many frames while it is not posed, or with 0 not
+/// at all. A step covers all the time since the last, with its events and root motion; until then,
+/// time, state, heading and a placement that root motion moves read as they were. It catches up
+/// before it is posed or given something else to play. The crowd's builder must have allowed this
+/// with `throng_crowd_builder_set_advance_interval`.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_advance_interval(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    frames: u8,
+) -> Status {
+    control(crowd, character, |crowd, character| crowd.set_advance_interval(character, frames))
 }
 
 /// Stops or resumes posing a character. Its time, events and root motion go on.

@@ -1,7 +1,7 @@
 //! Runs frames, whole or job by job.
 
-use super::Crowd;
 use super::ground::{Ground, HostGround};
+use super::{Crowd, idle};
 use crate::arguments::{Growing, answer, array, array_mut, ends_with, need, read};
 use crate::status::{Result, Status, guard, invalid};
 use std::ffi::c_void;
@@ -10,8 +10,8 @@ use std::mem::MaybeUninit;
 /// The most outputs that a crowd may have.
 pub const MAX_OUTPUTS: usize = 8;
 
-/// Memory with a row for each character. Writing is fastest if it starts at a multiple of 64
-/// bytes and the stride is one too.
+/// Memory with a row for each character, or in a packed layout for each that is due. Writing is
+/// fastest if it starts at a multiple of 64 bytes and the stride is one too.
 #[repr(C)]
 pub struct Buffer {
     /// The first row.
@@ -95,6 +95,16 @@ unsafe fn begin(crowd: &mut Crowd, frame: *const Frame) -> Result<()> {
         }
         Ok(ready)
     })
+}
+
+/// Gives how many characters the next frame poses, as things stand and without `visible_rows`. A
+/// packed buffer must hold this many rows, also in a frame that has `visible_rows`.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_due_count(
+    crowd: Option<&Crowd>,
+    count: Option<&mut usize>,
+) -> Status {
+    answer(count, || Ok(idle(crowd)?.due_count()))
 }
 
 /// Runs a whole frame, on the library's own threads unless the crowd was built with one.

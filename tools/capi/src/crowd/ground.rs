@@ -35,8 +35,8 @@ unsafe impl Sync for HostGround {}
 impl throng::Ground for HostGround {
     fn probe(&self, points: &mut [throng::GroundPoint]) {
         if let Some(probe) = self.0 {
-            // SAFETY: the host gave the function and its context for this frame, and the two kinds
-            // of point have one layout.
+            // SAFETY: the host gave the function and its context for this frame or call, and the two
+            // kinds of point have one layout.
             unsafe { probe(self.1, points.as_mut_ptr().cast(), points.len()) }
         }
     }

@@ -85,11 +85,19 @@ pub struct Layout<'a> {
     pub unpadded: bool,
     /// Never read. It fills the struct up, so that a later field changes its size.
     pub reserved: [MaybeUninit<u8>; 6],
+    /// Whether the buffer holds only the rows that a frame writes, one after another, in the order
+    /// of `throng_crowd_written_rows`. It then needs room for `throng_crowd_due_count` rows.
+    pub packed: bool,
+    /// For a placement that is not packed: whether it is written in every frame, for every
+    /// character that is not culled, however seldom that is posed.
+    pub every_frame: bool,
+    /// Never read either.
+    pub reserved2: [MaybeUninit<u8>; 6],
 }
 
 // SAFETY: it starts with its size, and holds only numbers, flags and raw pointers.
 unsafe impl Growing for Layout<'_> {}
-ends_with!(Layout<'static>, reserved);
+ends_with!(Layout<'static>, reserved2);
 
 impl Layout<'_> {
     /// # Safety
@@ -116,6 +124,12 @@ impl Layout<'_> {
         }
         if self.world_space {
             layout = layout.in_world_space();
+        }
+        if self.packed {
+            layout = layout.packed();
+        }
+        if self.every_frame {
+            layout = layout.every_frame();
         }
         Ok(if self.unpadded { layout.unpadded() } else { layout })
     }

@@ -7,8 +7,12 @@ pub(crate) mod frame;
 mod ground;
 mod handle;
 pub(crate) mod layout;
+mod one_shots;
+mod poses;
+mod readings;
 mod reports;
 mod walking;
+mod whole;
 
 pub(crate) use handle::{Crowd, idle, idle_mut};
 
@@ -31,7 +35,8 @@ pub struct CrowdInfo {
     pub characters: usize,
     /// How many there is room for.
     pub capacity: usize,
-    /// One more than the highest row that is taken: the rows that a buffer must hold.
+    /// One more than the highest row that is taken: the rows that a buffer must hold, unless it is
+    /// packed, and the items that an `_all` call takes.
     pub rows: usize,
     /// The bytes that it takes for each character of its capacity, outputs aside.
     pub state_bytes_per_character: usize,

@@ -1,10 +1,11 @@
 //! Characters that walk wherever the host puts them.
 
-use super::{Character, Crowd, control, idle_mut, query};
-use crate::arguments::{array, create, free, handles, need};
-use crate::program::add;
+use super::{Character, Crowd, control, idle, idle_mut, query};
+use crate::arguments::{Name, answer, array, array_mut, change, create, free, handles, list, need};
+use crate::program::{Style, add};
 use crate::status::{Result, Status, guard};
-use throng::{Clip, Locomotion, ProgramBuilder};
+use std::mem::MaybeUninit;
+use throng::{Clip, Locomotion, Program, ProgramBuilder};
 
 /// Where a walking character is at the end of the next frame.
 #[derive(Clone, Copy)]
@@ -15,11 +16,14 @@ pub struct Waypoint {
     /// The yaw to face, in radians from +Z towards +X.
     pub heading: f32,
     /// Whether to face `heading`, rather than where it goes.
-    pub has_heading: bool,
+    pub has_heading: MaybeUninit<bool>,
 }
 
 impl From<Waypoint> for throng::Waypoint {
     fn from(Waypoint { position, heading, has_heading }: Waypoint) -> Self {
+        // SAFETY: only C makes a waypoint. The flag is read as a byte, since that of a free row may
+        // be neither 0 nor 1.
+        let has_heading = unsafe { has_heading.as_ptr().cast::<u8>().read() } != 0;
         if has_heading { Self::at(position).heading(heading) } else { Self::at(position) }
     }
 }
@@ -53,6 +57,22 @@ pub unsafe extern "C" fn throng_locomotion_new(
     create(locomotion, || Ok(Locomotion::new(unsafe { handles(clips, count) }?)?))
 }
 
+/// Adds a style, such as old or hurried. There may be 16, with the first, which is called `default`.
+/// Its clips are picked in the same way, but its idle may also be any loop that does not travel.
+/// Without an idle, or without gaits, it has those of `default`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_locomotion_add_style(
+    locomotion: Option<&mut Locomotion>,
+    name: Name,
+    clips: *const Option<&Clip>,
+    count: usize,
+) -> Status {
+    change(locomotion, |locomotion| {
+        // SAFETY: the crate's contract.
+        Ok(locomotion.style(name.text()?, unsafe { handles(clips, count) }?)?)
+    })
+}
+
 /// Frees a locomotion.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_locomotion_free(locomotion: Option<Box<Locomotion>>) {
@@ -67,6 +87,16 @@ pub extern "C" fn throng_program_locomotion(
     locomotion: Option<&Locomotion>,
 ) -> Status {
     add(builder, |builder| Ok(builder.locomotion(need(locomotion)?)))
+}
+
+/// Finds the style of a name in a program's locomotion.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_program_find_style(
+    program: Option<&Program>,
+    name: Name,
+    style: Option<&mut Style>,
+) -> Status {
+    answer(style, || Ok(need(program)?.style(name.text()?)?.to_bits()))
 }
 
 /// Teleports a character and sets it going. `velocity` is three floats, in world space and m/s.
@@ -119,6 +149,40 @@ pub extern "C" fn throng_crowd_course(
     query(crowd, character, course, |crowd, character| {
         Ok(Course { velocity: crowd.velocity(character)?, heading: crowd.heading(character)? })
     })
+}
+
+/// Lists the yaw that the walking character of each row faces. That of a free row means nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_headings(
+    crowd: Option<&Crowd>,
+    headings: *mut f32,
+    capacity: usize,
+    count: Option<&mut usize>,
+) -> Status {
+    // SAFETY: the crate's contract.
+    guard(|| list(idle(crowd)?.headings()?, unsafe { array_mut(headings, capacity) }?, count))
+}
+
+/// Fades a walking character to a style over `seconds`, with its feet in step.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_set_style(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    style: Style,
+    seconds: f32,
+) -> Status {
+    let style = throng::Style::from_bits(style);
+    control(crowd, character, |crowd, character| crowd.set_style(character, style, seconds))
+}
+
+/// Gives the style that a walking character has, or is fading into.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_style(
+    crowd: Option<&Crowd>,
+    character: Character,
+    style: Option<&mut Style>,
+) -> Status {
+    query(crowd, character, style, |crowd, character| Ok(crowd.style(character)?.to_bits()))
 }
 
 /// Gives which of a character's planted feet were locked when it was last posed.

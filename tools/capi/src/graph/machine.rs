@@ -1,7 +1,7 @@
 //! State machines.
 
 use crate::arguments::{Growing, Name, array, create, ends_with, free, need, read, unknown};
-use crate::status::{Result, Status, guard};
+use crate::status::{Result, Status, guard, invalid};
 use std::mem::MaybeUninit;
 use throng::{Machine, Motion, Profile};
 
@@ -102,6 +102,26 @@ pub extern "C" fn throng_machine_add_state(
     guard(|| {
         let (name, motion) = (name.text()?, need(motion)?);
         extend(need(machine)?, |machine| machine.state(name, motion.clone()));
+        Ok(())
+    })
+}
+
+/// Adds a state that is a copy of another machine, whose states are then called `name/state`. A
+/// transition to the whole enters its first state. One from the whole leaves any of its states, or
+/// with `exit_at` only its last. Its own transitions give way to the outer machine's.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_machine_nest(
+    machine: *mut Machine,
+    name: Name,
+    inner: Option<&Machine>,
+) -> Status {
+    guard(|| {
+        let (name, inner) = (name.text()?, need(inner)?);
+        if std::ptr::eq(inner, machine) {
+            return Err(invalid("a machine cannot be nested in itself; make a second one"));
+        }
+        // SAFETY: the crate's contract, and it is not the machine that `inner` refers to.
+        extend(need(unsafe { machine.as_mut() })?, |machine| machine.nest(name, inner.clone()));
         Ok(())
     })
 }

@@ -1,10 +1,10 @@
-//! Graphs: stored ones, those that are put together here, and their states in a crowd.
+//! Graphs: stored ones, and those that are put together here.
 
 mod machine;
 mod motion;
+mod states;
 
-use crate::arguments::{Name, Text, answer, change, create, free, handles, need};
-use crate::crowd::{Character, Crowd, control, idle};
+use crate::arguments::{Name, answer, change, create, free, handles, need};
 use crate::program::{Parameter, add, mirror_map};
 use crate::status::{Result, Status};
 use throng::{Archive, Graph, Layer, Machine, Mask, Motion, Program, ProgramBuilder};
@@ -135,41 +135,4 @@ pub extern "C" fn throng_program_find_parameter(
     parameter: Option<&mut Parameter>,
 ) -> Status {
     answer(parameter, || Ok(need(program)?.parameter(name.text()?)?.to_bits()))
-}
-
-/// Gives the state of a machine that a character is in, or is fading into. The text lasts until
-/// the crowd is rebound or freed.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_crowd_state(
-    crowd: Option<&Crowd>,
-    character: Character,
-    machine: Name,
-    state: Option<&mut Text>,
-) -> Status {
-    answer(state, || {
-        Ok(idle(crowd)?.state(throng::Character::from_bits(character), machine.text()?)?.into())
-    })
-}
-
-/// Cuts to the start of a state, with no fade, no events and no root motion.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_crowd_set_state(
-    crowd: Option<&mut Crowd>,
-    character: Character,
-    machine: Name,
-    state: Name,
-) -> Status {
-    control(crowd, character, |crowd, character| -> Result<()> {
-        Ok(crowd.set_state(character, machine.text()?, state.text()?)?)
-    })
-}
-
-/// Jumps a character's looping states to a share of their cycle, so that a crowd is not in step.
-#[unsafe(no_mangle)]
-pub extern "C" fn throng_crowd_set_phase(
-    crowd: Option<&mut Crowd>,
-    character: Character,
-    share: f32,
-) -> Status {
-    control(crowd, character, |crowd, character| crowd.set_phase(character, share))
 }

@@ -4,7 +4,7 @@ use super::Control;
 use crate::arguments::{Name, array, change, create, free, need, unknown};
 use crate::program::{mirror_map, retarget_map};
 use crate::status::{Result, Status, invalid};
-use throng::{Archive, Clip, GraphClip, Motion};
+use throng::{Archive, Clip, GraphClip, Locomotion, Motion};
 
 /// One clip.
 pub const MOTION_CLIP: u32 = 0;
@@ -75,6 +75,17 @@ pub unsafe extern "C" fn throng_motion_new(
             _ => return Err(unknown("MOTION", kind)),
         })
     })
+}
+
+/// Makes a motion that walks wherever the host puts the character, as `throng_program_locomotion`
+/// does. Steering goes on in every state. Any states of one machine may play it, and a program has
+/// one locomotion in all.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_motion_from_locomotion(
+    locomotion: Option<&Locomotion>,
+    motion: Option<&mut *mut Motion>,
+) -> Status {
+    create(motion, || Ok(Motion::locomotion(need(locomotion)?)))
 }
 
 /// Sets whether time wraps. By default blends do, and a clip does if it was baked as a loop.

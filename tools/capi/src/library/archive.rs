@@ -1,10 +1,11 @@
 //! Opens archives, and describes their skeletons.
 
 use crate::arguments::{
-    Growing, Name, Text, answer, array, array_mut, create, ends_with, free, list, need, nth, write,
+    Growing, Name, Text, answer, array, create, ends_with, free, need, nth, write,
 };
 use crate::status::{Status, guard};
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 use throng::Archive;
 
 /// What an archive holds.
@@ -28,11 +29,16 @@ pub struct ArchiveInfo {
     pub retarget_maps: usize,
     /// How many settings of root-space layers it has.
     pub layers: usize,
+    /// The yaw that a humanoid faces in model space, in radians from +Z towards +X; 0 for other
+    /// rigs. A character faces this plus its placement's yaw.
+    pub facing: f32,
+    /// Never read. It fills the struct up, so that a later field changes its size.
+    pub reserved: MaybeUninit<u32>,
 }
 
 // SAFETY: it starts with its size, and holds only numbers.
 unsafe impl Growing for ArchiveInfo {}
-ends_with!(ArchiveInfo, layers);
+ends_with!(ArchiveInfo, reserved);
 
 /// One bone of a skeleton.
 #[repr(C)]
@@ -110,6 +116,8 @@ pub unsafe extern "C" fn throng_archive_info(
             mirror_maps: archive.mirror_maps().len(),
             retarget_maps: archive.retarget_maps().len(),
             layers: archive.layers()?.len(),
+            facing: skeleton.facing(),
+            reserved: MaybeUninit::zeroed(),
         };
         // SAFETY: the crate's contract.
         unsafe { write(info, found) }
@@ -145,22 +153,5 @@ pub unsafe extern "C" fn throng_archive_bone_info(
         };
         // SAFETY: the crate's contract.
         unsafe { write(info, found) }
-    })
-}
-
-/// Lists the bone of each joint of a skin.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_archive_skin_joints(
-    archive: Option<&Archive>,
-    skin: usize,
-    bones: *mut usize,
-    capacity: usize,
-    count: Option<&mut usize>,
-) -> Status {
-    guard(|| {
-        let skeleton = need(archive)?.skeleton();
-        let (_, joints) = nth("skin", skeleton.skins(), skin)?;
-        // SAFETY: the crate's contract.
-        list(joints.into_iter(), unsafe { array_mut(bones, capacity) }?, count)
     })
 }

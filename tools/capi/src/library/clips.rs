@@ -65,6 +65,13 @@ pub extern "C" fn throng_clip_free(clip: Option<Box<Clip>>) {
     free(clip);
 }
 
+/// Whether two handles stand for the same clip of archives with the same bytes. Either may be null,
+/// which is the same only as null.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_clip_is_same(clip: Option<&Clip>, other: Option<&Clip>) -> bool {
+    clip == other
+}
+
 /// Describes a clip.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_clip_info(clip: Option<&Clip>, info: *mut ClipInfo) -> Status {

@@ -3,3 +3,4 @@
 mod archive;
 mod clips;
 pub(crate) mod parts;
+mod skins;

@@ -41,6 +41,12 @@ impl From<&Sliders> for throng::Sliders {
     }
 }
 
+impl From<throng::Sliders> for Sliders {
+    fn from(throng::Sliders { base, additive, local, global }: throng::Sliders) -> Self {
+        Self { base, additive, local, global }
+    }
+}
+
 /// Takes the stored mask of a name.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_archive_mask(

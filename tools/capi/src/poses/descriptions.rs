@@ -3,10 +3,11 @@
 
 use crate::arguments::{array, handles, need};
 use crate::crowd::layout::Layout;
-use crate::program::ik::{AimLink, TwoBoneIk, aim_of};
+use crate::program::aim::{Aim, AimLink};
+use crate::program::ik::TwoBoneIk;
 use crate::status::Result;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use throng::{Aim, Mask, Socket};
+use throng::{Mask, Socket};
 
 /// A list that has this many values forgets them and starts again, as a batch does with the calls
 /// that it has compiled.
@@ -62,7 +63,7 @@ fn same_handles<T: PartialEq>(kept: &[T], given: &[Option<&T>]) -> bool {
 pub(super) struct Descriptions {
     layouts: Kept<(u64, Vec<Socket>), throng::Layout>,
     limbs: Kept<u64, throng::TwoBoneIk>,
-    aims: Kept<u64, Aim>,
+    aims: Kept<u64, throng::Aim>,
     chains: Kept<Vec<Mask>, ()>,
 }
 
@@ -87,12 +88,16 @@ impl Descriptions {
             world_space,
             unpadded,
             reserved: _,
+            packed,
+            every_frame,
+            reserved2: _,
         } = *given;
         // SAFETY: the caller's promise.
         let (given_sockets, tracks, entries) = unsafe {
             (array(sockets, socket_count)?, array(tracks, track_count)?, array(only, only_count)?)
         };
-        let choices = (content, format, engine, margin.to_bits(), skin, world_space, unpadded);
+        let flags = [world_space, unpadded, packed, every_frame];
+        let choices = (content, format, engine, margin.to_bits(), skin, flags);
         let hash = hash_of((choices, tracks, only.is_null(), entries));
         let (_, layout) = self.layouts.find_or_make(
             |(kept, sockets)| *kept == hash && same_handles(sockets, given_sockets),
@@ -112,10 +117,27 @@ impl Descriptions {
         Ok(limb)
     }
 
-    pub(super) fn aim(&mut self, chain: &[AimLink], forward: Option<&[f32; 3]>) -> Result<&Aim> {
-        let hash = hash_of((chain, forward.map(|axis| axis.map(f32::to_bits))));
-        let (_, aim) =
-            self.aims.find_or_make(|&kept| kept == hash, || Ok((hash, aim_of(chain, forward)?)))?;
+    /// # Safety
+    ///
+    /// The aim's arrays meet the crate's contract.
+    pub(super) unsafe fn aim(&mut self, given: &Aim) -> Result<&throng::Aim> {
+        let Aim {
+            size: _,
+            chain: _,
+            link_count: _,
+            forward: _,
+            max_angle,
+            max_speed,
+            fade_seconds,
+            reserved: _,
+        } = *given;
+        // SAFETY: the caller's promise.
+        let (chain, forward) = unsafe { given.arrays() }?;
+        let limits = [max_angle, max_speed, fade_seconds].map(f32::to_bits);
+        let hash = hash_of((chain, forward.map(|axis| axis.map(f32::to_bits)), limits));
+        // SAFETY: the caller's promise.
+        let make = || Ok((hash, unsafe { given.get() }?));
+        let (_, aim) = self.aims.find_or_make(|&kept| kept == hash, make)?;
         Ok(aim)
     }
 

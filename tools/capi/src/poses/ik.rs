@@ -1,9 +1,10 @@
 //! IK and aiming on a batch.
 
 use super::handle::Poses;
-use crate::arguments::{array, array_mut, need, read, read_each};
+use crate::arguments::{array_mut, need, read, read_each};
 use crate::crowd::controls::Goal;
-use crate::program::ik::{AimLink, TwoBoneIk};
+use crate::program::aim::Aim;
+use crate::program::ik::TwoBoneIk;
 use crate::status::{Result, Status, guard};
 
 /// # Safety
@@ -44,24 +45,21 @@ pub unsafe extern "C" fn throng_poses_two_bone_ik(
     })
 }
 
-/// Turns a chain of each pose towards its goal, in model space. `chain` and `forward`, which may be
-/// null, are as in `throng_program_aim`. Start every goal with `THRONG_INIT`.
+/// Turns a chain of each pose towards its goal, in model space. A batch has no time, so of the
+/// aim's limits only the angle counts. Start every goal with `THRONG_INIT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_poses_aim(
     poses: Option<&mut Poses>,
-    chain: *const AimLink,
-    link_count: usize,
-    forward: *const f32,
+    aim: *const Aim,
     goals: *const Goal,
     count: usize,
 ) -> Status {
     guard(|| {
         let poses = need(poses)?;
         // SAFETY: the crate's contract.
-        let (chain, forward) =
-            unsafe { (array(chain, link_count)?, forward.cast::<[f32; 3]>().as_ref()) };
+        let aim = unsafe { poses.descriptions.aim(&read(aim)?) }?;
         // SAFETY: the crate's contract.
         unsafe { read_goals(goals, count, &mut poses.goals) }?;
-        Ok(poses.batch.aim(poses.descriptions.aim(chain, forward)?, &poses.goals)?)
+        Ok(poses.batch.aim(aim, &poses.goals)?)
     })
 }

@@ -1,12 +1,12 @@
-//! The operations that solve: IK, aiming, planted feet and matching.
+//! The operations that solve: IK, planted feet and matching.
 
 use super::{GoalSlot, Weight, add};
 use crate::arguments::{
-    Growing, Name, answer, array, change, create, ends_with, free, need, read, unknown,
+    Growing, Name, answer, change, create, ends_with, free, need, read, unknown,
 };
 use crate::status::{Result, Status};
 use std::mem::MaybeUninit;
-use throng::{Aim, Feet, Limb, Matching, ProgramBuilder, Socket};
+use throng::{Feet, Limb, Matching, ProgramBuilder, Socket};
 
 /// A humanoid's left arm, which moves the hand.
 pub const LIMB_LEFT_ARM: u32 = 0;
@@ -70,21 +70,6 @@ impl TwoBoneIk {
     }
 }
 
-/// One bone of an aiming chain.
-#[repr(C)]
-pub struct AimLink {
-    /// Its name or role.
-    pub bone: Name,
-    /// The share that it takes of the turn still to be made.
-    pub share: f32,
-}
-
-pub(crate) fn aim_of(chain: &[AimLink], forward: Option<&[f32; 3]>) -> Result<Aim> {
-    let links = chain.iter().map(|link| Ok((link.bone.text()?, link.share)));
-    let aim = Aim::new(&links.collect::<Result<Vec<_>>>()?);
-    Ok(forward.copied().into_iter().fold(aim, Aim::forward))
-}
-
 /// Makes a limb of the top pose reach for each character's goal, which is none at first.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_program_two_bone_ik(
@@ -96,25 +81,6 @@ pub unsafe extern "C" fn throng_program_two_bone_ik(
         // SAFETY: the crate's contract.
         let ik = unsafe { read(ik) }?.get()?;
         Ok(need(builder)?.two_bone_ik(&ik).to_bits())
-    })
-}
-
-/// Turns a chain of the top pose, from the top down, towards each character's goal. `forward` is
-/// three floats, the axis of the last bone that points at it; or null, for the one that is ahead.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_program_aim(
-    builder: Option<&mut ProgramBuilder>,
-    chain: *const AimLink,
-    count: usize,
-    forward: *const f32,
-    slot: Option<&mut GoalSlot>,
-) -> Status {
-    answer(slot, || {
-        // SAFETY: the crate's contract.
-        let (chain, forward) =
-            unsafe { (array(chain, count)?, forward.cast::<[f32; 3]>().as_ref()) };
-        let aim = aim_of(chain, forward)?;
-        Ok(need(builder)?.aim(&aim).to_bits())
     })
 }
 

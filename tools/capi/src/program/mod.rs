@@ -1,5 +1,6 @@
 //! Builds programs, and names their parts.
 
+pub(crate) mod aim;
 pub(crate) mod ik;
 mod stack;
 
@@ -18,6 +19,16 @@ pub type BoneWeights = u32;
 pub type GoalSlot = u32;
 /// A root-space layer, in which each character has its own setting.
 pub type LayerSlot = u32;
+/// A place where each character can play a clip once, over whatever else it plays.
+pub type OneShotSlot = u32;
+/// A place where each character can take on a pose of the host's, such as a ragdoll's.
+pub type HostPoseSlot = u32;
+/// One of a program's state machines.
+pub type MachineSlot = u32;
+/// A state of one of a program's machines, which may be a whole nested machine.
+pub type State = u32;
+/// One of the sets of gaits and idle that a program's locomotion has.
+pub type Style = u32;
 
 const FROM_CONSTANT: u32 = 0;
 const FROM_PARAMETER: u32 = 1;

@@ -1,22 +1,6 @@
-// Direct calls allocate nothing once a batch has made them. Usage: allocations ARCHIVE, where that
-// was built from `person.json`. It is linked with the static library and with `--wrap` for each
-// function below, so that the library's allocations pass through here.
+// Direct calls allocate nothing once a batch has made them.
 
-#include "../support.h"
-
-static size_t allocations;
-
-#define COUNTED(result, name, parameters, arguments)                                               \
-    result __real_##name parameters;                                                               \
-    result __wrap_##name parameters {                                                              \
-        allocations++;                                                                             \
-        return __real_##name arguments;                                                            \
-    }
-
-COUNTED(void *, malloc, (size_t bytes), (bytes))
-COUNTED(void *, calloc, (size_t count, size_t bytes), (count, bytes))
-COUNTED(void *, realloc, (void *old, size_t bytes), (old, bytes))
-COUNTED(int, posix_memalign, (void **out, size_t alignment, size_t bytes), (out, alignment, bytes))
+#include "counting.h"
 
 // The first round must allocate, which shows that counting works.
 #define SETTLES(call)                                                                              \
@@ -26,9 +10,7 @@ COUNTED(int, posix_memalign, (void **out, size_t alignment, size_t bytes), (out,
         check((allocations > before) == (round == 0), "allocations of " #call, __FILE__, __LINE__); \
     } while (0)
 
-int main(int argc, char **argv) {
-    CHECK(argc == 2);
-    Person person = open_person(argv[1]);
+void count_direct_calls(const Person *person) {
     ThrongPoses *poses, *rest, *deltas;
     ThrongPosesInfo info = {.size = sizeof info};
     ThrongClip *lean;
@@ -36,18 +18,20 @@ int main(int argc, char **argv) {
     ThrongMask *upper;
     ThrongProfile *profile;
     ThrongSocket *hat;
-    OK(throng_poses_new(person.archive, 1, &poses));
-    OK(throng_poses_new(person.archive, 1, &rest));
-    OK(throng_poses_new(person.archive, 1, &deltas));
+    OK(throng_poses_new(person->archive, 1, &poses));
+    OK(throng_poses_new(person->archive, 1, &rest));
+    OK(throng_poses_new(person->archive, 1, &deltas));
     OK(throng_poses_info(poses, &info));
-    OK(throng_archive_clip(person.archive, "lean", &lean));
+    OK(throng_archive_clip(person->archive, "lean", &lean));
     OK(throng_clip_set_new((const ThrongClip *[]){lean}, 1, &leans));
-    OK(throng_mask_upper_body(person.archive, 0, &upper));
-    OK(throng_profile_new(person.archive, THRONG_PROFILE_BY_TIME, &profile));
-    OK(throng_socket_new(person.archive, "hat", "head", NULL, &hat));
+    OK(throng_mask_upper_body(person->archive, 0, &upper));
+    OK(throng_profile_new(person->archive, THRONG_PROFILE_BY_TIME, &profile));
+    OK(throng_socket_new(person->archive, "hat", "head", NULL, &hat));
     const ThrongTwoBoneIk arm = {.size = sizeof arm, .limb = THRONG_LIMB_LEFT_ARM};
     const ThrongTwoBoneIk leg = {
         .size = sizeof leg, .joints = {"leftUpperLeg", "leftLowerLeg", "leftFoot"}, .hinge = {0, 0, 1}};
+    const ThrongAim look = {
+        .size = sizeof look, .chain = &(ThrongAimLink){"head", 1}, .link_count = 1, .max_angle = 1};
     const ThrongLayout bones = {
         .size = sizeof bones, .content = THRONG_CONTENT_BONES, .only = (size_t[]){3}, .only_count = 1};
     const ThrongLayout sockets = {.size = sizeof sockets,
@@ -64,8 +48,8 @@ int main(int argc, char **argv) {
         const ThrongGoal goal = {.size = sizeof goal, .position = {share, 1, 0.3f}, .weight = 1};
         const ThrongSliders sliders = {.base = share, .global = 1};
         SETTLES(throng_poses_blend(poses, &(ThrongBlendBatch){rest, &share, upper}, 1, 1));
-        SETTLES(throng_poses_retarget(poses, rest, person.archive, "itself"));
-        SETTLES(throng_poses_sample(poses, person.gaits, &(ThrongClipTime){person.walk, share}, 1));
+        SETTLES(throng_poses_retarget(poses, rest, person->archive, "itself"));
+        SETTLES(throng_poses_sample(poses, person->gaits, &(ThrongClipTime){person->walk, share}, 1));
         SETTLES(throng_poses_sample(deltas, leans, &(ThrongClipTime){lean, share}, 1));
         SETTLES(throng_poses_overlay(poses, rest, &share, 1, upper));
         SETTLES(throng_poses_transition(poses, rest, &share, 1, profile));
@@ -75,12 +59,11 @@ int main(int argc, char **argv) {
         SETTLES(throng_poses_normalize(poses));
         SETTLES(throng_poses_additive(poses, deltas, &share, 1, upper));
         SETTLES(throng_poses_layer(poses, rest, rest, (const ThrongMask *[]){upper}, 1, &sliders, 1));
-        SETTLES(throng_poses_mirror(poses, person.archive, "sides", &(bool){true}, 1));
+        SETTLES(throng_poses_mirror(poses, person->archive, "sides", &(bool){true}, 1));
         SETTLES(throng_poses_two_bone_ik(poses, &arm, &goal, 1, &metres_left));
         SETTLES(throng_poses_two_bone_ik(poses, &leg, &goal, 1, NULL));
-        SETTLES(throng_poses_aim(poses, &(ThrongAimLink){"head", 1}, 1, NULL, &goal, 1));
+        SETTLES(throng_poses_aim(poses, &look, &goal, 1));
         SETTLES(throng_poses_write(poses, &bones, &out));
         SETTLES(throng_poses_write(poses, &sockets, &out));
     }
-    return 0;
 }
