@@ -42,7 +42,9 @@
 //! | Play and blend the clips of a [`ClipSet`] | [`sample`](ProgramBuilder::sample), [`blend_slots`](ProgramBuilder::blend_slots), [`additive`](ProgramBuilder::additive) | [`Slot`] and [`Play`] |
 //! | Hold an item steady while walking | [`layer`](ProgramBuilder::layer) | [`LayerSlot`] |
 //! | Let a state [`Machine`] choose the clips | [`graph`](ProgramBuilder::graph) | [`Parameter`] |
-//! | Walk where a simulation says | [`Locomotion`] | [`Waypoint`] |
+//! | Walk where a simulation says | [`Locomotion`] | [`Waypoint`] and [`Style`] |
+//! | Play a gesture once | [`one_shots`](ProgramBuilder::one_shots) | [`OneShotSlot`] and [`OneShot`] |
+//! | Blend a ragdoll in | [`host_pose`](ProgramBuilder::host_pose) | [`HostPoseSlot`] and [`HostPose`] |
 //! | Use another rig's clips, or swap sides | [`retarget`](ProgramBuilder::retarget), [`mirror`](ProgramBuilder::mirror) | [`Parameter`] |
 //! | Reach or look | [`TwoBoneIk`], [`Aim`] | [`GoalSlot`] and [`Goal`] |
 //! | Hold on to a partner | [`Matching`] | [`Contact`] |
@@ -95,6 +97,10 @@ struct GraphsManual;
 #[cfg(doctest)]
 #[doc = include_str!("../docs/contacts.md")]
 struct ContactsManual;
+
+#[cfg(doctest)]
+#[doc = include_str!("../docs/city.md")]
+struct CityManual;
 
 #[cfg(doctest)]
 #[doc = include_str!("../docs/baking.md")]

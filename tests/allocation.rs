@@ -14,8 +14,9 @@ mod support;
 
 use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use std::alloc::System;
+use std::hint::black_box;
 use support::*;
-use throng::{Buffer, Goal, Layout, Limb, Play, Simd, Stage, TwoBoneIk};
+use throng::{Buffer, Goal, Layout, Limb, Placement, Play, Simd, Stage, TwoBoneIk};
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -48,6 +49,66 @@ fn crowd_frames(everything: &Everything, simd: Simd) {
     });
 }
 
+/// Its script plays one-shots, changes styles, and reads and sets poses, for characters who lag.
+fn city_frames(city: &City, simd: Simd) {
+    const PEOPLE: usize = 300;
+    let mut town = city.town(city.builder(PEOPLE).simd(simd), PEOPLE);
+    let mut bones = vec![throng::Transform::IDENTITY; city.program.skeleton().bone_count()];
+    let mut calls = |town: &mut Town, frame: usize| -> throng::Result<()> {
+        let (crowd, person) = (&mut town.crowd, town.people[frame]);
+        let main = city.program.machine("main")?;
+        crowd.set_parameter_all(city.sit, &[(frame / 10 % 2) as f32; PEOPLE])?;
+        crowd.set_goal_all(city.gaze, &[Goal::at([0.0, 1.0, frame as f32]); PEOPLE])?;
+        crowd.set_detail_all(&[frame as u8 % 2; PEOPLE])?;
+        crowd.set_interval_all(&[frame as u8 % 3; PEOPLE])?;
+        crowd.set_advance_interval_all(&[frame as u8 % 5; PEOPLE])?;
+        crowd.set_culled_all(&[true; PEOPLE])?;
+        crowd.model_pose(person, None, &mut bones)?;
+        black_box((
+            crowd.placements().last(),
+            crowd.headings()?.last(),
+            crowd.states(main)?.last(),
+        ));
+        black_box((
+            crowd.due_count(),
+            crowd.state(person, "main")?,
+            crowd.is_in(person, city.seat)?,
+        ));
+        black_box((crowd.style(person)?, crowd.one_shot(person, city.shots[0])?));
+        black_box((crowd.host_pose_weight(person, city.ragdoll)?, crowd.goal(person, city.gaze)?));
+        Ok(())
+    };
+    assert_no_allocation(|| {
+        for frame in 0..4 {
+            city.run(&mut town, 12);
+            calls(&mut town, 10 * frame + 1).unwrap();
+        }
+    });
+}
+
+/// Characters whose placements root motion moves catch up in every one of these setters.
+fn catching_up(everything: &Everything, simd: Simd) {
+    const PEOPLE: usize = 300;
+    let builder = everything.builder(PEOPLE).simd(simd).advance_interval(0);
+    let mut scene = everything.scene(builder, &Vec::from_iter(0..PEOPLE));
+    let (person, slot, layer) = (scene.people[2], everything.slots[0], everything.layer);
+    assert_no_allocation(|| {
+        scene.crowd.set_culled_all(&[true; PEOPLE]).unwrap();
+        Everything::run(&mut scene, 12);
+        scene.crowd.set_layer(person, layer, Some(&everything.settings[0]), 0.2).unwrap();
+        scene.crowd.set_weight_all(slot, &[0.3; PEOPLE]).unwrap();
+        Everything::run(&mut scene, 12);
+        let crowd = &mut scene.crowd;
+        crowd.place_all(&[Placement::ORIGIN; PEOPLE]).unwrap();
+        black_box((
+            crowd.sliders(person, layer, "upper").unwrap(),
+            crowd.layer_overlay(person, layer).unwrap(),
+        ));
+        black_box((crowd.weight(person, slot).unwrap(), crowd.clip(person, slot).unwrap()));
+        Everything::run(&mut scene, 1);
+    });
+}
+
 fn direct_calls(cast: &Cast, simd: Simd) {
     let (set, moments) = (cast.set(), cast.moments(&mut Dice::new(1), COUNT));
     let [mut poses, other] = [(); 2].map(|()| sampled(&set, simd, &moments));
@@ -75,9 +136,11 @@ fn frames_allocate_nothing() {
     // A worker allocates when it starts and when it first looks for work.
     pool.broadcast(|_| rayon::yield_now());
     pool.install(|| {
-        let everything = Everything::new();
+        let (everything, city) = (Everything::new(), City::new());
         for simd in Simd::supported() {
             crowd_frames(&everything, simd);
+            city_frames(&city, simd);
+            catching_up(&everything, simd);
             direct_calls(&everything.source, simd);
         }
     });

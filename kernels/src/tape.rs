@@ -38,13 +38,21 @@ pub struct Tape {
 
 /// How many blocks a bundled tape runs side by side.
 pub(crate) const BUNDLE: usize = 4;
+/// So many registers for each block of a bundle, of eight lanes each, take 32 KB and 512 KB.
+const REGISTERS_IN_FIRST_CACHE: usize = 256;
+const REGISTERS_IN_SECOND_CACHE: usize = 4096;
+/// With this many calls besides sampling and outputs, a bundle saves more than leaving the first cache costs.
+const MANY_CALLS: usize = 100;
 
 impl Tape {
-    /// Makes each step for several blocks before the next. They share the cost of reading the tape,
-    /// and the CPU overlaps their chains of dependent calls. That suits many small steps on few
-    /// registers, since each block needs its own. The results have the same bits.
+    /// Makes each step for several blocks before the next, if that pays. They share the cost of
+    /// reading the tape, and the CPU overlaps their chains of dependent calls; but each needs its own
+    /// registers. The results have the same bits.
     pub fn bundled(self) -> Self {
-        Self { is_bundled: true, ..self }
+        let calls = |step: &Step| if let Step::Kernel(_, calls) = step { calls.len() } else { 0 };
+        let is_busy = self.steps.iter().map(calls).sum::<usize>() >= MANY_CALLS;
+        let most = if is_busy { REGISTERS_IN_SECOND_CACHE } else { REGISTERS_IN_FIRST_CACHE };
+        Self { is_bundled: self.registers <= most, ..self }
     }
 
     /// Whether it does nothing.

@@ -1,7 +1,8 @@
 //! The calls that let characters lag, and the steps by which they catch up between frames.
 
+use super::lag::Lag;
 use super::stepping::{HAS_EVENTS, StepLength};
-use super::{Character, Crowd};
+use super::{Character, Crowd, RootMotion};
 use crate::error::check_size;
 use crate::program::ProgramParts;
 use crate::{Error, Result};
@@ -13,9 +14,9 @@ impl Crowd {
     /// not at all. Each step covers all the time since the last, with its events and root motion.
     ///
     /// Nothing comes out otherwise for it, but for rounding. A character takes its step before it is
-    /// posed, and before a call changes what it plays. It takes one in every frame while it is in a
-    /// fade, a one-shot, a contact, or a state that is about to end by itself. Only locomotion sees
-    /// less: the straight line since its last step.
+    /// posed, and before a call changes what it plays. It takes one in every frame wherever a long
+    /// one would differ, as in a fade, a one-shot, a contact, or a state that ends by itself. Only
+    /// locomotion sees less: the straight line since its last step.
     ///
     /// Until that step, its time, state and heading, and a placement that root motion moves, read as
     /// they were. The events of a step count against one frame's
@@ -52,6 +53,21 @@ impl Crowd {
     ) -> Result<(&mut [Quad], &ProgramParts)> {
         self.wake(self.row(character)?);
         self.quads_mut(character)
+    }
+
+    /// Comes before the host moves the characters of some rows for the next frame.
+    #[inline]
+    pub(super) fn prepare_move(&mut self, rows: Range<usize>) {
+        let Some(lags) = self.lags.rows.get_mut(rows.clone()) else { return };
+        if let Some(walk) = &self.shared.parts().locomotion {
+            let states =
+                self.state[rows.start * self.shared.stride()..].chunks_exact(self.shared.stride());
+            lags.iter_mut()
+                .zip(states)
+                .for_each(|(lag, state)| lag.keep_waypoint(|| walk.state.waypoint(state)));
+        } else if self.shared.settings.root_motion == RootMotion::Apply {
+            self.wake_where(rows, |_, _| true);
+        }
     }
 
     /// Catches a character up, and keeps it from lagging for a while.
@@ -96,7 +112,18 @@ impl Crowd {
         let mut motion = std::mem::take(&mut workspace.motion);
         motion[..rows.len()].fill([0.0; 4]);
         workspace.marks[..rows.len().next_multiple_of(8)].fill(0);
+        // A walker catches up to where it was in the last frame, and not to where it is in the next.
+        let swap_waypoints = |state: &mut [Quad], lags: &mut [Lag]| {
+            let moved = state.chunks_exact_mut(stride).zip(lags).filter(|(_, lag)| lag.has_moved());
+            if let Some(walk) = &shared.parts().locomotion {
+                moved.for_each(|(state, lag)| {
+                    walk.state.swap_waypoint(state, &mut lag.last_waypoint)
+                });
+            }
+        };
+        swap_waypoints(state, lags);
         shared.step(state, StepLength::Own, &mut motion, workspace);
+        swap_waypoints(state, lags);
         for (row, lag) in lags.iter_mut().enumerate() {
             if motion[row] != [0.0; 4] {
                 let [x, z, yaw, _] = lag.motion_with(motion[row]);

@@ -1,7 +1,7 @@
 //! The calls that set one character's parameters.
 
 use super::roster::flag;
-use super::{Character, Crowd, RootMotion};
+use super::{Character, Crowd};
 use crate::error::{check_size, pick};
 use crate::operation::slot::{SlotSetting, SlotState};
 use crate::state::{Host, POSITION, ROTATION, SIZE, STRIDE};
@@ -174,9 +174,8 @@ impl Crowd {
 
     /// Moves a character as if it had walked there: planted feet stay where they are.
     pub fn place(&mut self, character: Character, placement: Placement) -> Result<()> {
-        if self.shared.settings.root_motion == RootMotion::Apply {
-            self.wake(self.row(character)?);
-        }
+        let row = self.row(character)?;
+        self.prepare_move(row..row + 1);
         let (state, _) = self.quads_mut(character)?;
         *POSITION.reset(state) = placement.position;
         *ROTATION.reset(state) = placement.rotation;

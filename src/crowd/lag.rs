@@ -2,6 +2,7 @@
 
 use super::memory::zeroed;
 use crate::Result;
+use crate::locomotion::StoredWaypoint;
 use bytemuck::{Pod, Zeroable};
 use throng_kernels::Quad;
 
@@ -20,13 +21,17 @@ pub(super) struct Lag {
     /// How many events of such steps are held, and how many did not fit.
     pub held_events: u32,
     pub dropped_events: u32,
+    padding: u32,
+    /// Where a walker was in the last frame, if the host has since said where it is in the next.
+    pub last_waypoint: StoredWaypoint,
     /// It takes a step once in this many frames; never, with 0.
     pub interval: u8,
     /// The frames until its turn.
     wait: u8,
     /// The frames in which it takes a step whatever its interval.
     awake: u8,
-    padding: u8,
+    /// 1 if `last_waypoint` holds one, else 0.
+    has_moved: u8,
 }
 
 impl Lag {
@@ -47,7 +52,7 @@ impl Lag {
     /// Adds a frame, and says whether the character takes a step in it even if it is not posed.
     #[inline]
     pub fn add_frame(&mut self, seconds: f32) -> bool {
-        self.owed += f64::from(seconds);
+        (self.owed, self.has_moved) = (self.owed + f64::from(seconds), 0);
         let is_turn = self.wait == 0 && self.interval > 0;
         self.wait = if is_turn { self.interval } else { self.wait }.saturating_sub(1);
         let is_awake = self.awake > 0;
@@ -59,6 +64,19 @@ impl Lag {
     #[inline]
     pub fn pay(&mut self) -> f32 {
         std::mem::take(&mut self.owed) as f32
+    }
+
+    /// Keeps a walker's waypoint of the last frame before the host replaces it, for a step that
+    /// catches up to that frame.
+    #[inline]
+    pub fn keep_waypoint(&mut self, waypoint: impl FnOnce() -> StoredWaypoint) {
+        if std::mem::replace(&mut self.has_moved, 1) == 0 {
+            self.last_waypoint = waypoint();
+        }
+    }
+
+    pub fn has_moved(&self) -> bool {
+        self.has_moved != 0
     }
 
     pub fn wake(&mut self) {

@@ -4,9 +4,9 @@ use super::Character;
 use super::board::{Board, LIMBS, MOVERS, PARTNERS, POSED, PUBLISHED, SHIFT};
 use crate::Limb;
 use crate::operation::matching::{
-    ANCHOR_QUADS, Master, MatchOperation, Ramp, TOUCHED, WEIGHT_QUADS,
+    ANCHOR_QUADS, ContactState, Master, MatchOperation, Ramp, TOUCHED, WEIGHT_QUADS,
 };
-use crate::state::{Advance, Field};
+use crate::state::{Advance, Field, Finish, Stored};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use throng_kernels::Quad;
@@ -61,6 +61,27 @@ pub(super) fn is_matched(matching: &MatchOperation, state: &[Quad]) -> bool {
     matching.rules.iter().any(|rule| rule.contact.ramp.read(state).weight > 0.0)
 }
 
+/// Copies the partners' anchors for the rules of one phase into a character's state.
+#[inline]
+pub(super) fn gather(
+    matching: &MatchOperation,
+    (own, links): (Character, &[Option<Link>]),
+    pelvis_phase: bool,
+    state: &mut [Quad],
+) {
+    for (rule, link) in matching
+        .rules
+        .iter()
+        .zip(links)
+        .filter(|(rule, _)| (rule.limb == Limb::Pelvis) == pelvis_phase)
+    {
+        match link {
+            Some(link) => link.gather(own, &rule.contact, state),
+            None => rule.contact.master.write(Finish, state).present = 0.0,
+        }
+    }
+}
+
 impl Link {
     /// What [`Board::publish`] shows of it.
     pub fn shown(&self) -> (Limb, Character, u32) {
@@ -94,7 +115,8 @@ impl Link {
 
     /// Copies the partner's anchor from its board. `own` is the character that has this contact.
     #[inline]
-    pub fn gather(&self, own: Character, master: &mut Master) {
+    fn gather(&self, own: Character, contact: &ContactState, state: &mut [Quad]) {
+        let master = contact.master.write(Finish, state);
         let Partner { board, character } = &self.partner;
         let words = board.words(*character);
         let (header, published) =
@@ -105,15 +127,20 @@ impl Link {
             return;
         }
         let anchor = &published[4 * (WEIGHT_QUADS + ANCHOR_QUADS * self.anchor as usize)..];
-        let anchor: &[_; 4 * ANCHOR_QUADS] = anchor.first_chunk().expect("the seat has the anchor");
+        let (anchor, range) =
+            anchor.split_first_chunk::<{ Master::NUMBERS }>().expect("the seat has the anchor");
         *master = bytemuck::cast(anchor.each_ref().map(|word| word.load(Relaxed)));
         master.present = if self.touches { TOUCHED } else { 1.0 };
 
         // Anchors are published before the pelvises move, so a limb's phase adds that move.
         let (pelvis_phase, pelvis) = (self.limb == Limb::Pelvis, 1 << Limb::Pelvis as u32);
-        if !pelvis_phase && self.movers & pelvis != 0 {
-            (0..3).for_each(|axis| master.position[axis] += f32::from_bits(word(SHIFT + axis)));
-        }
+        let is_shifted = !pelvis_phase && self.movers & pelvis != 0;
+        let shift = |point: &mut [f32; 3]| {
+            if is_shifted {
+                (0..3).for_each(|axis| point[axis] += f32::from_bits(word(SHIFT + axis)));
+            }
+        };
+        shift(&mut master.position);
         // The partner's limb of this phase that moves the anchor, if any, may be matched back.
         let other =
             (self.movers & if pelvis_phase { pelvis } else { !pelvis }).trailing_zeros() as usize;
@@ -122,6 +149,11 @@ impl Link {
             && word(MOVERS + other) & 1 << self.limb as u32 != 0
         {
             master.mutual_weight = f32::from_bits(published[other].load(Relaxed));
+        }
+        if let Some(field) = contact.master_range.filter(|_| self.touches) {
+            let own = field.write(Finish, state);
+            *own = bytemuck::cast([0, 1, 2, 3].map(|index| range[index].load(Relaxed)));
+            shift(&mut own.centre);
         }
     }
 }

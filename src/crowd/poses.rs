@@ -1,6 +1,7 @@
 //! The calls that read one character's pose out of a crowd, and put the host's in.
 
 use super::ground::ask_ground;
+use super::link;
 use super::reader::PoseReader;
 use super::{Character, Crowd, Ground};
 use crate::error::{check_size, pick};
@@ -63,8 +64,10 @@ impl Crowd {
         self.wake(row);
         let (shared, PoseReader { state, transforms, .. }) = (&self.shared, &mut self.reader);
         state.copy_from_slice(&self.state[row * shared.stride()..][..shared.stride()]);
-        shared.parts().feet.iter().for_each(|feet| feet.settle(state));
-        shared.parts().aims.iter().for_each(|aim| aim.settle(state));
+        if let Some(board) = &shared.board {
+            let links = &self.links[row * shared.rules()..][..shared.rules()];
+            link::gather(&board.matching, (character, links), false, state);
+        }
         let body = shared.tapes.bodies[usize::from(self.roster.occupants[row].body)];
         let (bytes, shelves) =
             (bytemuck::cast_slice_mut(transforms), shared.shelves(self.pool.quads()));

@@ -3,19 +3,22 @@
 use super::events::Catalogue;
 use super::kind::{Kind, Kinds};
 use super::{CrowdBuilder, RootMotion};
-use crate::operation::Pass;
+use crate::operation::{Declarations, Entry, Pass, Playing, mark};
 use crate::output::Recipe;
 use crate::pose::{Family, Joint, Model, Pose, World};
 use crate::state::{self, Advance, Finish, POSITION, ROTATION};
 use crate::{Body, Result};
 use std::collections::HashMap;
 use throng_formats::Local;
-use throng_kernels::io::RowWriter;
-use throng_kernels::{Level, Quat, SharedConstants, Tape, Vector};
+use throng_kernels::io::{self, RowWriter};
+use throng_kernels::{Level, Quat, Scalar, SharedConstants, Tape, Vector};
 
 /// The outputs of the advance tape.
 const EVENT_REPORTS: usize = 0;
 const MOTION: usize = 1;
+
+/// A clip that turns by less than this, about half a degree, goes straight but for a capture's noise.
+const STRAIGHT_RADIANS: f32 = 0.01;
 
 /// The reading tape writes a translation, a rotation and a scale for each bone: first all in local
 /// space, and then in model space.
@@ -67,6 +70,9 @@ impl Tapes {
             let root_motion = settings.root_motion != RootMotion::Ignore;
             let pass = Pass::Advance { root_motion, lag: settings.advance_interval.is_some() };
             let entry = parts.record(pass, &own, None)?;
+            if root_motion && settings.advance_interval.is_some() {
+                io::mark(mark::RESTLESS, blends_a_turn(&entry, &parts.declared));
+            }
             blends = events.record(&entry, EVENT_REPORTS);
             record_motion(entry.pose.motion, settings.root_motion, parts.locomotion.is_some());
             Ok::<_, crate::Error>(())
@@ -94,15 +100,19 @@ impl Tapes {
                 write(&final_pose(settings, family, kind)?, recipes, false)
             })
         });
-        let finish = finish.collect::<Result<_>>()?;
+        let finish = finish
+            .map(|t| t.map(|t| if std::env::var_os("BUNDLE").is_some() { t.bundled() } else { t }));
+        let finish = finish.map(|tape| tape.map(Tape::bundled)).collect::<Result<_>>()?;
         let (matching, mut publish, mut reading) =
             (parts.matching.as_deref(), Vec::new(), Vec::new());
         for (family, _) in &families {
             let pose = |pass| parts.record(pass, family, None).map(|entry| entry.pose);
             if matching.is_some() {
-                publish.push(Tape::try_record_sharing(shared, || pose(Pass::Publish).map(drop))?);
+                publish.push(
+                    Tape::try_record_sharing(shared, || pose(Pass::Publish).map(drop))?.bundled(),
+                );
             }
-            let whole = || pose(Pass::Finish { matched: true }).map(|pose| record_reading(&pose));
+            let whole = || pose(Pass::Read).map(|pose| record_reading(&pose));
             reading.push(Tape::try_record_sharing(shared, whole)?);
         }
         let tapes = Self {
@@ -156,6 +166,17 @@ fn families(settings: &CrowdBuilder) -> (Vec<BodyPlace>, Vec<Vec<Body>>) {
         members[family].push(body.clone());
     }
     (places, members)
+}
+
+/// Positive where a clip that turns is blended with another. Root motion is blended a step at a time,
+/// so a long step would then end elsewhere than many short ones.
+fn blends_a_turn(entry: &Entry, declared: &Declarations) -> Scalar {
+    let (mut count, mut turn) = (Scalar::from(0.0), Scalar::from(0.0));
+    for Playing { set, playhead, .. } in &entry.clips {
+        count = count + playhead.weight.greater(0.0);
+        turn = turn.at_least(declared.sets[*set].root_turn(playhead));
+    }
+    (count - 1.0).if_positive(turn - STRAIGHT_RADIANS, 0.0.into())
 }
 
 fn record_motion(motion: Vector, use_it: RootMotion, host_moves: bool) {

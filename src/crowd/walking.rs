@@ -8,11 +8,12 @@ use crate::program::ProgramParts;
 use crate::{Error, Placement, Result, Style, Waypoint};
 use std::f32::consts::{PI, TAU};
 
-fn walk_state(parts: &ProgramParts) -> Result<WalkState> {
+#[inline]
+fn walk_state(parts: &ProgramParts) -> Result<&WalkState> {
     parts
         .locomotion
         .as_ref()
-        .map(|walk| walk.state)
+        .map(|walk| &walk.state)
         .ok_or_else(|| Error::invalid("the program has no locomotion; add it with `locomotion`"))
 }
 
@@ -36,7 +37,7 @@ impl Crowd {
         velocity: [f32; 3],
         seed: u64,
     ) -> Result<()> {
-        let (walk, [x, _, z]) = (walk_state(self.parts())?, velocity);
+        let (walk, [x, _, z]) = (*walk_state(self.parts())?, velocity);
         waypoint.check()?;
         if !(x * x + z * z).is_finite() {
             return Err(Error::invalid(format!("the velocity is {velocity:?}; give a finite one")));
@@ -56,21 +57,23 @@ impl Crowd {
     /// Says where a character is at the end of the next frame. Call it before every frame: a
     /// character that is not moved stands still.
     pub fn walk_to(&mut self, character: Character, waypoint: Waypoint) -> Result<()> {
-        let (state, parts) = self.quads_mut(character)?;
+        let (row, stride) = (self.row(character)?, self.shared.stride());
         waypoint.check()?;
-        walk_state(parts)?.head_for(state, waypoint);
+        self.prepare_move(row..row + 1);
+        walk_state(self.shared.parts())?.head_for(&mut self.state[row * stride..], waypoint);
         Ok(())
     }
 
     /// As [`Crowd::walk_to`], with a waypoint for each of [`Crowd::row_count`] rows. Those of free
     /// rows are ignored. The host's own type serves if it converts, so that nothing need be copied.
     pub fn walk_all(&mut self, waypoints: &[impl Copy + Into<Waypoint>]) -> Result<()> {
-        let walk = walk_state(self.parts())?;
+        let walk = *walk_state(self.parts())?;
         check_size("the number of waypoints", waypoints.len(), self.row_count())?;
         let waypoints = waypoints.iter().copied().map(Into::<Waypoint>::into);
         for (row, waypoint) in waypoints.clone().enumerate() {
             waypoint.check().or_else(|fault| self.character(row).map_or(Ok(()), |_| Err(fault)))?;
         }
+        self.prepare_move(0..self.row_count());
         self.rows_mut().zip(waypoints).for_each(|(state, waypoint)| walk.head_for(state, waypoint));
         Ok(())
     }
@@ -79,26 +82,21 @@ impl Crowd {
     /// differs from its placement's if its clips do not walk along +Z: a rig that rests facing −Z has
     /// heading 0 at a placement's yaw of π. See [`crate::Skeleton::facing`].
     pub fn heading(&self, character: Character) -> Result<f32> {
-        Ok(heading_of(self.placement(character)?, &walk_state(self.parts())?))
+        Ok(heading_of(self.placement(character)?, walk_state(self.parts())?))
     }
 
     /// As [`Crowd::heading`], for each of [`Crowd::row_count`] rows. That of a free row means nothing.
     pub fn headings(&self) -> Result<impl ExactSizeIterator<Item = f32> + '_> {
         let walk = walk_state(self.parts())?;
-        Ok(self.rows().map(move |state| heading_of(placement_in(state), &walk)))
+        Ok(self.rows().map(move |state| heading_of(placement_in(state), walk)))
     }
 
     /// Fades a walking character to a style over `seconds`, with its feet in step. If it is in such a
     /// fade already, that is hurried to its end within 0.1 s first.
     pub fn set_style(&mut self, character: Character, style: Style, seconds: f32) -> Result<()> {
-        let (walk, count) = (
-            walk_state(self.parts())?,
-            self.parts()
-                .locomotion
-                .as_ref()
-                .map_or(0, |walk| walk.locomotion.style_names().count()),
-        );
-        pick("style", &vec![(); count], style.0)?;
+        let walk = *walk_state(self.parts())?;
+        // A list of nothing takes no memory, and gives the usual error.
+        pick("style", &vec![(); walk.style_count], style.0)?;
         if self.style(character)? != style || seconds <= 0.0 {
             walk.set_style(self.present_quads_mut(character)?.0, style.0, seconds);
         }

@@ -1,8 +1,8 @@
 //! The calls that set and read a whole crowd at once, in the order of its rows.
 
+use super::Crowd;
 use super::readings::placement_in;
 use super::roster::flag;
-use super::{Crowd, RootMotion};
 use crate::error::{check_size, pick};
 use crate::state::{Host, POSITION, ROTATION};
 use crate::{Goal, GoalSlot, Parameter, Placement, Result, Slot};
@@ -14,9 +14,7 @@ impl Crowd {
     /// As [`Crowd::place`], for every row.
     pub fn place_all(&mut self, placements: &[impl Copy + Into<Placement>]) -> Result<()> {
         check_size("the number of placements", placements.len(), self.row_count())?;
-        if self.shared.settings.root_motion == RootMotion::Apply {
-            self.wake_where(0..placements.len(), |_, _| true);
-        }
+        self.prepare_move(0..placements.len());
         for (state, &placement) in self.rows_mut().zip(placements) {
             let Placement { position, rotation } = placement.into();
             (*POSITION.reset(state), *ROTATION.reset(state)) = (position, rotation);

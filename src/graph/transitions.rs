@@ -23,11 +23,16 @@ impl MachineOperation {
         })
     }
 
-    /// Positive where a transition waits only for its state to play further.
+    /// Positive where a transition waits only for its state to play further. A loop with an exit
+    /// always counts, since it must know whether it has wrapped in just the last frame.
     pub(super) fn awaits_exit(&self, newest: &ActiveState) -> Scalar {
         let (current, exits) =
             (self.entrance(newest.entrance), self.rules.iter().filter(|rule| rule.exit.is_some()));
-        exits.fold(0.0.into(), |sum: Scalar, rule| sum + rule.is_open(&current))
+        exits.fold(0.0.into(), |sum: Scalar, rule| {
+            sum + current
+                .looping
+                .if_positive(is_among(current.state, &rule.from), rule.is_open(&current))
+        })
     }
 
     /// Clears the triggers of the transition in a row.

@@ -7,6 +7,7 @@ mod walking;
 mod waypoint;
 mod ways;
 
+pub(crate) use steering::StoredWaypoint;
 pub(crate) use walking::{WalkOperation, WalkState};
 pub use waypoint::Waypoint;
 pub use ways::Locomotion;

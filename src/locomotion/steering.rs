@@ -45,6 +45,14 @@ fields! {
     }
 }
 
+/// A waypoint as a character's state holds it.
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub(crate) struct StoredWaypoint {
+    position: [f32; 3],
+    heading: Heading,
+}
+
 /// Where a character's steering is in the state.
 #[derive(Clone, Copy)]
 pub(super) struct Steering {
@@ -96,6 +104,16 @@ impl Steering {
         *POSITION.reset(state) = waypoint.position;
         let (yaw, is_given) = (waypoint.heading.unwrap_or(0.0), waypoint.heading.is_some().into());
         *self.heading.write(Host, state) = Heading { yaw, is_given };
+    }
+
+    #[inline]
+    pub fn waypoint(&self, state: &[Quad]) -> StoredWaypoint {
+        StoredWaypoint { position: *POSITION.read(state), heading: *self.heading.read(state) }
+    }
+
+    pub fn swap_waypoint(&self, state: &mut [Quad], other: &mut StoredWaypoint) {
+        std::mem::swap(POSITION.reset(state), &mut other.position);
+        std::mem::swap(self.heading.write(Host, state), &mut other.heading);
     }
 
     /// A character's smoothed velocity.

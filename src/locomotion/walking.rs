@@ -1,6 +1,6 @@
 //! The locomotion operation: picks gaits, their rate and their stride for a velocity, in lanes.
 
-use super::steering::Steering;
+use super::steering::{Steering, StoredWaypoint};
 use super::styles::{StyleMix, StyleState};
 use super::ways::GaitSet;
 use super::{Locomotion, Waypoint};
@@ -33,6 +33,7 @@ pub(crate) struct WalkState {
     phases: Field<Phases, Advance>,
     /// A locomotion with one style stores none.
     styles: Option<StyleState>,
+    pub style_count: usize,
     /// The segments of the gaits' cycle.
     segments: usize,
     /// The yaw in model space that the character faces.
@@ -52,6 +53,16 @@ impl WalkState {
     #[inline]
     pub fn head_for(&self, state: &mut [Quad], waypoint: Waypoint) {
         self.steering.head_for(state, waypoint);
+    }
+
+    /// Where a character was last told to be.
+    #[inline]
+    pub fn waypoint(&self, state: &[Quad]) -> StoredWaypoint {
+        self.steering.waypoint(state)
+    }
+
+    pub fn swap_waypoint(&self, state: &mut [Quad], other: &mut StoredWaypoint) {
+        self.steering.swap_waypoint(state, other);
     }
 
     /// Keeps a jump out of the velocity.
@@ -104,6 +115,7 @@ impl WalkOperation {
             steering: Steering::new(&mut declared.state),
             phases: declared.state.advance(Phases::default()),
             styles: (locomotion.styles.len() > 1).then(|| StyleState::new(&mut declared.state)),
+            style_count: locomotion.styles.len(),
             segments: locomotion.cycle.segments,
             ahead: locomotion.styles[0].ways[0].angle,
         };

@@ -195,11 +195,6 @@ impl AimMemory {
         })
     }
 
-    /// Prepares a copy of a character's state for being posed between frames.
-    pub fn settle(&self, state: &mut [Quad]) {
-        self.clock.settle(self.gaze.read(state).tick, state);
-    }
-
     /// Records its part of a pass.
     pub fn record(
         &self,
@@ -220,8 +215,9 @@ impl AimMemory {
             let (target, weight) = goal.target(&evaluation.world);
             let (sight, turns) = (chain.sight(&pose, target), self.turns.load());
             let weight = if_finite(target, weight, 0.0.into());
+            let seconds = clock.is_used(before.tick).if_positive(0.0.into(), clock.seconds);
             let later;
-            (after, later) = aim.limits().follow(&sight, weight, (before, turns), clock.seconds);
+            (after, later) = aim.limits().follow(&sight, weight, (before, turns), seconds);
             if saves {
                 self.turns.save(state::switched::<Turns>(busy, later, turns));
             }

@@ -61,6 +61,8 @@ pub(crate) enum Pass {
     Publish,
     /// Makes the final pose, for characters with or without contacts.
     Finish { matched: bool },
+    /// Makes the final pose of any character between frames, perhaps for a second time.
+    Read,
 }
 
 impl Pass {

@@ -230,18 +230,20 @@ impl OneShotOperation {
             // The old shot goes as the new one comes, so the pose below does not show between them.
             let leaving = ShotInLanes { progress: current.level(), rate: -waiting.rate, ..current };
             let replaced = replaced.switched(starts * current.is_live().at_least(is_cut), leaving);
-            let (replaced, _) = replaced.advanced(waits * state::seconds().abs() / HURRY_SECONDS);
+            let (replaced, left) =
+                replaced.advanced(waits * state::seconds().abs() / HURRY_SECONDS);
             let (current, playhead) = current.switched(starts, waiting).advanced(0.0.into());
             let done = current.is_live() * (1.0 - current.time.less(current.duration));
-            io::mark(mark::DONE + self.index, done);
+            io::mark(mark::DONE + self.index, done * (1.0 - waits));
 
-            let share = self.masks.unmasked(current.mask, current.level().smooth());
-            let own = evaluation.sample(Playing::new(self.set, playhead)).pose.motion;
-            let motion = if self.clips.additive().is_some() {
-                entry.pose.motion
-            } else {
-                entry.pose.motion.lerp(own, share)
-            };
+            let mut motion = entry.pose.motion;
+            if self.clips.additive().is_none() {
+                let [old, new] = [replaced, current]
+                    .map(|shot| self.masks.unmasked(shot.mask, shot.level().smooth()));
+                let [old_step, new_step] = [left, playhead]
+                    .map(|own| evaluation.sample(Playing::new(self.set, own)).pose.motion);
+                motion = motion.lerp(old_step, share_under(old, new)).lerp(new_step, new);
+            }
 
             let (current, replaced) =
                 (current.ended(done), replaced.ended(1.0 - replaced.level().greater(0.0)));
@@ -278,10 +280,9 @@ impl OneShotOperation {
             }
         };
         pose.revise(leaving, |pose| {
-            // The current shot is laid over this one, and so takes a part of its share too.
             let under = |own: Scalar, above: Scalar| match self.clips.additive() {
                 Some(_) => own,
-                None => (own / (1.0 - above)).clamp(0.0, 1.0),
+                None => share_under(own, above),
             };
             let own = self.masks.spread(replaced.mask, leaving).into_iter().zip(&shares);
             let own = Vec::from_iter(own.map(|(own, &above)| under(own, above)));
@@ -289,4 +290,9 @@ impl OneShotOperation {
         })?;
         lay(pose, current, weight, &shares)
     }
+}
+
+/// The share that leaves a shot with `own` of the whole, once another is laid over it with `above`.
+fn share_under(own: Scalar, above: Scalar) -> Scalar {
+    (own / (1.0 - above)).clamp(0.0, 1.0)
 }

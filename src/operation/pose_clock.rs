@@ -4,7 +4,7 @@
 //! flips: where the two agree, the seconds have been used.
 
 use crate::state::{self, Advance, Field, fields};
-use throng_kernels::{Quad, Scalar};
+use throng_kernels::Scalar;
 
 fields! {
     pub(super) struct PoseClock / PoseClockInLanes {
@@ -22,12 +22,11 @@ impl Field<PoseClock, Advance> {
         let seconds = unused + state::seconds().abs();
         self.save(PoseClockInLanes { seconds, tick: 1.0 - posed_at });
     }
+}
 
-    /// Takes off the seconds if they have been used, so that posing again moves nothing on.
-    pub(super) fn settle(&self, posed_at: f32, state: &mut [Quad]) {
-        let clock = self.reset(state);
-        if clock.tick == posed_at {
-            clock.seconds = 0.0;
-        }
+impl PoseClockInLanes {
+    /// 1 where the seconds have been used by a pose, else 0. In a frame they never have.
+    pub fn is_used(&self, posed_at: Scalar) -> Scalar {
+        (self.tick - posed_at).abs().less(0.5)
     }
 }

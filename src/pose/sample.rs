@@ -89,6 +89,13 @@ impl ClipSet {
         }
     }
 
+    /// How many radians a clip has turned by its time, or turns in all, whichever is more.
+    pub(crate) fn root_turn(&self, playhead: &Playhead) -> Scalar {
+        let tracks = io::sample(self.root_tracks(), playhead.read());
+        let yaw = |track: usize| tracks[track].slice::<1>(2).abs();
+        yaw(ROOT).at_least(yaw(ROOT_AT_END))
+    }
+
     /// The travel of one clip in its step, as x, z and yaw in the frame that the step began in.
     pub(crate) fn root_motion(&self, playhead: &Playhead) -> Vector {
         if playhead.previous == playhead.time {

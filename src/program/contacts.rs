@@ -30,7 +30,6 @@ impl ProgramBuilder {
         let aim = aim.clone();
         let state = GoalState::for_aim(&mut self.parts.declared.state);
         let memory = AimMemory::of(&aim, &mut self.parts.declared.state);
-        self.parts.aims.extend(memory);
         self.solver("aim", state, move |pose, evaluation| {
             if let Some(memory) = memory {
                 return memory.record(&aim, pose, evaluation, state.goal.load());

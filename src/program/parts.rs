@@ -2,7 +2,6 @@
 
 use crate::graph::MachineOperation;
 use crate::locomotion::WalkOperation;
-use crate::operation::aim::AimMemory;
 use crate::operation::feet::FeetState;
 use crate::operation::host_pose::HostPoseOperation;
 use crate::operation::ik::GoalState;
@@ -25,7 +24,6 @@ pub(crate) struct ProgramParts {
     pub states: Vec<(usize, usize)>,
     pub one_shots: Vec<Arc<OneShotOperation>>,
     pub host_poses: Vec<Arc<HostPoseOperation>>,
-    pub aims: Vec<AimMemory>,
     pub goals: Vec<GoalState>,
     pub layers: Vec<LayerOperation>,
     pub feet: Option<FeetState>,
@@ -43,7 +41,6 @@ impl ProgramParts {
             states: Vec::new(),
             one_shots: Vec::new(),
             host_poses: Vec::new(),
-            aims: Vec::new(),
             goals: Vec::new(),
             layers: Vec::new(),
             feet: None,

@@ -1,12 +1,21 @@
 //! Time, graphs, locomotion and planted feet, through the public API.
 
 mod corpus;
+mod facing;
 mod feet;
+mod footfalls;
+mod handshakes;
+mod lag;
+mod lagging_walkers;
 mod layers;
 mod locomotion;
 mod machines;
+mod nesting;
+mod one_shots;
+mod sitting;
 mod spaces;
 mod stage;
+mod styles;
 mod support;
 mod time;
 mod walk;

@@ -4,8 +4,8 @@
 use crate::support::open;
 use std::sync::LazyLock;
 use throng::{
-    AlignedBuffer, Archive, Buffer, Character, Clip, Crowd, Graph, Layout, Program, RootMotion,
-    Simd,
+    AlignedBuffer, Archive, Buffer, Character, Clip, Crowd, CrowdBuilder, Graph, Layout, Program,
+    RootMotion, Simd,
 };
 use throng_asset::math::{Transform, Vec3};
 use throng_asset::{Asset, FloatTrack, RootKey};
@@ -129,10 +129,14 @@ pub fn program(graph: &Graph) -> throng::Result<Program> {
 
 /// A crowd whose outputs are each clip's weight and weighted time, and the bones.
 pub fn crowd(program: &Program, capacity: usize, simd: Simd) -> Crowd {
+    builder(program, capacity, simd).build().unwrap()
+}
+
+pub fn builder(program: &Program, capacity: usize, simd: Simd) -> CrowdBuilder {
     let names = SPECS.map(|spec| [spec.name.to_owned(), format!("{} time", spec.name)]).concat();
     let floats = Layout::float_tracks(&Vec::from_iter(names.iter().map(String::as_str)));
     let crowd = Crowd::builder(program, capacity).simd(simd).events_per_character(64);
-    crowd.root_motion(RootMotion::Apply).output(floats).output(Layout::bones()).build().unwrap()
+    crowd.root_motion(RootMotion::Apply).output(floats).output(Layout::bones())
 }
 
 /// One character, at one level.
@@ -145,9 +149,13 @@ pub struct Solo {
 
 impl Solo {
     pub fn new(program: &Program, simd: Simd) -> Self {
-        let mut crowd = crowd(program, 1, simd);
+        Self::of(builder(program, 1, simd))
+    }
+
+    pub fn of(builder: CrowdBuilder) -> Self {
+        let mut crowd = builder.build().unwrap();
         let outputs = [0, 1].map(|output| crowd.new_buffer(output).unwrap());
-        Self { who: crowd.spawn().unwrap(), crowd, program: program.clone(), outputs }
+        Self { who: crowd.spawn().unwrap(), program: crowd.program().clone(), crowd, outputs }
     }
 
     /// One for each level that the CPU has.

@@ -1,7 +1,7 @@
 //! Archives and measures that the tests share.
 
 use std::sync::LazyLock;
-use throng::Archive;
+use throng::{Archive, Crowd};
 use throng_asset::Asset;
 use throng_samples::humanoid;
 
@@ -28,4 +28,27 @@ pub fn level_distance(a: Point, b: Point) -> f32 {
 pub fn quantile(values: &mut [f32], share: f32) -> f32 {
     values.sort_by(f32::total_cmp);
     values[((values.len() - 1) as f32 * share) as usize]
+}
+
+/// The largest difference between two lists of numbers, which is NaN if any is.
+pub fn worst(a: &[f32], b: &[f32]) -> f32 {
+    assert_eq!(a.len(), b.len());
+    a.iter().zip(b).map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp).unwrap()
+}
+
+/// The curve of every fade.
+pub fn smooth(progress: f32) -> f32 {
+    let progress = progress.clamp(0.0, 1.0);
+    progress * progress * (3.0 - 2.0 * progress)
+}
+
+/// The names of the last frame's events in a row.
+pub fn events(crowd: &Crowd, row: usize) -> Vec<String> {
+    let own = crowd.events().iter().filter(|event| event.row() == row);
+    own.map(|event| crowd.event_names()[event.name_index()].clone()).collect()
+}
+
+/// A bone's position in a row of 3×4 matrices.
+pub fn position(row: &[f32], bone: usize) -> Point {
+    [3, 7, 11].map(|index| row[12 * bone + index])
 }

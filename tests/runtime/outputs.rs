@@ -5,7 +5,7 @@ use throng::{Buffer, Crowd, Engine, Error, Format, Layout, Placement, Program, S
 use throng_asset::math::{Vec4, from_affine, to_affine};
 use throng_formats::Skin;
 
-const MATRIX_FORMATS: [Format; 4] =
+pub const MATRIX_FORMATS: [Format; 4] =
     [Format::Rows3x4, Format::Columns3x4, Format::Rows4x4, Format::Columns4x4];
 
 /// Characters in random poses and places, on a rig whose skin lists some bones out of order.
@@ -81,7 +81,7 @@ fn half(bits: u32) -> f32 {
 }
 
 /// Reads a row as a shader would.
-fn decode(format: Format, row: &[f32]) -> Vec<Mat4> {
+pub fn decode(format: Format, row: &[f32]) -> Vec<Mat4> {
     let read = |floats: usize, place: fn(usize, usize) -> usize| {
         let matrix = |numbers: &[f32]| {
             let bottom = (0..4).filter(|_| floats == 16).map(|column| numbers[place(3, column)]);

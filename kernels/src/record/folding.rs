@@ -60,7 +60,8 @@ pub(super) fn evaluate<'a>(
         numbers[end..end + count].copy_from_slice(&operand(place)[..count]);
         end += count;
     }
-    let mut vectors: [Portable; _] = numbers.map(Lanes::splat);
+    let mut vectors = [Portable::splat(0.0); WIDEST_RESULT + MOST_OPERANDS];
+    (WIDEST_RESULT..end).for_each(|index| vectors[index] = Lanes::splat(numbers[index]));
     kernel.run(&[call.into()], &numbers, &mut [Registers::new(&mut vectors)]);
     std::array::from_fn(|index| vectors[index].lanes()[0])
 }

@@ -1,6 +1,7 @@
 //! Tests of the kernels and tapes at every level, the model of AVX-512 included.
 
 mod algebra;
+mod bundles;
 mod kernels;
 mod reference;
 mod sampler;

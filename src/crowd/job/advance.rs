@@ -5,6 +5,7 @@ use crate::crowd::events::Log;
 use crate::crowd::stepping::{HAS_EVENTS, StepLength};
 use crate::crowd::workspace::Workspace;
 use crate::operation::mark;
+use throng_kernels::DEFERRED;
 
 impl Work<'_> {
     pub(super) fn advance(&mut self, workspace: &mut Workspace) {
@@ -34,6 +35,7 @@ impl Work<'_> {
     fn select_lagging(&mut self, Workspace { groups, seconds, marks, .. }: &mut Workspace) {
         let (shared, inputs, rules) = (self.shared, self.inputs, self.shared.rules());
         let RowRange { occupants, lags, links, .. } = &mut self.range;
+        let shows_all = !shared.tapes.placements.is_empty();
         groups.select(occupants, |row, occupant| {
             let lag = &mut lags[row];
             let has_contact = || {
@@ -47,6 +49,7 @@ impl Work<'_> {
             };
             let steps = lag.add_frame(inputs.seconds)
                 || occupant.is_due(inputs.number, inputs.listed)
+                || shows_all && !occupant.is_hidden(inputs.listed)
                 || shared.board.is_some() && has_contact();
             if steps {
                 seconds[row] = lag.pay();
@@ -72,6 +75,9 @@ impl Work<'_> {
                 std::mem::take(&mut lag.held_events) as usize,
                 std::mem::take(&mut lag.dropped_events),
             );
+            let ended = (workspace.marks[row] & !DEFERRED) >> mark::DONE;
+            let crowded_out = held.saturating_sub(room.saturating_sub(ended.count_ones() as usize));
+            (held, dropped) = (held - crowded_out, dropped.saturating_add(crowded_out as u32));
             range.held_names[row * room..][..held].iter().copied().for_each(&mut put);
             range.motion.get_mut(row).into_iter().for_each(|step| *step = lag.motion_with(*step));
         }

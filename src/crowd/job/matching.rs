@@ -1,11 +1,9 @@
 //! The two stages that prepare matching for Finish.
 
 use super::work::Work;
-use crate::Limb;
 use crate::crowd::link::{self, Link};
 use crate::crowd::roster::flag;
 use crate::crowd::workspace::Workspace;
-use crate::state::Finish;
 use throng_kernels::{Block, Rows};
 
 impl Work<'_> {
@@ -70,18 +68,14 @@ impl Work<'_> {
     pub(super) fn gather(&mut self, rows: impl Iterator<Item = usize>, pelvis_phase: bool) {
         let (shared, range) = (self.shared, &mut self.range);
         let Some(board) = &shared.board else { return };
-        let (rules, stride) = (&board.matching.rules[..], shared.stride());
         for row in rows.filter(|&row| range.occupants[row].is_matched()) {
-            let state = &mut range.state[row * stride..];
-            for (rule, link) in rules.iter().zip(&range.links[row * rules.len()..]) {
-                if (rule.limb == Limb::Pelvis) == pelvis_phase {
-                    let master = rule.contact.master.write(Finish, state);
-                    match link {
-                        Some(link) => link.gather(range.occupants[row].character(), master),
-                        None => master.present = 0.0,
-                    }
-                }
-            }
+            let own = (range.occupants[row].character(), &range.links[row * shared.rules()..]);
+            link::gather(
+                &board.matching,
+                own,
+                pelvis_phase,
+                &mut range.state[row * shared.stride()..],
+            );
         }
     }
 }

@@ -34,8 +34,7 @@ fields! {
         locked: f32,
         heading: f32,
         twist: f32,
-        /// It fills the last quad, which can then be selected as it was loaded.
-        unused: f32,
+        tilt: f32,
     }
 }
 
@@ -73,18 +72,14 @@ impl FeetState {
         self.clock.count(self.last_pose.load().tick);
     }
 
-    /// Prepares a copy of a character's state for being posed between frames.
-    pub fn settle(&self, state: &mut [Quad]) {
-        self.clock.settle(self.last_pose.read(state).tick, state);
-    }
-
     /// Loading all the state at once lets the calls for the two feet run side by side.
     pub(super) fn load(&self) -> Remembered {
         let (clock, last_pose) = (self.clock.load(), self.last_pose.load());
         let feet = self.feet.map(|foot| foot.load());
         let jumped = self.jumps.load().differs_from(last_pose.jumps);
         let stale = Scalar::from(STALE_SECONDS).if_less(clock.seconds, 1.0.into(), jumped);
-        Remembered { seconds: clock.seconds, stale, drop: last_pose.drop, feet }
+        let is_posed = clock.is_used(last_pose.tick) * (1.0 - jumped.greater(0.0));
+        Remembered { seconds: clock.seconds, stale, is_posed, drop: last_pose.drop, feet }
     }
 
     pub(super) fn save_foot(&self, side: usize, memory: &Memory) {
@@ -104,6 +99,8 @@ pub(super) struct Remembered {
     pub seconds: Scalar,
     /// Positive where the last pose says nothing about this one.
     pub stale: Scalar,
+    /// 1 where no time has passed since the last pose, as when a pose is read after a frame.
+    pub is_posed: Scalar,
     /// How far the pelvis was lowered in it.
     pub drop: Scalar,
     feet: [StoredFootInLanes; 2],
@@ -114,10 +111,10 @@ impl Remembered {
     pub fn foot(&self, side: usize, fresh: Scalar, blank: &Memory) -> Memory {
         let foot = state::switched::<StoredFoot>(fresh, blank.stored(), self.feet[side]);
         let level = |x, z| Vector::join([x, 0.0.into(), z]);
-        let StoredFootInLanes { step, grip, locked, heading, twist, .. } = foot;
+        let StoredFootInLanes { step, grip, locked, heading, twist, tilt, .. } = foot;
         let points = [level(foot.ankle_x, foot.ankle_z), level(foot.toe_x, foot.toe_z)];
         let offset = level(foot.offset_x, foot.offset_z);
-        Memory { points, offset, step, grip, locked, heading, twist }
+        Memory { points, offset, step, grip, locked, heading, twist, tilt }
     }
 }
 
@@ -137,6 +134,8 @@ pub(super) struct Memory {
     pub heading: Scalar,
     /// How far the foot was turned from the animation when its step began.
     pub twist: Scalar,
+    /// The share by which it was tilted to the ground.
+    pub tilt: Scalar,
 }
 
 impl Memory {
@@ -150,13 +149,26 @@ impl Memory {
             locked: planted,
             heading,
             twist: 0.0.into(),
+            tilt: 0.0.into(),
+        }
+    }
+
+    /// `on` where the switch is positive, else this. The points stay.
+    pub fn switched(self, switch: Scalar, on: &Self) -> Self {
+        Self {
+            offset: switch.if_positive(on.offset, self.offset),
+            step: switch.if_positive(on.step, self.step),
+            grip: switch.if_positive(on.grip, self.grip),
+            locked: switch.if_positive(on.locked, self.locked),
+            twist: switch.if_positive(on.twist, self.twist),
+            ..self
         }
     }
 
     fn stored(&self) -> StoredFootInLanes {
         let [[ankle_x, _, ankle_z], [toe_x, _, toe_z]] = self.points.map(Vector::split);
         let [offset_x, _, offset_z] = self.offset.split();
-        let Self { step, grip, locked, heading, twist, .. } = *self;
+        let Self { step, grip, locked, heading, twist, tilt, .. } = *self;
         StoredFootInLanes {
             ankle_x,
             ankle_z,
@@ -169,7 +181,7 @@ impl Memory {
             locked,
             heading,
             twist,
-            unused: 0.0.into(),
+            tilt,
         }
     }
 }

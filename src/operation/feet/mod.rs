@@ -41,12 +41,13 @@ impl Feet {
         match evaluation.pass {
             Pass::Advance { .. } => state.advance(),
             Pass::Sort | Pass::Publish => {}
-            Pass::Finish { .. } => {
+            Pass::Finish { .. } | Pass::Read => {
                 let planting = Planting {
                     bodies: evaluation.bodies,
                     world: evaluation.world,
                     weight: evaluation.share(self.weight)?,
                     shuffle: self.shuffle,
+                    may_repeat: evaluation.pass == Pass::Read,
                     state,
                 };
                 planting.apply(&mut entry.pose)?;

@@ -64,6 +64,8 @@ struct Leg {
 /// One foot in one frame, in world space.
 struct Foot {
     memory: Memory,
+    /// 1 where the memory is of this very frame.
+    repeats: Scalar,
     /// The animated ankle.
     ankle: Vector,
     /// From the ankle to the toe, as animated.
@@ -121,6 +123,8 @@ struct Plane {
 /// What a locked foot would have to do to stay.
 struct Hold {
     tilt: Quat,
+    /// The share of the ground's slope in that.
+    tilted: Scalar,
     twist: Scalar,
     offset: Vector,
     /// 1 at the end of the slack.
@@ -134,6 +138,9 @@ pub(super) struct Planting<'a> {
     pub weight: Scalar,
     /// Whether feet hold their heading, step early and one at a time, and clear the ground.
     pub shuffle: bool,
+    /// Whether the character may have been posed since time last moved on. Its feet then go just
+    /// where they went.
+    pub may_repeat: bool,
     pub state: &'a FeetState,
 }
 
@@ -142,9 +149,12 @@ impl Planting<'_> {
         let legs = [self.leg(0)?, self.leg(1)?];
         let before = self.state.load();
         let seconds = before.seconds;
-        let fresh = self.weight.if_positive(before.stale, 1.0.into());
+        let repeats = if self.may_repeat { before.is_posed } else { 0.0.into() };
+        let fresh =
+            self.weight.if_positive(repeats.if_positive(0.0.into(), before.stale), 1.0.into());
         let model = Model::of(pose);
-        let feet = [0, 1].map(|side| self.foot(&legs, side, pose, &model, &before, fresh));
+        let feet =
+            [0, 1].map(|side| self.foot(&legs, side, pose, &model, &before, [fresh, repeats]));
         let planes = self.ground(&feet);
         let holds = [0, 1].map(|side| self.hold(&feet[side], &planes[side]));
 
@@ -171,6 +181,7 @@ impl Planting<'_> {
             let recovered = before.drop - feet[0].length * RECOVERY * seconds;
             drop = fresh.if_positive(drop, recovered.at_least(drop));
         }
+        let drop = repeats.if_positive(before.drop, drop);
         let hips = pose.skeleton.role_bone("hips")?;
         let rise = Vector::from([0.0, 1.0, 0.0]).scaled(drop * self.weight);
         pose.shift(
@@ -226,7 +237,7 @@ impl Planting<'_> {
         pose: &Pose,
         model: &Model,
         before: &Remembered,
-        fresh: Scalar,
+        [fresh, repeats]: [Scalar; 2],
     ) -> Foot {
         let (leg, shape) = (&legs[side], legs[side].bones.measure(model));
         let across = self.world.vector(shape.top - model.position(legs[1 - side].bones.upper));
@@ -242,6 +253,7 @@ impl Planting<'_> {
             Memory::blank([ankle, ankle + sole], contact.greater(LOCK_ABOVE), self.heading());
         Foot {
             memory: before.foot(side, fresh, &blank),
+            repeats,
             ankle,
             sole,
             height: over_ankle.at_most(over_toe) * self.world.size,
@@ -284,7 +296,8 @@ impl Planting<'_> {
 
     fn hold(&self, foot: &Foot, plane: &Plane) -> Hold {
         let memory = &foot.memory;
-        let tilt = Quat::tilt(plane.normal, MAX_TILT, foot.contact.at_least(memory.grip));
+        let tilted = foot.repeats.if_positive(memory.tilt, foot.contact.at_least(memory.grip));
+        let tilt = Quat::tilt(plane.normal, MAX_TILT, tilted);
         let turned = memory.heading - self.world.yaw();
         let twist = if self.shuffle { turned.short_way() } else { 0.0.into() };
         let toe = foot.ankle + (tilt * Quat::yaw(twist)).rotate(foot.sole);
@@ -298,7 +311,7 @@ impl Planting<'_> {
                 .at_least(twist.abs() / TWIST)
                 .at_least((held - free) / (foot.length * CROUCH));
         }
-        Hold { tilt, twist, offset, strain: strain * memory.locked }
+        Hold { tilt, tilted, twist, offset, strain: strain * memory.locked }
     }
 
     /// The foot's new memory but for its points, and 1 where it stays locked.
@@ -339,7 +352,17 @@ impl Planting<'_> {
         } else {
             self.heading()
         };
-        (Memory { points: before.points, offset, step, grip, locked, heading, twist }, stays)
+        let after = Memory {
+            points: before.points,
+            offset,
+            step,
+            grip,
+            locked,
+            heading,
+            twist,
+            tilt: hold.tilted,
+        };
+        (after.switched(foot.repeats, before), foot.repeats.if_positive(before.locked, stays))
     }
 
     fn place(
@@ -362,6 +385,7 @@ impl Planting<'_> {
         }
         let (ankle, sole) =
             (stays.if_positive(foot.ankle + hold.offset, free), turn.rotate(foot.sole));
+        let ankle = foot.repeats.if_positive(memory.points[0], ankle);
         let highest = foot.length * MAX_LIFT;
         // The step is a parabola that peaks halfway, half as high as the step is long.
         let lift = (step * (1.0 - step) * 4.0) * (foot.way(offset, twist) * 0.5).at_most(highest);

@@ -5,24 +5,26 @@
 //! place. A rule moves a bone until its reference is placed against the partner's anchor as the
 //! virtual rigs have it. Anchors are published first, then the pelvises move, then the limbs.
 
+mod meeting;
 mod rule;
 mod virtual_rig;
 
-pub(crate) use rule::{LimbRule, Master, Ramp, TOUCHED};
+pub(crate) use rule::{ContactState, LimbRule, Master, Ramp, TOUCHED};
 
 use super::{Entry, Evaluation, Pass};
 use crate::pose::ik::{EndRotation, Reach};
 use crate::pose::{Joint, Model, Pose, World};
 use crate::state::{self, StateLayout};
 use crate::{Error, Limb, Result, Skeleton, Socket};
+use meeting::LimbRangeInLanes;
 use rule::PelvisReferenceInLanes;
 use throng_formats::Local;
 use throng_kernels::io::RowWriter;
 use throng_kernels::{Value, Vector};
 use virtual_rig::VirtualRig;
 
-/// An anchor is published as a [`Master`], with zeros for what its reader fills in.
-pub(crate) const ANCHOR_QUADS: usize = 3;
+/// An anchor is published as a [`Master`], with zeros for what its reader fills in, and then its range.
+pub(crate) const ANCHOR_QUADS: usize = 4;
 /// A character publishes the weight of each limb's rule before its anchors.
 pub(crate) const WEIGHT_QUADS: usize = Limb::ALL.len().div_ceil(4);
 
@@ -138,7 +140,9 @@ impl MatchOperation {
         match evaluation.pass {
             Pass::Advance { .. } => self.rules.iter().for_each(LimbRule::advance),
             Pass::Publish => self.publish(&entry.pose, &rig, &world),
-            Pass::Finish { matched: true } => self.correct(&mut entry.pose, &rig, &world)?,
+            Pass::Finish { matched: true } | Pass::Read => {
+                self.correct(&mut entry.pose, &rig, &world)?
+            }
             Pass::Sort | Pass::Finish { matched: false } => {}
         }
         evaluation.push(entry);
@@ -157,7 +161,7 @@ impl MatchOperation {
         (0..WEIGHT_QUADS).for_each(|quad| {
             row.push(Value::join(std::array::from_fn(|index| weight(4 * quad + index))))
         });
-        for Anchor { bone, offset, .. } in &self.anchors {
+        for Anchor { bone, offset, movers, .. } in &self.anchors {
             let offset = Joint::from(Local { translation: *offset, ..Local::IDENTITY });
             let (real, authored) = (model.joint(*bone), rig.joints[*bone]);
             row.push(world.point(real.then(&offset).translation).extend(0.0));
@@ -165,6 +169,13 @@ impl MatchOperation {
             row.push(
                 world.rotation * real.rotation * (world.rotation * authored.rotation).inverse(),
             );
+            // Only an arm or a leg that can be matched itself comes to meet another.
+            let mover = self.rules.iter().filter(|rule| movers >> rule.limb as u32 & 1 != 0);
+            let bones = mover.filter_map(|rule| rule.limb.bones(&pose.skeleton).ok()).next();
+            let range = bones.map(|bones| {
+                LimbRangeInLanes::of(&bones, &model, world, real.then(&offset).translation)
+            });
+            row.push(range.map_or(Value::splat(0.0), |range| range.centre.extend(range.radius)));
         }
         row.finish();
         if let Some(rule) = self.pelvis() {
@@ -182,7 +193,7 @@ impl MatchOperation {
         let world = state::world();
         if let Some(rule) = self.pelvis() {
             let PelvisReferenceInLanes { position, weight, authored } = rule.load_reference();
-            let correction = rule.correction(&world, weight, position, authored);
+            let correction = rule.correction(&world, weight, position, authored, None);
             row.push(world.vector(correction.scaled(weight)).extend(0.0));
         }
         row.finish();
@@ -198,12 +209,10 @@ impl MatchOperation {
             let bones = rule.limb.bones(&pose.skeleton)?;
             let weight = rule.weight(pose);
             let authored = unsized_point(world, rule.reference_on(rig.joints[rule.reference]));
-            let correction = rule.correction(
-                world,
-                weight,
-                world.point(rule.reference_on(model.joint(rule.reference))),
-                authored,
-            );
+            let reference = rule.reference_on(model.joint(rule.reference));
+            let range = LimbRangeInLanes::of(&bones, &model, world, reference);
+            let correction =
+                rule.correction(world, weight, world.point(reference), authored, Some(range));
             let target = correction.mul_add(weight, model.position(bones.end));
             let (real, authored) = (
                 bones.measure(&model),

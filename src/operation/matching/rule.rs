@@ -1,11 +1,12 @@
 //! The rule that matches one limb: its state, and the correction that it works out.
 
+use super::meeting::{LimbRange, LimbRangeInLanes};
 use crate::Limb;
 use crate::operation::fader::AT_ONCE;
 use crate::pose::ik::if_finite;
 use crate::pose::{Joint, Pose, World};
 use crate::state::{self, Advance, Counter, Field, Finish, Host, StateLayout, fields};
-use throng_kernels::{Quad, Quat, Scalar, Vector};
+use throng_kernels::{Quad, Quat, Scalar, Vector, when};
 
 /// The float track that can drive a contact's weight.
 const CURVE: &str = "AnimationMatching";
@@ -76,6 +77,8 @@ pub(crate) struct ContactState {
     pub ramp: Field<Ramp, Advance>,
     setting: Field<ContactSetting, Host>,
     pub master: Field<Master, Finish>,
+    /// A copy of the range of the partner's anchor, while that is touched. A pelvis has none.
+    pub master_range: Option<Field<LimbRange, Finish>>,
 }
 
 impl ContactState {
@@ -117,7 +120,9 @@ impl LimbRule {
         let (ramp, setting) =
             layout.advance_beside_host(Ramp::default(), ContactSetting::default());
         let correction = layout.finish(StoredCorrection::default());
-        let contact = ContactState { ramp, setting, master: layout.finish(Master::default()) };
+        let master = layout.finish(Master::default());
+        let master_range = (limb != Limb::Pelvis).then(|| layout.finish(LimbRange::default()));
+        let contact = ContactState { ramp, setting, master, master_range };
         let extra = match limb {
             Limb::Pelvis => Extra::Reference(layout.finish(PelvisReference::default())),
             _ => Extra::Pole(layout.finish([0.0; 3])),
@@ -189,6 +194,7 @@ impl LimbRule {
         weight: Scalar,
         reference: Vector,
         authored: Vector,
+        range: Option<LimbRangeInLanes>,
     ) -> Vector {
         let master = self.contact.master.load();
         // The reference belongs where the virtual rigs have it against the anchor.
@@ -197,7 +203,17 @@ impl LimbRule {
             master.position + master.present.if_less(TOUCHED, apart, [0.0; 3].into()) - reference;
         // Two rules that move each other's masters would overshoot at full weight, so they share.
         let share = 1.0 / (weight + master.mutual_weight).at_least(1.0);
-        let fresh = world.model_vector(error.scaled(share));
+        let mut wanted = error.scaled(share);
+        if let Some((own, partners)) = range.zip(self.contact.master_range) {
+            // Halfway between two hanging hands is out of both arms' reach.
+            let meets = master.present.if_less(TOUCHED, 0.0.into(), master.mutual_weight);
+            let detour = when(meets, || {
+                let halfway = reference.lerp(master.position, 0.5);
+                own.nearest_in_both(&partners.load(), halfway) - halfway
+            });
+            wanted = wanted.accumulate(detour, meets);
+        }
+        let fresh = world.model_vector(wanted);
         let last = self.since_start(self.last_correction());
         let offset = master.present.if_positive(if_finite(fresh, fresh, last), last);
         let starts = self.contact.setting.load().starts.count;

@@ -1,10 +1,12 @@
 //! Rigs, clips, crowds and comparisons that the subjects share.
 
+mod city;
 mod dice;
 mod everything;
 mod rigs;
 mod scene;
 
+pub use city::{City, Report, Town};
 pub use dice::Dice;
 pub use everything::Everything;
 pub use rigs::*;

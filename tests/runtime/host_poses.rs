@@ -1,0 +1,206 @@
+//! Poses of the host's, such as ragdolls', in a crowd.
+
+use crate::reference;
+use crate::support::*;
+use throng::{
+    Body, Buffer, Character, Crowd, Error, HostPose, HostPoseSlot, Layout, Mask, Simd, Slot, Socket,
+};
+
+/// A crowd that samples one slot, and then takes on the host's poses.
+struct Ward {
+    scene: Scene,
+    slot: Slot,
+    ragdoll: HostPoseSlot,
+}
+
+impl Ward {
+    fn new(
+        cast: &Cast,
+        masks: &[Mask],
+        tune: impl FnOnce(throng::CrowdBuilder) -> throng::CrowdBuilder,
+    ) -> Self {
+        let (mut program, [slot]) = sampling(cast);
+        let ragdoll = program.host_pose(masks);
+        let builder = Crowd::builder(&program.build().unwrap(), COUNT).output(Layout::bones());
+        Self { scene: Scene::build(tune(builder)), slot, ragdoll }
+    }
+
+    /// Everyone's local pose at some moments.
+    fn read(&mut self, cast: &Cast, moments: &[(usize, f32)]) -> Vec<Vec<throng::Transform>> {
+        self.scene.hold(cast, self.slot, moments);
+        let read = |&person: &Character| {
+            let mut bones = vec![throng::Transform::IDENTITY; cast.bones()];
+            self.scene.crowd.local_pose(person, None, &mut bones).unwrap();
+            bones
+        };
+        self.scene.people.iter().map(read).collect()
+    }
+
+    fn set(&mut self, row: usize, pose: Option<HostPose>) -> throng::Result<()> {
+        self.scene.crowd.set_host_pose(self.scene.people[row], self.ragdoll, pose)
+    }
+}
+
+#[test]
+fn a_hosts_pose_is_blended_in_by_weight_and_mask_and_every_output_follows() {
+    property(|dice, top, simd| {
+        let cast = Cast::random(dice, top, Scales::Fixed);
+        let masks = dice.list(15, |dice| cast.random_mask(dice));
+        let socket =
+            Socket::new("grip", &cast.skeleton, "leftHand", throng::Transform::IDENTITY).unwrap();
+        let mut ward = Ward::new(&cast, &masks, |builder| {
+            builder
+                .simd(simd)
+                .output(Layout::palette().unpadded())
+                .output(Layout::sockets(&[socket]))
+        });
+        let ([fallen, moments], weights) =
+            ([(); 2].map(|()| cast.moments(dice, COUNT)), dice.list(COUNT, Dice::share));
+        // The last row has none, and the three before it have no mask.
+        for (row, bones) in ward.read(&cast, &fallen).iter().enumerate().take(COUNT - 1) {
+            let pose = HostPose::local(bones).weight(weights[row]);
+            ward.set(row, Some(masks.get(row).map_or(pose, |mask| pose.mask(mask)))).unwrap();
+        }
+        ward.scene.hold(&cast, ward.slot, &moments);
+        let mut outputs = [0, 1, 2].map(|output| ward.scene.crowd.new_buffer(output).unwrap());
+        ward.scene
+            .crowd
+            .frame(0.0, outputs.each_mut().map(|output| Buffer::new(output)))
+            .unwrap()
+            .run();
+        for row in 0..COUNT {
+            let weight = (row < COUNT - 1).then_some(weights[row]);
+            assert_eq!(
+                ward.scene.crowd.host_pose_weight(ward.scene.people[row], ward.ragdoll).unwrap(),
+                weight
+            );
+            let share = |bone: usize| {
+                weight.unwrap_or(0.0) * masks.get(row).map_or(1.0, |mask| mask.weights()[bone])
+            };
+            let poses = [moments[row], fallen[row]].map(|moment| cast.pose_at(moment));
+            let bones = cast.matrices(&reference::blend(&cast.rest(), &poses, |input, bone| {
+                [1.0 - share(bone), share(bone)][input]
+            }));
+            let skin = bones
+                .iter()
+                .zip(cast.matrices(&cast.rest()))
+                .map(|(&bone, rest)| bone * rest.inversed());
+            assert_matrices(&matrices(outputs[0].row(row)), &bones);
+            assert_matrices(&matrices(outputs[1].row(row)), &Vec::from_iter(skin));
+            assert_at(
+                origin(matrices(outputs[2].row(row))[0]),
+                origin(bones[cast.bone("leftHand")]),
+            );
+        }
+    });
+}
+
+#[test]
+fn a_pose_that_is_read_and_given_back_freezes_any_body_at_any_size_and_detail() {
+    property(|dice, top, simd| {
+        let cast = Cast::random(dice, top, Scales::Fixed);
+        let factors = dice.list(cast.bones(), |dice| dice.between(0.7, 1.4));
+        let (body, kept) =
+            (Body::stretched("other", &cast.skeleton, &factors).unwrap(), cast.random_mask(dice));
+        let mut ward =
+            Ward::new(&cast, &[], |builder| builder.simd(simd).bodies([body]).detail(&kept));
+        for (row, &person) in ward.scene.people.iter().enumerate() {
+            ward.scene.crowd.set_body(person, row % 2).unwrap();
+            ward.scene.crowd.set_detail(person, row / 2 % 2).unwrap();
+            ward.scene.crowd.set_size(person, dice.between(0.5, 2.0)).unwrap();
+        }
+        let poses = ward.read(&cast, &cast.moments(dice, COUNT));
+        let frozen = ward.scene.step(0.0).all();
+        ward.scene.hold(&cast, ward.slot, &cast.moments(dice, COUNT));
+        let free = ward.scene.step(0.0).all();
+        (0..COUNT).for_each(|row| ward.set(row, Some(HostPose::local(&poses[row]))).unwrap());
+        ward.scene
+            .step(0.1)
+            .all()
+            .iter()
+            .zip(&frozen)
+            .for_each(|(actual, frozen)| assert_matrices(actual, frozen));
+        (0..COUNT).for_each(|row| ward.set(row, None).unwrap());
+        assert_eq!(ward.scene.step(0.1).all(), free);
+    });
+}
+
+#[test]
+fn a_bone_that_no_clip_moves_follows_the_host_too() {
+    let rig = rod(3);
+    let cast = Cast::new(rig.clone(), vec![turning(&rig, "still", 0, &[Quat::IDENTITY; 2])]);
+    for simd in Simd::supported() {
+        let mut ward = Ward::new(&cast, &[], |builder| builder.simd(simd));
+        let mut bones = ward.read(&cast, &[(0, 0.0); COUNT]).remove(0);
+        // The quaternion has the other sign and is too long, and the scale is not read.
+        bones[1] = throng::Transform {
+            translation: [2.0, 0.0, 0.0],
+            rotation: xyzw(yaw(90.0)).map(|part| -3.0 * part),
+            scale: [9.0; 3],
+        };
+        ward.set(4, Some(HostPose::local(&bones))).unwrap();
+        ward.set(5, Some(HostPose::local(&bones).weight(0.5))).unwrap();
+        let (posed, diagonal) = (ward.scene.step(0.0).all(), 0.5f64.sqrt());
+        for (row, [x, z]) in [(3, [2.0, 0.0]), (4, [2.0, -1.0]), (5, [1.5 + diagonal, -diagonal])] {
+            assert_at(origin(posed[row][2]), Vec3::new(x, 0.0, z));
+        }
+    }
+}
+
+#[test]
+fn a_full_pool_refuses_until_a_pose_is_given_up_or_its_character_is_removed() {
+    let dice = &mut Dice::new(1);
+    let cast = Cast::random(dice, Top::Root, Scales::Fixed);
+    let (mut ward, moments) =
+        (Ward::new(&cast, &[], |builder| builder.host_poses(2)), cast.moments(dice, COUNT));
+    let poses = ward.read(&cast, &moments);
+    let pose = |index: usize| Some(HostPose::local(&poses[index]));
+    for (row, index) in [(0, 10), (1, 11), (1, 12)] {
+        ward.set(row, pose(index)).unwrap();
+    }
+    assert!(ward.set(2, pose(13)).unwrap_err().to_string().contains("host_poses"));
+    (0..2).for_each(|_| ward.set(0, None).unwrap());
+    ward.set(2, pose(13)).unwrap();
+    assert!(ward.set(3, pose(14)).is_err());
+    ward.scene.crowd.remove(ward.scene.people[1]).unwrap();
+    ward.set(3, pose(14)).unwrap();
+    ward.scene.crowd.move_to_row(ward.scene.people[2], 1).unwrap();
+    let newcomer = ward.scene.crowd.spawn().unwrap();
+    assert_eq!(ward.scene.crowd.host_pose_weight(newcomer, ward.ragdoll).unwrap(), None);
+    assert!(ward.set(4, pose(15)).is_err());
+    cast.check(&ward.scene.step(0.0).all(), |row| match row {
+        1 => cast.pose_at(moments[13]),
+        2 => cast.rest(),
+        3 => cast.pose_at(moments[14]),
+        _ => cast.pose_at(moments[row]),
+    });
+}
+
+#[test]
+fn a_pose_that_cannot_be_used_is_refused_and_the_last_one_stays() {
+    let dice = &mut Dice::new(1);
+    let cast = Cast::random(dice, Top::Root, Scales::Fixed);
+    let mut ward = Ward::new(&cast, &[], |builder| builder);
+    let poses = ward.read(&cast, &cast.moments(dice, COUNT));
+    ward.set(0, Some(HostPose::local(&poses[1]))).unwrap();
+    let before = ward.scene.step(0.0).all();
+    let (mut far, mut flat) = (poses[2].clone(), poses[2].clone());
+    (far[7].translation[1], flat[7].rotation) = (f32::NAN, [0.0; 4]);
+    for bones in [far, flat] {
+        assert!(
+            ward.set(0, Some(HostPose::local(&bones))).unwrap_err().to_string().contains("bone 7")
+        );
+    }
+    assert!(matches!(
+        ward.set(0, Some(HostPose::local(&poses[2][1..]))),
+        Err(Error::WrongSize { .. })
+    ));
+    assert!(ward.set(0, Some(HostPose::local(&poses[2]).mask(&cast.random_mask(dice)))).is_err());
+    assert!(
+        ward.scene
+            .crowd
+            .set_host_pose(ward.scene.people[0], HostPoseSlot::from_bits(1), None)
+            .is_err()
+    );
+    assert_eq!(ward.scene.step(0.0).all(), before);
+}
