@@ -1,5 +1,6 @@
 //! A tape: a flat list of steps on registers, which `compile` makes and `run` plays.
 
+use crate::MAX_LANES;
 use crate::decoder::Decoder;
 use crate::keys::TrackShape;
 use crate::op::{Call, Kernel, ReadyCall, Transfer};
@@ -19,6 +20,10 @@ pub struct Tape {
     pub(crate) constants: Vec<f32>,
     /// Those of the first registers that differ between variants, each with its first.
     pub(crate) varied: Vec<(u32, Variants)>,
+    /// If a vector holds all variants, the same register by register, for a shuffle to pick from.
+    pub(crate) few_varied: Vec<(u32, [f32; MAX_LANES])>,
+    /// How many variants every one of those has.
+    pub(crate) variants: usize,
     /// Whether it runs several blocks side by side; see [`Tape::bundled`].
     pub(crate) is_bundled: bool,
     /// Whether no state is saved before every rare region has been passed.

@@ -20,6 +20,8 @@ pub(super) const SHIFT: usize = 1;
 pub(super) const PARTNERS: usize = 4;
 pub(super) const MOVERS: usize = PARTNERS + LIMBS;
 pub(super) const PUBLISHED: usize = MOVERS + LIMBS;
+/// The bit of a word of movers that says that the contact touches, so that the seat shows its ranges.
+pub(super) const TOUCHES: u32 = 1 << 31;
 
 #[derive(Default)]
 struct Seat {
@@ -98,10 +100,13 @@ impl Board {
         let words = self.words(character);
         words[POSED].store(character.serial, Relaxed);
         words[SHIFT..MOVERS].iter().for_each(|word| word.store(0, Relaxed));
+        let mut touches = false;
         for (limb, partner, movers) in contacts {
+            touches |= movers & TOUCHES != 0;
             words[PARTNERS + limb as usize].store(partner.serial, Relaxed);
             words[MOVERS + limb as usize].store(movers, Relaxed);
         }
+        let quads = if touches { quads } else { &quads[..self.matching.first_range()] };
         for (words, quad) in words[PUBLISHED..].as_chunks::<4>().0.iter().zip(quads) {
             // Atomic stores are never merged, so a whole quad at a time at least spares the loop.
             (0..4).for_each(|index| words[index].store(quad[index].to_bits(), Relaxed));

@@ -29,10 +29,9 @@ impl Groups {
     ) {
         let (mut count, order) = (0, &mut self.order[..]);
         for (index, row) in rows.iter_mut().enumerate() {
-            if row.is_taken() && is_in(index, row) {
-                order[count] = index as u32;
-                count += 1;
-            }
+            // Every row is stored, and only some are kept, which needs no branch.
+            order[count] = index as u32;
+            count += usize::from(row.is_taken() && is_in(index, row));
         }
         self.len = count;
     }

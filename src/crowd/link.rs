@@ -1,10 +1,10 @@
 //! A contact with a partner, as a frame works on it.
 
 use super::Character;
-use super::board::{Board, LIMBS, MOVERS, PARTNERS, POSED, PUBLISHED, SHIFT};
+use super::board::{Board, LIMBS, MOVERS, PARTNERS, POSED, PUBLISHED, SHIFT, TOUCHES};
 use crate::Limb;
 use crate::operation::matching::{
-    ANCHOR_QUADS, ContactState, Master, MatchOperation, Ramp, TOUCHED, WEIGHT_QUADS,
+    ANCHOR_QUADS, ContactState, LimbRange, Master, MatchOperation, Ramp, TOUCHED, WEIGHT_QUADS,
 };
 use crate::state::{Advance, Field, Finish, Stored};
 use std::sync::Arc;
@@ -85,7 +85,7 @@ pub(super) fn gather(
 impl Link {
     /// What [`Board::publish`] shows of it.
     pub fn shown(&self) -> (Limb, Character, u32) {
-        (self.limb, self.partner.character, self.movers)
+        (self.limb, self.partner.character, self.movers | if self.touches { TOUCHES } else { 0 })
     }
 
     /// Switches the contact on or off, if an event that Advance has fired is one of its own.
@@ -127,8 +127,7 @@ impl Link {
             return;
         }
         let anchor = &published[4 * (WEIGHT_QUADS + ANCHOR_QUADS * self.anchor as usize)..];
-        let (anchor, range) =
-            anchor.split_first_chunk::<{ Master::NUMBERS }>().expect("the seat has the anchor");
+        let anchor: &[_; Master::NUMBERS] = anchor.first_chunk().expect("the seat has the anchor");
         *master = bytemuck::cast(anchor.each_ref().map(|word| word.load(Relaxed)));
         master.present = if self.touches { TOUCHED } else { 1.0 };
 
@@ -149,11 +148,17 @@ impl Link {
             && word(MOVERS + other) & 1 << self.limb as u32 != 0
         {
             master.mutual_weight = f32::from_bits(published[other].load(Relaxed));
-        }
-        if let Some(field) = contact.master_range.filter(|_| self.touches) {
-            let own = field.write(Finish, state);
-            *own = bytemuck::cast([0, 1, 2, 3].map(|index| range[index].load(Relaxed)));
-            shift(&mut own.centre);
+            if let Some(field) = contact.master_range.filter(|_| self.touches) {
+                // A partner that does not touch shows no range, and so sets no bounds.
+                let mut range = LimbRange { centre: master.position, radius: f32::INFINITY };
+                if word(MOVERS + other) & TOUCHES != 0 {
+                    let words =
+                        &published[4 * (board.matching.first_range() + self.anchor as usize)..];
+                    range = bytemuck::cast([0, 1, 2, 3].map(|index| words[index].load(Relaxed)));
+                    shift(&mut range.centre);
+                }
+                *field.write(Finish, state) = range;
+            }
         }
     }
 }

@@ -83,27 +83,22 @@ impl Occupant {
     /// Whether it is to be posed in the frame of a number, whose Finish stage is yet to come.
     #[inline]
     pub fn is_due(&self, frame: u64, listed: bool) -> bool {
-        let is_on_turn = || {
-            self.interval <= 1 || frame as u32 % u32::from(self.interval) == u32::from(self.turn)
-        };
-        !self.is_hidden(listed) && (self.flags & flag::WILL_JUMP != 0 || is_on_turn())
+        // Who is in view is as good as random, so this has no branch. A free row has no interval.
+        let is_on_turn = frame as u32 % u32::from(self.interval.max(1)) == u32::from(self.turn);
+        !self.is_hidden(listed) & ((self.flags & flag::WILL_JUMP != 0) | is_on_turn)
     }
 
     /// As [`Occupant::is_due`], and its flags then say so too.
     #[inline]
     pub fn settle_turn(&mut self, frame: u64, listed: bool) -> bool {
-        let outcome = if self.is_hidden(listed) {
-            // A row that is hidden goes stale, so it is written as soon as it shows again.
-            flag::WILL_JUMP
-        } else if self.flags & flag::WILL_JUMP != 0 {
-            flag::WRITTEN | flag::JUMPED
-        } else if self.is_due(frame, listed) {
-            flag::WRITTEN
-        } else {
-            0
-        };
+        let (is_due, will_jump) = (self.is_due(frame, listed), self.flags & flag::WILL_JUMP != 0);
+        let flag_if = |flag: u8, on: bool| flag * u8::from(on);
+        // A row that is hidden goes stale, so it is written as soon as it shows again.
+        let outcome = flag_if(flag::WILL_JUMP, self.is_hidden(listed))
+            | flag_if(flag::WRITTEN, is_due)
+            | flag_if(flag::JUMPED, is_due & will_jump);
         self.flags = self.flags & !(flag::WILL_JUMP | flag::WRITTEN | flag::JUMPED) | outcome;
-        outcome & flag::WRITTEN != 0
+        is_due
     }
 }
 

@@ -100,8 +100,6 @@ impl Tapes {
                 write(&final_pose(settings, family, kind)?, recipes, false)
             })
         });
-        let finish = finish
-            .map(|t| t.map(|t| if std::env::var_os("BUNDLE").is_some() { t.bundled() } else { t }));
         let finish = finish.map(|tape| tape.map(Tape::bundled)).collect::<Result<_>>()?;
         let (matching, mut publish, mut reading) =
             (parts.matching.as_deref(), Vec::new(), Vec::new());

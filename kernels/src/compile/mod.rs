@@ -9,7 +9,8 @@ use crate::op::{Call, Kernel, Operand, Transfer};
 use crate::record::{Action, Recording, SharedConstants, capture};
 use crate::tape::{PaletteStep, Sampler, Step, Tape};
 use crate::tracks::Class;
-use crate::{DEFERRED, MARKS};
+use crate::varied::Variants;
+use crate::{DEFERRED, MARKS, MAX_LANES};
 use allocate::Allocation;
 use std::ops::Range;
 
@@ -57,6 +58,8 @@ impl Tape {
             fixed: Vec::new(),
             constants: allocation.constants.clone(),
             varied: allocation.varied.clone(),
+            few_varied: few_varied(&allocation.varied),
+            variants: allocation.varied.iter().map(|(_, own)| own.len()).min().unwrap_or(0),
             is_bundled: false,
             can_defer: can_defer(recording, &order),
             registers: allocation.registers,
@@ -117,10 +120,7 @@ impl Tape {
         }
         tape.saved_quads.sort_unstable();
         tape.saved_quads.dedup();
-        // A cache line holds four quads, so one prefetch serves the three after it.
-        tape.hot_quads.sort_unstable();
-        let last = tape.hot_quads.last().copied();
-        tape.hot_quads.dedup_by(|quad, kept| *quad < *kept + 4 && Some(*quad) != last);
+        tape.hot_quads = covering(tape.hot_quads);
         tape
     }
 
@@ -189,6 +189,31 @@ fn check_inputs(recording: &Recording) {
             assert!(input.offset + width <= recording.node(input).width, "a value is too narrow");
         }
     }
+}
+
+/// Each register's numbers for all variants, or nothing if there are too many for one vector.
+fn few_varied(varied: &[(u32, Variants)]) -> Vec<(u32, [f32; MAX_LANES])> {
+    let are_few = varied.iter().all(|(_, own)| own.len() <= MAX_LANES);
+    let registers = varied.iter().filter(|_| are_few).flat_map(|(first, own)| {
+        (0..own.width)
+            .map(move |part| (first + part as u32, std::array::from_fn(|at| own.variant(at)[part])))
+    });
+    registers.collect()
+}
+
+/// As few of some quads as lie in all their cache lines, wherever a row starts. A line holds four
+/// quads, so one between two that are at most four apart shares the line of either.
+fn covering(mut quads: Vec<u32>) -> Vec<u32> {
+    quads.sort_unstable();
+    quads.dedup();
+    let mut kept: Vec<u32> = Vec::new();
+    for (index, &quad) in quads.iter().enumerate() {
+        let around = kept.last().zip(quads.get(index + 1));
+        if around.is_none_or(|(before, after)| after - before > 4) {
+            kept.push(quad);
+        }
+    }
+    kept
 }
 
 /// Whether every save inside a region is inside a rare one. All others end the tape.

@@ -2,6 +2,7 @@
 
 use super::block::Members;
 use crate::MAX_LANES;
+use crate::arithmetic::vector::pick;
 use crate::lanes::Lanes;
 use crate::tape::Tape;
 
@@ -38,12 +39,24 @@ pub(super) fn prime<L: Lanes>(
 #[inline(always)]
 fn load_varied<L: Lanes>(tape: &Tape, variants: &[u16; MAX_LANES], vectors: &mut [L]) {
     let last = usize::from(variants.iter().copied().fold(0, u16::max));
+    assert!(last < tape.variants, "a character has a variant that the tape lacks");
+    // The portable back end has no shuffle.
+    if !tape.few_varied.is_empty() && 2 * L::PICKS >= MAX_LANES {
+        let mut index = [L::splat(0.0)];
+        for (lane, number) in bytemuck::cast_slice_mut::<L, f32>(&mut index).iter_mut().enumerate()
+        {
+            *number = variants[lane].into();
+        }
+        for (register, numbers) in &tape.few_varied {
+            [vectors[*register as usize]] = pick::<L, MAX_LANES>(index, numbers);
+        }
+        return;
+    }
     for (first, column) in &tape.varied {
         let (quads, each) = (column.quads(), column.width.div_ceil(4));
-        assert!((last + 1) * each <= quads.len(), "a character has a variant that the tape lacks");
         let (registers, _) = vectors[*first as usize..][..4 * each].as_chunks_mut();
         if let [only] = registers {
-            // SAFETY: the assertion covers the highest variant's quad.
+            // SAFETY: every column has a quad for each of the tape's variants, and no lane has another.
             *only =
                 L::load_quads(|lane| unsafe { quads.get_unchecked(usize::from(variants[lane])) });
             continue;

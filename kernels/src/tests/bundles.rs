@@ -127,7 +127,12 @@ fn a_tape_that_saves_before_it_could_put_off_is_refused() {
 
 #[test]
 fn each_lane_has_the_constants_of_its_variant_whatever_the_block_before_had() {
-    let lengths = Varied::new((0..300).map(|variant| [variant as f32, 2.0, -1.0]));
+    // Up to sixteen are picked by a shuffle.
+    [9, 16, 17, 300].into_iter().for_each(check_variants);
+}
+
+fn check_variants(count: u16) {
+    let lengths = Varied::new((0..count).map(|variant| [f32::from(variant), 2.0, -1.0]));
     let describe = || {
         let folded = Vector::from(&lengths).scaled(3.0) + [1.0; 3];
         assert!(folded.is_constant() && folded.known().is_none());
@@ -136,8 +141,9 @@ fn each_lane_has_the_constants_of_its_variant_whatever_the_block_before_had() {
         io::save(1, (folded + io::load(0).slice::<3>(0)).extend(0.0));
     };
     // Long runs of one variant, and then a different one in every lane.
-    let variants =
-        Vec::from_iter((0..ROWS as u16).map(|row| if row < 100 { row / 48 } else { 2 * row - 30 }));
+    let variants = Vec::from_iter(
+        (0..ROWS as u16).map(|row| if row < 100 { row / 48 } else { (2 * row + row / 8) % count }),
+    );
     in_every_way(describe, |tape, level, scratch| {
         for rows in [Vec::from_iter(0..ROWS as u32), scattered()] {
             let mut state = numbered();

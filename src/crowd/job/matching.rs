@@ -12,14 +12,17 @@ impl Work<'_> {
         let (shared, range) = (self.shared, &mut self.range);
         let Some(board) = &shared.board else { return };
         let (tapes, bytes) = (&shared.tapes.publish, board.matching.published_bytes());
+        workspace.marks[..range.occupants.len()].fill(0);
         workspace.groups.select(range.occupants, |index, row| {
             let matched =
                 link::is_matched(&board.matching, &range.state[index * shared.stride()..]);
             row.set(flag::MATCHED, matched);
-            matched || board.is_watched(row.character())
+            let shows = matched || board.is_watched(row.character());
+            workspace.marks[index] = shows.into();
+            shows
         });
         self.sort_by_body(workspace);
-        let Workspace { scratch, reports, groups, variants, .. } = workspace;
+        let Workspace { scratch, reports, groups, marks, variants, .. } = workspace;
         groups.sort(tapes.len(), |row| self.family(row));
         let (outputs, shelves) = (
             &mut [Rows::new(reports.as_mut_slice(), bytes, false)],
@@ -33,7 +36,8 @@ impl Work<'_> {
         for (family, tape) in tapes.iter().enumerate() {
             tape.run(shared.tapes.level, groups.rows_of(family), &mut block, scratch);
         }
-        for row in groups.indices() {
+        // From the lowest row up, which is the order that memory likes.
+        for row in (0..self.range.occupants.len()).filter(|&row| marks[row] != 0) {
             let links = &self.range.links[row * shared.rules()..][..shared.rules()];
             board.publish(
                 self.range.occupants[row].character(),

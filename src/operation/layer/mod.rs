@@ -165,8 +165,13 @@ impl LayerOperation {
     /// Moves the fades and the overlays' times on, and gives each overlay's step.
     fn advance(&self) -> Vec<Playhead> {
         let fade = self.fader.load();
-        let (steady, busy) = (self.newest.load(), fade.busy());
+        let (steady_clips, busy) = (self.newest.clips.load(), fade.busy());
+        // The sliders are loaded apart, so that a layer whose clips have no events never reads them here.
+        let steady_weight =
+            when(steady_clips.overlay + 1.0, || self.newest.load().weight_for_events(1.0.into()));
+        let steady_weight = steady_clips.overlay.if_less(0.0, 0.0.into(), steady_weight);
         let (clips, weight, older) = rarely(busy, || {
+            let steady = self.newest.load();
             let (fade, shift) = fade.advance(state::seconds());
             self.fader.save(&fade);
             let newest = steady.switched(shift.starts, &self.waiting.load());
@@ -184,8 +189,8 @@ impl LayerOperation {
             }));
             (newest.clips, newest.weight_for_events(fade.newest()), older)
         });
-        let weight = busy.if_positive(weight, steady.weight_for_events(1.0.into()));
-        let (clips, playhead) = steady.clips.switched(busy, clips).advanced(weight);
+        let weight = busy.if_positive(weight, steady_weight);
+        let (clips, playhead) = steady_clips.switched(busy, clips).advanced(weight);
         self.newest.clips.save(clips);
         let where_busy =
             |old: Playhead| Playhead { weight: busy.if_positive(old.weight, 0.0.into()), ..old };

@@ -9,6 +9,7 @@ mod meeting;
 mod rule;
 mod virtual_rig;
 
+pub(crate) use meeting::LimbRange;
 pub(crate) use rule::{ContactState, LimbRule, Master, Ramp, TOUCHED};
 
 use super::{Entry, Evaluation, Pass};
@@ -23,8 +24,9 @@ use throng_kernels::io::RowWriter;
 use throng_kernels::{Value, Vector};
 use virtual_rig::VirtualRig;
 
-/// An anchor is published as a [`Master`], with zeros for what its reader fills in, and then its range.
-pub(crate) const ANCHOR_QUADS: usize = 4;
+/// An anchor is published as a [`Master`], with zeros for what its reader fills in. After all anchors
+/// comes a quad for the range of each.
+pub(crate) const ANCHOR_QUADS: usize = 3;
 /// A character publishes the weight of each limb's rule before its anchors.
 pub(crate) const WEIGHT_QUADS: usize = Limb::ALL.len().div_ceil(4);
 
@@ -122,7 +124,13 @@ impl MatchOperation {
 
     /// The bytes that a character publishes.
     pub fn published_bytes(&self) -> usize {
-        16 * (WEIGHT_QUADS + ANCHOR_QUADS * self.anchors.len())
+        16 * (self.first_range() + self.anchors.len())
+    }
+
+    /// The quad at which the ranges start, which only those who touch need to show.
+    #[inline]
+    pub fn first_range(&self) -> usize {
+        WEIGHT_QUADS + ANCHOR_QUADS * self.anchors.len()
     }
 
     pub fn pelvis(&self) -> Option<&LimbRule> {
@@ -161,6 +169,7 @@ impl MatchOperation {
         (0..WEIGHT_QUADS).for_each(|quad| {
             row.push(Value::join(std::array::from_fn(|index| weight(4 * quad + index))))
         });
+        let mut ranges = Vec::new();
         for Anchor { bone, offset, movers, .. } in &self.anchors {
             let offset = Joint::from(Local { translation: *offset, ..Local::IDENTITY });
             let (real, authored) = (model.joint(*bone), rig.joints[*bone]);
@@ -175,8 +184,9 @@ impl MatchOperation {
             let range = bones.map(|bones| {
                 LimbRangeInLanes::of(&bones, &model, world, real.then(&offset).translation)
             });
-            row.push(range.map_or(Value::splat(0.0), |range| range.centre.extend(range.radius)));
+            ranges.push(range.map_or(Value::splat(0.0), |range| range.centre.extend(range.radius)));
         }
+        ranges.into_iter().for_each(|range| row.push(range));
         row.finish();
         if let Some(rule) = self.pelvis() {
             rule.save_reference(PelvisReferenceInLanes {
