@@ -178,6 +178,8 @@ pub(crate) enum Transfer {
     Write { output: u32, offset: u32, bytes: u32 },
     /// Sets a bit of the marks of each character whose number is positive.
     Mark { bit: u16 },
+    /// As `Mark`, and those characters are not saved.
+    Defer { bit: u16 },
     /// Lets the host replace two quads for each lane.
     Ask,
 }
@@ -187,7 +189,7 @@ impl Transfer {
     pub fn operand_width(self) -> usize {
         match self {
             Self::Load { .. } | Self::Uniform { .. } | Self::Fetch { .. } => 0,
-            Self::Lookup { .. } | Self::Mark { .. } => 1,
+            Self::Lookup { .. } | Self::Mark { .. } | Self::Defer { .. } => 1,
             Self::Save { .. } | Self::Write { .. } | Self::Ask => 4,
             Self::Put { width, .. } => width as usize,
         }

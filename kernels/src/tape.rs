@@ -26,8 +26,6 @@ pub struct Tape {
     pub(crate) variants: usize,
     /// Whether it runs several blocks side by side; see [`Tape::bundled`].
     pub(crate) is_bundled: bool,
-    /// Whether no state is saved before every rare region has been passed.
-    pub(crate) can_defer: bool,
     /// Every register that a step reads or writes is under this.
     pub(crate) registers: usize,
     /// No step touches a quad of the state from this on.
@@ -89,8 +87,6 @@ pub(crate) enum Step {
     SkipUnless {
         test: u32,
         to: usize,
-        /// For a rare region, its bit of [`crate::DEFERRED`]; else 0.
-        cause: u16,
     },
 }
 

@@ -114,7 +114,9 @@ impl Catalogue {
         let mut row = RowWriter::new(output, 16 * blends.len());
         for &(blend, first) in &blends {
             let (mut report, mut heaviest) = (Value::splat(0.0), Scalar::from(0.0));
-            for Playing { set, playhead, mirrored } in blend {
+            for Playing { set, playhead, mirrored } in
+                blend.iter().filter(|clip| !clip.playhead.weight.is(0.0))
+            {
                 let flags = playhead.arrived.mul_add(
                     ARRIVED as f32,
                     playhead.rested.mul_add(RESTED as f32, *mirrored * MIRRORED as f32),

@@ -39,13 +39,8 @@ impl Shared {
             Rows::new(reports.as_mut_slice(), 16 * tapes.blends, false),
             Rows::new(bytemuck::cast_slice_mut(motion), 16, false),
         ];
-        let mut block = Block {
-            own_uniforms,
-            marks,
-            defers: true,
-            outputs,
-            ..self.block(state, &seconds, &shelves)
-        };
+        let mut block =
+            Block { own_uniforms, marks, outputs, ..self.block(state, &seconds, &shelves) };
         tapes.advance.run(tapes.level, groups.rows(), &mut block, scratch);
 
         // The few who are in a transition, a fade or a one-shot have been put off, and go together.
@@ -56,8 +51,7 @@ impl Shared {
             groups.indices().for_each(|row| {
                 block.marks[row] = block.marks[row] & 1 << mark::HELD_EVENTS | 1 << mark::RESTLESS
             });
-            block.defers = false;
-            tapes.advance.run(tapes.level, groups.rows(), &mut block, scratch);
+            tapes.advance_deferred.run(tapes.level, groups.rows(), &mut block, scratch);
         }
     }
 

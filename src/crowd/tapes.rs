@@ -26,7 +26,9 @@ pub(super) const QUADS_PER_TRANSFORM: usize = 3;
 
 pub(super) struct Tapes {
     pub level: Level,
+    /// It puts off those who are in a transition, a fade or a one-shot, for the next tape to take.
     pub advance: Tape,
+    pub advance_deferred: Tape,
     /// It marks characters by the work that their poses need.
     pub sort: Tape,
     /// For each family of bodies, if the program matches contacts.
@@ -66,7 +68,7 @@ impl Tapes {
             .collect::<Result<Vec<_>>>()?;
         let (events, mut blends) = (Catalogue::new(parts, settings.footfall_events), 0);
         let own = Family::own(&parts.declared.skeleton);
-        let advance = Tape::try_record(|| {
+        let mut step = || {
             let root_motion = settings.root_motion != RootMotion::Ignore;
             let pass = Pass::Advance { root_motion, lag: settings.advance_interval.is_some() };
             let entry = parts.record(pass, &own, None)?;
@@ -76,7 +78,9 @@ impl Tapes {
             blends = events.record(&entry, EVENT_REPORTS);
             record_motion(entry.pose.motion, settings.root_motion, parts.locomotion.is_some());
             Ok::<_, crate::Error>(())
-        })?;
+        };
+        let (advance, advance_deferred) =
+            (Tape::try_record_deferring(&mut step)?, Tape::try_record(step)?);
 
         let (bodies, members) = families(settings);
         let prepare = |members: &Vec<Body>| {
@@ -116,6 +120,7 @@ impl Tapes {
         let tapes = Self {
             level: settings.simd.level()?,
             advance: advance.bundled(),
+            advance_deferred: advance_deferred.bundled(),
             sort: Tape::try_record(|| parts.record(Pass::Sort, &own, None).map(drop))?.bundled(),
             publish,
             pelvis: matching
@@ -133,13 +138,13 @@ impl Tapes {
                 .max(16 * blends),
         };
         let layout = &parts.declared.state;
-        layout.check_saves(Advance, &tapes.advance);
+        layout.check_saves(Advance, &tapes.advance_deferred);
         tapes.posing().for_each(|tape| layout.check_saves(Finish, tape));
         Ok(tapes)
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Tape> {
-        [&self.advance].into_iter().chain(self.posing())
+        [&self.advance, &self.advance_deferred].into_iter().chain(self.posing())
     }
 
     /// The tapes of Finish, and of the stages that prepare matching for it.

@@ -58,14 +58,15 @@ impl MachineOperation {
         }
         let chosen = self.choose(&before);
         let busy = chosen + before.progress.less(1.0);
-        let (newest, taken, mixed) = rarely(busy, || -> Result<_> {
+        let (busy, outcome) = rarely(busy, || -> Result<_> {
             // This leaves the older states of a character that is not busy as they are.
             let (mut actives, taken) = self.transit(&self.stack.load_all(), chosen);
             let clips = weighted_clips(&self.clips_of(&mut actives, evaluation)?, open);
             self.stack.save_older(&actives[1..]);
             let mixed = self.blend(evaluation, walking, &clips)?;
             Ok((actives[0], taken, Entry { clips: heaviest(&mixed.clips), ..mixed }))
-        })?;
+        });
+        let (newest, taken, mixed) = outcome?;
         self.stack.save_newest(&stayed.switched(busy, &newest));
         self.consume_triggers(busy.if_positive(taken, 0.0.into()), evaluation);
         entry = entry.weighted(busy.less(0.5));

@@ -50,7 +50,7 @@ impl StyleState {
         let (fade, mut pair) = (self.fader.load(), self.playing.load());
         let mut fading = fade.fading();
         if advancing {
-            let (later, left) = rarely(fade.busy(), || {
+            let (busy, (later, left)) = rarely(fade.busy(), || {
                 let (fade, shift) = fade.advance(state::seconds());
                 let newest = shift.starts.if_positive(self.requested.load(), pair.newest);
                 let later = StylePairInLanes {
@@ -61,8 +61,8 @@ impl StyleState {
                 self.playing.save(later);
                 (later, fade.fading())
             });
-            pair = state::switched::<StylePair>(fade.busy(), later, pair);
-            fading = fade.busy().if_positive(left, fading);
+            pair = state::switched::<StylePair>(busy, later, pair);
+            fading = busy.if_positive(left, 0.0.into());
         }
         StyleMix {
             major: fading.if_less(0.5, pair.newest, pair.older),

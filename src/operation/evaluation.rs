@@ -270,6 +270,9 @@ impl<'a> Evaluation<'a> {
 
     /// Sets a trigger to zero where `switch` is positive.
     pub fn clear_trigger(&mut self, trigger: ParameterField, switch: Scalar) {
+        if switch.is(0.0) {
+            return;
+        }
         let index = trigger.first();
         self.cleared.push((index, switch));
         // The last save of a quad is the one that stays, so it must hold the earlier ones too.

@@ -221,7 +221,7 @@ impl OneShotOperation {
     fn advance(&self, evaluation: &Evaluation, entry: &mut Entry) {
         let status = self.status.load();
         let busy = status.requested + status.playing;
-        let (playhead, motion) = rarely(busy, || {
+        let (busy, (playhead, motion)) = rarely(busy, || {
             let before = [self.waiting, self.current, self.replaced].map(|field| field.load());
             let [waiting, current, replaced] = before;
             let is_cut = 1.0 - waiting.rate.less(AT_ONCE);

@@ -4,13 +4,13 @@ mod allocate;
 mod palette;
 mod schedule;
 
+use crate::MAX_LANES;
 use crate::keys::TrackShape;
 use crate::op::{Call, Kernel, Operand, Transfer};
-use crate::record::{Action, Recording, SharedConstants, capture};
+use crate::record::{Action, Recording, SharedConstants, capture, with};
 use crate::tape::{PaletteStep, Sampler, Step, Tape};
 use crate::tracks::Class;
 use crate::varied::Variants;
-use crate::{DEFERRED, MARKS, MAX_LANES};
 use allocate::Allocation;
 use std::ops::Range;
 
@@ -28,6 +28,26 @@ impl Tape {
     /// Records what `describe` does with [`crate::Value`]s, unless it fails.
     pub fn try_record<E>(describe: impl FnOnce() -> Result<(), E>) -> Result<Self, E> {
         Self::try_record_sharing(&mut SharedConstants::default(), describe)
+    }
+
+    /// As [`Tape::try_record`], without the regions of [`crate::rarely`]. A character who needs one
+    /// gets a mark of [`crate::DEFERRED`] and keeps its state, for an ordinary tape to run it later.
+    /// Its other marks and its outputs mean nothing.
+    ///
+    /// # Panics
+    ///
+    /// If another region saves state, which could not be undone.
+    pub fn try_record_deferring<E>(describe: impl FnOnce() -> Result<(), E>) -> Result<Self, E> {
+        Self::try_record(|| {
+            with(|recording| recording.deferrals = Some(0));
+            describe()?;
+            let is_save =
+                |action: &Action| matches!(action, Action::Transfer(Transfer::Save { .. }));
+            let saves_early =
+                with(|recording| recording.nodes.iter().any(|node| is_save(&node.action)));
+            assert!(!saves_early, "a region that is not rare saves state");
+            Ok(())
+        })
     }
 
     /// As [`Tape::try_record`], for one of several tapes with the same [`crate::Varied`] constants.
@@ -61,13 +81,11 @@ impl Tape {
             few_varied: few_varied(&allocation.varied),
             variants: allocation.varied.iter().map(|(_, own)| own.len()).min().unwrap_or(0),
             is_bundled: false,
-            can_defer: can_defer(recording, &order),
             registers: allocation.registers,
         };
         let next_output = next_outputs(recording, &order);
         // The steps of the regions that are open, and whether a jump may land on the next step.
         let (mut open, mut boundary) = (Vec::new(), false);
-        let mut causes = (MARKS..).map(|bit| 1 << (MARKS + bit % DEFERRED.count_ones() as usize));
         for (position, &index) in order.iter().enumerate() {
             let node = &recording.nodes[index];
             match node.action {
@@ -98,12 +116,11 @@ impl Tape {
                     tape.steps.push(Step::Sample(tape.samplers.len()));
                     tape.samplers.push(sampler(recording, &allocation, &order[position..]));
                 }
-                Action::Begin { rare } => {
+                Action::Begin => {
                     open.push(tape.steps.len());
                     tape.steps.push(Step::SkipUnless {
                         test: allocation.register(node.inputs[0], 1),
                         to: 0,
-                        cause: rare.then(|| causes.next()).flatten().unwrap_or(0),
                     });
                 }
                 Action::End => {
@@ -214,22 +231,6 @@ fn covering(mut quads: Vec<u32>) -> Vec<u32> {
         }
     }
     kept
-}
-
-/// Whether every save inside a region is inside a rare one. All others end the tape.
-fn can_defer(recording: &Recording, order: &[usize]) -> bool {
-    let mut open = Vec::new();
-    order.iter().all(|&index| {
-        match recording.nodes[index].action {
-            Action::Begin { rare } => open.push(rare),
-            Action::End => drop(open.pop()),
-            Action::Transfer(Transfer::Save { .. }) => {
-                return open.is_empty() || open.contains(&true);
-            }
-            _ => {}
-        }
-        true
-    })
 }
 
 /// For each place in `order`, the output that is written next, if any.

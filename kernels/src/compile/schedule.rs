@@ -3,7 +3,7 @@
 //! Work is recorded bone by bone, where each call waits for the one before. Running all calls of
 //! one kernel that are ready instead lets the CPU overlap them, and saves the dispatch.
 
-use crate::op::{Kernel, Transfer};
+use crate::op::Kernel;
 use crate::record::{Action, Node};
 use std::collections::HashMap;
 
@@ -44,14 +44,9 @@ fn needed(nodes: &[Node]) -> Vec<bool> {
     let (mut regions, mut count) = (Vec::new(), 0);
     for (index, node) in nodes.iter().enumerate().rev() {
         match node.action {
-            Action::Transfer(
-                Transfer::Save { .. }
-                | Transfer::Put { .. }
-                | Transfer::Write { .. }
-                | Transfer::Mark { .. },
-            ) => needed[index] = true,
+            _ if node.is_effect() => needed[index] = true,
             Action::End => regions.push((index, count)),
-            Action::Begin { .. } => {
+            Action::Begin => {
                 if let Some((end, _)) = regions.pop().filter(|&(_, before)| count > before) {
                     (needed[index], needed[end]) = (true, true);
                 }
@@ -69,7 +64,7 @@ fn needed(nodes: &[Node]) -> Vec<bool> {
 /// Numbers the stretches between the starts and ends of regions; nothing moves out of its own.
 fn regions(nodes: &[Node]) -> Vec<usize> {
     let count = |region: &mut usize, node: &Node| {
-        *region += usize::from(matches!(node.action, Action::Begin { .. } | Action::End));
+        *region += usize::from(matches!(node.action, Action::Begin | Action::End));
         Some(*region)
     };
     nodes.iter().scan(0, count).collect()

@@ -38,10 +38,7 @@ pub(crate) enum Action {
     /// A select whose last input is a [`Action::Keep`], made in that one's registers.
     Merge,
     /// Starts a region that is skipped unless its input is positive in some lane.
-    Begin {
-        /// Whether a run may put off the lanes that need it.
-        rare: bool,
-    },
+    Begin,
     End,
 }
 
@@ -62,6 +59,8 @@ pub(crate) struct Recording {
     /// State is written last, so that every load sees the state from before the tape.
     pub saves: Vec<Node>,
     pub shared: SharedConstants,
+    /// If rare regions are put off, how many there have been.
+    pub deferrals: Option<usize>,
     known: HashMap<Node, usize>,
 }
 
@@ -79,7 +78,7 @@ pub(crate) fn capture<T>(shared: SharedConstants, describe: impl FnOnce() -> T) 
     (RECORDING.replace(outer).unwrap_or_default(), result)
 }
 
-pub(super) fn with<T>(use_it: impl FnOnce(&mut Recording) -> T) -> T {
+pub(crate) fn with<T>(use_it: impl FnOnce(&mut Recording) -> T) -> T {
     RECORDING
         .with_borrow_mut(|slot| use_it(slot.as_mut().expect("values exist only while recording")))
 }
@@ -97,6 +96,15 @@ impl Node {
         matches!(self.action, Action::Constant(_) | Action::Varied(_))
     }
 
+    /// Whether it changes anything outside the registers, and so is needed for its own sake.
+    pub fn is_effect(&self) -> bool {
+        use Transfer::{Defer, Mark, Put, Save, Write};
+        matches!(
+            self.action,
+            Action::Transfer(Save { .. } | Put { .. } | Write { .. } | Mark { .. } | Defer { .. })
+        )
+    }
+
     /// What it takes as its input in a place.
     pub fn operand(&self, place: usize) -> Operand {
         match self.action {
@@ -104,7 +112,7 @@ impl Node {
             Action::Merge => Operand::Lanes(if place < 2 { 1 } else { self.width }),
             Action::Transfer(transfer) => Operand::Lanes(transfer.operand_width()),
             Action::Keep => Operand::Lanes(self.width),
-            Action::Sample { .. } | Action::Begin { .. } => Operand::Lanes(1),
+            Action::Sample { .. } | Action::Begin => Operand::Lanes(1),
             Action::Constant(_) | Action::Varied(_) | Action::Track(_) | Action::End => {
                 Operand::Lanes(0)
             }

@@ -2,28 +2,19 @@
 
 use super::graph::{Action, Node, View, with};
 use super::value::{Quat, Scalar, Value, Vector};
+use crate::op::Transfer;
+use crate::{DEFERRED, MARKS};
 
 /// Records work that a block skips if `weight` is positive in none of its lanes.
 ///
 /// Values from the region are then undefined, so use them only through a select or an accumulate
 /// that is off where `weight` is not positive. State that it saves must be unchanged there.
 pub fn when<T>(weight: Scalar, describe: impl FnOnce() -> T) -> T {
-    region(weight, false, describe)
-}
-
-/// As [`when`], for work that few characters need. A run with [`crate::Block::defers`] never does
-/// it, but leaves their state as it was and marks them, so that they can be run again together.
-/// In such a tape, only these regions may save state.
-pub fn rarely<T>(weight: Scalar, describe: impl FnOnce() -> T) -> T {
-    region(weight, true, describe)
-}
-
-fn region<T>(weight: Scalar, rare: bool, describe: impl FnOnce() -> T) -> T {
     if weight.known().is_some() {
         return describe();
     }
     let begin = with(|recording| {
-        recording.push(Node { action: Action::Begin { rare }, inputs: vec![weight.0], width: 0 })
+        recording.push(Node { action: Action::Begin, inputs: vec![weight.0], width: 0 })
     });
     let earlier_saves = with(|recording| recording.saves.len());
     let result = describe();
@@ -34,6 +25,32 @@ fn region<T>(weight: Scalar, rare: bool, describe: impl FnOnce() -> T) -> T {
         recording.forget_since(begin.node);
     });
     result
+}
+
+/// As [`when`], for work that few characters need. Use its results through the switch that this gives.
+///
+/// In an ordinary tape that switch is the weight. A tape of [`crate::Tape::try_record_deferring`] has a
+/// constant zero, and so none of the work: it marks those who need it, and leaves their state as it was.
+pub fn rarely<T>(weight: Scalar, describe: impl FnOnce() -> T) -> (Scalar, T) {
+    assert!(!weight.is_constant(), "work that is rare depends on the character");
+    let Some(earlier) = with(|recording| recording.deferrals) else {
+        return (weight, when(weight, describe));
+    };
+    let first = with(|recording| recording.nodes.len());
+    let result = when(weight, describe);
+    with(|recording| {
+        let blank = Node { action: Action::Constant(Vec::new()), inputs: Vec::new(), width: 0 };
+        let effects = recording.nodes[first..].iter_mut().filter(|node| node.is_effect());
+        effects.for_each(|node| *node = blank.clone());
+        let bit = 1 << (MARKS + earlier % DEFERRED.count_ones() as usize);
+        recording.push(Node {
+            action: Action::Transfer(Transfer::Defer { bit }),
+            inputs: vec![weight.0],
+            width: 0,
+        });
+        recording.deferrals = Some(earlier + 1);
+    });
+    (0.0.into(), result)
 }
 
 /// As [`when`], for a region that replaces `rotations` where `weight` is positive. A block that

@@ -22,9 +22,6 @@ pub struct Block<'a, 'b> {
     pub variants: &'a [u16],
     /// Each character's marks, in which a tape sets bits and clears none.
     pub marks: &'a mut [u16],
-    /// Whether characters who need a region of [`crate::rarely`] are marked and left as they were.
-    /// Their other marks and their outputs then mean nothing.
-    pub defers: bool,
     /// Tables to look quads up in.
     pub tables: &'a [&'a [Quad]],
     /// Inputs laid out as vectors of [`MAX_LANES`] numbers, each from the block's first lane.

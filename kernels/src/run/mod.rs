@@ -24,7 +24,6 @@ impl Tape {
     ///
     /// Spare lanes of the last block repeat its last character, so no row may be given twice.
     pub fn run(&self, level: Level, rows: &[u32], block: &mut Block, scratch: &mut Scratch) {
-        assert!(self.can_defer || !block.defers, "a region that is not rare saves state");
         if !rows.is_empty() && !self.steps.is_empty() {
             scratch.fit(self, level);
             level.dispatch(Run { tape: self, rows, block, scratch });
@@ -123,7 +122,7 @@ fn play<L: Lanes, const BLOCKS: usize>(
         match step {
             Step::Kernel(kernel, calls) => kernel.run(calls, &tape.fixed, &mut blocks),
             Step::Transfer(transfer, call) => {
-                for (members, registers) in members.iter().zip(&mut blocks) {
+                for (members, registers) in members.iter_mut().zip(&mut blocks) {
                     transfer::run(transfer, call, members, block, registers);
                 }
             }
@@ -149,17 +148,12 @@ fn play<L: Lanes, const BLOCKS: usize>(
                     );
                 }
             }
-            &Step::SkipUnless { test, to, cause } => {
-                let (defers, mut needed) = (cause != 0 && block.defers, 0);
-                for (members, registers) in members.iter_mut().zip(&blocks) {
-                    let lanes = registers.get::<1>(test)[0].positive_lanes();
-                    needed |= lanes;
-                    if defers && lanes != 0 {
-                        members.deferred |= lanes;
-                        members.mark(lanes, cause, block.marks);
-                    }
+            &Step::SkipUnless { test, to } => {
+                let mut needed = 0;
+                for registers in &blocks {
+                    needed |= registers.get::<1>(test)[0].positive_lanes();
                 }
-                if defers || needed == 0 {
+                if needed == 0 {
                     steps = tape.steps[to..].iter();
                 }
             }

@@ -11,7 +11,7 @@ use crate::{MAX_LANES, Quad};
 pub(super) fn run<L: Lanes>(
     transfer: &Transfer,
     call: &Call,
-    members: &Members,
+    members: &mut Members,
     block: &mut Block,
     registers: &mut Trusted<L>,
 ) {
@@ -44,6 +44,11 @@ pub(super) fn run<L: Lanes>(
         }
         Transfer::Mark { bit } => {
             members.mark(registers.get::<1>(first)[0].positive_lanes(), bit, block.marks)
+        }
+        Transfer::Defer { bit } => {
+            let lanes = registers.get::<1>(first)[0].positive_lanes();
+            members.deferred |= lanes;
+            members.mark(lanes, bit, block.marks);
         }
         Transfer::Uniform { .. } if !block.own_uniforms.is_empty() => {
             let (mut own, (rows, _)) = ([L::splat(0.0)], members.lanes::<L>());

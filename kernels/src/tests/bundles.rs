@@ -82,16 +82,17 @@ fn characters_who_are_put_off_stay_as_they_were_until_they_are_run_again() {
         rarely(rare, || io::save(1, rare.if_positive(Value::splat(-5.0), io::load(1))));
         io::save(0, io::load(0) + [1000.0; 4]);
     };
+    let first = Tape::try_record_deferring(|| {
+        describe();
+        Ok::<_, ()>(())
+    });
+    let first = first.unwrap().bundled();
+    assert_eq!(first.saved_quads(), [0]);
     in_every_way(describe, |tape, level, scratch| {
         let (mut state, mut marks) = (numbered(), vec![0; ROWS]);
-        let mut block = Block {
-            state: &mut state,
-            stride: 2,
-            marks: &mut marks,
-            defers: true,
-            ..Block::default()
-        };
-        tape.run(level, &scattered(), &mut block, scratch);
+        let mut block =
+            Block { state: &mut state, stride: 2, marks: &mut marks, ..Block::default() };
+        first.run(level, &scattered(), &mut block, scratch);
         let waiting = Vec::from_iter(
             (0..ROWS as u32).filter(|&row| block.marks[row as usize] & DEFERRED != 0),
         );
@@ -104,7 +105,6 @@ fn characters_who_are_put_off_stay_as_they_were_until_they_are_run_again() {
         assert!(
             waiting.iter().all(|&row| block.state[2 * row as usize..][..2] == [[row as f32; 4]; 2])
         );
-        block.defers = false;
         tape.run(level, &waiting, &mut block, scratch);
         for row in scattered().into_iter().map(|row| row as usize) {
             let expected = [row as f32 + 1000.0, if row % 13 == 0 { -5.0 } else { row as f32 }];
@@ -120,9 +120,10 @@ fn characters_who_are_put_off_stay_as_they_were_until_they_are_run_again() {
 #[test]
 #[should_panic(expected = "not rare saves state")]
 fn a_tape_that_saves_before_it_could_put_off_is_refused() {
-    let tape = Tape::record(|| when(is_multiple(2.0), || io::save(1, io::load(1))));
-    let mut block = Block { state: &mut numbered(), stride: 2, defers: true, ..Block::default() };
-    tape.run(Level::PORTABLE, &[0], &mut block, &mut Scratch::default());
+    let _ = Tape::try_record_deferring(|| {
+        when(is_multiple(2.0), || io::save(1, io::load(1)));
+        Ok::<_, ()>(())
+    });
 }
 
 #[test]

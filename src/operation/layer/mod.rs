@@ -170,7 +170,7 @@ impl LayerOperation {
         let steady_weight =
             when(steady_clips.overlay + 1.0, || self.newest.load().weight_for_events(1.0.into()));
         let steady_weight = steady_clips.overlay.if_less(0.0, 0.0.into(), steady_weight);
-        let (clips, weight, older) = rarely(busy, || {
+        let (busy, (clips, weight, older)) = rarely(busy, || {
             let steady = self.newest.load();
             let (fade, shift) = fade.advance(state::seconds());
             self.fader.save(&fade);
