@@ -5,9 +5,9 @@
 
 use super::Character;
 use crate::Limb;
-use crate::operation::matching::MatchOperation;
+use crate::operation::matching::{LimbRange, MatchOperation};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use throng_kernels::Quad;
 
 pub(super) const LIMBS: usize = Limb::ALL.len();
@@ -36,16 +36,29 @@ pub(super) struct Board {
     seats: Vec<Seat>,
     words: Vec<AtomicU32>,
     stride: usize,
+    /// The range of each anchor of each seat. Few need them, and gaps between the seats' other words
+    /// would keep the CPU from reading ahead.
+    ranges: Vec<[AtomicU32; 4]>,
+    /// Whether any character of the crowd has had a touching contact.
+    shows_ranges: AtomicBool,
 }
 
 impl Board {
     pub fn new(matching: &Arc<MatchOperation>, capacity: usize) -> Self {
-        let stride = PUBLISHED + matching.published_bytes() / 4;
+        let stride = PUBLISHED + 4 * matching.first_range();
         let (seats, words) = (
             (0..capacity).map(|_| Default::default()),
             (0..capacity * stride).map(|_| AtomicU32::new(0)),
         );
-        Self { matching: matching.clone(), seats: seats.collect(), words: words.collect(), stride }
+        let ranges = (0..capacity * matching.anchors.len()).map(|_| Default::default()).collect();
+        Self {
+            matching: matching.clone(),
+            seats: seats.collect(),
+            words: words.collect(),
+            stride,
+            ranges,
+            shows_ranges: false.into(),
+        }
     }
 
     pub fn seat(&self, character: Character) {
@@ -106,11 +119,33 @@ impl Board {
             words[PARTNERS + limb as usize].store(partner.serial, Relaxed);
             words[MOVERS + limb as usize].store(movers, Relaxed);
         }
-        let quads = if touches { quads } else { &quads[..self.matching.first_range()] };
+        let (quads, ranges) = quads.split_at(self.matching.first_range());
+        for (anchor, range) in ranges.iter().enumerate().filter(|_| touches) {
+            let words = &self.ranges[character.seat as usize * ranges.len() + anchor];
+            words
+                .iter()
+                .zip(range)
+                .for_each(|(word, number)| word.store(number.to_bits(), Relaxed));
+        }
         for (words, quad) in words[PUBLISHED..].as_chunks::<4>().0.iter().zip(quads) {
             // Atomic stores are never merged, so a whole quad at a time at least spares the loop.
             (0..4).for_each(|index| words[index].store(quad[index].to_bits(), Relaxed));
         }
+    }
+
+    /// From now on, frames work out the ranges that touching contacts need.
+    pub fn show_ranges(&self) {
+        self.shows_ranges.store(true, Relaxed);
+    }
+
+    pub fn shows_ranges(&self) -> bool {
+        self.shows_ranges.load(Relaxed)
+    }
+
+    /// The range of an anchor of a character that has a touching contact.
+    pub fn range(&self, character: Character, anchor: usize) -> LimbRange {
+        let words = &self.ranges[character.seat as usize * self.matching.anchors.len() + anchor];
+        bytemuck::cast(words.each_ref().map(|word| word.load(Relaxed)))
     }
 
     pub fn publish_shift(&self, character: Character, shift: Quad) {
@@ -120,6 +155,6 @@ impl Board {
     }
 
     pub fn bytes(&self) -> usize {
-        size_of_val(&self.seats[..]) + size_of_val(&self.words[..])
+        size_of_val(&self.seats[..]) + size_of_val(&self.words[..]) + size_of_val(&self.ranges[..])
     }
 }

@@ -102,6 +102,9 @@ impl Crowd {
         let index = matching.rules.iter().position(|rule| rule.limb == limb).ok_or_else(missing)?;
         let rule = &matching.rules[index];
         let link = contact.as_ref().map(|contact| self.link(rule, contact)).transpose()?;
+        if link.as_ref().is_some_and(|link| link.touches) {
+            self.shared.board.iter().for_each(|board| board.show_ranges());
+        }
         self.wake(row);
         let old = std::mem::replace(&mut self.links[row * matching.rules.len() + index], link);
         let (state, _) = self.quads_mut(character)?;
@@ -181,6 +184,9 @@ impl Crowd {
         };
         if parts(new_board) != parts(old_board) {
             return;
+        }
+        if old_board.shows_ranges() {
+            new_board.show_ranges();
         }
         // Other crowds' contacts name the old board, so it stays in use if it has the right size.
         if new_board.capacity() == old_board.capacity() {

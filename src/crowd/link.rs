@@ -4,7 +4,7 @@ use super::Character;
 use super::board::{Board, LIMBS, MOVERS, PARTNERS, POSED, PUBLISHED, SHIFT, TOUCHES};
 use crate::Limb;
 use crate::operation::matching::{
-    ANCHOR_QUADS, ContactState, LimbRange, Master, MatchOperation, Ramp, TOUCHED, WEIGHT_QUADS,
+    ANCHOR_QUADS, LimbRange, Master, MatchOperation, Ramp, TOUCHED, WEIGHT_QUADS,
 };
 use crate::state::{Advance, Field, Finish, Stored};
 use std::sync::Arc;
@@ -75,9 +75,10 @@ pub(super) fn gather(
         .zip(links)
         .filter(|(rule, _)| (rule.limb == Limb::Pelvis) == pelvis_phase)
     {
+        let master = rule.contact.master.write(Finish, state);
         match link {
-            Some(link) => link.gather(own, &rule.contact, state),
-            None => rule.contact.master.write(Finish, state).present = 0.0,
+            Some(link) => link.gather(own, master),
+            None => master.present = 0.0,
         }
     }
 }
@@ -115,8 +116,7 @@ impl Link {
 
     /// Copies the partner's anchor from its board. `own` is the character that has this contact.
     #[inline]
-    fn gather(&self, own: Character, contact: &ContactState, state: &mut [Quad]) {
-        let master = contact.master.write(Finish, state);
+    fn gather(&self, own: Character, master: &mut Master) {
         let Partner { board, character } = &self.partner;
         let words = board.words(*character);
         let (header, published) =
@@ -148,16 +148,14 @@ impl Link {
             && word(MOVERS + other) & 1 << self.limb as u32 != 0
         {
             master.mutual_weight = f32::from_bits(published[other].load(Relaxed));
-            if let Some(field) = contact.master_range.filter(|_| self.touches) {
+            if self.touches {
                 // A partner that does not touch shows no range, and so sets no bounds.
                 let mut range = LimbRange { centre: master.position, radius: f32::INFINITY };
                 if word(MOVERS + other) & TOUCHES != 0 {
-                    let words =
-                        &published[4 * (board.matching.first_range() + self.anchor as usize)..];
-                    range = bytemuck::cast([0, 1, 2, 3].map(|index| words[index].load(Relaxed)));
+                    range = board.range(*character, self.anchor as usize);
                     shift(&mut range.centre);
                 }
-                *field.write(Finish, state) = range;
+                master.turn = bytemuck::cast(range);
             }
         }
     }

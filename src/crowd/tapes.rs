@@ -31,8 +31,8 @@ pub(super) struct Tapes {
     pub advance_deferred: Tape,
     /// It marks characters by the work that their poses need.
     pub sort: Tape,
-    /// For each family of bodies, if the program matches contacts.
-    pub publish: Vec<Tape>,
+    /// Without ranges and with them: for each family of bodies, if the program matches contacts.
+    pub publish: [Vec<Tape>; 2],
     pub pelvis: Option<Tape>,
     /// For each kind of character.
     pub finish: Vec<Tape>,
@@ -106,13 +106,14 @@ impl Tapes {
         });
         let finish = finish.map(|tape| tape.map(Tape::bundled)).collect::<Result<_>>()?;
         let (matching, mut publish, mut reading) =
-            (parts.matching.as_deref(), Vec::new(), Vec::new());
+            (parts.matching.as_deref(), [Vec::new(), Vec::new()], Vec::new());
         for (family, _) in &families {
             let pose = |pass| parts.record(pass, family, None).map(|entry| entry.pose);
-            if matching.is_some() {
-                publish.push(
-                    Tape::try_record_sharing(shared, || pose(Pass::Publish).map(drop))?.bundled(),
-                );
+            for (tapes, ranges) in
+                publish.iter_mut().zip([false, true]).filter(|_| matching.is_some())
+            {
+                let describe = || pose(Pass::Publish { ranges }).map(drop);
+                tapes.push(Tape::try_record_sharing(shared, describe)?.bundled());
             }
             let whole = || pose(Pass::Read).map(|pose| record_reading(&pose));
             reading.push(Tape::try_record_sharing(shared, whole)?);
@@ -134,7 +135,7 @@ impl Tapes {
             events,
             blends,
             report_bytes: matching
-                .map_or(0, |matching| matching.published_bytes())
+                .map_or(0, |matching| matching.published_bytes(true))
                 .max(16 * blends),
         };
         let layout = &parts.declared.state;
@@ -149,7 +150,7 @@ impl Tapes {
 
     /// The tapes of Finish, and of the stages that prepare matching for it.
     fn posing(&self) -> impl Iterator<Item = &Tape> {
-        let lists = [&self.publish, &self.finish, &self.reading].into_iter().flatten();
+        let lists = self.publish.iter().chain([&self.finish, &self.reading]).flatten();
         lists.chain(&self.pelvis).chain([&self.sort, &self.placements])
     }
 }

@@ -57,8 +57,8 @@ pub(crate) enum Pass {
     Advance { root_motion: bool, lag: bool },
     /// Marks characters by the work that their poses need, so that like ones share blocks.
     Sort,
-    /// Shows a character's anchors to its partners.
-    Publish,
+    /// Shows a character's anchors to its partners, with or without their ranges.
+    Publish { ranges: bool },
     /// Makes the final pose, for characters with or without contacts.
     Finish { matched: bool },
     /// Makes the final pose of any character between frames, perhaps for a second time.

@@ -11,7 +11,9 @@ impl Work<'_> {
     pub(super) fn publish(&mut self, workspace: &mut Workspace) {
         let (shared, range) = (self.shared, &mut self.range);
         let Some(board) = &shared.board else { return };
-        let (tapes, bytes) = (&shared.tapes.publish, board.matching.published_bytes());
+        let ranges = board.shows_ranges();
+        let (tapes, bytes) =
+            (&shared.tapes.publish[usize::from(ranges)], board.matching.published_bytes(ranges));
         workspace.marks[..range.occupants.len()].fill(0);
         workspace.groups.select(range.occupants, |index, row| {
             let matched =

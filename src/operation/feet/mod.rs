@@ -40,7 +40,7 @@ impl Feet {
         let mut entry = evaluation.pop_fitted()?;
         match evaluation.pass {
             Pass::Advance { .. } => state.advance(),
-            Pass::Sort | Pass::Publish => {}
+            Pass::Sort | Pass::Publish { .. } => {}
             Pass::Finish { .. } | Pass::Read => {
                 let planting = Planting {
                     bodies: evaluation.bodies,

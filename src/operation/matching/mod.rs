@@ -10,7 +10,7 @@ mod rule;
 mod virtual_rig;
 
 pub(crate) use meeting::LimbRange;
-pub(crate) use rule::{ContactState, LimbRule, Master, Ramp, TOUCHED};
+pub(crate) use rule::{LimbRule, Master, Ramp, TOUCHED};
 
 use super::{Entry, Evaluation, Pass};
 use crate::pose::ik::{EndRotation, Reach};
@@ -123,8 +123,8 @@ impl MatchOperation {
     }
 
     /// The bytes that a character publishes.
-    pub fn published_bytes(&self) -> usize {
-        16 * (self.first_range() + self.anchors.len())
+    pub fn published_bytes(&self, with_ranges: bool) -> usize {
+        16 * (self.first_range() + if with_ranges { self.anchors.len() } else { 0 })
     }
 
     /// The quad at which the ranges start, which only those who touch need to show.
@@ -147,7 +147,7 @@ impl MatchOperation {
             VirtualRig::new(&Entry { pose: authored.pose.unfit(evaluation.bodies), ..authored })?;
         match evaluation.pass {
             Pass::Advance { .. } => self.rules.iter().for_each(LimbRule::advance),
-            Pass::Publish => self.publish(&entry.pose, &rig, &world),
+            Pass::Publish { ranges } => self.publish(&entry.pose, &rig, &world, ranges),
             Pass::Finish { matched: true } | Pass::Read => {
                 self.correct(&mut entry.pose, &rig, &world)?
             }
@@ -157,9 +157,9 @@ impl MatchOperation {
         Ok(())
     }
 
-    fn publish(&self, pose: &Pose, rig: &VirtualRig, world: &World) {
+    fn publish(&self, pose: &Pose, rig: &VirtualRig, world: &World, with_ranges: bool) {
         let model = Model::of(pose);
-        let mut row = RowWriter::new(0, self.published_bytes());
+        let mut row = RowWriter::new(0, self.published_bytes(with_ranges));
         let weight = |limb: usize| {
             self.rules
                 .iter()
@@ -186,7 +186,7 @@ impl MatchOperation {
             });
             ranges.push(range.map_or(Value::splat(0.0), |range| range.centre.extend(range.radius)));
         }
-        ranges.into_iter().for_each(|range| row.push(range));
+        ranges.into_iter().filter(|_| with_ranges).for_each(|range| row.push(range));
         row.finish();
         if let Some(rule) = self.pelvis() {
             rule.save_reference(PelvisReferenceInLanes {

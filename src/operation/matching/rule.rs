@@ -1,6 +1,6 @@
 //! The rule that matches one limb: its state, and the correction that it works out.
 
-use super::meeting::{LimbRange, LimbRangeInLanes};
+use super::meeting::LimbRangeInLanes;
 use crate::Limb;
 use crate::operation::fader::AT_ONCE;
 use crate::pose::ik::if_finite;
@@ -40,7 +40,8 @@ fields! {
         /// 1 if the partner is there and has been posed, or [`TOUCHED`]. Else it is 0, and the rest
         /// means nothing.
         present: f32,
-        /// From its virtual rotation to its real one.
+        /// From its virtual rotation to its real one. A master that is touched has no use for that,
+        /// and has its range here.
         turn: [f32; 4],
     }
 
@@ -77,8 +78,6 @@ pub(crate) struct ContactState {
     pub ramp: Field<Ramp, Advance>,
     setting: Field<ContactSetting, Host>,
     pub master: Field<Master, Finish>,
-    /// A copy of the range of the partner's anchor, while that is touched. A pelvis has none.
-    pub master_range: Option<Field<LimbRange, Finish>>,
 }
 
 impl ContactState {
@@ -121,8 +120,7 @@ impl LimbRule {
             layout.advance_beside_host(Ramp::default(), ContactSetting::default());
         let correction = layout.finish(StoredCorrection::default());
         let master = layout.finish(Master::default());
-        let master_range = (limb != Limb::Pelvis).then(|| layout.finish(LimbRange::default()));
-        let contact = ContactState { ramp, setting, master, master_range };
+        let contact = ContactState { ramp, setting, master };
         let extra = match limb {
             Limb::Pelvis => Extra::Reference(layout.finish(PelvisReference::default())),
             _ => Extra::Pole(layout.finish([0.0; 3])),
@@ -204,12 +202,14 @@ impl LimbRule {
         // Two rules that move each other's masters would overshoot at full weight, so they share.
         let share = 1.0 / (weight + master.mutual_weight).at_least(1.0);
         let mut wanted = error.scaled(share);
-        if let Some((own, partners)) = range.zip(self.contact.master_range) {
+        if let Some(own) = range {
             // Halfway between two hanging hands is out of both arms' reach.
             let meets = master.present.if_less(TOUCHED, 0.0.into(), master.mutual_weight);
             let detour = when(meets, || {
                 let halfway = reference.lerp(master.position, 0.5);
-                own.nearest_in_both(&partners.load(), halfway) - halfway
+                let partners =
+                    LimbRangeInLanes { centre: master.turn.slice(0), radius: master.turn.slice(3) };
+                own.nearest_in_both(&partners, halfway) - halfway
             });
             wanted = wanted.accumulate(detour, meets);
         }
