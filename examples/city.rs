@@ -364,9 +364,9 @@ fn run() -> Result<(), Box<dyn Error>> {
         city.crowd.set_detail_all(&details)?;
         city.crowd.set_interval_all(&intervals)?;
         city.crowd.frame(STEP, buffers.each_mut().map(|buffer| Buffer::new(buffer)))?.run();
-        // A renderer would now upload as many palettes as there are written rows, copy each to its
+        // A renderer would now upload as many palettes as there are packed rows, copy each to its
         // row, and draw everyone who is not culled at their placement.
-        posed += city.crowd.written_rows().count();
+        posed += city.crowd.packed_rows().len();
         footfalls += city.hear_events();
         spent += start.elapsed();
 

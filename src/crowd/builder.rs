@@ -55,7 +55,7 @@ impl CrowdBuilder {
             events_per_character: 4,
             footfall_events: false,
             advance_interval: None,
-            host_poses: capacity.min(HOST_POSES),
+            host_poses: HOST_POSES,
             threads: None,
         }
     }
@@ -146,9 +146,9 @@ impl CrowdBuilder {
         if self.outputs.is_empty() {
             self.outputs.push(Layout::palette());
         }
-        if self.program.0.host_poses.is_empty() {
-            self.host_poses = 0;
-        }
+        // No more can be in use.
+        self.host_poses =
+            self.host_poses.min(self.capacity.saturating_mul(self.program.0.host_poses.len()));
         let limits = [
             (
                 "poses of the host's",

@@ -4,7 +4,7 @@ use super::board::Board;
 use super::link::{LET_GO_SECONDS, Link, Partner};
 use super::{Character, Crowd};
 use crate::error::find;
-use crate::operation::matching::LimbRule;
+use crate::operation::matching::{LimbRule, MatchOperation};
 use crate::{Error, Limb, Result};
 use std::sync::Arc;
 
@@ -96,10 +96,7 @@ impl Crowd {
     ) -> Result<()> {
         let row = self.row(character)?;
         let matching = self.partner(character)?.board.matching.clone();
-        let missing = || {
-            Error::invalid(format!("the program does not match {limb:?}; add it to its `Matching`"))
-        };
-        let index = matching.rules.iter().position(|rule| rule.limb == limb).ok_or_else(missing)?;
+        let index = rule_of(&matching, limb)?;
         let rule = &matching.rules[index];
         let link = contact.as_ref().map(|contact| self.link(rule, contact)).transpose()?;
         if link.as_ref().is_some_and(|link| link.touches) {
@@ -117,6 +114,20 @@ impl Crowd {
         };
         rule.contact.ramp.reset(state).switch(on, seconds);
         Ok(())
+    }
+
+    /// How far a limb's contact has blended in, from 0 to 1, before any curve scales it.
+    ///
+    /// # Errors
+    ///
+    /// Fails if the program's matching lacks the limb.
+    pub fn contact_weight(&self, character: Character, limb: Limb) -> Result<f32> {
+        let matching = &self.partner(character)?.board.matching;
+        Ok(matching.rules[rule_of(matching, limb)?]
+            .contact
+            .ramp
+            .read(self.quads(character)?)
+            .weight)
     }
 
     fn link(&self, rule: &LimbRule, contact: &Contact) -> Result<Link> {
@@ -209,4 +220,10 @@ impl Crowd {
             });
         }
     }
+}
+
+fn rule_of(matching: &MatchOperation, limb: Limb) -> Result<usize> {
+    let missing =
+        || Error::invalid(format!("the program does not match {limb:?}; add it to its `Matching`"));
+    matching.rules.iter().position(|rule| rule.limb == limb).ok_or_else(missing)
 }

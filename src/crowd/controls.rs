@@ -249,12 +249,12 @@ impl Crowd {
 
     /// Poses a character only once in this many frames; 0 reads as 1. Characters with the same
     /// interval take turns, so that frames cost the same. Time, events and root motion go on in
-    /// every frame.
+    /// every frame, unless it may lag: see [`Crowd::set_advance_interval`].
     pub fn set_interval(&mut self, character: Character, frames: u8) -> Result<()> {
         self.row(character).map(|row| self.roster.set_interval(row, frames))
     }
 
-    /// Stops or resumes posing a character. Its time, events and root motion go on.
+    /// Stops or resumes posing a character. Its time, events and root motion go on, unless it may lag.
     pub fn set_culled(&mut self, character: Character, culled: bool) -> Result<()> {
         self.roster.occupant_mut(character).map(|row| row.set(flag::CULLED, culled))
     }

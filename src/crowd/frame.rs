@@ -63,6 +63,12 @@ impl Crowd {
             count += 1;
         }
         check_size("the number of buffers", count, self.shared.tapes.row_bytes.len())?;
+        // Time that is owed forwards must not cancel against time backwards.
+        if seconds != 0.0
+            && std::mem::replace(&mut self.goes_backwards, seconds < 0.0) != (seconds < 0.0)
+        {
+            self.wake_where(0..self.row_count(), |_, _| true);
+        }
         self.frames += 1;
         self.stages_done.fill(0);
         let inputs = Inputs { seconds, number: self.frames, ground: None, listed: false };
@@ -78,7 +84,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Poses only the characters in these rows; free rows are ignored. The others' time, events
-    /// and root motion go on, and their rows are left untouched.
+    /// and root motion go on unless they lag, and their rows are left untouched.
     pub fn visible(mut self, rows: impl IntoIterator<Item = usize>) -> Self {
         let count = self.crowd.row_count();
         let all = &mut self.crowd.roster.occupants[..count];
@@ -202,7 +208,12 @@ impl<'a> Frame<'a> {
 
 impl Drop for Frame<'_> {
     fn drop(&mut self) {
-        self.crowd.events.close_up(self.crowd.shared.rows_per_job);
+        let Crowd { shared, roster, events, packed_rows, .. } = &mut *self.crowd;
+        events.close_up(shared.rows_per_job);
+        if shared.packs() {
+            packed_rows.clear();
+            packed_rows.extend(roster.flagged(flag::WRITTEN).map(|row| row as u32));
+        }
     }
 }
 

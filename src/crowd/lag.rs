@@ -121,6 +121,16 @@ impl Lags {
         }
     }
 
+    /// Appends the lags of so many rows, and then the names that each holds.
+    pub fn save(&self, rows: usize, bytes: &mut Vec<u8>) {
+        let lags = &self.rows[..rows.min(self.rows.len())];
+        bytes.extend_from_slice(bytemuck::cast_slice(lags));
+        for (row, lag) in lags.iter().enumerate() {
+            let names = &self.held_names[row * (self.held_names.len() / self.rows.len())..];
+            bytes.extend_from_slice(bytemuck::cast_slice(&names[..lag.held_events as usize]));
+        }
+    }
+
     pub fn bytes(&self) -> usize {
         size_of_val(&self.rows[..]) + size_of_val(&self.held_names[..])
     }

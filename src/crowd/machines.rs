@@ -61,6 +61,11 @@ impl Crowd {
         resolve(parts, state).map(|(machine, name)| machine.cut_to(quads, name))
     }
 
+    /// The share, from 0 to 1, of its state's cycle or length that a character has played in a machine.
+    pub fn phase(&self, character: Character, machine: MachineSlot) -> Result<f32> {
+        Ok(pick("machine", &self.parts().machines, machine.0)?.phase(self.quads(character)?))
+    }
+
     /// Jumps every looping state that a character is in to a share of its cycle, so that a crowd
     /// does not move in step. It ends their fades, and gives no events and no root motion. The
     /// share wraps to 0 to 1, and reads as 0 if it is not finite.

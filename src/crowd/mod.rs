@@ -95,6 +95,10 @@ pub struct Crowd {
     /// For each job, how many stages of the open frame it has been through.
     stages_done: Vec<u8>,
     frames: u64,
+    /// Whether the last frame that took any time went backwards.
+    goes_backwards: bool,
+    /// Empty unless an output is packed.
+    packed_rows: Vec<u32>,
 }
 
 impl CrowdBuilder {
@@ -123,6 +127,8 @@ impl CrowdBuilder {
             links: (0..capacity * shared.rules()).map(|_| None).collect(),
             stages_done: vec![0; capacity.div_ceil(shared.rows_per_job)],
             frames: 0,
+            goes_backwards: false,
+            packed_rows: Vec::with_capacity(if shared.packs() { capacity } else { 0 }),
             shared,
         })
     }
@@ -249,9 +255,16 @@ impl Crowd {
         (lists + self.roster.bytes() + self.events.bytes() + board).div_ceil(self.capacity().max(1))
     }
 
-    /// The rows that the last frame wrote, in order. It left all others untouched.
+    /// The rows that the last frame posed and wrote, in order, but for those whose character has since
+    /// left. It left all others untouched, except in outputs of [`crate::Layout::every_frame`].
     pub fn written_rows(&self) -> impl Iterator<Item = usize> + '_ {
         self.roster.flagged(flag::WRITTEN)
+    }
+
+    /// For each row that the last frame wrote to its packed outputs, the row of the crowd that it is
+    /// for. They rise, and stay as they are until the next frame. Without such an output it is empty.
+    pub fn packed_rows(&self) -> &[u32] {
+        &self.packed_rows
     }
 
     /// The written rows whose earlier contents are no guide to motion, because their character

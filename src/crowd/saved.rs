@@ -7,10 +7,12 @@ use super::lag::Lag;
 use super::roster::{Occupant, flag};
 use super::{Crowd, CrowdBuilder};
 use crate::error::find;
+use crate::operation::host_pose::HostPoseSetting;
 use crate::state::{Host, STRIDE};
 use crate::{Error, Result};
 use bytemuck::{Pod, Zeroable, cast_slice};
 use std::collections::HashMap;
+use std::mem::offset_of;
 use throng_kernels::Quad;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
@@ -27,6 +29,8 @@ struct Header {
     frames: u64,
     rows: u64,
     name_bytes: u64,
+    /// 1 or 0.
+    goes_backwards: u64,
     next_turns: [u8; 256],
 }
 
@@ -43,18 +47,10 @@ impl Crowd {
         self.write_names(bytes);
         let (rows, name_bytes) = (self.row_count(), (bytes.len() - size_of::<Header>()) as u64);
         bytes.extend_from_slice(cast_slice(&self.roster.occupants[..rows]));
+        let state_start = bytes.len();
         bytes.extend_from_slice(cast_slice(&self.state[..rows * self.shared.stride()]));
-        let lagging = rows.min(self.lags.rows.len());
-        bytes.extend_from_slice(cast_slice(&self.lags.rows[..lagging]));
-        bytes.extend_from_slice(cast_slice(
-            &self.lags.held_names[..lagging * self.events.per_character],
-        ));
-        for (state, _) in self.rows().zip(&self.roster.occupants).filter(|(_, row)| row.is_taken())
-        {
-            let pooled =
-                self.parts().host_poses.iter().filter_map(|slot| slot.setting.read(state).pooled());
-            pooled.for_each(|place| bytes.extend_from_slice(cast_slice(self.pool.pose(place))));
-        }
+        self.lags.save(rows, bytes);
+        self.save_host_poses(state_start, bytes);
         let (structure, frames, next_turns) =
             (self.structure(), self.frames, self.roster.next_turns);
         let header = Header {
@@ -64,11 +60,30 @@ impl Crowd {
             frames,
             rows: rows as u64,
             name_bytes,
+            goes_backwards: self.goes_backwards.into(),
             next_turns,
         };
         bytes[..size_of::<Header>()].copy_from_slice(bytemuck::bytes_of(&header));
         let checksum = xxh3_64(&bytes[16..]);
         bytes[8..16].copy_from_slice(&checksum.to_le_bytes());
+    }
+
+    /// Appends the poses, and makes the saved state name them by that order, so that the bytes do not
+    /// depend on where in the pool each happens to lie.
+    fn save_host_poses(&self, state_start: usize, bytes: &mut Vec<u8>) {
+        let mut count = 0.0_f32;
+        let taken =
+            self.rows().enumerate().filter(|&(row, _)| self.roster.occupants[row].is_taken());
+        for (row, state) in taken.take_while(|_| !self.parts().host_poses.is_empty()) {
+            for setting in self.parts().host_poses.iter().map(|slot| slot.setting) {
+                let Some(place) = setting.read(state).pooled() else { continue };
+                let number =
+                    4 * row * state.len() + setting.number_at(offset_of!(HostPoseSetting, place));
+                bytes[state_start + 4 * number..][..4].copy_from_slice(&count.to_ne_bytes());
+                bytes.extend_from_slice(cast_slice(self.pool.pose(place)));
+                count += 1.0;
+            }
+        }
     }
 
     /// Goes back to a saved state, after which the same calls give the same bits again.
@@ -125,7 +140,7 @@ impl Crowd {
             .chain([self.shared.stride(), declared.sets.len()]);
         places.for_each(|place| hash.update(&(place as u64).to_le_bytes()));
         // These fix the sizes of what follows the state.
-        let held = self.shared.settings.advance_interval.map(|_| self.events.per_character);
+        let held = self.shared.settings.advance_interval.map(|_| size_of::<Lag>());
         let pooled = (!self.parts().host_poses.is_empty()).then_some(self.pool.quads_per_pose);
         [held, pooled]
             .iter()
@@ -178,7 +193,8 @@ impl Crowd {
         let mut rows = read_list::<Occupant>(&mut rest, count)?;
         let mut state = read_list::<Quad>(&mut rest, count * stride)?;
         let mut lags = read_list::<Lag>(&mut rest, lagging)?;
-        let mut held_names = read_list::<u32>(&mut rest, lagging * self.events.per_character)?;
+        let held =
+            read_list::<u32>(&mut rest, lags.iter().map(|lag| lag.held_events as usize).sum())?;
 
         let bodies = read_names(&mut names).ok_or_else(damaged)?;
         let sets = self
@@ -191,7 +207,7 @@ impl Crowd {
             .collect::<Option<Vec<_>>>()
             .ok_or_else(damaged)?;
         let events = read_names(&mut names).ok_or_else(damaged)?;
-        self.remap_held_events(&mut lags, &mut held_names, &events)?;
+        let held_names = self.remap_held_events(&mut lags, &held, &events)?;
         let mut pooled = 0;
         let (mut seated, mut clips) = (vec![false; self.capacity()], HashMap::new());
         for (row, quads) in
@@ -223,6 +239,7 @@ impl Crowd {
         let poses = read_list::<Quad>(&mut rest, pooled * self.pool.quads_per_pose)?;
         rest.is_empty().then_some(()).ok_or_else(damaged)?;
         self.pool.restore(&poses);
+        self.goes_backwards = header.goes_backwards != 0;
         self.lags.rows[..lagging].copy_from_slice(&lags);
         self.lags.held_names[..held_names.len()].copy_from_slice(&held_names);
         self.roster.restore(rows.into_iter());
@@ -231,25 +248,29 @@ impl Crowd {
         Ok(())
     }
 
-    /// Events that no clip has any more are counted as dropped.
-    fn remap_held_events(&self, lags: &mut [Lag], names: &mut [u32], saved: &[&str]) -> Result<()> {
+    /// Gives the names with this crowd's room for each row. Events that no clip has any more, or that
+    /// do not fit, are counted as dropped.
+    fn remap_held_events(
+        &self,
+        lags: &mut [Lag],
+        held: &[u32],
+        saved: &[&str],
+    ) -> Result<Vec<u32>> {
         let room = self.events.per_character;
+        let (mut names, mut held) = (vec![0; lags.len() * room], held.iter());
         for (row, lag) in lags.iter_mut().enumerate() {
-            let held = names[row * room..][..room]
-                .get_mut(..lag.held_events as usize)
-                .ok_or_else(damaged)?;
-            lag.held_events = 0;
-            for index in 0..held.len() {
-                let name = saved.get(held[index] as usize).ok_or_else(damaged)?;
-                if let Some(number) = self.event_names().iter().position(|known| known == name) {
-                    held[lag.held_events as usize] = number as u32;
-                    lag.held_events += 1;
-                } else {
-                    lag.dropped_events = lag.dropped_events.saturating_add(1);
+            for &name in held.by_ref().take(std::mem::take(&mut lag.held_events) as usize) {
+                let name = saved.get(name as usize).ok_or_else(damaged)?;
+                match self.event_names().iter().position(|known| known == name) {
+                    Some(number) if (lag.held_events as usize) < room => {
+                        names[row * room + lag.held_events as usize] = number as u32;
+                        lag.held_events += 1;
+                    }
+                    _ => lag.dropped_events = lag.dropped_events.saturating_add(1),
                 }
             }
         }
-        Ok(())
+        Ok(names)
     }
 
     fn remap_body(&self, row: &mut Occupant, state: &mut [Quad], saved: &[&str]) -> Result<()> {

@@ -69,6 +69,11 @@ impl Shared {
         [&self.parts().declared.tables, &self.tapes.events.quads, host_poses]
     }
 
+    /// Whether any output is packed.
+    pub fn packs(&self) -> bool {
+        self.settings.outputs.iter().any(|layout| layout.packed)
+    }
+
     /// Contacts for each character.
     pub fn rules(&self) -> usize {
         self.parts().matched_limbs()

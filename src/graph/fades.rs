@@ -90,6 +90,10 @@ impl FadeStack {
         self.newest.read(state).entrance as usize
     }
 
+    pub fn phase(&self, state: &[Quad]) -> f32 {
+        self.newest.read(state).phase
+    }
+
     /// Leaves a character in one state, which has faded in.
     pub fn cut_to(&self, state: &mut [Quad], entrance: usize, phase: f32, unsynced: f32) {
         *self.newest.reset(state) = StoredState::faded_in(entrance, phase);

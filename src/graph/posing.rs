@@ -115,15 +115,17 @@ impl MachineOperation {
         let own = |&(clip, source): &(Playhead, Scalar)| source.if_less(-0.5, zero, clip.weight);
         let others = clips.iter().map(own).fold(zero, |sum, weight| sum + weight);
         let mut entry = walking.clone().weighted(total - others);
-        if self.sources.is_empty() {
-            return Ok(entry);
-        }
         let scaled =
             |clip: &(Playhead, Scalar)| (Playhead { weight: own(clip) / others, ..clip.0 }, clip.1);
         let mut playing = Vec::new();
         evaluation.notice(others);
         entry.pose.revise(others, |pose| {
-            let top = self.blend_sources(evaluation, &Vec::from_iter(clips.iter().map(scaled)))?;
+            let top = match self.sources.is_empty() {
+                true => Entry::new(pose.fallback(), Vec::new()),
+                false => {
+                    self.blend_sources(evaluation, &Vec::from_iter(clips.iter().map(scaled)))?
+                }
+            };
             playing = top.clips;
             let share = others / total;
             pose.towards(&top.pose, share, share, &vec![share; top.pose.joints.len()])

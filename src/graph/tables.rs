@@ -187,6 +187,13 @@ impl MachineOperation {
         self.stack.cut_to(state, index, self.entrances[index].start, 0.0);
     }
 
+    /// The share of a character's state that has played.
+    pub fn phase(&self, state: &[Quad]) -> f32 {
+        let entrance = self.entrances.get(self.stack.entrance(state)).unwrap_or(&self.entrances[0]);
+        let since = (self.stack.phase(state) - entrance.start) / entrance.segments;
+        if entrance.looping > 0.0 { since.rem_euclid(1.0) } else { since.abs() }
+    }
+
     /// Cuts to a share, from 0 to under 1, of the cycle of a character's state, if that loops.
     pub fn set_phase(&self, state: &mut [Quad], share: f32) {
         let row = self.stack.entrance(state);

@@ -32,13 +32,15 @@ pub(crate) struct Entry {
     pub overlays: Vec<Vec<Playing>>,
     /// The weights that `add_per_bone` reads.
     pub bone_weights: Option<Vec<Scalar>>,
+    /// Whether it is a sum whose rotations have yet to be normalised.
+    pub is_sum: bool,
     /// What it was just retargeted from.
     pub source: Option<(Pose, RetargetMap)>,
 }
 
 impl Entry {
     pub fn new(pose: Pose, clips: Vec<Playing>) -> Self {
-        Self { pose, clips, overlays: Vec::new(), bone_weights: None, source: None }
+        Self { pose, clips, overlays: Vec::new(), bone_weights: None, is_sum: false, source: None }
     }
 
     /// Scales its clips' shares.

@@ -1,6 +1,6 @@
 //! Runs a program's operations on symbolic poses, to record one of a frame's tapes.
 //!
-//! Every pass runs all the operations. The tape then keeps only the work that the pass's outputs
+//! Every pass runs the same operations. The tape then keeps only the work that the pass's outputs
 //! need: advancing time, for one, keeps root motion and drops every bone.
 
 use super::handles::{Weight, WeightSource};
@@ -32,6 +32,8 @@ pub(crate) struct StackShape {
     depth: usize,
     /// Whether the top pose has its body's lengths.
     fitted: bool,
+    /// Whether it is not normalised, which a blend mends even at weight 0.
+    is_sum: bool,
 }
 
 /// What the marks of the advance tape say of a character.
@@ -123,7 +125,8 @@ impl<'a> Evaluation<'a> {
         let shape = |index: usize| {
             self.run_one(operations, index)?;
             let fitted = self.stack.last().is_some_and(|top| top.pose.fitted);
-            Ok(StackShape { depth: self.stack.len(), fitted })
+            let is_sum = self.stack.last().is_some_and(|top| top.is_sum);
+            Ok(StackShape { depth: self.stack.len(), fitted, is_sum })
         };
         (0..operations.len()).map(shape).collect()
     }
@@ -328,9 +331,10 @@ fn gated_from<'a>(
     shapes: &[StackShape],
     range: Range<usize>,
 ) -> Option<(usize, &'a Need)> {
-    let below = shapes[range.start.checked_sub(1)?].depth;
+    let StackShape { depth: below, is_sum, .. } = shapes[range.start.checked_sub(1)?];
     let last = range.clone().find(|&index| shapes[index].depth <= below)?;
-    let is_plain = last > range.start
+    let is_plain = !is_sum
+        && last > range.start
         && (shapes[last - 1].depth, shapes[last].depth) == (below + 1, below)
         && !operations[range.start..last].iter().any(|operation| operation.remembers);
     Some((last, operations[last].gate.as_ref().filter(|_| is_plain)?))

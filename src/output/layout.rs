@@ -196,7 +196,7 @@ impl Layout {
     }
 
     /// Holds only the rows that a frame writes, one after another from the buffer's start, in the
-    /// order of [`crate::Crowd::written_rows`]. The buffer then needs room for no more than
+    /// order of [`crate::Crowd::packed_rows`]. The buffer then needs room for no more than
     /// [`crate::Crowd::due_count`] rows.
     pub fn packed(self) -> Self {
         Self { packed: true, ..self }

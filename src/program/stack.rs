@@ -110,7 +110,12 @@ impl ProgramBuilder {
         self.push("overwrite", move |evaluation| {
             let (entry, scale) = (evaluation.pop()?, evaluation.weight(scale)?);
             let entry = entry.weighted(scale);
-            evaluation.push(Entry { pose: entry.pose.overwrite(scale), source: None, ..entry });
+            evaluation.push(Entry {
+                pose: entry.pose.overwrite(scale),
+                is_sum: true,
+                source: None,
+                ..entry
+            });
             Ok(())
         })
     }
@@ -169,14 +174,23 @@ impl ProgramBuilder {
             let ((added, mut sum), scale) = (evaluation.pop_two()?, evaluation.weight(scale)?);
             sum.pose = sum.pose.add(&added.pose, scale, &per_bone(&added, scale)?)?;
             sum.absorb(added.weighted(scale));
-            evaluation.push(sum);
+            evaluation.push(Entry { is_sum: true, ..sum });
             Ok(())
         })
     }
 
     /// Scales the top pose's rotations to unit length; one that has none becomes the rest's.
     pub fn normalize(&mut self) -> &mut Self {
-        self.push("normalize", |evaluation| evaluation.change(|pose| Ok(pose.normalize())))
+        self.push("normalize", |evaluation| {
+            let entry = evaluation.pop()?;
+            evaluation.push(Entry {
+                pose: entry.pose.normalize(),
+                is_sum: false,
+                source: None,
+                ..entry
+            });
+            Ok(())
+        })
     }
 
     /// Pops a pose of additive clips and applies it to the one below, by `weight` times the mask.

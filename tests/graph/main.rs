@@ -1,6 +1,7 @@
 //! Time, graphs, locomotion and planted feet, through the public API.
 
 mod corpus;
+mod edges;
 mod facing;
 mod feet;
 mod footfalls;

@@ -14,7 +14,7 @@ impl Work<'_> {
             .groups
             .select(self.range.occupants, |_, row| row.settle_turn(inputs.number, inputs.listed));
         self.gather(workspace.groups.indices(), false);
-        if layouts.iter().any(|layout| layout.packed) {
+        if shared.packs() {
             workspace
                 .groups
                 .indices()

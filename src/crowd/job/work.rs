@@ -48,7 +48,7 @@ impl RowRange<'_> {
         let (count, layouts) =
             (shared.rows_per_job.min(self.occupants.len()), &shared.settings.outputs);
         let occupants = front(&mut self.occupants, count);
-        let packed = if layouts.iter().any(|layout| layout.packed) { posed(occupants) } else { 0 };
+        let packed = if shared.packs() { posed(occupants) } else { 0 };
         let rows = |output: usize| {
             if layouts.get(output).is_some_and(|own| own.packed) { packed } else { count }
         };

@@ -19,6 +19,8 @@ fields! {
         jumps: f32,
         /// How far the pelvis was lowered.
         drop: f32,
+        /// The [`signature`] of its animated ankles.
+        signature: f32,
     }
 
     /// A [`Memory`] as it is stored, with its level vectors as x and z.
@@ -79,7 +81,14 @@ impl FeetState {
         let jumped = self.jumps.load().differs_from(last_pose.jumps);
         let stale = Scalar::from(STALE_SECONDS).if_less(clock.seconds, 1.0.into(), jumped);
         let is_posed = clock.is_used(last_pose.tick) * (1.0 - jumped.greater(0.0));
-        Remembered { seconds: clock.seconds, stale, is_posed, drop: last_pose.drop, feet }
+        Remembered {
+            seconds: clock.seconds,
+            stale,
+            is_posed,
+            signature: last_pose.signature,
+            drop: last_pose.drop,
+            feet,
+        }
     }
 
     pub(super) fn save_foot(&self, side: usize, memory: &Memory) {
@@ -87,10 +96,21 @@ impl FeetState {
     }
 
     /// Ends a pose. Where `ankles` is not finite, the feet start afresh in the next one.
-    pub(super) fn save_pose(&self, drop: Scalar, ankles: Vector) {
+    pub(super) fn save_pose(&self, drop: Scalar, ankles: Vector, signature: Scalar) {
         let jumps = if_finite(ankles, self.jumps.load().count, FORGOTTEN.into());
-        self.last_pose.save(LastPoseInLanes { tick: self.clock.load().tick, jumps, drop });
+        self.last_pose.save(LastPoseInLanes {
+            tick: self.clock.load().tick,
+            jumps,
+            drop,
+            signature,
+        });
     }
+}
+
+/// One number that changes when either animated ankle moves in the world. The weights have no common
+/// measure, so that ordinary moves do not cancel.
+pub(super) fn signature([left, right]: [Vector; 2]) -> Scalar {
+    left.dot([0.83, 0.47, 0.61].into()) + right.dot([0.29, 0.71, -0.23].into())
 }
 
 /// The state of planted feet before a pose.
@@ -103,6 +123,7 @@ pub(super) struct Remembered {
     pub is_posed: Scalar,
     /// How far the pelvis was lowered in it.
     pub drop: Scalar,
+    pub signature: Scalar,
     feet: [StoredFootInLanes; 2],
 }
 

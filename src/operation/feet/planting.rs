@@ -4,7 +4,7 @@
 //! the weight stays there, so the lock passes from heel to toe without a jump. A foot that lets go
 //! catches up with the animation in a step, which is lifted the higher the further it has to go.
 
-use super::memory::{FeetState, Memory, Remembered};
+use super::memory::{FeetState, Memory, Remembered, signature};
 use crate::library::Bones;
 use crate::pose::ik::{EndRotation, Reach};
 use crate::pose::{Family, Model, Pose, World};
@@ -26,6 +26,8 @@ const MAX_TILT: f32 = PI / 6.0;
 const STEEPEST_NORMAL: f32 = 0.1;
 /// The share of its length to which a leg is stretched, since a knee snaps as it gets straight.
 const LONGEST_REACH: f32 = 0.99;
+/// Ankles that have moved less than these metres are where they were, but for rounding.
+const UNMOVED: f32 = 1e-3;
 
 // The lengths below are shares of the leg's.
 
@@ -148,11 +150,15 @@ impl Planting<'_> {
     pub fn apply(&self, pose: &mut Pose) -> Result<()> {
         let legs = [self.leg(0)?, self.leg(1)?];
         let before = self.state.load();
-        let seconds = before.seconds;
-        let repeats = if self.may_repeat { before.is_posed } else { 0.0.into() };
-        let fresh =
-            self.weight.if_positive(repeats.if_positive(0.0.into(), before.stale), 1.0.into());
         let model = Model::of(pose);
+        let signature =
+            signature(legs.each_ref().map(|leg| self.world.point(model.position(leg.bones.end))));
+        let is_posed = if self.may_repeat { before.is_posed } else { 0.0.into() };
+        // The host may have moved the character since, or changed what it plays.
+        let repeats = is_posed * (signature - before.signature).abs().less(UNMOVED);
+        let seconds = is_posed.if_positive(0.0.into(), before.seconds);
+        let fresh =
+            self.weight.if_positive(is_posed.if_positive(0.0.into(), before.stale), 1.0.into());
         let feet =
             [0, 1].map(|side| self.foot(&legs, side, pose, &model, &before, [fresh, repeats]));
         let planes = self.ground(&feet);
@@ -204,7 +210,7 @@ impl Planting<'_> {
             );
             self.state.save_foot(side, memory);
         }
-        self.state.save_pose(drop, falls[0].ankle + falls[1].ankle);
+        self.state.save_pose(drop, falls[0].ankle + falls[1].ankle, signature);
         Ok(())
     }
 

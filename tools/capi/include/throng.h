@@ -1153,8 +1153,8 @@ ThrongStatus throng_crowd_builder_add_footfall_events(ThrongCrowdBuilder *builde
 // `throng_crowd_set_advance_interval`.
 ThrongStatus throng_crowd_builder_set_advance_interval(ThrongCrowdBuilder *builder, uint8_t frames);
 
-// Sets how many poses of the host's the characters may have at once: 64 by default, or the
-// capacity if that is less. Each takes 32 bytes for a bone, if the program has a slot for them.
+// Sets how many poses of the host's the characters may have at once; 64 by default. Each
+// takes 32 bytes for a bone, if the program has a slot for them.
 ThrongStatus throng_crowd_builder_set_host_poses(ThrongCrowdBuilder *builder, size_t count);
 
 // Chooses the vector instructions, by a `THRONG_SIMD_` constant.
@@ -1466,6 +1466,12 @@ ThrongStatus throng_crowd_set_contact(ThrongCrowd *crowd,
                                       uint32_t limb,
                                       const ThrongContact *contact);
 
+// Gives how far the contact of a `THRONG_LIMB_` has blended in, from 0 to 1.
+ThrongStatus throng_crowd_contact_weight(const ThrongCrowd *crowd,
+                                         ThrongCharacter character,
+                                         uint32_t limb,
+                                         float *weight);
+
 // Lays one-shots on the top pose: each character may play any clip of a set, through any of up to
 // 15 masks. Additive clips are applied. A shot fires its clip's events, and `done_event` when it
 // has played to its end. A program has at most four such slots.
@@ -1619,6 +1625,12 @@ ThrongStatus throng_crowd_current_state(const ThrongCrowd *crowd,
                                         ThrongCharacter character,
                                         ThrongMachineSlot machine,
                                         ThrongState *state);
+
+// Gives the share, from 0 to 1, of its state's cycle or length that a character has played.
+ThrongStatus throng_crowd_phase(const ThrongCrowd *crowd,
+                                ThrongCharacter character,
+                                ThrongMachineSlot machine,
+                                float *share);
 
 // Lists the current state of each row. That of a free row means nothing.
 ThrongStatus throng_crowd_states(const ThrongCrowd *crowd,
@@ -1797,11 +1809,19 @@ ThrongStatus throng_crowd_root_motion(const ThrongCrowd *crowd,
                                       size_t capacity,
                                       size_t *count);
 
-// Lists the rows that the last frame wrote. It left all others untouched.
+// Lists the rows that the last frame wrote. It left all others untouched, but in an output that is
+// written in every frame.
 ThrongStatus throng_crowd_written_rows(const ThrongCrowd *crowd,
                                        uint32_t *rows,
                                        size_t capacity,
                                        size_t *count);
+
+// Lists, for each row that the last frame wrote to its packed outputs, the row of the crowd that it
+// is for. Unlike the written rows, they stay as they are when characters are removed or moved.
+ThrongStatus throng_crowd_packed_rows(const ThrongCrowd *crowd,
+                                      uint32_t *rows,
+                                      size_t capacity,
+                                      size_t *count);
 
 // Lists the written rows whose earlier contents are no guide to motion, as after a teleport.
 ThrongStatus throng_crowd_jumped_rows(const ThrongCrowd *crowd,

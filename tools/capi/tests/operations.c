@@ -139,6 +139,9 @@ static void a_contact_keeps_a_hand_on_its_partners(const Person *person) {
     OK(throng_crowd_set_contact(stage.crowd, in_row(&stage, 1), THRONG_LIMB_LEFT_ARM, &contact));
     step(&stage, 0.01f);
     CHECK(distance(hands[0], hands[1]) < 0.005f);
+    float weight = 0;
+    OK(throng_crowd_contact_weight(stage.crowd, in_row(&stage, 1), THRONG_LIMB_LEFT_ARM, &weight));
+    CHECK(weight == 1);
 
     // Out of step the clips have the hands apart, and only touching brings them together.
     OK(throng_crowd_seek(stage.crowd, in_row(&stage, 1), 0, 0.2f));

@@ -41,7 +41,7 @@ static void a_packed_buffer_needs_only_the_rows_that_are_due(const Person *perso
     FAILS(update(&stage, (ThrongBuffer){packed, due * stride - 1, 0}), WRONG_SIZE, "bytes");
     FAILS(update(&stage, (ThrongBuffer){all + stride, due * stride, 0}), INVALID, "overlap");
     OK(update(&stage, (ThrongBuffer){packed, due * stride, 0}));
-    OK(throng_crowd_written_rows(stage.crowd, rows, ROWS, &written));
+    OK(throng_crowd_packed_rows(stage.crowd, rows, ROWS, &written));
     CHECK(written == due && at(&stage, person, 297, "head")[1] > 1);
     for (size_t index = 0; index < due; index++) {
         CHECK(!memcmp(packed + index * stride, all + rows[index] * stride, stride));

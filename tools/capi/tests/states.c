@@ -101,6 +101,9 @@ static void a_nested_machine_is_entered_and_goes_on(const ThrongProgram *program
     OK(throng_crowd_current_state(crowd, second, life, &state));
     OK(throng_program_state_name(program, state, &name));
     CHECK(says(name, "busy/start"));
+    float share = -1;
+    OK(throng_crowd_phase(crowd, second, life, &share));
+    CHECK(share == 0);
     OK(throng_crowd_set_parameter(crowd, second, next, 1));
     step(stage, 0.02f);
     OK(throng_crowd_states(crowd, life, states, ROWS, &count));

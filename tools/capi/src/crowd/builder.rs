@@ -119,8 +119,8 @@ pub extern "C" fn throng_crowd_builder_set_advance_interval(
     change(builder, |builder| Ok(builder.advance_interval(frames)))
 }
 
-/// Sets how many poses of the host's the characters may have at once: 64 by default, or the
-/// capacity if that is less. Each takes 32 bytes for a bone, if the program has a slot for them.
+/// Sets how many poses of the host's the characters may have at once; 64 by default. Each
+/// takes 32 bytes for a bone, if the program has a slot for them.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_crowd_builder_set_host_poses(
     builder: Option<&mut CrowdBuilder>,

@@ -1,7 +1,7 @@
 //! Matches limbs to partners.
 
 use super::{Character, Crowd, control, idle};
-use crate::arguments::{Growing, Name, create, ends_with, free, need, read};
+use crate::arguments::{Growing, Name, answer, create, ends_with, free, need, read};
 use crate::program::ik::limb_of;
 use crate::status::{Result, Status};
 use std::mem::MaybeUninit;
@@ -84,4 +84,16 @@ pub unsafe extern "C" fn throng_crowd_set_contact(
         let contact = given.as_ref().map(Contact::get).transpose()?;
         Ok(crowd.set_contact(character, limb_of(limb)?, contact)?)
     })
+}
+
+/// Gives how far the contact of a `THRONG_LIMB_` has blended in, from 0 to 1.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_contact_weight(
+    crowd: Option<&Crowd>,
+    character: Character,
+    limb: u32,
+    weight: Option<&mut f32>,
+) -> Status {
+    let character = throng::Character::from_bits(character);
+    answer(weight, || Ok(idle(crowd)?.contact_weight(character, limb_of(limb)?)?))
 }

@@ -70,7 +70,8 @@ pub unsafe extern "C" fn throng_crowd_root_motion(
     })
 }
 
-/// Lists the rows that the last frame wrote. It left all others untouched.
+/// Lists the rows that the last frame wrote. It left all others untouched, but in an output that is
+/// written in every frame.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_written_rows(
     crowd: Option<&Crowd>,
@@ -82,6 +83,22 @@ pub unsafe extern "C" fn throng_crowd_written_rows(
         let written = idle(crowd)?.written_rows().map(|row| row as u32);
         // SAFETY: the crate's contract.
         list(written, unsafe { array_mut(rows, capacity) }?, count)
+    })
+}
+
+/// Lists, for each row that the last frame wrote to its packed outputs, the row of the crowd that it
+/// is for. Unlike the written rows, they stay as they are when characters are removed or moved.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_packed_rows(
+    crowd: Option<&Crowd>,
+    rows: *mut u32,
+    capacity: usize,
+    count: Option<&mut usize>,
+) -> Status {
+    guard(|| {
+        let packed = idle(crowd)?.packed_rows().iter().copied();
+        // SAFETY: the crate's contract.
+        list(packed, unsafe { array_mut(rows, capacity) }?, count)
     })
 }
 

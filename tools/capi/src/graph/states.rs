@@ -66,6 +66,18 @@ pub extern "C" fn throng_crowd_current_state(
     })
 }
 
+/// Gives the share, from 0 to 1, of its state's cycle or length that a character has played.
+#[unsafe(no_mangle)]
+pub extern "C" fn throng_crowd_phase(
+    crowd: Option<&Crowd>,
+    character: Character,
+    machine: MachineSlot,
+    share: Option<&mut f32>,
+) -> Status {
+    let machine = throng::MachineSlot::from_bits(machine);
+    query(crowd, character, share, |crowd, character| crowd.phase(character, machine))
+}
+
 /// Lists the current state of each row. That of a free row means nothing.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn throng_crowd_states(
