@@ -3,7 +3,7 @@
 use crate::op::Operand;
 use crate::record::{Action, Recording, View};
 use crate::varied::Variants;
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 pub(super) struct Allocation {
     /// For each node, its first register.
@@ -45,7 +45,7 @@ impl Allocation {
 
         // Three numbers take four registers, so that vectors and quaternions share their room.
         let room = |node: usize| if nodes[node].width == 3 { 4 } else { nodes[node].width };
-        let (mut registers, mut free) = (constants.len(), HashMap::<usize, Vec<u32>>::new());
+        let (mut registers, mut free) = (constants.len(), HashMap::<usize, Vec<u32>>::default());
         let mut dying = Vec::new();
         for &index in order {
             // A sampler writes some tracks before it reads its last slot, so its inputs are freed

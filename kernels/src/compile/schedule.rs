@@ -5,7 +5,7 @@
 
 use crate::op::Kernel;
 use crate::record::{Action, Node};
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 /// The needed nodes, constants aside, in the order to run them. Tracks follow their sample.
 pub(super) fn order(nodes: &[Node]) -> Vec<usize> {
@@ -17,7 +17,7 @@ pub(super) fn order(nodes: &[Node]) -> Vec<usize> {
         waiting: vec![0; nodes.len()],
         regions: regions(nodes),
         done: vec![false; nodes.len()],
-        ready: HashMap::new(),
+        ready: HashMap::default(),
         queue: Vec::new(),
         order: Vec::new(),
     };

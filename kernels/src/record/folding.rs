@@ -4,7 +4,7 @@ use crate::lanes::{Lanes, Portable};
 use crate::op::{Call, Kernel, Operand};
 use crate::registers::Registers;
 use crate::varied::Variants;
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 /// The varied constants of some tapes, which then work out and store each only once.
 #[derive(Default)]

@@ -4,8 +4,8 @@ use super::folding::{SharedConstants, evaluate};
 use crate::op::{Kernel, Operand, Transfer};
 use crate::tracks::TrackSet;
 use crate::varied::Variants;
+use foldhash::HashMap;
 use std::cell::RefCell;
-use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 

@@ -48,8 +48,8 @@ impl Work<'_> {
                     || links[row * rules..][..rules].iter().any(Option::is_some)
             };
             let steps = lag.add_frame(inputs.seconds)
-                || occupant.is_due(inputs.number, inputs.listed)
-                || shows_all && !occupant.is_hidden(inputs.listed)
+                || !occupant.is_hidden(inputs.listed)
+                    && (shows_all || occupant.is_due(inputs.number, inputs.listed))
                 || shared.board.is_some() && has_contact();
             if steps {
                 seconds[row] = lag.pay();
