@@ -26,7 +26,8 @@ const MAX_COMPILED: usize = 64;
 /// The operations are those of a [`crate::Program`], with a slice in place of each parameter. Each
 /// fails, leaving the poses as they were, unless such a slice has one item for each pose and all
 /// skeletons agree. A call is compiled the first time that a batch makes it on poses of one kind
-/// (additive or not, with certain float tracks), and allocates nothing after that. For a thread pool, give each job a batch of its own.
+/// (additive or not, with certain float tracks), and allocates nothing after that. For a thread
+/// pool, give each job a batch of its own.
 ///
 /// ```
 /// use throng::{Buffer, ClipSet, Layout, Poses};

@@ -1,7 +1,7 @@
 //! Kinds of character: each has a tape of its own, and a block holds only one.
 
 use super::CrowdBuilder;
-use super::roster::{Occupant, flag};
+use super::roster::Occupant;
 use crate::operation::Constants;
 use crate::program::ProgramParts;
 use throng_kernels::Quad;
@@ -64,7 +64,7 @@ impl Kinds {
             bits << 1 | usize::from(value > 0.5 && value.is_finite())
         });
         let form = parts.layers.first().and_then(|layer| layer.steady_form(state));
-        let matched = row.flags & flag::MATCHED != 0 && self.matchings > 1;
+        let matched = row.is_matched() && self.matchings > 1;
         // The parts are the digits of one number, each in the base of how many values it has.
         let index = family * self.details + usize::from(row.detail);
         let index =

@@ -1288,7 +1288,8 @@ ThrongStatus throng_crowd_set_body(ThrongCrowd *crowd, ThrongCharacter character
 // Gives a character one of the crowd's levels of detail, or with 0 every bone.
 ThrongStatus throng_crowd_set_detail(ThrongCrowd *crowd, ThrongCharacter character, size_t level);
 
-// Poses a character only once in this many frames. Its time, events and root motion go on.
+// Poses a character only once in this many frames. Its time, events and root motion go on,
+// unless it may lag: see `throng_crowd_set_advance_interval`.
 ThrongStatus throng_crowd_set_interval(ThrongCrowd *crowd,
                                        ThrongCharacter character,
                                        uint8_t frames);
@@ -1302,7 +1303,7 @@ ThrongStatus throng_crowd_set_advance_interval(ThrongCrowd *crowd,
                                                ThrongCharacter character,
                                                uint8_t frames);
 
-// Stops or resumes posing a character. Its time, events and root motion go on.
+// Stops or resumes posing a character. Its time, events and root motion go on, unless it may lag.
 ThrongStatus throng_crowd_set_culled(ThrongCrowd *crowd, ThrongCharacter character, bool culled);
 
 // Gives the clip that a slot plays, or null. It is the crowd's: do not free it, or use it once the

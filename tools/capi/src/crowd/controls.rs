@@ -263,7 +263,8 @@ pub extern "C" fn throng_crowd_set_detail(
     control(crowd, character, |crowd, character| crowd.set_detail(character, level))
 }
 
-/// Poses a character only once in this many frames. Its time, events and root motion go on.
+/// Poses a character only once in this many frames. Its time, events and root motion go on,
+/// unless it may lag: see `throng_crowd_set_advance_interval`.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_crowd_set_interval(
     crowd: Option<&mut Crowd>,
@@ -287,7 +288,7 @@ pub extern "C" fn throng_crowd_set_advance_interval(
     control(crowd, character, |crowd, character| crowd.set_advance_interval(character, frames))
 }
 
-/// Stops or resumes posing a character. Its time, events and root motion go on.
+/// Stops or resumes posing a character. Its time, events and root motion go on, unless it may lag.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_crowd_set_culled(
     crowd: Option<&mut Crowd>,
