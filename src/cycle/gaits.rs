@@ -14,6 +14,8 @@ pub(crate) struct GaitSpeed {
     pub seconds: f32,
     /// Up to this speed, which is under the next gait's, it plays alone and faster.
     pub alone_until: f32,
+    /// From this speed, which is over the last gait's `alone_until`, it plays alone and slower.
+    pub alone_from: f32,
 }
 
 /// The two gaits around a speed.
@@ -32,10 +34,10 @@ impl GaitPair {
     pub fn around(speeds: &[GaitSpeed], speed: Scalar) -> Self {
         let mut found = Value::from([0.0, 1.0 / speeds[0].seconds, 0.0, speeds[0].speed]);
         for (index, pair) in speeds.windows(2).enumerate() {
-            let (from, to) = (pair[0].alone_until, pair[1].speed);
+            let (from, to) = (pair[0].alone_until, pair[1].alone_from);
             let share = ((speed - from) / (to - from)).clamp(0.0, 1.0);
             let [slow, fast] = [(1.0 - share) / pair[0].seconds, share / pair[1].seconds];
-            let made = Scalar::from(pair[0].speed).lerp(to, share);
+            let made = Scalar::from(pair[0].speed).lerp(pair[1].speed, share);
             let between = Value::join([(index as f32).into(), slow, fast, made]);
             found = speed.if_less(pair[0].speed, found, between);
         }

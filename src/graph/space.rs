@@ -113,6 +113,7 @@ impl Space {
                 let timed = |(clip, place): &(GraphClip, Point)| GaitSpeed {
                     speed: place[0],
                     alone_until: place[0],
+                    alone_from: place[0],
                     seconds: cycle.timing(&clip.markers()).seconds(),
                 };
                 let gaits = motion.clips.iter().filter(|(clip, _)| !clip.is_idle());

@@ -2,6 +2,8 @@
 
 use super::Skeleton;
 use super::file::ArchiveFile;
+use crate::affine::Affine;
+use throng_formats::frames::{Channel, Track};
 use throng_formats::{Additive, ClipEntry, ClipInfo, Cue};
 
 /// A baked animation of one skeleton.
@@ -87,6 +89,37 @@ impl Clip {
     /// The names of its float tracks.
     pub fn float_tracks(&self) -> impl ExactSizeIterator<Item = &str> {
         self.entry().floats.iter().map(String::as_str)
+    }
+
+    /// For each frame of a loop but its repeated last, whether the left and the right foot are down.
+    /// It is empty for a clip without stance flags.
+    pub(crate) fn feet_down(&self) -> Vec<[bool; 2]> {
+        let Ok(frames) = self.archive.contents().frames(self.index) else { return Vec::new() };
+        let stance = frames.tracks.iter().rfind(|track| track.channel == Channel::Stance);
+        let down = |track: &Track, frame: usize| {
+            let flags = frames.key(track, frame);
+            [0, 2].map(|ankle| flags[ankle].max(flags[ankle + 1]) > 0.5)
+        };
+        let all = |track| (0..self.frame_count() - 1).map(|frame| down(track, frame)).collect();
+        stance.map(all).unwrap_or_default()
+    }
+
+    /// Where each bone is in model space in its first frame.
+    pub(crate) fn first_positions(&self) -> Vec<[f32; 3]> {
+        let skeleton = self.skeleton();
+        let mut pose = skeleton.rest();
+        if let Ok(frames) = self.archive.contents().frames(self.index) {
+            for track in &frames.tracks {
+                let key @ [x, y, z, _] = frames.key(track, 0);
+                match track.channel {
+                    Channel::Translation(bone) => pose[bone as usize].translation = [x, y, z],
+                    Channel::Rotation(bone) => pose[bone as usize].rotation = key,
+                    Channel::Scale(bone) => pose[bone as usize].scale = [x, y, z],
+                    _ => {}
+                }
+            }
+        }
+        Affine::of_pose(skeleton.tree(), &pose).iter().map(Affine::origin).collect()
     }
 
     pub(crate) fn entry(&self) -> &ClipEntry {

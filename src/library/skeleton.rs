@@ -1,6 +1,7 @@
 //! A skeleton's bones, roles and skins.
 
 use super::file::ArchiveFile;
+use crate::affine::{Affine, distance};
 use crate::error::pick;
 use crate::{Error, Result, Transform};
 use throng_formats::{Humanoid, Local, Rig, Skin, Standing};
@@ -116,6 +117,14 @@ impl Skeleton {
 
     pub(crate) fn standing(&self) -> Result<&Standing> {
         self.humanoid().standing.as_ref().ok_or_else(not_humanoid)
+    }
+
+    /// The length of a humanoid's thigh and shin together, in metres.
+    pub(crate) fn leg_length(&self) -> Option<f32> {
+        let places = Affine::of_pose(self.tree(), &self.rest());
+        let place = |role| Some(places[self.humanoid().bone(role)?].origin());
+        let [hip, knee, ankle] = ["leftUpperLeg", "leftLowerLeg", "leftFoot"].map(place);
+        Some(distance(hip?, knee?) + distance(knee?, ankle?)).filter(|length| length.is_normal())
     }
 
     /// The bone of a role, whatever other bones are named.

@@ -1,8 +1,12 @@
 //! Locomotion: the host says where each character is, and throng makes it walk there.
 
+mod cadence;
 mod choice;
+mod footfalls;
 mod steering;
+mod stepping;
 mod styles;
+mod table;
 mod walking;
 mod waypoint;
 mod ways;

@@ -1,6 +1,7 @@
 //! Turns the host's positions into a smooth velocity and a heading, in lanes.
 
 use super::Waypoint;
+use crate::operation::easing::decay;
 use crate::state::{self, Advance, Field, Host, POSITION, ROTATION, StateLayout, fields};
 use std::f32::consts::TAU;
 use throng_kernels::{Quad, Quat, Scalar, Vector};
@@ -16,25 +17,26 @@ const FOLLOW_SPEEDS: [f32; 2] = [0.1, 0.2];
 const TURN_RATE: f32 = TAU;
 /// A move that is faster than this, in m/s at size 1, counts as this fast.
 const TOP_SPEED: f32 = 30.0;
-/// Under this squared speed the direction is too unsure for a change along it to count in full.
+/// Under this squared speed the direction is too unsure for a rise along it to count in full.
 const SURE_SPEED_SQUARED: f32 = 0.1;
 
 fields! {
     /// What steering has made of a character's positions so far, in world space.
     struct Movement / MovementInLanes {
         /// Where the character was at the last step.
-        last_x: f32,
-        last_z: f32,
-        /// The smoothed velocity.
-        velocity_x: f32,
-        velocity_z: f32,
+        last: [f32; 3],
+        /// 1 after a jump, when the last position says nothing about the velocity.
+        jumped: f32,
+        /// The smoothed velocity, with its climb.
+        velocity: [f32; 3],
+        /// 1 while the heading follows the velocity.
+        following: f32,
         /// The velocity with little smoothing.
         recent_x: f32,
         recent_z: f32,
-        /// 1 while the heading follows the velocity.
-        following: f32,
-        /// 1 after a jump, when the last position says nothing about the velocity.
-        jumped: f32,
+        /// From where the standing foot was set down to the body.
+        lead_x: f32,
+        lead_z: f32,
     }
 
     /// The way that the host wants a character to face.
@@ -64,23 +66,58 @@ pub(super) struct Steering {
 pub(super) struct Course {
     /// What the legs should make, in world space, and level.
     pub velocity: Vector,
+    /// The same, but slower to fall.
+    pub lasting: Vector,
     pub rotation: Quat,
+    /// The host's rise for each metre on the level.
+    pub slope: Scalar,
+}
+
+/// What a frame did to a character.
+pub(super) struct Change {
+    /// The level move in world space, and the turn in radians.
+    pub moved: Vector,
+    pub turn: Scalar,
+    /// The share of the way that whatever follows the pace goes in this frame.
+    pub easing: Scalar,
+    /// 1 where the character has jumped to its place, else 0.
+    pub jumped: Scalar,
+}
+
+/// A frame's steering, which is yet to be saved.
+pub(super) struct Steered {
+    pub course: Course,
+    pub change: Change,
+    movement: MovementInLanes,
 }
 
 impl Course {
     /// The direction is the smooth one, so that the sway of a tracked head is no side step.
-    fn new(smooth: Vector, recent: Vector, rotation: Quat) -> Self {
-        // Of the recent change, only the part along the smooth velocity is taken.
-        let gain = (recent - smooth).dot(smooth) / smooth.dot(smooth).at_least(SURE_SPEED_SQUARED);
-        Self { velocity: smooth.mul_add(gain.at_least(-1.0), smooth), rotation }
+    fn new(movement: &MovementInLanes, rotation: Quat) -> Self {
+        let smooth = movement.velocity * [1.0, 0.0, 1.0];
+        // Of the recent change, only the part along the smooth velocity is taken. A fall counts in
+        // full, or someone who has stopped dead would seem to creep on.
+        let change = (level(movement.recent_x, movement.recent_z) - smooth).dot(smooth);
+        let square = smooth.dot(smooth).at_least(1e-12);
+        let gain = change / change.if_positive(square.at_least(SURE_SPEED_SQUARED), square);
+        let slope = movement.velocity.slice::<1>(1) / smooth.length().at_least(FOLLOW_SPEEDS[0]);
+        let [velocity, lasting] =
+            [-1.0, 0.0].map(|least| smooth.mul_add(gain.at_least(least), smooth));
+        Self { velocity, lasting, rotation, slope }
+    }
+}
+
+impl Steered {
+    /// From where the standing foot was set down to the body, before this frame.
+    pub fn lead(&self) -> Vector {
+        level(self.movement.lead_x, self.movement.lead_z)
     }
 }
 
 impl Movement {
     /// That of a character which has just jumped to its place, and has a velocity as x and z.
     fn starting([x, z]: [f32; 2]) -> Self {
-        let still = Self { jumped: 1.0, ..Self::default() };
-        Self { velocity_x: x, velocity_z: z, recent_x: x, recent_z: z, ..still }
+        Self { jumped: 1.0, velocity: [x, 0.0, z], recent_x: x, recent_z: z, ..Self::default() }
     }
 }
 
@@ -118,37 +155,32 @@ impl Steering {
 
     /// A character's smoothed velocity.
     pub fn velocity(&self, state: &[Quad]) -> [f32; 3] {
-        let movement = self.movement.read(state);
-        [movement.velocity_x, 0.0, movement.velocity_z]
+        let [x, _, z] = self.movement.read(state).velocity;
+        [x, 0.0, z]
     }
 
     /// The course as the last step left it.
     pub fn course(&self) -> Course {
-        let movement = self.movement.load();
-        let smooth = level(movement.velocity_x, movement.velocity_z);
-        Course::new(smooth, level(movement.recent_x, movement.recent_z), ROTATION.load())
+        Course::new(&self.movement.load(), ROTATION.load())
     }
 
     /// Takes in this frame's position, and turns the placement. `ahead` is the yaw in model space
     /// that the character faces.
-    pub fn advance(&self, ahead: f32) -> Course {
+    pub fn advance(&self, ahead: f32) -> Steered {
         let (world, seconds, before) = (state::world(), state::seconds(), self.movement.load());
-        let here = world.position * [1.0, 0.0, 1.0];
-        let last = level(before.last_x, before.last_z);
-
-        let raw = (here - last).scaled(1.0 / seconds);
+        let raw = (world.position - before.last).scaled(1.0 / seconds);
         let speed = raw.length();
         let usable = speed.less(f32::INFINITY) * (1.0 - before.jumped);
         let raw = raw.scaled((world.size * TOP_SPEED / speed).at_most(1.0));
         // An exponential average comes out the same however the time is cut into frames.
-        let smoothed = |before: Vector, over: f32| {
-            usable.if_positive(before.lerp(raw, 1.0 - decay(seconds.abs() / over)), before)
-        };
-        let velocity = smoothed(level(before.velocity_x, before.velocity_z), SMOOTHING_SECONDS);
-        let recent = smoothed(level(before.recent_x, before.recent_z), PACE_SECONDS);
+        let [smoothing, easing] =
+            [SMOOTHING_SECONDS, PACE_SECONDS].map(|over| 1.0 - decay(seconds.abs() / over));
+        let velocity = usable.if_positive(before.velocity.lerp(raw, smoothing), before.velocity);
+        let recent = level(before.recent_x, before.recent_z);
+        let [recent_x, _, recent_z] = usable.if_positive(recent.lerp(raw, easing), recent).split();
 
         let [velocity_x, _, velocity_z] = velocity.split();
-        let speed = velocity.length();
+        let speed = (velocity * [1.0, 0.0, 1.0]).length();
         let [hold, follow] = FOLLOW_SPEEDS;
         let following = speed.greater(before.following.if_positive(hold.into(), follow.into()));
         let HeadingInLanes { yaw, is_given } = self.heading.load();
@@ -159,35 +191,25 @@ impl Steering {
         let turn = (wanted - world.yaw()).short_way().finite_or_zero().clamp(-most, most);
         let turned = (Quat::yaw(turn) * world.rotation).unit_or(Quat::identity());
         let rotation = turn.abs().if_positive(turned, world.rotation);
+        ROTATION.save(rotation);
 
         // A move in a frame without time counts in the next one.
-        let moved_on = seconds.abs() + before.jumped;
-        let [last_x, _, last_z] = moved_on.if_positive(here, last).split();
-        let [recent_x, _, recent_z] = recent.split();
-        self.movement.save(MovementInLanes {
-            last_x,
-            last_z,
-            velocity_x,
-            velocity_z,
-            recent_x,
-            recent_z,
-            following,
-            jumped: 0.0.into(),
-        });
-        ROTATION.save(rotation);
-        Course::new(velocity, recent, rotation)
+        let last = (seconds.abs() + before.jumped).if_positive(world.position, before.last);
+        let jumped = 0.0.into();
+        let movement =
+            MovementInLanes { last, jumped, velocity, following, recent_x, recent_z, ..before };
+        let moved = usable.if_positive(raw * [1.0, 0.0, 1.0], Vector::splat(0.0)).scaled(seconds);
+        let change = Change { moved, turn, easing, jumped: before.jumped };
+        Steered { course: Course::new(&movement, rotation), change, movement }
+    }
+
+    /// Ends a frame, with the new [`Steered::lead`].
+    pub fn save(&self, steered: &Steered, lead: Vector) {
+        let [lead_x, _, lead_z] = lead.split();
+        self.movement.save(MovementInLanes { lead_x, lead_z, ..steered.movement });
     }
 }
 
 fn level(x: Scalar, z: Scalar) -> Vector {
     Vector::join([x, 0.0.into(), z])
-}
-
-/// `exp(−x)` within 1e-4, for any `x` that is not negative.
-fn decay(x: Scalar) -> Scalar {
-    // The series of exp(x/4) is short, and its fourth power is exp(x).
-    let quarter = x.at_most(100.0) * 0.25;
-    let terms = [1.0 / 6.0, 0.5, 1.0, 1.0];
-    let root = terms.iter().fold(Scalar::from(1.0 / 24.0), |sum, &term| sum.mul_add(quarter, term));
-    1.0 / ((root * root) * (root * root))
 }

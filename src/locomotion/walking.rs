@@ -1,41 +1,31 @@
-//! The locomotion operation: picks gaits, their rate and their stride for a velocity, in lanes.
+//! The locomotion operation: picks gaits, their cadence and their stride for a velocity, in lanes.
 
-use super::steering::{Steering, StoredWaypoint};
+use super::cadence::{STAIR_SLOPES, on_stairs};
+use super::steering::{Course, Steering, StoredWaypoint};
+use super::stepping::{Circumstances, PAUSE, RhythmInLanes, Stepping};
 use super::styles::{StyleMix, StyleState};
-use super::ways::GaitSet;
+use super::table::{Blend, GaitTable};
 use super::{Locomotion, Waypoint};
-use crate::Clip;
-use crate::cycle::gaits::rate_and_stride;
-use crate::cycle::leaves::{LeafRecord, Leaves, blended_lengths, compact, phase_step};
-use crate::cycle::markers::Markers;
+use crate::cycle::leaves::compact;
+use crate::operation::feet::Footsteps;
 use crate::operation::{Clock, Declarations, Entry, Evaluation, Playing};
 use crate::pose::{Playhead, clip_number};
-use crate::state::{self, Advance, Field, fields};
-use throng_kernels::{Quad, Scalar, Value, Vector, when};
+use crate::state;
+use throng_kernels::{Quad, Scalar, Vector, when};
 use xxhash_rust::xxh3::xxh3_64;
 
-/// Gaits play at most this many times as fast as they were made.
-const TOP_RATE: f32 = 4.0;
-
-fields! {
-    struct Phases / PhasesInLanes {
-        /// How many segments of their cycle the gaits have gone through.
-        gait: f32,
-        /// The idle's, from 0 to 1.
-        idle: f32,
-    }
-}
+/// A walk without an idle stands as it is at this share of a step, when the hips are still high and
+/// the swinging foot is level again.
+const STANDING_PHASE: f32 = 0.75;
 
 /// Where a program keeps its locomotion.
 #[derive(Clone, Copy)]
 pub(crate) struct WalkState {
     steering: Steering,
-    phases: Field<Phases, Advance>,
+    stepping: Stepping,
     /// A locomotion with one style stores none.
     styles: Option<StyleState>,
     pub style_count: usize,
-    /// The segments of the gaits' cycle.
-    segments: usize,
     /// The yaw in model space that the character faces.
     pub ahead: f32,
 }
@@ -45,8 +35,8 @@ impl WalkState {
     pub fn start(&self, state: &mut [Quad], velocity: [f32; 2], seed: u64) {
         self.steering.start(state, velocity);
         let bits = xxh3_64(&seed.to_le_bytes());
-        let [gait, idle] = [bits, bits >> 16].map(|bits| f32::from(bits as u16) / 65_536.0);
-        *self.phases.reset(state) = Phases { gait: gait * self.segments as f32, idle };
+        let phases = [bits, bits >> 16].map(|bits| f32::from(bits as u16) / 65_536.0);
+        self.stepping.start(state, velocity[0].hypot(velocity[1]), phases);
     }
 
     /// Says where a character is at the end of the next frame.
@@ -91,222 +81,214 @@ pub(crate) struct WalkOperation {
     pub locomotion: Locomotion,
     /// The index of its clips among the program's sets.
     set: usize,
-    /// A row for each clip.
-    leaves: Leaves,
+    table: GaitTable,
 }
-
-/// What one style plays at a velocity.
-struct Stride {
-    style: Scalar,
-    /// Indices of clips, with weights that sum to `share`.
-    gaits: Vec<(Scalar, Scalar)>,
-    /// Negative where the gaits play backwards.
-    rate: Scalar,
-    /// The gaits' weight against standing.
-    share: Scalar,
-}
-
-/// The step of the gaits' phase, and of the idle's.
-type PhaseSteps = [Playhead; 2];
 
 impl WalkOperation {
     pub fn new(locomotion: &Locomotion, declared: &mut Declarations) -> Self {
         let state = WalkState {
             steering: Steering::new(&mut declared.state),
-            phases: declared.state.advance(Phases::default()),
+            stepping: Stepping::new(&mut declared.state, locomotion.steps),
             styles: (locomotion.styles.len() > 1).then(|| StyleState::new(&mut declared.state)),
             style_count: locomotion.styles.len(),
-            segments: locomotion.cycle.segments,
-            ahead: locomotion.styles[0].ways[0].angle,
+            ahead: locomotion.ahead(),
         };
-        let meaning = (state.segments, Vec::from_iter(locomotion.style_names()));
+        let meaning = (locomotion.steps, Vec::from_iter(locomotion.style_names()));
         declared.state.meaning.extend(format!("{meaning:?}").bytes());
-        let row = |(place, clip): (usize, &Clip)| LeafRecord {
-            clip: Some(place),
-            duration: clip.duration(),
-            source: Some(0),
-            timing: Some(locomotion.cycle.timing(&Markers::of(clip, None))),
-        };
-        // An idle's row is never played, and repeats the first so that the table stays as plain.
-        let is_idle = |place| locomotion.styles.iter().any(|style| style.idle == Some(place));
-        let clips = locomotion.clips().iter().enumerate();
-        let clips = clips.map(|(place, clip)| {
-            (place, if is_idle(place) { &locomotion.clips()[0] } else { clip })
-        });
         Self {
             state,
             locomotion: locomotion.clone(),
             set: declared.clip_set(&locomotion.clips),
-            leaves: Leaves::new(&mut declared.tables, &Vec::from_iter(clips.map(row))),
+            table: GaitTable::new(locomotion, &mut declared.tables),
         }
     }
 
     /// The walking pose, after this frame's step if the pass takes one.
     pub fn record(&self, evaluation: &Evaluation) -> Entry {
-        let (advancing, zero) = (evaluation.pass.advances(), Scalar::from(0.0));
-        let course = match advancing {
-            true => self.state.steering.advance(self.state.ahead),
-            false => self.state.steering.course(),
-        };
+        match evaluation.pass.advances() {
+            true => self.advance(evaluation),
+            false => self.pose(evaluation),
+        }
+    }
+
+    /// What planted feet need to know of the steps. It is work that the pose has done already.
+    pub fn footsteps(&self, evaluation: &Evaluation) -> Footsteps {
+        let (course, rhythm) = (self.state.steering.course(), self.state.stepping.load());
+        let mix = self.mix(false);
+        let [share, x, z] = mixed(mix, |style| {
+            let blend = self.blend(evaluation, style, &course);
+            let share = blend.share(rhythm.cadence) * rhythm.presence;
+            let [x, _, z] = blend.stride().scaled(share).split();
+            [share.abs(), x, z]
+        });
+        let stride = Vector::join([x, 0.0.into(), z]).scaled(state::growth());
+        Footsteps {
+            is_left: rhythm.is_left(),
+            played: rhythm.played,
+            progress: rhythm.progress,
+            landing: 1.0 - PAUSE,
+            swing: rhythm.swing,
+            presence: rhythm.presence,
+            share,
+            stride: course.rotation.rotate(stride),
+            travel: course.velocity.scaled(rhythm.presence / rhythm.cadence),
+            ahead: self.axes(&course)[1],
+            slope: course.slope,
+        }
+    }
+
+    fn mix(&self, advancing: bool) -> StyleMix {
+        let zero = Scalar::from(0.0);
+        let only = StyleMix { major: zero, minor: zero, minor_share: zero };
+        self.state.styles.map_or(only, |styles| styles.mix(advancing))
+    }
+
+    fn blend(&self, evaluation: &Evaluation, style: Scalar, course: &Course) -> Blend<'_> {
         let velocity =
             course.rotation.inverse().rotate(course.velocity).scaled(1.0 / state::growth());
-        let only = StyleMix { major: zero, minor: zero, minor_share: zero };
-        let mix = self.state.styles.map_or(only, |styles| styles.mix(advancing));
-        let stride = self.stride(mix.major, velocity);
-        match advancing {
-            true => self.advance(evaluation, stride, mix, velocity),
-            false => self.pose(evaluation, &stride, mix, velocity),
-        }
+        self.table.blend(style, velocity, evaluation.declared.feet.is_some())
     }
 
-    /// Moves the phases on. Events and root motion are those of the major style.
-    fn advance(
-        &self,
-        evaluation: &Evaluation,
-        mut stride: Stride,
-        mix: StyleMix,
-        velocity: Vector,
-    ) -> Entry {
-        let (zero, one, before) = (Scalar::from(0.0), Scalar::from(1.0), self.state.phases.load());
-        let mut steps = self.steps(&stride, before.gait);
-        if !mix.minor_share.is(0.0) {
-            let minor = when(mix.minor_share, || {
-                self.steps(&self.stride(mix.minor, velocity), before.gait)
-            });
-            steps = [0, 1].map(|phase| {
-                mix.minor_share
-                    .if_positive(steps[phase].lerp(minor[phase], mix.minor_share), steps[phase])
-            });
-        }
-        let count = Scalar::from(self.state.segments as f32);
-        let synced = Clock::looping(before.gait, count).advance(steps[0], zero, one).1;
-        let idle = Clock::looping(before.idle, one).advance(steps[1], zero, one).1;
-        self.state.phases.save(PhasesInLanes { gait: synced.time, idle: idle.time });
-        if !evaluation.wants_root_motion() {
-            // Only the heaviest clip fires events, so the other gaits' steps are of no use.
-            let heavier = |best: (Scalar, Scalar), next: (Scalar, Scalar)| {
-                (best.1.if_less(next.1, next.0, best.0), best.1.at_least(next.1))
-            };
-            stride.gaits = stride.gaits.into_iter().reduce(heavier).into_iter().collect();
-        }
-        let playheads = self.playheads(&stride, &[synced, idle], one);
-        let clips = playheads.iter().map(|&own| Playing::new(self.set, own)).collect();
-        Entry { clips, ..evaluation.blend(self.set, playheads) }
+    /// See [`Circumstances::axes`].
+    fn axes(&self, course: &Course) -> [Vector; 2] {
+        let (sin, cos) = self.state.ahead.sin_cos();
+        [[cos, 0.0, -sin], [sin, 0.0, cos]].map(|axis| course.rotation.rotate(axis))
     }
 
-    fn pose(
-        &self,
-        evaluation: &Evaluation,
-        stride: &Stride,
-        mix: StyleMix,
-        velocity: Vector,
-    ) -> Entry {
-        let (zero, phases) = (Scalar::from(0.0), self.state.phases.load());
-        let phases = [phases.gait, phases.idle].map(|at| Playhead::at(zero, at, 1.0.into()));
-        let played = |stride: &Stride, weight: Scalar| {
-            let tagged = Vec::from_iter(
-                self.playheads(stride, &phases, weight).into_iter().map(|own| (own, zero)),
-            );
-            // A gait that is averaged to stand has each foot only half in stance.
-            let averaged = self.of_style(stride.style, |style| style.idle.is_none().into());
-            (
-                Vec::from_iter(compact(&tagged).into_iter().map(|(own, _)| own)),
-                (1.0 - stride.share) * averaged * weight,
-            )
+    /// Moves the steps on. Events and root motion are those of the major style.
+    fn advance(&self, evaluation: &Evaluation) -> Entry {
+        let (zero, one, feet) = (Scalar::from(0.0), Scalar::from(1.0), evaluation.declared.feet);
+        let steered = self.state.steering.advance(self.state.ahead);
+        let (course, mix) = (&steered.course, self.mix(true));
+        let [level, limp, swing, idle_rate] = mixed(mix, |style| {
+            let blend = self.blend(evaluation, style, course);
+            [blend.cadence(), blend.limp(), blend.swing(), 1.0 / self.idle_seconds(style)]
+        });
+        let cadence = feet.map_or(level, |feet| {
+            let (slope, speed) = (course.slope.abs(), course.velocity.length());
+            let is_steep = slope - STAIR_SLOPES[0];
+            let climbing = when(is_steep, || on_stairs(level, speed, slope, feet.mean_shift()));
+            is_steep.if_positive(climbing, level)
+        });
+        let circumstances = Circumstances {
+            cadence,
+            limp,
+            swing,
+            velocity: course.velocity,
+            lasting: course.lasting,
+            leg: state::growth() * self.locomotion.leg,
+            axes: self.axes(course),
+            stagger: self.table.stagger(mix.major),
+            quickness: self.table.quickness(),
+            is_planted: feet.is_some(),
         };
-        let (mut playheads, mut averaged) = played(stride, 1.0 - mix.minor_share);
+        let stepped = self.state.stepping.advance(steered.lead(), &steered.change, &circumstances);
+        let idle = Clock::looping(stepped.rhythm.idle, one);
+        let idle = idle.advance(state::seconds() * idle_rate, zero, one).1;
+        self.state.stepping.save(RhythmInLanes { idle: idle.time, ..stepped.rhythm });
+        self.state.steering.save(&steered, stepped.lead);
+
+        let mut blend = self.blend(evaluation, mix.major, course);
+        let share = blend.share(stepped.rhythm.cadence) * stepped.rhythm.presence;
+        let played = self.playheads(&blend, [stepped.phase, idle], share.abs(), one);
+        let mut entry = evaluation.blend(self.set, played);
+        entry.pose.motion = share.if_less(0.0, -entry.pose.motion, entry.pose.motion);
+
+        // The heaviest gait fires the events of every step, however little of the pose it has.
+        let heavier = |best: (Scalar, Scalar), next: (Scalar, Scalar)| {
+            (best.1.if_less(next.1, next.0, best.0), best.1.at_least(next.1))
+        };
+        blend.gaits =
+            Vec::from_iter(blend.gaits.into_iter().reduce(heavier).map(|(row, _)| (row, one)));
+        let firing = self.playheads(&blend, [stepped.phase, idle], stepped.moved, one);
+        let firing = firing.into_iter().filter(|own| own.previous != own.time);
+        Entry { clips: firing.map(|own| Playing::new(self.set, own)).collect(), ..entry }
+    }
+
+    fn pose(&self, evaluation: &Evaluation) -> Entry {
+        let (zero, one, stepping) = (Scalar::from(0.0), Scalar::from(1.0), &self.state.stepping);
+        let (course, rhythm, mix) =
+            (self.state.steering.course(), stepping.load(), self.mix(false));
+        let played = |style: Scalar, weight: Scalar| {
+            let blend = self.blend(evaluation, style, &course);
+            let (share, mut phase) = (blend.share(rhythm.cadence), stepping.phase(&rhythm)[0]);
+            if self.locomotion.styles.iter().any(|style| style.ways.len() == 1) {
+                // Backwards, each foot is still in the air at the same time: this reflects the
+                // phase about the middle of the right foot's swing.
+                phase = share.if_less(0.0, stepping.wrapped(2.0 - rhythm.swing - phase)[0], phase);
+            }
+            let phases = [phase, rhythm.idle].map(|at| Playhead::at(zero, at, one));
+            let all = self.playheads(&blend, phases, (share * rhythm.presence).abs(), weight);
+            let tagged = Vec::from_iter(all.into_iter().map(|own| (own, zero)));
+            Vec::from_iter(compact(&tagged).into_iter().map(|(own, _)| own))
+        };
+        let mut playheads = played(mix.major, 1.0 - mix.minor_share);
         playheads.iter().skip(1).take(2).for_each(|own| evaluation.notice(own.weight));
         if !mix.minor_share.is(0.0) {
             evaluation.notice(mix.minor_share);
-            let (minor, more) = when(mix.minor_share, || {
-                played(&self.stride(mix.minor, velocity), mix.minor_share)
-            });
+            let minor = when(mix.minor_share, || played(mix.minor, mix.minor_share));
             let in_fade = |weight: Scalar| mix.minor_share.if_positive(weight, zero);
             playheads.extend(
                 minor.into_iter().map(|own| Playhead { weight: in_fade(own.weight), ..own }),
             );
-            averaged = averaged + in_fade(more);
         }
         let mut entry = evaluation.blend(self.set, playheads);
-        entry.pose.stance = entry.pose.stance + Value::splat(1.0).scaled(averaged);
+        entry.pose.walking = one;
         entry
     }
 
-    /// A number of each character's style.
-    fn of_style(&self, style: Scalar, number: impl Fn(&GaitSet) -> f32) -> Scalar {
-        style.pick(&Vec::from_iter(self.locomotion.styles.iter().map(number)))
-    }
-
     fn idle_seconds(&self, style: Scalar) -> Scalar {
-        self.of_style(style, |own| {
+        self.table.of_style(style, |own| {
             own.idle.map_or(0.0, |idle| self.locomotion.clips()[idle].duration())
         })
     }
 
-    /// What each character's style plays at a velocity in model space.
-    fn stride(&self, style: Scalar, velocity: Vector) -> Stride {
-        let zero = Scalar::from(0.0);
-        let (mut gaits, mut pace) = self.locomotion.styles[0].choose(velocity);
-        for (index, other) in self.locomotion.styles.iter().enumerate().skip(1) {
-            let is_other = (style - index as f32).abs().less(0.5);
-            let (mut own, own_pace) = when(is_other, || other.choose(velocity));
-            let count = gaits.len().max(own.len());
-            [&mut gaits, &mut own].into_iter().for_each(|list| list.resize(count, (zero, zero)));
-            for (gait, own) in gaits.iter_mut().zip(own) {
-                *gait = (is_other.if_positive(own.0, gait.0), is_other.if_positive(own.1, gait.1));
-            }
-            pace = is_other.if_positive(own_pace, pace);
-        }
-        let (rate, share) = rate_and_stride(pace.abs().at_most(TOP_RATE));
-        let total = gaits.iter().fold(Scalar::from(1e-30), |sum, &(_, weight)| sum + weight);
-        gaits.iter_mut().for_each(|(_, weight)| *weight = *weight * (share / total));
-        Stride { style, gaits, rate: pace.if_less(0.0, -rate, rate), share }
-    }
-
-    /// How far this frame moves the gaits' phase, and the idle's.
-    fn steps(&self, stride: &Stride, phase: Scalar) -> [Scalar; 2] {
-        let leaves =
-            Vec::from_iter(stride.gaits.iter().map(|&(row, weight)| self.leaves.leaf(row, weight)));
-        let (seconds, count) =
-            (state::seconds() * stride.rate, (self.state.segments as f32).into());
-        [
-            phase_step(phase, seconds, &blended_lengths(&leaves), count),
-            state::seconds() / self.idle_seconds(stride.style),
-        ]
-    }
-
-    /// The clips of a stride, with their weights scaled.
+    /// The clips of a blend at the gaits' phase and the idle's. `share` is the gaits' against
+    /// standing, and `weight` scales them all.
     fn playheads(
         &self,
-        stride: &Stride,
-        [synced, idle]: &PhaseSteps,
+        blend: &Blend,
+        [synced, idle]: [Playhead; 2],
+        share: Scalar,
         weight: Scalar,
     ) -> Vec<Playhead> {
         let (zero, one, styles) = (Scalar::from(0.0), Scalar::from(1.0), &self.locomotion.styles);
+        let (table, standing) = (&self.table, (1.0 - share) * weight);
         let gait = |&(row, own): &(Scalar, Scalar)| {
-            self.leaves.leaf(row, own * weight).playhead(synced, synced, one)
+            table.leaf(row, own * (share * weight)).playhead(&synced, &synced, one)
         };
-        let mut playheads = Vec::from_iter(stride.gaits.iter().map(gait));
-        let standing = (1.0 - stride.share) * weight;
-        let has_idle = self.of_style(stride.style, |style| style.idle.is_some().into());
+        let mut playheads = Vec::from_iter(blend.gaits.iter().map(gait));
+        let has_idle = table.of_style(blend.style, |style| style.idle.is_some().into());
         if styles.iter().any(|style| style.idle.is_some()) {
-            let seconds = self.idle_seconds(stride.style);
+            let seconds = self.idle_seconds(blend.style);
             playheads.push(Playhead {
-                clip: self.of_style(stride.style, |style| clip_number(style.idle)),
+                clip: table.of_style(blend.style, |style| clip_number(style.idle)),
                 weight: standing * has_idle,
                 time: idle.time * seconds,
                 previous: idle.previous * seconds,
-                ..*idle
+                ..idle
             });
         }
         if styles.iter().any(|style| style.idle.is_none()) {
-            // The mean of a step with each foot in front has both under the body.
-            let row = self.of_style(stride.style, |style| style.ways[0].first as f32);
-            let slowest = self.leaves.leaf(row, standing * (1.0 - has_idle) * 0.5);
-            let step = self.locomotion.cycle.pattern.len().max(1);
-            let held = [0.0, step as f32 / 2.0].map(|phase| Playhead::at(zero, phase.into(), one));
+            // The mean of the same moment on each foot has both under the body.
+            let row = table.of_style(blend.style, |style| style.ways[0].first as f32);
+            let slowest = table.leaf(row, standing * (1.0 - has_idle) * 0.5);
+            let held =
+                [0.0, 1.0].map(|step| Playhead::at(zero, (step + STANDING_PHASE).into(), one));
             playheads.extend(held.map(|held| slowest.playhead(&held, &held, one)));
         }
         playheads
     }
+}
+
+/// Some numbers of each character's style, blended through a fade.
+fn mixed<const N: usize>(mix: StyleMix, of_style: impl Fn(Scalar) -> [Scalar; N]) -> [Scalar; N] {
+    let major = of_style(mix.major);
+    if mix.minor_share.is(0.0) {
+        return major;
+    }
+    let minor = when(mix.minor_share, || of_style(mix.minor));
+    std::array::from_fn(|at| {
+        mix.minor_share.if_positive(major[at].lerp(minor[at], mix.minor_share), major[at])
+    })
 }

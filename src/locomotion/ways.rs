@@ -1,7 +1,8 @@
 //! Picks the gaits of locomotion from some clips, and sorts them by the way that they go.
 
+use super::cadence::USUAL_LEG;
+use super::footfalls::Footfalls;
 use crate::cycle::gaits::GaitSpeed;
-use crate::cycle::markers::{Cycle, Markers};
 use crate::{Clip, ClipSet, Error, Result};
 use std::f32::consts::{PI, TAU};
 use throng_formats::ClipKind;
@@ -12,8 +13,14 @@ const SLOWEST_GAIT: f32 = 0.05;
 const SAME_WAY: f32 = PI / 7.0;
 /// Of two gaits that go the same way, the faster is used only if it is this many times as fast.
 const DISTINCT_SPEED: f32 = 1.02;
-/// People hurry before they run, so a walk is played up to this many times as fast first.
-const BRISK: f32 = 1.3;
+/// People with usual legs walk up to this many m/s, and then run. It goes with the leg's root.
+const FASTEST_WALK: f32 = 2.05;
+/// A run that is slower than that takes over at this share of its own speed.
+const EARLIEST_RUN: f32 = 0.85;
+/// A run plays alone from this many times the fastest walk.
+const SLOWEST_RUN: f32 = 1.25;
+/// Gaits that would need more steps than this to line up jump once in so many.
+const MAX_STEPS: usize = 240;
 /// A tape picks what a style has by one shuffle.
 const MAX_STYLES: usize = throng_kernels::MAX_LANES;
 
@@ -43,7 +50,12 @@ pub struct Locomotion {
     /// Style by style: the gaits, way by way and slowest first, then the idle if there is one.
     pub(super) clips: ClipSet,
     pub(super) styles: Vec<GaitSet>,
-    pub(super) cycle: Cycle,
+    /// For each of the clips, its gait, or `None` for an idle.
+    pub(super) gaits: Vec<Option<Gait>>,
+    /// The steps of a cycle that holds a whole number of each gait.
+    pub(super) steps: usize,
+    /// The length of the skeleton's leg, in metres.
+    pub(super) leg: f32,
 }
 
 /// One style.
@@ -54,6 +66,8 @@ pub(super) struct GaitSet {
     pub ways: Vec<Way>,
     /// The index of its idle among the clips.
     pub idle: Option<usize>,
+    /// Up to this speed a foot is always on the ground.
+    pub fastest_walk: f32,
 }
 
 #[derive(Clone, Debug)]
@@ -74,23 +88,37 @@ pub(super) struct Way {
 }
 
 #[derive(Clone, Debug)]
-struct Gait {
-    clip: Clip,
-    angle: f32,
-    speed: f32,
+pub(super) struct Gait {
+    pub clip: Clip,
+    pub angle: f32,
+    pub speed: f32,
+    pub footfalls: Footfalls,
 }
 
 impl Gait {
     fn of(clip: &Clip) -> Option<Self> {
         let [x, z] = clip.ground_velocity()?;
-        let moves = (SLOWEST_GAIT..f32::INFINITY).contains(&x.hypot(z)) && clip.duration() > 0.0;
-        moves.then(|| Self { clip: clip.clone(), angle: x.atan2(z), speed: x.hypot(z) })
+        let (angle, speed) = (x.atan2(z), x.hypot(z));
+        let moves = (SLOWEST_GAIT..f32::INFINITY).contains(&speed) && clip.duration() > 0.0;
+        moves.then(|| Self { clip: clip.clone(), angle, speed, footfalls: Footfalls::of(clip) })
     }
 
-    fn alone_until(&self, next: Option<&Self>) -> f32 {
-        let is_run = |gait: &Self| gait.clip.info().kind == ClipKind::Run;
-        let run = next.filter(|next| is_run(next) && !is_run(self));
-        run.map_or(self.speed, |run| (self.speed * BRISK).min(self.speed.midpoint(run.speed)))
+    /// The length of its own step.
+    pub fn step(&self) -> f32 {
+        self.speed * self.footfalls.step_seconds()
+    }
+
+    /// People hurry before they run, so a walk is not mixed with a run until they have to.
+    fn alone_until(&self, next: Option<&Self>, fastest_walk: f32) -> f32 {
+        let run = next.filter(|next| next.footfalls.is_run && !self.footfalls.is_run);
+        run.map_or(self.speed, |run| fastest_walk.min(run.speed * EARLIEST_RUN).max(self.speed))
+    }
+
+    /// Nor do they linger between the two.
+    fn alone_from(&self, last: Option<&Self>, fastest_walk: f32) -> f32 {
+        let walk = last.filter(|last| self.footfalls.is_run && !last.footfalls.is_run);
+        let until = walk.map(|walk| walk.alone_until(Some(self), fastest_walk));
+        until.map_or(self.speed, |until| self.speed.min(until * SLOWEST_RUN))
     }
 }
 
@@ -113,9 +141,8 @@ impl Locomotion {
     /// Adds a style, such as old, hurried or carrying, for [`crate::Crowd::set_style`]. There may be
     /// 16, with the one that [`Locomotion::new`] has picked, which is called `default`.
     ///
-    /// Its clips are picked in the same way, but its idle may also be any loop that does not travel.
-    /// Without an idle, or without gaits, it has those of `default`. All styles keep in step by the
-    /// markers that all their gaits have.
+    /// Every walk, run or loop among its clips that travels is a gait, and its idle may be any loop
+    /// that does not. Without an idle, or without gaits, it has those of `default`.
     ///
     /// # Errors
     ///
@@ -125,7 +152,9 @@ impl Locomotion {
         let stands = |clip: &&Clip| clip.is_loop() && Gait::of(clip).is_none();
         let idle =
             all.iter().find(|clip| clip.info().kind == ClipKind::Idle).or(all.iter().find(stands));
-        let ways = gaits(&all).ok().map(by_direction);
+        let gaits = all.iter().filter(|clip| is_listed_gait(clip) || is_other_loop(clip));
+        let gaits = Vec::from_iter(gaits.filter_map(Gait::of));
+        let ways = (!gaits.is_empty()).then(|| by_direction(gaits));
         let problem = if self.style_names().any(|known| known == name) {
             "there is another of this name; rename one"
         } else if self.styles.len() == MAX_STYLES {
@@ -143,27 +172,43 @@ impl Locomotion {
     }
 
     fn of_styles(styles: Vec<PickedClips>) -> Result<Self> {
-        let markers = |gait: &Gait| Markers::of(&gait.clip, None);
-        let all = styles.iter().flat_map(|style| style.ways.iter().flatten());
-        let (cycle, mut clips) = (Cycle::common(&Vec::from_iter(all.map(markers))), Vec::new());
+        let all = || styles.iter().flat_map(|style| style.ways.iter().flatten());
+        let steps = all().fold(2, |steps, gait| {
+            let mut multiples = (steps..=MAX_STEPS).step_by(steps);
+            multiples.find(|count| count.is_multiple_of(gait.footfalls.count())).unwrap_or(steps)
+        });
+        let leg = styles[0].ways[0][0].clip.skeleton().leg_length().unwrap_or(USUAL_LEG);
+        let (mut clips, mut listed) = (Vec::new(), Vec::new());
         let arrange = |picked: PickedClips| {
+            let runs = picked.ways[0].iter().filter(|gait| gait.footfalls.is_run);
+            let fastest_walk = runs
+                .map(|run| run.speed * EARLIEST_RUN)
+                .fold(FASTEST_WALK * (leg / USUAL_LEG).sqrt(), f32::min);
             let way = |gaits: &Vec<Gait>| {
                 let timed = |(index, gait): (usize, &Gait)| GaitSpeed {
                     speed: gait.speed,
-                    alone_until: gait.alone_until(gaits.get(index + 1)),
-                    seconds: cycle.timing(&markers(gait)).seconds(),
+                    alone_until: gait.alone_until(gaits.get(index + 1), fastest_walk),
+                    alone_from: gait.alone_from(gaits[..index].last(), fastest_walk),
+                    seconds: 2.0 * gait.footfalls.step_seconds(),
                 };
                 let (first, speeds) = (clips.len(), gaits.iter().enumerate().map(timed).collect());
                 clips.extend(gaits.iter().map(|gait| gait.clip.clone()));
+                listed.extend(gaits.iter().cloned().map(Some));
                 Way { angle: gaits[0].angle, first, speeds }
             };
             let ways = picked.ways.iter().map(way).collect();
             let idle = picked.idle.as_ref().map(|_| clips.len());
             clips.extend(picked.idle.clone());
-            GaitSet { picked, ways, idle }
+            listed.resize(clips.len(), None);
+            GaitSet { picked, ways, idle, fastest_walk }
         };
         let styles = styles.into_iter().map(arrange).collect();
-        Ok(Self { clips: ClipSet::new(clips)?, styles, cycle })
+        Ok(Self { clips: ClipSet::new(clips)?, styles, gaits: listed, steps, leg })
+    }
+
+    /// The yaw in model space that the character faces.
+    pub(super) fn ahead(&self) -> f32 {
+        self.styles[0].ways[0].angle
     }
 
     pub(crate) fn style_names(&self) -> impl Iterator<Item = &str> + Clone {
@@ -185,12 +230,17 @@ fn ordinary(clips: impl IntoIterator<Item = Clip>) -> Vec<Clip> {
     clips.into_iter().filter(|clip| clip.additive().is_none()).collect()
 }
 
+fn is_listed_gait(clip: &Clip) -> bool {
+    matches!(clip.info().kind, ClipKind::Walk | ClipKind::Run)
+}
+
+fn is_other_loop(clip: &Clip) -> bool {
+    clip.info().kind == ClipKind::Other && clip.is_loop()
+}
+
 fn gaits(clips: &[Clip]) -> Result<Vec<Gait>> {
-    let tests: [fn(&&Clip) -> bool; 2] = [
-        |clip| matches!(clip.info().kind, ClipKind::Walk | ClipKind::Run),
-        |clip| clip.info().kind == ClipKind::Other && clip.is_loop(),
-    ];
-    let found = tests.map(|test| Vec::from_iter(clips.iter().filter(test).filter_map(Gait::of)));
+    let found = [is_listed_gait, is_other_loop]
+        .map(|test| Vec::from_iter(clips.iter().filter(|clip| test(clip)).filter_map(Gait::of)));
     found.into_iter().find(|gaits| !gaits.is_empty()).ok_or_else(|| {
         Error::invalid(
             "no clip is a gait with a measured ground speed; build the archive from a pack that \

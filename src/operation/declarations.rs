@@ -1,5 +1,6 @@
 //! What a program's operations share: its state, parameters, clip sets and tables.
 
+use super::feet::FeetState;
 use super::slot::SlotState;
 use super::{Parameter, Weight, WeightSource};
 use crate::state::{Field, FieldList, Host, StateLayout};
@@ -25,6 +26,8 @@ pub(crate) struct Declarations {
     /// The parameters that switch mirrors. Each doubles the kinds of block, so that no block selects.
     pub switches: Vec<Parameter>,
     pub bone_weights: Vec<FieldList<f32, Host>>,
+    /// Set if the program plants feet, which lets locomotion do more with its gaits.
+    pub feet: Option<FeetState>,
     /// Constant tables that tapes look quads up in.
     pub tables: Vec<Quad>,
 }
@@ -41,6 +44,7 @@ impl Declarations {
             parameter_names: Vec::new(),
             switches: Vec::new(),
             bone_weights: Vec::new(),
+            feet: None,
             tables: Vec::new(),
         }
     }

@@ -6,6 +6,7 @@
 pub(crate) mod aim;
 mod clock;
 mod declarations;
+pub(crate) mod easing;
 mod entry;
 mod evaluation;
 pub(crate) mod fader;

@@ -57,6 +57,7 @@ impl Pose {
         }
         self.floats.values_mut().for_each(|float| times(float, weight));
         times(&mut self.stance, weight);
+        times(&mut self.walking, weight);
         times(&mut self.motion, weight);
         self
     }
@@ -76,6 +77,7 @@ impl Pose {
     fn add_extras(&mut self, other: &Self, weight: Scalar) {
         self.add_floats(other, weight);
         self.stance = self.stance.accumulate(other.stance, weight);
+        self.walking = self.walking.accumulate(other.walking, weight);
         self.motion = self.motion.accumulate(other.motion, weight);
     }
 
@@ -124,6 +126,7 @@ impl Pose {
             *float = switch.if_positive(on.float(name), *float);
         }
         self.stance = switch.if_positive(on.stance, self.stance);
+        self.walking = switch.if_positive(on.walking, self.walking);
         self.motion = switch.if_positive(on.motion, self.motion);
         self
     }
@@ -145,6 +148,7 @@ impl Pose {
         self.floats.values_mut().for_each(|float| *float = *float * (1.0 - share));
         self.add_floats(to, share);
         self.stance = self.stance.lerp(to.stance, extras);
+        self.walking = self.walking.lerp(to.walking, extras);
         self.motion = self.motion.lerp(to.motion, extras);
         Ok(self)
     }

@@ -66,6 +66,7 @@ impl Pose {
             mirrored.floats.insert(name.to_owned(), switch.if_positive(swapped, self.float(name)));
         }
         let [left_ankle, left_toe, right_ankle, right_toe] = self.stance.split();
+        mirrored.walking = switch.if_positive(-self.walking, self.walking);
         mirrored.stance = switch
             .if_positive(Value::join([right_ankle, right_toe, left_ankle, left_toe]), self.stance);
         // Motion is x, z and yaw. An upright mirror reverses the yaw, and a level one does not.

@@ -64,6 +64,9 @@ pub(crate) struct Pose {
     pub floats: BTreeMap<String, Scalar>,
     /// The stance of the left ankle, left toe, right ankle and right toe.
     pub stance: Value<4>,
+    /// How much of the legs' pose is locomotion's, whose steps then overrule the stance. It is
+    /// negative where that is mirrored.
+    pub walking: Scalar,
     /// This frame's root motion: x, z and yaw.
     pub motion: Vector,
     /// Set if the joints are differences.
@@ -79,6 +82,7 @@ impl Pose {
             joints,
             floats: BTreeMap::new(),
             stance: Value::splat(0.0),
+            walking: 0.0.into(),
             motion: Vector::splat(0.0),
             additive: None,
             fitted: false,

@@ -75,7 +75,8 @@ impl Pose {
         }
         result.carry_loose_bones(map);
         let motion = Vector::join([travel.slice(0), travel.slice(2), yaw]);
-        Ok(Self { floats: self.floats.clone(), stance: self.stance, motion, ..result })
+        let (floats, stance, walking) = (self.floats.clone(), self.stance, self.walking);
+        Ok(Self { floats, stance, walking, motion, ..result })
     }
 
     /// Keeps bones that do not hang from their carriers, and that the map only turns, where they

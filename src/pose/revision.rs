@@ -24,6 +24,7 @@ impl Pose {
                 self.floats.insert(name.clone(), weight.if_positive(float, self.float(name)));
             }
             self.stance = weight.if_positive(changed.stance, self.stance);
+            self.walking = weight.if_positive(changed.walking, self.walking);
             self.motion = weight.if_positive(changed.motion, self.motion);
         }
         Ok(())

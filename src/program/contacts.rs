@@ -63,11 +63,16 @@ impl ProgramBuilder {
     /// is in stance. Add it last, and once.
     pub fn plant_feet(&mut self, feet: Feet) -> &mut Self {
         let state = FeetState::new(&mut self.parts.declared.state);
-        if self.parts.feet.replace(state).is_some() {
+        if self.parts.declared.feet.replace(state).is_some() {
             return self
                 .refuse("plant_feet", Error::invalid("the feet are planted already; add it once"));
         }
-        self.push("plant_feet", move |evaluation| feet.record(&state, evaluation)).remembering()
+        let walk = self.parts.locomotion.clone();
+        self.push("plant_feet", move |evaluation| {
+            let footsteps = walk.as_ref().map(|walk| walk.footsteps(evaluation));
+            feet.record(&state, footsteps, evaluation)
+        })
+        .remembering()
     }
 
     /// Matches the top pose to each character's partners; see [`crate::Crowd::set_contact`].

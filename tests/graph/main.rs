@@ -16,6 +16,8 @@ mod one_shots;
 mod sitting;
 mod spaces;
 mod stage;
+mod stairs;
+mod steps;
 mod styles;
 mod support;
 mod time;

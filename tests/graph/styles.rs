@@ -48,8 +48,11 @@ impl Walker {
         self.solo.step(seconds)
     }
 
+    /// The weights of three styles. A run whose stride is shortened is blended with its idle.
     fn gaits(&self) -> [f32; 3] {
-        ["walk", "run", "twice"].map(|name| self.solo.weight(name))
+        let [walk, run, sit, twice] =
+            ["walk", "run", "sit", "twice"].map(|name| self.solo.weight(name));
+        [walk, run + sit, twice]
     }
 }
 
@@ -66,11 +69,10 @@ fn a_style_has_its_own_gaits_and_idle_or_else_the_default_ones() {
             for (style, gait, idle) in styles {
                 walker.set(style, 0.0);
                 walker.step(FRAME);
-                assert_near(
-                    [walker.solo.weight(if speed > 0.0 { gait } else { idle })],
-                    [1.0],
-                    1e-4,
-                );
+                // A gait whose stride is shortened is blended with its idle.
+                let [gait, idle] = [gait, idle].map(|name| walker.solo.weight(name));
+                assert_near([gait + idle], [1.0], 1e-4);
+                assert!(if speed > 0.0 { gait > idle } else { gait == 0.0 }, "{style}: {gait}");
             }
         }
     }

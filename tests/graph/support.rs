@@ -1,5 +1,6 @@
 //! Archives and measures that the tests share.
 
+use serde_json::json;
 use std::sync::LazyLock;
 use throng::{Archive, Crowd};
 use throng_asset::Asset;
@@ -15,6 +16,46 @@ pub fn open(asset: &Asset) -> Archive {
 pub fn person() -> Archive {
     static PERSON: LazyLock<Archive> = LazyLock::new(|| open(&humanoid::asset()));
     PERSON.clone()
+}
+
+/// Walkers from the corpus: one with an idle, one with faster gaits, and one capture.
+pub fn imported_walkers() -> impl Iterator<Item = (&'static str, &'static Archive)> {
+    static WALKERS: LazyLock<[(&str, Archive); 3]> = LazyLock::new(|| {
+        let file = |name: &str| std::path::absolute(format!("../shared/corpus/{name}")).unwrap();
+        let (library, capture) = (
+            file("quaternius-ual/AnimationLibrary_Godot_Standard.gltf"),
+            file("cmu-walk/02_01.bvh"),
+        );
+        let packs = [
+            (
+                "ual",
+                json!({"skeleton": library, "clips": [
+                    {"name": "Idle_Loop", "source": library, "kind": "idle"},
+                    {"name": "Walk_Loop", "source": library, "kind": "walk"},
+                    {"name": "Jog_Fwd_Loop", "source": library, "kind": "run", "gates": {"hips": 0.25}},
+                ]}),
+            ),
+            (
+                "pab",
+                json!({"skeleton": file("ozz-pab/skeleton.fbx"), "clips": [
+                    {"name": "walk", "source": file("ozz-pab/walk.fbx"), "kind": "walk"},
+                    {"name": "jog", "source": file("ozz-pab/jog.fbx"), "kind": "run"},
+                ]}),
+            ),
+            (
+                "cmu",
+                json!({"skeleton": capture, "clips": [
+                    {"name": "walk", "source": capture, "kind": "walk", "trim": "cycle"},
+                ]}),
+            ),
+        ];
+        packs.map(|(name, pack)| {
+            let file = tempfile::Builder::new().suffix(".json").tempfile().unwrap();
+            std::fs::write(&file, pack.to_string()).unwrap();
+            (name, throng_bake::Pack::new(file.path()).bake().unwrap().to_archive().unwrap())
+        })
+    });
+    WALKERS.iter().map(|(name, archive)| (*name, archive))
 }
 
 pub fn distance(a: Point, b: Point) -> f32 {

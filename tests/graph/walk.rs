@@ -1,7 +1,10 @@
 //! Walks characters along paths, and measures how their feet behave.
 
-use crate::support::{Point, distance, level_distance, quantile};
-use throng::{Archive, Crowd, Feet, Format, Layout, Locomotion, Program, Simd, Waypoint};
+use crate::support::{Point, distance, events, level_distance, quantile};
+use throng::{
+    Archive, Buffer, Crowd, Feet, Format, Ground, GroundPoint, Layout, Locomotion, Program, Simd,
+    Waypoint,
+};
 
 const BONES: [&str; 7] =
     ["hips", "leftFoot", "leftToes", "rightFoot", "rightToes", "leftUpperLeg", "rightUpperLeg"];
@@ -19,6 +22,8 @@ pub struct Moment {
     pub feet: [[Point; 2]; 2],
     pub thighs: [Point; 2],
     pub contacts: [bool; 2],
+    /// How many events said that the left and the right foot came down.
+    pub footfalls: [usize; 2],
 }
 
 pub fn walkers(archive: &Archive, gaits: &Locomotion, count: usize, simd: Simd) -> Crowd {
@@ -26,18 +31,31 @@ pub fn walkers(archive: &Archive, gaits: &Locomotion, count: usize, simd: Simd) 
     let mut program = Program::builder(&skeleton);
     program.locomotion(gaits).plant_feet(Feet::default().shuffle());
     let bones = Layout::bones().only(&BONES.map(|bone| skeleton.bone(bone).unwrap()));
-    let crowd = Crowd::builder(&program.build().unwrap(), count).simd(simd);
+    let crowd = Crowd::builder(&program.build().unwrap(), count).simd(simd).footfall_events();
     let output = bones.format(Format::PositionRotation).in_world_space();
     crowd.bodies(archive.bodies()).output(output).build().unwrap()
 }
 
 /// Walks one character along each path, in the first `bodies` bodies by turns.
 pub fn walk(crowd: &mut Crowd, paths: &[Path], fps: f32, bodies: usize) -> Vec<Vec<Moment>> {
+    walk_on(crowd, paths, fps, bodies, &|_: &mut [GroundPoint]| {})
+}
+
+/// The same on a ground. It spawns those who are not there yet.
+pub fn walk_on(
+    crowd: &mut Crowd,
+    paths: &[Path],
+    fps: f32,
+    bodies: usize,
+    ground: &dyn Ground,
+) -> Vec<Vec<Moment>> {
     let waypoint = |(position, heading): (Point, Option<f32>)| {
         heading.map_or(Waypoint::at(position), |yaw| Waypoint::at(position).heading(yaw))
     };
     for (row, path) in paths.iter().enumerate() {
-        let (person, later) = (crowd.spawn().unwrap(), (path.len() - 1).min((0.4 * fps) as usize));
+        let person =
+            if row < crowd.len() { crowd.character(row).unwrap() } else { crowd.spawn().unwrap() };
+        let later = (path.len() - 1).min((0.4 * fps) as usize);
         let velocity = [0, 1, 2]
             .map(|axis| (path[later].0[axis] - path[0].0[axis]) * fps / later.max(1) as f32);
         crowd.set_body(person, row % bodies).unwrap();
@@ -47,7 +65,7 @@ pub fn walk(crowd: &mut Crowd, paths: &[Path], fps: f32, bodies: usize) -> Vec<V
     for frame in 0..paths.iter().map(Vec::len).max().unwrap() {
         let next = paths.iter().map(|path| waypoint(path[frame.min(path.len() - 1)]));
         crowd.walk_all(&Vec::from_iter(next)).unwrap();
-        crowd.update(1.0 / fps, &mut out).unwrap();
+        crowd.frame(1.0 / fps, [Buffer::new(&mut out)]).unwrap().ground(ground).run();
         for (row, path) in paths.iter().enumerate().filter(|(_, path)| frame < path.len()) {
             let at = |bone: usize| [0, 1, 2].map(|axis| out[8 * (row * BONES.len() + bone) + axis]);
             let person = crowd.character(row).unwrap();
@@ -58,13 +76,16 @@ pub fn walk(crowd: &mut Crowd, paths: &[Path], fps: f32, bodies: usize) -> Vec<V
                 feet: [[at(1), at(2)], [at(3), at(4)]],
                 thighs: [at(5), at(6)],
                 contacts: crowd.foot_contacts(person).unwrap(),
+                footfalls: ["left_foot_down", "right_foot_down"]
+                    .map(|name| events(crowd, row).iter().filter(|event| *event == name).count()),
             });
         }
     }
     walks
 }
 
-/// How well feet keep to the ground, with a foot taken as one of its points.
+/// How well feet keep to the ground, with a foot taken as whichever of ankle and toe bears the
+/// weight: the lower, each against its standing height.
 #[derive(Debug)]
 pub struct Footwork {
     /// The level speed of the stiller foot, at the median and the ninth decile, in m/s.
@@ -77,12 +98,10 @@ pub struct Footwork {
 pub struct Figures {
     /// The hips' level distance from the path that 95% of frames are within.
     pub hips: f32,
-    pub ankle: Footwork,
-    /// For whichever of ankle and toe is lower, each against its standing height.
     pub lower: Footwork,
     /// The furthest that an ankle gets from under the hips.
     pub furthest: f32,
-    /// The share of frames in which the left ankle is to the right of the right one.
+    /// The share of frames in which the left ankle is beside the right one, and to its right.
     pub crossed: f32,
     /// The fastest that an ankle moves against the hips, in m/s.
     pub fastest: f32,
@@ -93,15 +112,11 @@ pub struct Figures {
 }
 
 impl Figures {
-    /// Checks what a walker must meet, whichever point is taken for its foot.
+    /// Checks what a walker must meet.
     pub fn assert_planted(&self, what: &str) {
-        let planted = |foot: &Footwork| {
-            foot.stiller[0] <= 0.02 && foot.stiller[1] <= 0.15 && foot.dragged <= 0.25
-        };
-        assert!(
-            self.hips <= 0.15 && planted(&self.ankle) && planted(&self.lower),
-            "{what}: {self:?}"
-        );
+        let Footwork { stiller, dragged } = self.lower;
+        let is_planted = stiller[0] <= 0.02 && stiller[1] <= 0.15 && dragged <= 0.05;
+        assert!(self.hips <= 0.15 && is_planted, "{what}: {self:?}");
     }
 
     pub fn of(walks: &[Vec<Moment>], fps: f32) -> Self {
@@ -123,13 +138,13 @@ impl Figures {
                 (now.feet[0][0][axis] - now.feet[1][0][axis])
                     * (now.thighs[0][axis] - now.thighs[1][axis])
             };
-            across(0) + across(2) < 0.0
+            // A foot that is a step ahead may well be over the line, as in any turn.
+            across(0) + across(2) < 0.0 && level_distance(now.feet[0][0], now.feet[1][0]) < 0.3
         };
         let mut off_path = Vec::from_iter(moments().map(|now| level_distance(now.hips, now.path)));
         Self {
             hips: quantile(&mut off_path, 0.95),
-            ankle: Footwork::of(walks, fps, 1),
-            lower: Footwork::of(walks, fps, 2),
+            lower: Footwork::of(walks, fps),
             furthest: most(&mut moments().flat_map(reach)),
             crossed: share(&crossed),
             fastest: most(&mut steps().flat_map(swing)),
@@ -140,8 +155,7 @@ impl Figures {
 }
 
 impl Footwork {
-    /// A foot is the lowest of its first `points` points.
-    fn of(walks: &[Vec<Moment>], fps: f32, points: usize) -> Self {
+    fn of(walks: &[Vec<Moment>], fps: f32) -> Self {
         let (mut stiller, mut dragged, mut walked) = (Vec::new(), 0.0, 0.0);
         for walk in walks {
             let standing = [0, 1].map(|point| {
@@ -152,8 +166,7 @@ impl Footwork {
                 let travel = [0, 1].map(|side| {
                     let [from, to] = [0, 1].map(|end| pair[end].feet[side]);
                     let height = |point: usize| from[point][1].max(to[point][1]) - standing[point];
-                    let point =
-                        (0..points).min_by(|&a, &b| height(a).total_cmp(&height(b))).unwrap();
+                    let point = usize::from(height(1) < height(0));
                     let travel = level_distance(from[point], to[point]);
                     dragged += if height(point) < 0.005 { travel } else { 0.0 };
                     travel

@@ -1,5 +1,9 @@
 //! What planted feet carry from frame to frame.
 
+use super::foot::Foot;
+use super::ground::{Plane, at_height};
+use super::lock::LOCK_ABOVE;
+use super::pelvis::Sinking;
 use crate::operation::pose_clock::PoseClock;
 use crate::pose::ik::if_finite;
 use crate::state::{self, Advance, Counter, Field, Finish, Host, StateLayout, fields};
@@ -9,6 +13,8 @@ use throng_kernels::{Quad, Scalar, Vector};
 const STALE_SECONDS: f32 = 0.5;
 /// A count of jumps that the host's never equals, which makes the feet start afresh.
 const FORGOTTEN: f32 = -1.0;
+/// Ankles that have moved less than these metres are where they were, but for rounding.
+const UNMOVED: f32 = 1e-3;
 
 fields! {
     /// What the last pose left, but for the feet themselves.
@@ -17,10 +23,15 @@ fields! {
         tick: f32,
         /// The host's count of jumps then, or [`FORGOTTEN`].
         jumps: f32,
-        /// How far the pelvis was lowered.
-        drop: f32,
         /// The [`signature`] of its animated ankles.
         signature: f32,
+        /// Its [`Sinking`].
+        drop: f32,
+        speed: f32,
+        hips: f32,
+        /// Where the character was, and its yaw if the feet shuffle.
+        root: [f32; 3],
+        yaw: f32,
     }
 
     /// A [`Memory`] as it is stored, with its level vectors as x and z.
@@ -34,9 +45,13 @@ fields! {
         step: f32,
         grip: f32,
         locked: f32,
-        heading: f32,
+        over: f32,
         twist: f32,
-        tilt: f32,
+        way: f32,
+        base: f32,
+        slope_x: f32,
+        slope_z: f32,
+        shift: f32,
     }
 }
 
@@ -69,6 +84,11 @@ impl FeetState {
         self.feet.map(|foot| foot.read(state).locked > 0.0)
     }
 
+    /// How far ahead of their plan the feet were last set down, to fit their treads.
+    pub fn mean_shift(&self) -> Scalar {
+        (self.feet[0].load().shift + self.feet[1].load().shift) * 0.5
+    }
+
     /// Adds this frame to the time since the last pose.
     pub(super) fn advance(&self) {
         self.clock.count(self.last_pose.load().tick);
@@ -81,14 +101,9 @@ impl FeetState {
         let jumped = self.jumps.load().differs_from(last_pose.jumps);
         let stale = Scalar::from(STALE_SECONDS).if_less(clock.seconds, 1.0.into(), jumped);
         let is_posed = clock.is_used(last_pose.tick) * (1.0 - jumped.greater(0.0));
-        Remembered {
-            seconds: clock.seconds,
-            stale,
-            is_posed,
-            signature: last_pose.signature,
-            drop: last_pose.drop,
-            feet,
-        }
+        let sinking =
+            Sinking { drop: last_pose.drop, speed: last_pose.speed, hips: last_pose.hips };
+        Remembered { seconds: clock.seconds, stale, is_posed, last_pose, sinking, feet }
     }
 
     pub(super) fn save_foot(&self, side: usize, memory: &Memory) {
@@ -96,13 +111,24 @@ impl FeetState {
     }
 
     /// Ends a pose. Where `ankles` is not finite, the feet start afresh in the next one.
-    pub(super) fn save_pose(&self, drop: Scalar, ankles: Vector, signature: Scalar) {
+    pub(super) fn save_pose(
+        &self,
+        Interval { root, yaw, .. }: Interval,
+        sinking: Sinking,
+        ankles: Vector,
+        signature: Scalar,
+    ) {
         let jumps = if_finite(ankles, self.jumps.load().count, FORGOTTEN.into());
+        let (tick, Sinking { drop, speed, hips }) = (self.clock.load().tick, sinking);
         self.last_pose.save(LastPoseInLanes {
-            tick: self.clock.load().tick,
+            tick,
             jumps,
-            drop,
             signature,
+            drop,
+            speed,
+            hips,
+            root,
+            yaw,
         });
     }
 }
@@ -116,80 +142,141 @@ pub(super) fn signature([left, right]: [Vector; 2]) -> Scalar {
 /// The state of planted feet before a pose.
 pub(super) struct Remembered {
     /// The time since the last pose.
-    pub seconds: Scalar,
+    seconds: Scalar,
     /// Positive where the last pose says nothing about this one.
-    pub stale: Scalar,
+    stale: Scalar,
     /// 1 where no time has passed since the last pose, as when a pose is read after a frame.
-    pub is_posed: Scalar,
-    /// How far the pelvis was lowered in it.
-    pub drop: Scalar,
-    pub signature: Scalar,
+    is_posed: Scalar,
+    last_pose: LastPoseInLanes,
+    pub sinking: Sinking,
     feet: [StoredFootInLanes; 2],
 }
 
+/// What lies between the last pose and this one.
+#[derive(Clone, Copy)]
+pub(super) struct Interval {
+    pub seconds: Scalar,
+    /// Where the character is, and how far it has come.
+    pub root: Vector,
+    pub moved: Vector,
+    /// Its yaw, and how far it has turned. Both are zero unless the feet shuffle.
+    pub yaw: Scalar,
+    pub turned: Scalar,
+    /// Positive where the feet start afresh.
+    pub fresh: Scalar,
+    /// 1 where this is the very same pose again.
+    pub repeats: Scalar,
+}
+
 impl Remembered {
+    /// The interval up to a pose whose feet are planted by `weight`. Its `signature` is given if it
+    /// may be the last one again.
+    pub fn interval(
+        &self,
+        (root, yaw): (Vector, Scalar),
+        weight: Scalar,
+        signature: Option<Scalar>,
+    ) -> Interval {
+        let zero = Scalar::from(0.0);
+        let is_posed = signature.map_or(zero, |_| self.is_posed);
+        // The host may have moved the character since, or changed what it plays.
+        let is_same =
+            signature.map_or(zero, |own| (own - self.last_pose.signature).abs().less(UNMOVED));
+        let fresh = weight.if_positive(is_posed.if_positive(zero, self.stale), 1.0.into());
+        Interval {
+            seconds: is_posed.if_positive(zero, self.seconds),
+            root,
+            moved: fresh.if_positive(Vector::splat(0.0), root - self.last_pose.root),
+            yaw,
+            turned: if yaw.is(0.0) {
+                zero
+            } else {
+                fresh.if_positive(zero, yaw - self.last_pose.yaw)
+            },
+            fresh,
+            repeats: is_posed * is_same,
+        }
+    }
+
     /// The memory of a foot, or `blank` where `fresh` is positive.
     pub fn foot(&self, side: usize, fresh: Scalar, blank: &Memory) -> Memory {
-        let foot = state::switched::<StoredFoot>(fresh, blank.stored(), self.feet[side]);
-        let level = |x, z| Vector::join([x, 0.0.into(), z]);
-        let StoredFootInLanes { step, grip, locked, heading, twist, tilt, .. } = foot;
-        let points = [level(foot.ankle_x, foot.ankle_z), level(foot.toe_x, foot.toe_z)];
-        let offset = level(foot.offset_x, foot.offset_z);
-        Memory { points, offset, step, grip, locked, heading, twist, tilt }
+        Memory::of(state::switched::<StoredFoot>(fresh, blank.stored(), self.feet[side]))
     }
 }
 
-/// What one foot carries from frame to frame.
+/// What one foot carries from frame to frame. Its vectors are level, and in world space.
+#[derive(Clone, Copy)]
 pub(super) struct Memory {
-    /// Where the ankle and the toe were, in the world and at height zero.
+    /// Where the ankle and the toe were.
     pub points: [Vector; 2],
-    /// How far the foot was from the animation when its step began.
+    /// How far the foot was from its home, which is the animation for all but walkers.
     pub offset: Vector,
     /// The progress of the step, which is 1 once it is over.
     pub step: Scalar,
+    /// How far from the animation that began, counting its turn.
+    pub way: Scalar,
     /// How far the foot is pulled onto the ground, from 0 to 1.
     pub grip: Scalar,
     /// 1 or 0.
     pub locked: Scalar,
-    /// The character's yaw when the foot was locked.
-    pub heading: Scalar,
-    /// How far the foot was turned from the animation when its step began.
+    /// How far it was turned from the animation.
     pub twist: Scalar,
-    /// The share by which it was tilted to the ground.
-    pub tilt: Scalar,
+    /// The height of its ground under the ankle, and that ground's slope.
+    pub base: Scalar,
+    pub slope: Vector,
+    /// How far the ankle was above that.
+    pub over: Scalar,
+    /// How far its last landing was moved ahead, to fit a tread.
+    pub shift: Scalar,
 }
 
 impl Memory {
-    /// The memory of a foot that is just where the animation has it.
-    pub fn blank(points: [Vector; 2], planted: Scalar, heading: Scalar) -> Self {
+    /// The memory of a foot that is just where the animation has it. A walker's is not locked but
+    /// about to land, so that it finds its tread.
+    pub fn blank(foot: &Foot) -> Self {
+        let (zero, is_down) = (Scalar::from(0.0), foot.contact.greater(LOCK_ABOVE));
         Self {
-            points,
-            offset: Vector::splat(0.0),
+            points: [foot.ankle, foot.ankle + foot.sole],
+            offset: foot.plan.animated,
             step: 1.0.into(),
-            grip: planted,
-            locked: planted,
-            heading,
-            twist: 0.0.into(),
-            tilt: 0.0.into(),
+            way: zero,
+            grip: is_down,
+            locked: is_down * (1.0 - foot.plan.rules),
+            over: zero,
+            twist: zero,
+            base: zero,
+            slope: Vector::splat(0.0),
+            shift: zero,
         }
     }
 
-    /// `on` where the switch is positive, else this. The points stay.
-    pub fn switched(self, switch: Scalar, on: &Self) -> Self {
-        Self {
-            offset: switch.if_positive(on.offset, self.offset),
-            step: switch.if_positive(on.step, self.step),
-            grip: switch.if_positive(on.grip, self.grip),
-            locked: switch.if_positive(on.locked, self.locked),
-            twist: switch.if_positive(on.twist, self.twist),
-            ..self
-        }
+    pub fn ankle(&self) -> Vector {
+        at_height(self.points[0], self.base + self.over)
+    }
+
+    pub fn ground(&self) -> Plane {
+        Plane { point: at_height(self.points[0], self.base), slope: self.slope }
+    }
+
+    /// `on` where the switch is positive, else this.
+    pub fn switched(&self, switch: Scalar, on: &Self) -> Self {
+        Self::of(state::switched::<StoredFoot>(switch, on.stored(), self.stored()))
+    }
+
+    fn of(foot: StoredFootInLanes) -> Self {
+        let level = |x, z| Vector::join([x, 0.0.into(), z]);
+        let StoredFootInLanes { step, way, grip, locked, over, twist, base, shift, .. } = foot;
+        let points = [level(foot.ankle_x, foot.ankle_z), level(foot.toe_x, foot.toe_z)];
+        let (offset, slope) =
+            (level(foot.offset_x, foot.offset_z), level(foot.slope_x, foot.slope_z));
+        Self { points, offset, step, way, grip, locked, over, twist, base, slope, shift }
     }
 
     fn stored(&self) -> StoredFootInLanes {
         let [[ankle_x, _, ankle_z], [toe_x, _, toe_z]] = self.points.map(Vector::split);
-        let [offset_x, _, offset_z] = self.offset.split();
-        let Self { step, grip, locked, heading, twist, tilt, .. } = *self;
+        let [[offset_x, _, offset_z], [slope_x, _, slope_z]] =
+            [self.offset, self.slope].map(Vector::split);
+        let Self { step, way, grip, locked, over, twist, base, shift, .. } = *self;
         StoredFootInLanes {
             ankle_x,
             ankle_z,
@@ -200,9 +287,13 @@ impl Memory {
             step,
             grip,
             locked,
-            heading,
+            over,
             twist,
-            tilt,
+            way,
+            base,
+            slope_x,
+            slope_z,
+            shift,
         }
     }
 }

@@ -10,144 +10,49 @@ use std::ops::{Add, Mul};
 use throng_asset::{Clip, RootKey, math::Vec3, motion::FOOT_DOWN};
 use throng_formats::{ClipKind, Cue};
 
-/// The share of a walker's peel that comes before the other foot lands. The heel rises slowly
-/// while the foot bears all the weight, and is thrown up afterwards.
-const EARLY_PEEL: f64 = 0.26;
 /// The phase at which a walker's foot leaves the ground. A foot that leaves earlier is a runner's.
-const WALKING_CONTACT: f64 = 0.6;
+const WALKING_CONTACT: f64 = 0.56;
 /// How much earlier a runner's leg is furthest forward, for each share of the cycle less in
 /// contact.
-const RUNNING_LEAD: f64 = 0.45;
-/// The power by which the heel rises where the other foot does not land meanwhile: slowly at first.
-const PEEL_POWER: f64 = 2.2;
+const RUNNING_LEAD: f64 = 0.53;
 /// The share of a swing over which the toes straighten, and over which they bend again.
 const TOE_EASE: f64 = 0.45;
 
 #[derive(Clone, Copy)]
 pub(super) struct GaitRecipe {
-    name: &'static str,
-    kind: ClipKind,
-    velocity: Vec3,
+    pub name: &'static str,
+    pub kind: ClipKind,
+    pub velocity: Vec3,
     /// The frames in a cycle, and in a second.
-    frames: (usize, f64),
+    pub frames: (usize, f64),
     /// The phases at which the foot is flat, starts to peel off, and leaves the ground.
-    contact: [f64; 3],
+    pub contact: [f64; 3],
     /// The foot's pitch as it lands and as it leaves; positive is on the toes.
-    pitch: [f64; 2],
+    pub pitch: [f64; 2],
+    /// The power by which the heel rises: slowly while the foot bears all the weight, then fast.
+    pub peel: f64,
     /// Where the left ankle is, sideways and forwards, in the middle of its contact.
-    footing: [f64; 2],
+    pub footing: [f64; 2],
     /// How far the swing arches above its plain curve, and at what share of the swing.
-    lift: [f64; 2],
+    pub lift: [f64; 2],
     /// The power of the arch's sine: the higher, the more gently it leaves and meets the ground.
-    softness: f64,
+    pub softness: f64,
     /// How far the hips go up and down, and the phase at which they are lowest.
-    bob: [f64; 2],
-    sway: f64,
+    pub bob: [f64; 2],
+    /// How much of that again at twice the rate, which makes the dips short and the crests long, as
+    /// they are when a body vaults over a straight leg.
+    pub vault: f64,
+    pub sway: f64,
     /// How far the pelvis turns with the stride; the chest turns against it.
-    twist: f64,
-    lean: f64,
+    pub twist: f64,
+    pub lean: f64,
+    /// How far the head is bowed.
+    pub nod: f64,
     /// The arms' mean carriage.
-    arm: Arm,
+    pub arm: Arm,
     /// How far the upper arm and the elbow swing.
-    swing: [f64; 2],
+    pub swing: [f64; 2],
 }
-
-const WALK: GaitRecipe = GaitRecipe {
-    name: "walk",
-    kind: ClipKind::Walk,
-    velocity: Vec3::new(0.0, 0.0, 1.35),
-    frames: (64, 60.0),
-    contact: [0.09, 0.32, 0.61],
-    pitch: [-16.0, 46.0],
-    footing: [0.075, -0.128],
-    lift: [0.05, 0.41],
-    softness: 1.15,
-    bob: [0.021, 0.03],
-    sway: 0.02,
-    twist: 5.0,
-    lean: 3.0,
-    arm: Arm { forward: -4.0, elbow: 24.0, ..Arm::HANGING },
-    swing: [17.0, 11.0],
-};
-
-const RUN: GaitRecipe = GaitRecipe {
-    name: "run",
-    kind: ClipKind::Run,
-    velocity: Vec3::new(0.0, 0.0, 3.2),
-    frames: (84, 120.0),
-    contact: [0.04, 0.16, 0.33],
-    pitch: [-8.0, 52.0],
-    footing: [0.06, -0.12],
-    lift: [0.19, 0.39],
-    softness: 1.5,
-    bob: [0.035, 0.14],
-    sway: 0.01,
-    twist: 7.0,
-    lean: 9.0,
-    arm: Arm {
-        forward: -10.0,
-        outward: 13.0,
-        twist: -22.0,
-        elbow: 92.0,
-        palm: 0.0,
-        ..Arm::HANGING
-    },
-    swing: [30.0, 12.0],
-};
-
-const WALK_SLOW: GaitRecipe = GaitRecipe {
-    name: "walk_slow",
-    velocity: Vec3::new(0.0, 0.0, 0.5),
-    frames: (78, 60.0),
-    contact: [0.07, 0.5, 0.64],
-    pitch: [-8.0, 28.0],
-    footing: [0.088, -0.06],
-    lift: [0.04, 0.48],
-    bob: [0.006, 0.04],
-    sway: 0.028,
-    twist: 2.5,
-    lean: 2.0,
-    arm: Arm { elbow: 18.0, ..Arm::HANGING },
-    swing: [7.0, 4.0],
-    ..WALK
-};
-
-/// The feet are far enough apart for the trailing one to close without touching the other.
-const STEP_LEFT: GaitRecipe = GaitRecipe {
-    name: "step_left",
-    velocity: Vec3::new(0.4, 0.0, 0.0),
-    frames: (54, 60.0),
-    contact: [0.07, 0.52, 0.64],
-    pitch: [8.0, 12.0],
-    footing: [0.165, -0.03],
-    lift: [0.05, 0.5],
-    bob: [0.004, 0.05],
-    sway: 0.035,
-    twist: 0.0,
-    arm: Arm { outward: 10.0, elbow: 20.0, ..Arm::HANGING },
-    swing: [2.0, 2.0],
-    ..WALK_SLOW
-};
-
-const STEP_RIGHT: GaitRecipe =
-    GaitRecipe { name: "step_right", velocity: Vec3::new(-0.4, 0.0, 0.0), ..STEP_LEFT };
-
-/// The toes land first and the heel leaves last, and the arms and pelvis swing the other way.
-const STEP_BACK: GaitRecipe = GaitRecipe {
-    name: "step_back",
-    velocity: Vec3::new(0.0, 0.0, -0.4),
-    frames: (72, 60.0),
-    contact: [0.13, 0.54, 0.64],
-    pitch: [18.0, -6.0],
-    footing: [0.095, -0.05],
-    lift: [0.045, 0.5],
-    bob: [0.004, 0.08],
-    twist: -2.0,
-    swing: [-6.0, -3.0],
-    ..WALK_SLOW
-};
-
-pub(super) const GAITS: [GaitRecipe; 6] = [WALK, RUN, WALK_SLOW, STEP_LEFT, STEP_RIGHT, STEP_BACK];
 
 impl GaitRecipe {
     pub(super) fn clip(&self) -> Clip {
@@ -186,10 +91,14 @@ impl GaitRecipe {
         let yaw = self.twist * left_forward;
         let list = 0.6 * self.twist.abs() * peak_at(0.17);
         PoseRecipe {
-            shift: Vec3::new(self.sway * over_left, -self.bob[0] * dip, 0.0),
+            shift: Vec3::new(
+                self.sway * over_left,
+                -self.bob[0] * (dip + self.vault * (2.0 * dip * dip - 1.0)),
+                0.0,
+            ),
             pelvis: turn(-yaw, 0.6 * self.lean, list),
             chest: turn(0.9 * yaw, self.lean * (1.0 + 0.2 * dip), -0.3 * list),
-            head: turn(0.15 * yaw, 0.4 * self.lean, 0.0),
+            head: turn(0.15 * yaw, 0.4 * self.lean + self.nod, 0.0),
             arms: SIDES.map(arm),
             feet: [self.foot(SIDES[0], phase), self.foot(SIDES[1], (phase + 0.5) % 1.0)],
         }
@@ -208,17 +117,7 @@ impl GaitRecipe {
     fn in_contact(&self, sign: f64, phase: f64) -> FootPose {
         let [flat, peels, leaves] = self.contact;
         let landing = (1.0 - phase / flat).max(0.0);
-        let since = |start: f64| ((phase - start) / (leaves - start)).max(0.0);
-        let leaving = match peels < 0.5 && leaves > 0.5 {
-            true => {
-                // This slope has the heel `EARLY_PEEL` of the way up at 0.5, when the other foot
-                // lands.
-                let early = EARLY_PEEL * (leaves - peels) / (0.5 - peels);
-                let late = since(0.5);
-                early * since(peels) + (1.0 - early) * late.powi(2)
-            }
-            false => since(peels).powf(PEEL_POWER),
-        };
+        let leaving = ((phase - peels) / (leaves - peels)).max(0.0).powf(self.peel);
         let pitch = self.pitch[0] * landing.powi(2) + self.pitch[1] * leaving;
         // A foot with raised toes turns about its ankle, and one with a raised heel about its ball.
         let pivot = if pitch < 0.0 { Vec3::zero() } else { BALL };

@@ -2,25 +2,31 @@
 
 mod actions;
 mod gait;
+mod gaits;
+mod manners;
 mod recipe;
 mod skeleton;
 mod standing;
+
+pub use manners::STYLES;
 
 use throng_asset::Asset;
 
 /// A person of 1.75 m with VRM roles, eight further bodies, and clips.
 ///
 /// The clips are `idle`, `walk`, `run`, `walk_slow`, `step_left`, `step_right`, `step_back`,
-/// `wave`, `carry`, `sit_down`, `sit`, `stand_up` and `handshake`. Every gait is in place, with its
+/// `wave`, `carry`, `sit_down`, `sit`, `stand_up`, `handshake` and `walk_fast`, and then an idle and
+/// two walks for each of the [`STYLES`]. Every gait is in place, with its
 /// travel in a root track, and sets its left foot down at its start and its right foot halfway.
 ///
 /// All loop but `sit_down`, `stand_up` and `handshake`, which start and end on the first frame of
 /// `idle` or of `sit`. The seat is 0.45 m high, and the hips rest on it 0.4 m behind the root.
 pub fn asset() -> Asset {
-    let gaits = gait::GAITS.iter().map(gait::GaitRecipe::clip);
+    let gaits = gaits::GAITS.iter().map(gait::GaitRecipe::clip);
     let clips = [standing::idle()].into_iter().chain(gaits);
     let clips = clips.chain([standing::wave(), standing::carry()]);
     let seated = [actions::sit_down(), actions::sit(), actions::stand_up()];
-    let clips = clips.chain(seated).chain([actions::handshake()]).collect();
+    let clips = clips.chain(seated).chain([actions::handshake(), gaits::WALK_FAST.clip()]);
+    let clips = clips.chain(manners::clips()).collect();
     Asset { rig: skeleton::rig(), clips }
 }

@@ -10,11 +10,11 @@ use throng_formats::ClipKind;
 const FRAMES: (usize, f64) = (120, 30.0);
 
 /// A sine that repeats `times` in the loop and is `late` by a share of its own period.
-fn swell(phase: f64, times: f64, late: f64) -> f64 {
+pub(super) fn swell(phase: f64, times: f64, late: f64) -> f64 {
     (TAU * (phase * times - late)).sin()
 }
 
-fn at_ease(phase: f64) -> PoseRecipe {
+pub(super) fn at_ease(phase: f64) -> PoseRecipe {
     let weight = swell(phase, 1.0, 0.0);
     let breath = swell(phase, 1.0, 0.3);
     let foot = |sign: f64| FootPose {

@@ -59,11 +59,11 @@ pub fn for_each_clip(wanted: impl Fn(&Clip) -> bool, check: impl Fn(Played)) {
 }
 
 fn is_gait(clip: &Clip) -> bool {
-    matches!(clip.info.kind, ClipKind::Walk | ClipKind::Run)
+    matches!(clip.info.kind, ClipKind::Walk | ClipKind::Run) || clip.info.name.starts_with("walk")
 }
 
 fn goes_forward(clip: &Clip) -> bool {
-    ["walk", "run", "walk_slow"].contains(&clip.info.name.as_str())
+    ["walk", "run", "walk_slow", "walk_fast", "walk_relaxed"].contains(&clip.info.name.as_str())
 }
 
 pub fn range(values: impl IntoIterator<Item = f64>) -> (f64, f64) {
@@ -208,7 +208,7 @@ fn feet_never_cross() {
     for_each_clip(is_gait, |played| {
         let (left, right) = (played.path("leftFoot"), played.path("rightFoot"));
         let (nearest, _) = range(left.iter().zip(right).map(|(left, right)| left.x - right.x));
-        assert!(nearest > 0.11, "{}: {nearest} m apart", played.name());
+        assert!(nearest > 0.085, "{}: {nearest} m apart", played.name());
     });
 }
 

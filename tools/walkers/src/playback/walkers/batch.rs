@@ -22,6 +22,7 @@ pub type Terrain = fn(f64, f64) -> f64;
 pub(super) struct Walker<'a> {
     pub person: Person,
     pub seed: u64,
+    pub style: throng::Style,
     /// In order, and each with at least one frame to write.
     pub stretches: Vec<Stretch<'a>>,
 }
@@ -148,6 +149,7 @@ impl<'a> Batch<'a> {
         self.origins[self.crowd.row(character)?] = stretch.origin();
         self.crowd.set_body(character, walker.person.look)?;
         self.crowd.set_size(character, walker.person.size as f32)?;
+        self.crowd.set_style(character, walker.style, 0.0)?;
         self.crowd.start_walking(
             character,
             waypoint.heading(heading as f32),

@@ -4,7 +4,7 @@ use super::gaits;
 use crate::playback::runtime::{bare, load, require_chain};
 use crate::trajectory::BODY_HEIGHTS;
 use std::path::Path;
-use throng::{Archive, Crowd, CrowdBuilder, Feet, Locomotion, Program};
+use throng::{Archive, Crowd, CrowdBuilder, Feet, Locomotion, Program, Style};
 use throng_asset::{Asset, Report, Result, roles};
 use throng_formats::Rig;
 use throng_samples::humanoid;
@@ -21,12 +21,13 @@ pub struct Cast {
     looks: Vec<Rig>,
     /// How tall each look is, in metres.
     heights: Vec<f64>,
+    styles: Vec<Style>,
 }
 
 impl Cast {
     /// The built-in humanoid.
     pub fn built_in() -> Result<Self> {
-        Self::new(humanoid::asset())
+        Self::new(humanoid::asset(), &humanoid::STYLES)
     }
 
     /// The rig of an archive, with the idle and gaits of these names, or else those that it seems
@@ -42,7 +43,7 @@ impl Cast {
                     &Vec::from_iter(leg.iter().filter_map(|role| rig.humanoid.bone(role))),
                 )?;
             }
-            Self::new(Asset { rig, clips: gaits::prepared(&archive, clips, report)? })
+            Self::new(Asset { rig, clips: gaits::prepared(&archive, clips, report)? }, &[])
         };
         let cast = read().map_err(|error| error.in_file(path))?;
         if let Some(height) = cast.heights.iter().find(|height| !BODY_HEIGHTS.contains(height)) {
@@ -54,17 +55,23 @@ impl Cast {
         Ok(cast)
     }
 
-    fn new(asset: Asset) -> Result<Self> {
+    fn new(asset: Asset, styles: &[(&str, [&str; 8])]) -> Result<Self> {
         let archive = load(&asset)?;
         let rig = asset.rig;
         let mut program = Program::builder(&archive.skeleton());
-        program
-            .locomotion(&Locomotion::new(archive.clips())?)
-            .plant_feet(Feet::default().shuffle());
+        let mut locomotion = Locomotion::new(archive.clips())?;
+        for (name, clips) in styles {
+            let clips = clips.iter().map(|clip| archive.clip(clip));
+            locomotion = locomotion.style(name, clips.collect::<throng::Result<Vec<_>>>()?)?;
+        }
+        program.locomotion(&locomotion).plant_feet(Feet::default().shuffle());
+        let program = program.build()?;
+        let names = ["default"].into_iter().chain(styles.iter().map(|&(name, _)| name));
+        let styles = names.map(|name| program.style(name)).collect::<throng::Result<_>>()?;
         let mut looks = Vec::from_iter(rig.bodies.iter().map(|body| with_body(&rig, body)));
         looks.insert(0, rig);
         let heights = looks.iter().map(|look| Figure::new(look, Detail::Crowd).size()).collect();
-        Ok(Self { program: program.build()?, archive, looks, heights })
+        Ok(Self { program, archive, looks, heights, styles })
     }
 
     /// The rig with each of its bodies, in the crowd's order.
@@ -75,6 +82,11 @@ impl Cast {
     /// Starts a crowd that has every body.
     pub(in crate::playback) fn crowd(&self, capacity: usize) -> CrowdBuilder {
         Crowd::builder(&self.program, capacity).bodies(self.archive.bodies())
+    }
+
+    /// The style that a random number picks, by bits that pick neither the look nor the size.
+    pub(in crate::playback) fn style(&self, random: u64) -> Style {
+        self.styles[usize::from((random >> 16) as u16) % self.styles.len()]
     }
 
     /// The look and size that a random number picks, for someone of a height if that is known.

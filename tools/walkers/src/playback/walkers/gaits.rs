@@ -3,6 +3,7 @@
 //! A pack says what kind each clip is. A plain import does not, so there they are told by their
 //! measured figures, and among those that fit by their names.
 
+use super::tempo;
 use throng_asset::json::Names;
 use throng_asset::motion::{self, RootMode};
 use throng_asset::words::words;
@@ -52,7 +53,7 @@ pub(super) fn prepared(
     chosen.dedup();
     let clips =
         chosen.into_iter().map(|index| Ok(as_loop(rig, Clip::decode(archive, index)?, hips)));
-    let clips = clips.collect::<Result<Vec<_>>>()?;
+    let mut clips = clips.collect::<Result<Vec<_>>>()?;
     if clips.iter().all(|clip| clip.info.kind == ClipKind::Idle) {
         return Err(Error::new(
             "no clip is a walk or a run whose ground speed can be measured",
@@ -61,6 +62,12 @@ pub(super) fn prepared(
     }
     let described = |clip: &Clip| format!("{} ({:.2} m/s)", clip.info.name, speed(&clip.info));
     report.note(&format!("gaits: {}", Vec::from_iter(clips.iter().map(described)).join(", ")));
+    for walk in clips.iter_mut().filter(|clip| clip.info.kind == ClipKind::Walk) {
+        if let Some(rate) = tempo::make_usual(rig, walk) {
+            let name = &walk.info.name;
+            report.note(&format!("{name} is played {rate:.2} times as fast, for the cadence of a person with such legs"));
+        }
+    }
     if clips.iter().all(|clip| clip.info.kind != ClipKind::Walk) {
         report
             .warn("no clip is a walk, so slow people run in slow motion; import one with the rig");

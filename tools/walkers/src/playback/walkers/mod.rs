@@ -9,6 +9,7 @@ mod clock;
 mod facing;
 mod gaits;
 mod path;
+mod tempo;
 
 pub use batch::Terrain;
 pub use cast::Cast;
@@ -143,7 +144,7 @@ fn walkers<'a>(
             let seed = xxh3_64_with_seed(id.to_string().as_bytes(), settings.seed);
             let (look, size) = cast.build(seed, agent.height);
             let person = Person { id, look, size, tint: (settings.tint)(agent.id), panel: 0 };
-            walkers.push(Walker { person, seed, stretches });
+            walkers.push(Walker { person, seed, style: cast.style(seed), stretches });
         }
     }
     if let Some(example) = broken.first() {
