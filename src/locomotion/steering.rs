@@ -66,8 +66,6 @@ pub(super) struct Steering {
 pub(super) struct Course {
     /// What the legs should make, in world space, and level.
     pub velocity: Vector,
-    /// The same, but slower to fall.
-    pub lasting: Vector,
     pub rotation: Quat,
     /// The host's rise for each metre on the level.
     pub slope: Scalar,
@@ -101,9 +99,7 @@ impl Course {
         let square = smooth.dot(smooth).at_least(1e-12);
         let gain = change / change.if_positive(square.at_least(SURE_SPEED_SQUARED), square);
         let slope = movement.velocity.slice::<1>(1) / smooth.length().at_least(FOLLOW_SPEEDS[0]);
-        let [velocity, lasting] =
-            [-1.0, 0.0].map(|least| smooth.mul_add(gain.at_least(least), smooth));
-        Self { velocity, lasting, rotation, slope }
+        Self { velocity: smooth.mul_add(gain.at_least(-1.0), smooth), rotation, slope }
     }
 }
 

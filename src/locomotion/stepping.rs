@@ -32,6 +32,8 @@ const DWELLING_SECONDS: [f32; 2] = [0.62, 1.3];
 const MOST_DWELL: f32 = 0.88;
 /// The swing changes by at most this much in a step, so that a foot that is up is not called back.
 const SWING_CHANGE: f32 = 0.3;
+/// The cadence lags to at most this share of what the speed asks for, or a start would be a lunge.
+const LAGGING: f32 = 0.95;
 /// Under this presence a gait is not seen, and is dropped.
 const FAINT: f32 = 0.01;
 /// The foot that would go next anyway is favoured by as much as standing this many legs behind.
@@ -60,6 +62,8 @@ fields! {
         turned: f32,
         /// For how many steps a foot is in the air.
         swing: f32,
+        /// The travel of a step that the last foot was set down for, in world space.
+        landed: [f32; 3],
     }
 }
 
@@ -81,8 +85,6 @@ pub(super) struct Circumstances {
     pub swing: Scalar,
     /// In world space, as are the next three.
     pub velocity: Vector,
-    /// See [`super::steering::Course::lasting`].
-    pub lasting: Vector,
     pub leg: Scalar,
     /// The level unit vectors to the character's left, and ahead of it.
     pub axes: [Vector; 2],
@@ -157,7 +159,7 @@ impl Stepping {
     pub fn advance(&self, lead: Vector, change: &Change, now: &Circumstances) -> Stepped {
         let (zero, one, mut before) = (Scalar::from(0.0), Scalar::from(1.0), self.load());
         let easing = change.easing.at_least(change.jumped);
-        let cadence = before.cadence.lerp(now.cadence, easing);
+        let cadence = before.cadence.lerp(now.cadence, easing).at_least(now.cadence * LAGGING);
         let (travel, per_leg) = (now.velocity.scaled(1.0 / cadence), 1.0 / now.leg);
         // At an even pace the body passes over the standing foot halfway through a step.
         let due = travel.scaled((before.progress - 0.5) * before.going);
@@ -204,7 +206,11 @@ impl Stepping {
         }
         let presence = before.presence.lerp(going, easing);
         let [step, cycles] = self.wrapped(before.step + pauses);
+        // The walker may have stopped between the footfall and the pause.
+        let is_landed = before.played.greater(1.0 - PAUSE) * (1.0 - change.jumped);
+        let landed = is_landed.if_positive(before.landed, travel);
         let rhythm = RhythmInLanes {
+            landed,
             step,
             progress,
             played,
@@ -218,8 +224,7 @@ impl Stepping {
         let ([previous, wrapped], [time, wraps]) = (self.phase(&before), self.phase(&rhythm));
         Stepped {
             rhythm,
-            // The foot was set down a moment ago, for the speed then, and the walker may have stopped since.
-            lead: is_new.if_positive(now.lasting.scaled((progress - 0.5) / cadence), lead),
+            lead: is_new.if_positive(landed.mul_add(-0.5, travel.scaled(progress)), lead),
             phase: Playhead {
                 previous,
                 loops: cycles + wraps - wrapped,

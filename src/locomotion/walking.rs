@@ -175,7 +175,6 @@ impl WalkOperation {
             limp,
             swing,
             velocity: course.velocity,
-            lasting: course.lasting,
             leg: state::growth() * self.locomotion.leg,
             axes: self.axes(course),
             stagger: self.table.stagger(mix.major),

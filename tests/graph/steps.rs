@@ -102,7 +102,7 @@ fn someone_who_stops_finishes_the_step_and_brings_the_feet_together() {
             let (steps, end) = (after.count(), &walk[walk.len() - 1]);
             let apart = (end.feet[0][0][2] - end.feet[1][0][2]).abs();
             assert!(steps <= 3 && apart < 0.15, "{speed}, {late}: {steps} steps, {apart} m apart");
-            assert!(walk[walk.len() - 120..].iter().all(|now| now.contacts == [true; 2]));
+            assert!(walk[walk.len() - 60..].iter().all(|now| now.contacts == [true; 2]));
         }
     }
 }

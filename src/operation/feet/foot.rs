@@ -105,6 +105,13 @@ impl Foot {
         self.ankle - self.plan.animated
     }
 
+    /// A target, which for a walker is drawn towards the hip until the knee is not quite straight. A
+    /// foot that no longer bears weight so leaves the ground early, rather than pull the pelvis down.
+    pub fn within_reach(&self, target: Vector) -> Vector {
+        let leg = self.hip - target;
+        leg.mul_add((1.0 - self.reach / leg.length()).at_least(0.0) * self.plan.weight, target)
+    }
+
     /// How far the pelvis must sink for the ankle to reach a target.
     pub fn drop(&self, target: Vector) -> Scalar {
         let [x, y, z] = (self.hip - target).split();

@@ -7,6 +7,7 @@
 use super::climb::Climb;
 use super::foot::{Foot, LEVEL};
 use super::memory::{Interval, Memory};
+use super::treads::LOWEST_STEP;
 use std::f32::consts::PI;
 use throng_kernels::{Quat, Scalar, Vector};
 
@@ -41,8 +42,12 @@ const LIFTING: f32 = 0.125;
 /// A foot is at most this far from the animation, however far the host jumped, and a walker's this far.
 const LONGEST_STEP: f32 = 0.5;
 const LONGEST_STRIDE: f32 = 0.7;
-/// A shuffling foot is set down at least this far to its own side of the other.
-const GAP: f32 = 0.1;
+/// A shuffling foot is set down at least this far to its own side of the other. A walker's is by the
+/// first of the next in a full stride, and by the second on the spot, since slow people step wider.
+const GAP: f32 = 0.08;
+const WALKER_GAPS: [f32; 2] = [0.1, 0.15];
+/// It goes at most this far out of its way for that.
+const WIDEST_DETOUR: f32 = 0.4;
 /// The drop of the pelvis that is as much strain on a shuffling foot as the whole slack.
 const CROUCH: f32 = 0.09;
 
@@ -150,8 +155,13 @@ impl Lock<'_> {
         let carried = moved.mul_add(-plan.weight, before.offset);
         let offset = before.locked.if_positive(held - foot.home(), carried) * LEVEL;
         let aim = plan.ahead.mul_add(shift * plan.rules, plan.aim);
-        // A walker's foot that is all but there comes straight down, whatever the body does.
-        let is_there = is_over * plan.rules * from.greater(ARRIVED) * (1.0 - fresh.greater(0.0));
+        // A walker's foot that is all but there comes straight down, whatever the body does, unless
+        // it has a tread to fit.
+        let stair = climb.other.step_to(&climb.to).abs().greater(foot.length * LOWEST_STEP);
+        let is_there = is_over
+            * plan.rules
+            * from.greater(ARRIVED)
+            * (1.0 - (fresh + shift.abs() + stair).greater(0.0));
         let astray = offset.lerp(aim, share * (1.0 - is_there)) - plan.animated;
         let longest = Scalar::from(LONGEST_STEP).lerp(LONGEST_STRIDE, plan.weight);
         let astray = astray.scaled((foot.length * longest / astray.length()).at_most(1.0));
@@ -176,9 +186,14 @@ impl Lock<'_> {
         if !self.shuffle {
             return place;
         }
-        let overlap = length * GAP - (place - other.points[0]).dot(outward);
+        let plan = &self.foot.plan;
+        let gap = plan.share.mul_add(WALKER_GAPS[0] - WALKER_GAPS[1], WALKER_GAPS[1]);
+        let overlap = length * plan.rules.if_positive(gap, GAP.into())
+            - (place - other.points[0]).dot(outward);
         outward.mul_add(
-            overlap.clamp(0.0, length * SLACK) * (step * 2.0).at_most(1.0).smooth() * other.grip,
+            overlap.clamp(0.0, length * WIDEST_DETOUR)
+                * (step * 2.0).at_most(1.0).smooth()
+                * other.grip,
             place,
         )
     }

@@ -97,10 +97,7 @@ impl Planting<'_> {
             let (bones, placed) = (&legs[side].bones, self.world.rotation);
             let turned = memory.turn(&feet[side]) * (placed * model.rotation(bones.end));
             let end = EndRotation::Take(placed.inverse() * turned);
-            // A walker's foot that is out of reach rises, rather than be dragged towards the hip.
-            let short = (feet[side].drop(ankles[side] - sway) - drop).at_least(0.0);
-            let ankle =
-                Vector::from([0.0, 1.0, 0.0]).mul_add(short * feet[side].plan.weight, ankles[side]);
+            let ankle = feet[side].within_reach(ankles[side] - shift) + shift;
             let follows = pose.skeleton.tree().is_under(bones.upper, hips);
             let target = self.world.model_point(if follows { ankle - shift } else { ankle });
             pose.reach(
