@@ -19,6 +19,8 @@ const TURN_RATE: f32 = TAU;
 const TOP_SPEED: f32 = 30.0;
 /// Under this squared speed the direction is too unsure for a rise along it to count in full.
 const SURE_SPEED_SQUARED: f32 = 0.1;
+/// A tracked head sways at up to this many m/s, which is no change of course.
+const SWAYING: f32 = 0.15;
 
 fields! {
     /// What steering has made of a character's positions so far, in world space.
@@ -90,7 +92,8 @@ pub(super) struct Steered {
 }
 
 impl Course {
-    /// The direction is the smooth one, so that the sway of a tracked head is no side step.
+    /// The direction is the smooth one, so that the sway of a tracked head is no side step. Only
+    /// a swerve that is more than sway is followed at once.
     fn new(movement: &MovementInLanes, rotation: Quat) -> Self {
         let smooth = movement.velocity * [1.0, 0.0, 1.0];
         // Of the recent change, only the part along the smooth velocity is taken. A fall counts in
@@ -99,7 +102,10 @@ impl Course {
         let square = smooth.dot(smooth).at_least(1e-12);
         let gain = change / change.if_positive(square.at_least(SURE_SPEED_SQUARED), square);
         let slope = movement.velocity.slice::<1>(1) / smooth.length().at_least(FOLLOW_SPEEDS[0]);
-        Self { velocity: smooth.mul_add(gain.at_least(-1.0), smooth), rotation, slope }
+        let velocity = smooth.mul_add(gain.at_least(-1.0), smooth);
+        let swerve = level(movement.recent_x, movement.recent_z) - velocity;
+        let velocity = swerve.mul_add((1.0 - SWAYING / swerve.length()).at_least(0.0), velocity);
+        Self { velocity, rotation, slope }
     }
 }
 

@@ -17,6 +17,8 @@ const LONGEST_WALKING_STEPS: [f32; 2] = [0.9, 1.02];
 const LONGEST_RUNNING_STEP: f32 = 1.15;
 /// A foot cannot pass the other, so without a gait that does, a side step is at most this many legs.
 const LONGEST_SIDE_STEP: f32 = 0.25;
+/// Nobody steps with the feet more legs apart than this, however the idle stands.
+const WIDEST_STEP: f32 = 0.26;
 /// A run has its whole flight at this many times the fastest walk.
 const FULL_FLIGHT: f32 = 1.15;
 
@@ -38,8 +40,9 @@ pub(super) struct GaitTable {
     /// Both have a row for each clip.
     leaves: Leaves,
     numbers: NumberTable,
-    /// For each style, how many legs its idle has the left foot ahead of the right.
-    staggers: Vec<f32>,
+    /// For each style, how many metres its idle has the left foot to the left of the right one, and
+    /// ahead of it.
+    stances: Vec<[f32; 2]>,
 }
 
 /// What one style plays at a velocity.
@@ -76,15 +79,17 @@ impl GaitTable {
             let [x, z] = [gait.angle.sin(), gait.angle.cos()].map(|part| 2.0 * step * part);
             vec![own.step_seconds(), own.limp(), own.swing, longest, x, z]
         };
-        let stagger = |style: &GaitSet| {
-            let idle = style.idle.map(|idle| &locomotion.clips()[idle]);
-            idle.and_then(|idle| stagger(idle, locomotion.ahead())).unwrap_or(0.0) / locomotion.leg
+        let stance = |style: &GaitSet| {
+            style
+                .idle
+                .and_then(|idle| stance(&locomotion.clips()[idle], locomotion.ahead()))
+                .unwrap_or_default()
         };
         Self {
             locomotion: locomotion.clone(),
             leaves: Leaves::new(quads, &Vec::from_iter(gaits().enumerate().map(leaf))),
             numbers: NumberTable::new(Shelf::Program, quads, &Vec::from_iter(gaits().map(numbers))),
-            staggers: locomotion.styles.iter().map(stagger).collect(),
+            stances: locomotion.styles.iter().map(stance).collect(),
         }
     }
 
@@ -97,8 +102,24 @@ impl GaitTable {
         style.pick(&Vec::from_iter(self.locomotion.styles.iter().map(number)))
     }
 
+    /// See [`super::stepping::Circumstances::stagger`].
     pub fn stagger(&self, style: Scalar) -> Scalar {
-        style.pick(&self.staggers)
+        style.pick(&Vec::from_iter(
+            self.stances.iter().map(|[_, ahead]| ahead / self.locomotion.leg),
+        ))
+    }
+
+    /// How far a style's idle has the left foot from where a walker's would be, in model space.
+    pub fn spread(&self, style: Scalar) -> Vector {
+        let (sin, cos) = self.locomotion.ahead().sin_cos();
+        let [x, z] = [[cos, sin], [-sin, cos]].map(|[of_left, of_ahead]| {
+            let part = |&[left, ahead]: &[f32; 2]| {
+                let wide = (left - self.locomotion.leg * WIDEST_STEP).max(0.0);
+                (wide * of_left + ahead * of_ahead) / 2.0
+            };
+            style.pick(&Vec::from_iter(self.stances.iter().map(part)))
+        });
+        Vector::join([x, 0.0.into(), z])
     }
 
     /// See [`Demand::quickness`].
@@ -139,14 +160,15 @@ impl GaitTable {
     }
 }
 
-/// How far the left ankle is ahead of the right one at the start of a humanoid's clip.
-fn stagger(idle: &Clip, ahead: f32) -> Option<f32> {
+/// How far the left ankle is to the left of the right one at the start of a humanoid's clip, and how
+/// far ahead of it.
+fn stance(idle: &Clip, ahead: f32) -> Option<[f32; 2]> {
     let (skeleton, places) = (idle.skeleton(), idle.first_positions());
-    let along = |limb: Limb| {
-        let [x, _, z] = places[limb.bones(&skeleton).ok()?.end];
-        Some(x * ahead.sin() + z * ahead.cos())
-    };
-    Some(along(Limb::LeftLeg)? - along(Limb::RightLeg)?).filter(|stagger| stagger.is_finite())
+    let ankle = |limb: Limb| Some(places[limb.bones(&skeleton).ok()?.end]);
+    let (left, right, (sin, cos)) =
+        (ankle(Limb::LeftLeg)?, ankle(Limb::RightLeg)?, ahead.sin_cos());
+    let (x, z) = (left[0] - right[0], left[2] - right[2]);
+    (x + z).is_finite().then_some([x * cos - z * sin, x * sin + z * cos])
 }
 
 impl Blend<'_> {

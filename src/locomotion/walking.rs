@@ -132,6 +132,9 @@ impl WalkOperation {
             share,
             stride: course.rotation.rotate(stride),
             travel: course.velocity.scaled(rhythm.presence / rhythm.cadence),
+            spread: course.rotation.rotate(
+                self.table.spread(mix.major).scaled((rhythm.presence - share) * state::growth()),
+            ),
             ahead: self.axes(&course)[1],
             slope: course.slope,
         }

@@ -26,6 +26,9 @@ pub(crate) struct Footsteps {
     pub stride: Vector,
     /// How far the character travels in one.
     pub travel: Vector,
+    /// How far the idle in the pose puts the left foot out of a walker's line, and the right foot the
+    /// other way. Steps undo that, or someone who stands like a boxer would creep like one.
+    pub spread: Vector,
     /// The unit vector that it faces along.
     pub ahead: Vector,
     /// The host's rise for each metre on the level.
@@ -50,6 +53,8 @@ pub(super) struct Plan {
     pub unloaded: Scalar,
     pub animated: Vector,
     pub aim: Vector,
+    /// The part of that which undoes [`Footsteps::spread`].
+    pub narrowed: Vector,
     /// As in [`Footsteps`].
     pub share: Scalar,
     pub ahead: Vector,
@@ -67,6 +72,7 @@ impl Plan {
             unloaded: zero,
             animated: still,
             aim: still,
+            narrowed: still,
             share: zero,
             ahead: still,
         }
@@ -92,6 +98,7 @@ impl Footsteps {
         let to_middle = self.swing.mul_add(0.5, 1.0) - since;
         let animated = self.stride.scaled(to_middle.mul_add(0.5, swung.smooth() - 1.0) * weight);
         let aim = self.travel.scaled((to_middle + (self.played - self.progress)) * weight);
+        let narrowed = self.spread.scaled(walking.clamp(-1.0, 1.0) * [-1.0, 1.0][side]);
         Plan {
             weight,
             rules,
@@ -99,7 +106,8 @@ impl Footsteps {
             swung,
             unloaded: ((since - self.swing - 1.0) * (1.0 / UNLOADING)).clamp(0.0, self.presence),
             animated,
-            aim: rules.if_positive(aim, animated),
+            aim: rules.if_positive(aim + narrowed, animated),
+            narrowed,
             share: self.share,
             ahead: self.ahead,
         }

@@ -45,7 +45,7 @@ const LONGEST_STRIDE: f32 = 0.7;
 /// A shuffling foot is set down at least this far to its own side of the other. A walker's is by the
 /// first of the next in a full stride, and by the second on the spot, since slow people step wider.
 const GAP: f32 = 0.08;
-const WALKER_GAPS: [f32; 2] = [0.1, 0.15];
+const WALKER_GAPS: [f32; 2] = [0.11, 0.17];
 /// It goes at most this far out of its way for that.
 const WIDEST_DETOUR: f32 = 0.4;
 /// The drop of the pelvis that is as much strain on a shuffling foot as the whole slack.

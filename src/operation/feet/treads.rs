@@ -58,7 +58,9 @@ impl Footprint {
         // A swinging foot's home wanders with the shape of the swing, and settles only at its end.
         // Until then the standing foot's says better where this one will land.
         let late = foot.plan.swung * foot.plan.swung;
-        let wander = (other.home() - foot.home()).dot(steps.ahead) * (1.0 - late * late);
+        let wander = (other.home() + other.plan.narrowed - foot.home() - foot.plan.narrowed)
+            .dot(steps.ahead)
+            * (1.0 - late * late);
         let [shortest, longest] = FOOT_LENGTHS.map(|share| foot.length * share);
         let stairs = (steps.slope * (1.0 / STAIR_SLOPE)).clamp(-1.0, 1.0);
         let sole = foot.sole.length().clamp(shortest, longest);
