@@ -2,8 +2,11 @@
 
 use crate::{Card, CardRow, Panel, Verdict};
 use throng_asset::Clip;
-use throng_asset::motion::{self, Figures, Finding, Gate, InForce, Limits};
+use throng_asset::motion::{self, Figures, Finding, Gate, InForce, Limits, Stepping};
 use throng_formats::Rig;
+
+/// People who walk straighten the supporting knee to within these degrees.
+const USUAL_STANCE_KNEE: f64 = 19.0;
 
 /// The panel of one clip, judged by its pack's limits where those are known.
 ///
@@ -21,8 +24,10 @@ pub fn panel(label: &str, rig: &Rig, clip: &Clip, limits: Option<&Limits>) -> Pa
     }
     let limits = limits.unwrap_or(&usual);
     let in_force = limits.in_force(rig, &clip.info);
+    let mut rows = rows(&figures, &in_force, limits.game_speed, &findings);
+    rows.extend(motion::stepping(rig, clip).into_iter().flat_map(stepping_rows));
     let card = Card {
-        rows: rows(&figures, &in_force, limits.game_speed, &findings),
+        rows,
         notes: findings.into_iter().map(|finding| finding.text).collect(),
         band: in_force.foot.map(|limit| [-limit as f32, limit as f32]),
         ..Card::with_foot_heights(rig, clip)
@@ -79,6 +84,30 @@ fn rows(
     }
     let in_cm = |metres: f64| format!("{:.1} cm", metres * 100.0);
     rows.push(row("seam", in_cm(figures.seam.distance), Gate::Seam, limits.seam.map(in_cm)));
+    rows
+}
+
+/// These have no verdict, since a style may differ from what people usually do on purpose.
+fn stepping_rows(stepping: Stepping) -> Vec<CardRow> {
+    let Stepping { cadence, step_length, stance_knee, usual_cadence } = stepping;
+    let row = |label: &str, value: String, usual: Option<String>| CardRow {
+        label: label.to_owned(),
+        value,
+        limit: usual.map(|usual| format!("usually {usual}")).unwrap_or_default(),
+        verdict: Verdict::Unjudged,
+    };
+    let mut rows = vec![
+        row(
+            "cadence",
+            format!("{cadence:.0}/min"),
+            usual_cadence.map(|usual| format!("{usual:.0}")),
+        ),
+        row("step length", format!("{:.0} cm", step_length * 100.0), None),
+    ];
+    rows.extend(stance_knee.map(|bend| {
+        let usual = usual_cadence.map(|_| format!("≤ {USUAL_STANCE_KNEE}°"));
+        row("stance knee", format!("{:.0}°", bend.to_degrees()), usual)
+    }));
     rows
 }
 

@@ -10,6 +10,7 @@ mod probe;
 mod root;
 mod seam;
 mod stance;
+mod stepping;
 mod trace;
 mod trim;
 
@@ -25,6 +26,7 @@ pub use root::{RootMode, center, extract_root, mean_yaw, offset_from_origin, rem
 pub use seam::{Seam, close_seam, seam};
 pub use stance::FOOT_DOWN;
 pub use stance::mark_stance;
+pub use stepping::{Stepping, stepping};
 pub(crate) use trim::subdivided;
 pub use trim::{best_cycle, leading_hold, starts_with_added_pose, trim};
 

@@ -56,6 +56,12 @@ pub fn mark_stance(rig: &Rig, clip: &mut Clip) {
     }
 }
 
+/// A foot's time in the air during a step. In a cycle its samples may count on past the last.
+pub(super) struct FootSwing {
+    pub side: usize,
+    pub samples: Range<usize>,
+}
+
 /// When each ankle and toe is planted, sample by sample.
 pub(super) struct Stances {
     landmarks: Landmarks,
@@ -118,12 +124,51 @@ impl Stances {
 
     /// The times at which a foot comes down after a step.
     pub fn footfalls(&self, side: usize) -> Vec<f64> {
-        let count = self.count();
-        let steps = self
-            .breaks(side)
-            .into_iter()
-            .filter(|(span, is_step)| *is_step && (self.cyclic || span.end < count));
-        steps.map(|(span, _)| (span.end % count) as f64 * self.trace.step).collect()
+        self.steps(side).map(|span| self.seconds(span.end % self.count())).collect()
+    }
+
+    /// The swings of both feet in the order of their footfalls. A cycle's first two come again a
+    /// lap later, so that each of its footfalls starts a stride.
+    pub fn swings(&self) -> Vec<FootSwing> {
+        let lap = |side: usize, laps: usize| {
+            let shift = laps * self.count();
+            let shifted = self.steps(side).map(move |span| span.start + shift..span.end + shift);
+            shifted.map(move |samples| FootSwing { side, samples })
+        };
+        let mut swings = Vec::from_iter(lap(0, 0).chain(lap(1, 0)));
+        let wanted = swings.len() + 2;
+        if self.cyclic {
+            swings.extend(lap(0, 1).chain(lap(1, 1)));
+        }
+        swings.sort_by_key(|swing| swing.samples.end);
+        swings.truncate(wanted);
+        swings
+    }
+
+    /// The times in a swing at which the other foot is planted.
+    pub fn supported(&self, swing: &FootSwing) -> impl Iterator<Item = f64> {
+        let other = self.foot(1 - swing.side);
+        let samples = swing.samples.clone().map(|at| at % self.count());
+        let held = samples.filter(move |&at| other.iter().any(|&point| self.planted[point][at]));
+        held.map(|at| self.seconds(at))
+    }
+
+    /// How far the hips get over the ground during some samples.
+    pub fn travel(&self, samples: Range<usize>) -> f64 {
+        let (hips, drift) = (&self.trace.hips, self.ground * self.trace.step);
+        let moves = samples.map(|at| at % self.count()).map(|at| hips[at + 1] - hips[at] - drift);
+        flat(moves.sum::<Vec3>()).mag()
+    }
+
+    /// The length of this many samples.
+    pub fn seconds(&self, samples: usize) -> f64 {
+        samples as f64 * self.trace.step
+    }
+
+    /// The spans in which a foot takes a step that it finishes.
+    fn steps(&self, side: usize) -> impl Iterator<Item = Range<usize>> {
+        let steps = self.breaks(side).into_iter().filter(|(_, is_step)| *is_step);
+        steps.map(|(span, _)| span).filter(|span| self.cyclic || span.end < self.count())
     }
 
     /// The number of samples, less a cycle's repeated one.

@@ -56,15 +56,16 @@ pub(super) fn lowest_height(path: &[Vec3]) -> f64 {
     path.iter().map(|position| position.y).fold(f64::INFINITY, f64::min)
 }
 
+pub(super) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    Some((values[values.len().checked_sub(1)? / 2] + values[values.len() / 2]) / 2.0)
+}
+
 /// The median on each ground axis.
 pub(super) fn ground_median(vectors: &[Vec3]) -> Vec3 {
-    let median = |axis: usize| {
-        let mut values: Vec<f64> = vectors.iter().map(|vector| vector[axis]).collect();
-        values.sort_by(f64::total_cmp);
-        let count = values.len();
-        if count == 0 { 0.0 } else { (values[(count - 1) / 2] + values[count / 2]) / 2.0 }
-    };
-    Vec3::new(median(0), 0.0, median(2))
+    let on = |axis: usize| median(vectors.iter().map(|vector| vector[axis])).unwrap_or(0.0);
+    Vec3::new(on(0), 0.0, on(2))
 }
 
 /// The values within `reach` of an index. A cycle, whose last value repeats its first, wraps.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use throng_asset::json::word_for;
-use throng_asset::motion::{Figures, measure};
+use throng_asset::motion::{Figures, Stepping, measure, stepping};
 use throng_asset::{Asset, Clip, Report, Result};
 use throng_formats::{Archive, ClipInfo};
 use throng_pack::KINDS;
@@ -15,7 +15,7 @@ use throng_viewer::board::signed_cm;
 /// The most characters that a column is padded to, so that one long name spoils only its own line.
 const WIDEST_COLUMN: usize = 80;
 
-/// Measures each clip's hips, lowest foot, ground speed and loop seam.
+/// Measures each clip's hips, lowest foot, ground speed, loop seam and steps.
 ///
 /// Heights are against the rig's standing reference, so 0 is as high as when it stands. Travel
 /// that is still in a clip's poses is taken out first.
@@ -29,15 +29,20 @@ pub struct Args {
     json: bool,
 }
 
+/// A clip with all that was measured on it.
+type Measured<'a> = (&'a ClipInfo, Figures, Option<Stepping>);
+
 pub fn run(args: Args, console: &Console) -> Result<()> {
     let archive = Asset::open_archive(&args.archive)?;
-    let measure = |index| Ok(measure(archive.rig(), &Clip::decode(&archive, index)?));
-    let figures: Result<Vec<_>> = (0..archive.clips().len()).into_par_iter().map(measure).collect();
-    let figures = figures.map_err(|error| error.in_file(&args.archive))?;
+    let measure = |index| {
+        let (rig, clip) = (archive.rig(), Clip::decode(&archive, index)?);
+        Ok((&archive.clips()[index].info, measure(rig, &clip), stepping(rig, &clip)))
+    };
+    let clips: Result<Vec<_>> = (0..archive.clips().len()).into_par_iter().map(measure).collect();
+    let clips = clips.map_err(|error| error.in_file(&args.archive))?;
     if archive.rig().humanoid.standing.is_none() {
         console.warn("the rig is no humanoid, so only seams and root speeds are measured");
     }
-    let clips: Vec<_> = archive.clips().iter().map(|clip| &clip.info).zip(&figures).collect();
     if args.json {
         console.result(|out| writeln!(out, "{:#}", as_json(&archive, &clips)))
     } else {
@@ -45,11 +50,15 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     }
 }
 
-fn as_json(archive: &Archive, clips: &[(&ClipInfo, &Figures)]) -> Value {
+fn knee_degrees(stepping: Option<Stepping>) -> Option<f64> {
+    stepping?.stance_knee.map(f64::to_degrees)
+}
+
+fn as_json(archive: &Archive, clips: &[Measured]) -> Value {
     // Adding zero turns −0 into 0.
     let round = |number: f64| (number * 1e5).round() / 1e5 + 0.0;
     let pair = |pair: [f32; 2]| pair.map(|number| round(number.into()));
-    let clip = |&(info, figures): &(&ClipInfo, &Figures)| {
+    let clip = |&(info, figures, stepping): &Measured| {
         json!({
             "name": info.name,
             "kind": word_for(KINDS, info.kind),
@@ -61,6 +70,9 @@ fn as_json(archive: &Archive, clips: &[(&ClipInfo, &Figures)]) -> Value {
             "root_speed": round(figures.root_speed.unwrap_or(0.0)),
             "seam": round(figures.seam.distance),
             "seam_degrees": round(figures.seam.angle.to_degrees()),
+            "cadence": stepping.map(|steps| round(steps.cadence)),
+            "step_length": stepping.map(|steps| round(steps.step_length)),
+            "stance_knee_degrees": knee_degrees(stepping).map(round),
         })
     };
     let standing = archive.rig().humanoid.standing.as_ref();
@@ -70,8 +82,8 @@ fn as_json(archive: &Archive, clips: &[(&ClipInfo, &Figures)]) -> Value {
     })
 }
 
-fn write_table(out: &mut dyn Write, clips: &[(&ClipInfo, &Figures)]) -> io::Result<()> {
-    let row = |&(info, figures): &(&ClipInfo, &Figures)| {
+fn write_table(out: &mut dyn Write, clips: &[Measured]) -> io::Result<()> {
+    let row = |&(info, figures, stepping): &Measured| {
         let speed = |speed: f64| format!("{speed:.2}");
         let cells = [
             Some(info.name.replace(char::is_control, "?")),
@@ -81,16 +93,30 @@ fn write_table(out: &mut dyn Write, clips: &[(&ClipInfo, &Figures)]) -> io::Resu
             figures.ground_speed().map(speed),
             figures.root_speed.map(speed),
             Some(format!("{:.1}", figures.seam.distance * 100.0)),
+            stepping.map(|steps| format!("{:.0}", steps.cadence)),
+            stepping.map(|steps| format!("{:.0}", steps.step_length * 100.0)),
+            knee_degrees(stepping).map(|degrees| format!("{degrees:.0}")),
         ];
         cells.map(|cell| cell.unwrap_or_else(|| "-".to_owned()))
     };
-    let heads = ["clip", "kind", "hips cm", "foot cm", "ground m/s", "root m/s", "seam cm"];
+    let heads = [
+        "clip",
+        "kind",
+        "hips cm",
+        "foot cm",
+        "ground m/s",
+        "root m/s",
+        "seam cm",
+        "steps/min",
+        "step cm",
+        "knee deg",
+    ];
     let rows: Vec<_> =
         [heads.map(str::to_owned)].into_iter().chain(clips.iter().map(row)).collect();
     let width = |column: usize| {
         rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(WIDEST_COLUMN)
     };
-    let widths: [usize; 7] = std::array::from_fn(width);
+    let widths: [usize; 10] = std::array::from_fn(width);
     for row in &rows {
         write!(out, "{:<1$}", row[0], widths[0])?;
         (1..row.len())

@@ -6,6 +6,7 @@ mod graphs;
 mod incremental;
 mod judging;
 mod parts;
+mod stepping;
 mod validation;
 
 use crate::support::{Run, Scratch};
