@@ -9,10 +9,11 @@ use throng_asset::{Result, output::write_atomically};
 const TEMPLATE: &str = include_str!("web/page.html");
 const STYLE: &str = include_str!("web/page.css");
 /// Modules in the order of their imports.
-const SCRIPTS: [&str; 14] = [
+const SCRIPTS: [&str; 15] = [
     include_str!("web/vectors.js"),
     include_str!("web/codec.js"),
     include_str!("web/colours.js"),
+    include_str!("web/floors.js"),
     include_str!("web/stage.js"),
     include_str!("web/camera.js"),
     include_str!("web/scenery.js"),

@@ -1,7 +1,7 @@
 //! One view of a page: its actors, their clock and their surroundings.
 
 use super::steps::steps_for;
-use super::{Actor, Card, Detail, Figure};
+use super::{Actor, Card, Detail, Figure, Floors};
 use serde::Serialize;
 use throng_asset::Clip;
 use throng_formats::Rig;
@@ -26,8 +26,10 @@ pub struct Panel {
     pub actors: Vec<Actor>,
     /// The yaw from +Z, in radians, that the camera takes as the front.
     pub facing: f64,
-    /// Uneven ground; without it the ground is the plane y = 0.
+    /// Uneven ground; without it or floors, the ground is the plane y = 0.
     pub ground: Option<HeightField>,
+    /// Floors, ramps and stairs, which may lie above one another and on the uneven ground.
+    pub floors: Option<Floors>,
     /// Walls, each a line through (x, z) points. A closed one repeats its first point.
     pub walls: Vec<Vec<[f64; 2]>>,
     /// A table and a plot, shown under the view.
@@ -38,8 +40,17 @@ impl Panel {
     /// A panel on flat ground whose clock starts at 0.
     pub fn new(label: impl ToString, frame_rate: f64, actors: Vec<Actor>) -> Self {
         let label = label.to_string();
-        let walls = Vec::new();
-        Self { label, start: 0.0, frame_rate, actors, facing: 0.0, ground: None, walls, card: None }
+        Self {
+            label,
+            start: 0.0,
+            frame_rate,
+            actors,
+            facing: 0.0,
+            ground: None,
+            floors: None,
+            walls: Vec::new(),
+            card: None,
+        }
     }
 
     /// One figure that plays a clip, root track included.

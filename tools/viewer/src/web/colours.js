@@ -15,6 +15,13 @@ export const SKY = fromHex(0xeef1f5);
 export const FLOOR = fromHex(0xd9dee4);
 export const GRID = fromHex(0xa9b2bd);
 export const WALL = fromHex(0xa3abb6);
+/** @type {Record<FaceKind, Vec>} */
+export const FACE_COLOURS = {
+  floor: times(FLOOR, 0.96),
+  oddTread: fromHex(0xa3adba),
+  evenTread: fromHex(0xb2bbc6),
+  side: fromHex(0x7f8996),
+};
 export const INK = fromHex(0x1d242c);
 export const LEFT = fromHex(0x3585dd);
 export const RIGHT = fromHex(0xf08a30);

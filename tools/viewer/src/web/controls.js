@@ -19,6 +19,7 @@ const statusLine = byId("status", HTMLElement);
 const sceneMenu = byId("scene", HTMLSelectElement);
 const colourMenu = byId("colour", HTMLSelectElement);
 const rateMenu = byId("rate", HTMLSelectElement);
+const storeyMenu = byId("storey", HTMLSelectElement);
 const scrubber = byId("scrubber", HTMLInputElement);
 const followField = byId("follow", HTMLInputElement);
 const playButton = byId("play", HTMLButtonElement);
@@ -28,6 +29,7 @@ const address = () => new URLSearchParams(location.hash.slice(1));
 /** @type {PageData} */
 const pageData = JSON.parse(byId("data", HTMLScriptElement).text);
 const player = new Player(pageData, area, address().get("renderer"));
+const storeys = pageData.scenes[0]?.panels[0]?.floors?.storeys ?? [];
 /** @type {Recording | undefined} */
 let recording;
 /** Whether something other than time has changed since the last picture. */
@@ -122,6 +124,8 @@ function readAddress() {
   const colouring = [...colourMenu.options].find(({ value }) => value === settings.get("colour"));
   colourMenu.value = player.colouring = colouring?.value ?? player.colouring;
   sceneMenu.selectedIndex = player.scene;
+  player.storey = number("storey", player.storey);
+  storeyMenu.selectedIndex = player.storey in storeys ? player.storey + 1 : 0;
   if (settings.has("follow")) follow(settings.get("follow") ?? undefined);
 }
 
@@ -152,6 +156,8 @@ function connectFooter() {
   rateMenu.value = "1";
   on(rateMenu, "change", () => (player.rate = Number(rateMenu.value)));
   on(colourMenu, "change", () => (player.colouring = colourMenu.value));
+  storeyMenu.hidden = storeys.length < 2;
+  on(storeyMenu, "change", () => (player.storey = storeyMenu.selectedIndex - 1));
   followField.hidden = player.views.every(({ stage }) => stage.tracks.length < 2);
   on(followField, "change", () => follow(followField.value.trim() || undefined));
   on(byId("home", HTMLElement), "click", resetView);
@@ -265,6 +271,7 @@ function animate(before, now) {
 }
 
 area.classList.toggle("board", pageData.board);
+for (const height of storeys) storeyMenu.add(new Option(`Up to ${height.toFixed(1)} m`));
 readAddress();
 connectHeader();
 connectFooter();

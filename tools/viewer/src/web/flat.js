@@ -1,14 +1,16 @@
 // Paints pictures on a 2D canvas, from far to near, where there is no fast WebGL.
 
-import { FLOOR, GRID, SHADOW_OPACITY, SKY, SUN, WALL, toCss } from "./colours.js";
+import { FACE_COLOURS, FLOOR, GRID, SHADOW_OPACITY, SKY, SUN, WALL, toCss } from "./colours.js";
 import { CAPSULE_FLOATS, horizonOf, levelGround, unevenGround, wallFaces } from "./scenery.js";
 import { clamp, cross, dot, mix, subtract, times, unit, vectorAt } from "./vectors.js";
 
 /** @import { Camera } from "./camera.js" */
+/** @import { Face } from "./floors.js" */
 /** @import { Picture, Quad } from "./scenery.js" */
 /** @import { Stage } from "./stage.js" */
 
 /** @typedef {{x: number, y: number, radius: number}} Disc */
+/** @typedef {{capsule: Float32Array, discs: Disc[]}} ShadowOutline */
 /**
  * Something to draw once all that is deeper has been.
  * @typedef {{depth: number, draw: () => void}} Sprite
@@ -33,10 +35,16 @@ export class FlatPainter {
     this.scenery.set(stage, scenery);
     context.fillStyle = toCss(SKY);
     context.fillRect(0, 0, camera.width, camera.height);
-    if (stage.panel.ground) paintSlopes(context, camera, scenery.ground);
-    else if (!camera.isLow) paintLevel(context, picture);
-    if (stage.panel.ground || !camera.isLow) paintShadows(context, picture);
-    const sprites = wallSprites(context, camera, scenery.walls);
+    const showsLevel = stage.isLevel && !camera.isLow;
+    if (showsLevel) paintLevel(context, picture);
+    else paintSlopes(context, camera, scenery.ground);
+    if (showsLevel || stage.panel.ground) {
+      paintShadows(context, camera, shadowOutlines(picture), FLOOR);
+    }
+    const sprites = [
+      ...wallSprites(context, camera, scenery.walls),
+      ...floorSprites(context, picture),
+    ];
     for (let at = 0; at < picture.capsules.length; at += CAPSULE_FLOATS) {
       const capsule = picture.capsules.subarray(at, at + CAPSULE_FLOATS);
       const outline = outlineOf(camera, capsule);
@@ -157,11 +165,55 @@ function paintSlopes(context, camera, quads) {
   drawInOrder(sprites);
 }
 
+/** @param {Camera} camera @param {Quad} face */
+function isSeen({ target, axes, distance }, { corners, normal }) {
+  return dot(normal, subtract(target, corners[0])) + dot(normal, axes.back) * distance > 0;
+}
+
+/**
+ * Each face of the floors, with the shadows that fall on it.
+ * @param {CanvasRenderingContext2D} context
+ * @param {Picture} picture
+ * @returns {Sprite[]}
+ */
+function floorSprites(context, picture) {
+  const { stage, camera, ceiling } = picture;
+  if (!stage.floors) return [];
+  /** @type {Map<Face, ShadowOutline[]>} */
+  const shaded = new Map();
+  for (const shadow of shadowOutlines(picture)) {
+    const ends = [0, 4].map((end) => vectorAt(shadow.capsule, end));
+    for (const face of stage.floors.near(ends, Math.max(shadow.capsule[3], shadow.capsule[7]))) {
+      shaded.set(face, [...(shaded.get(face) ?? []), shadow]);
+    }
+  }
+  // Floors have no undersides, so they are drawn from below as well.
+  const faces = stage.floors.faces.filter(
+    (face) => face.box[0][1] <= ceiling && (face.kind !== "side" || isSeen(camera, face)),
+  );
+  return faces.map((face) => {
+    const sun = dot(face.normal, SUN);
+    const light = face.kind === "floor" ? 1 + 0.55 * (sun - SUN[1]) : 0.92 + 0.22 * sun;
+    const colour = times(FACE_COLOURS[face.kind], light);
+    const draw = () => {
+      const style = toCss(colour);
+      quadSprite(context, camera, face, style, style).draw();
+      const shadows = shaded.get(face);
+      if (!shadows || !isSeen(camera, face)) return;
+      context.save();
+      context.clip();
+      paintShadows(context, camera, shadows, colour);
+      context.restore();
+    };
+    // At the depth of its farthest corner, it comes before whoever stands on it.
+    return { depth: Math.max(...face.corners.map((corner) => camera.depthOf(corner))), draw };
+  });
+}
+
 /** @param {CanvasRenderingContext2D} context @param {Camera} camera @param {Quad[]} faces */
 function wallSprites(context, camera, faces) {
-  const eye = subtract(camera.target, times(camera.axes.back, -camera.distance));
   return faces
-    .filter(({ corners, normal }) => dot(normal, subtract(eye, corners[0])) > 0)
+    .filter((face) => isSeen(camera, face))
     .map((face) => {
       const colour = toCss(WALL, 0.92 + 0.22 * dot(face.normal, SUN));
       return quadSprite(context, camera, face, colour, colour);
@@ -234,20 +286,38 @@ function paintCapsule(context, discs, colour) {
   context.fill();
 }
 
-/** @param {CanvasRenderingContext2D} context @param {Picture} picture */
-function paintShadows(context, { camera, shadows }) {
+/**
+ * The shadows that are in sight.
+ * @param {Picture} picture
+ */
+function shadowOutlines({ camera, shadows }) {
+  /** @type {ShadowOutline[]} */
+  const outlines = [];
+  for (let at = 0; at < shadows.length; at += CAPSULE_FLOATS) {
+    const capsule = shadows.subarray(at, at + CAPSULE_FLOATS);
+    const outline = outlineOf(camera, capsule);
+    if (outline) outlines.push({ capsule, discs: outline.discs });
+  }
+  return outlines;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Camera} camera
+ * @param {ShadowOutline[]} outlines
+ * @param {Vec} ground The colour that they darken.
+ */
+function paintShadows(context, camera, outlines, ground) {
   // A disc on the ground is seen as an ellipse, so the hulls are drawn squashed.
   const squash = Math.max(camera.axes.back[1], 0.15);
   context.save();
   context.scale(1, squash);
-  context.fillStyle = toCss(FLOOR, 1 - SHADOW_OPACITY);
-  for (let at = 0; at < shadows.length; at += CAPSULE_FLOATS) {
-    const outline = outlineOf(camera, shadows.subarray(at, at + CAPSULE_FLOATS));
-    if (!outline) continue;
+  context.fillStyle = toCss(ground, 1 - SHADOW_OPACITY);
+  for (const { discs } of outlines) {
     context.beginPath();
     traceHull(
       context,
-      outline.discs.map((disc) => ({ ...disc, y: disc.y / squash })),
+      discs.map((disc) => ({ ...disc, y: disc.y / squash })),
     );
     context.fill();
   }

@@ -34,6 +34,8 @@ export class Player {
     this.colouring = page.colouring;
     /** @type {string | undefined} */
     this.followed = undefined;
+    /** The highest storey to show, counted from 0 at the lowest; −1 for all. */
+    this.storey = -1;
     this.home = homeOrbit(page.board, false);
     this.orbit = { ...this.home };
     /** @type {number | undefined} */

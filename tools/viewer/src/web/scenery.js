@@ -1,6 +1,7 @@
-// Turns a stage into the capsules and quadrilaterals that both painters draw.
+// Turns a stage into the capsules and faces that both painters draw.
 
 import { SUN } from "./colours.js";
+import { footLevel } from "./stage.js";
 import { add, cross, subtract, times, unit } from "./vectors.js";
 
 /** @import { Camera } from "./camera.js" */
@@ -8,7 +9,12 @@ import { add, cross, subtract, times, unit } from "./vectors.js";
 
 /**
  * One picture of a panel.
- * @typedef {{stage: Stage, camera: Camera, capsules: Float32Array, shadows: Float32Array}} Picture
+ * @typedef {object} Picture
+ * @property {Stage} stage
+ * @property {Camera} camera
+ * @property {Float32Array} capsules
+ * @property {Float32Array} shadows
+ * @property {number} ceiling Floors above this height are not drawn.
  */
 
 /** @typedef {{corners: Vec[], normal: Vec}} Quad */
@@ -47,16 +53,22 @@ export function listCapsules(posed, paletteOf) {
 /**
  * The capsules with their ends moved along the sunlight onto the ground.
  * @param {Float32Array} capsules
+ * @param {Posed[]} posed Those whose capsules they are.
  * @param {Stage} stage
  */
-export function castShadows(capsules, stage) {
+export function castShadows(capsules, posed, stage) {
   const shadows = capsules.slice();
-  for (let at = 0; at < shadows.length; at += CAPSULE_FLOATS) {
-    for (let end = at; end < at + 8; end += 4) {
-      const fall = (shadows[end + 1] - stage.heightAt(shadows[end], shadows[end + 2])) / SUN[1];
-      shadows[end] -= SUN[0] * fall;
-      shadows[end + 2] -= SUN[2] * fall;
-      shadows[end + 1] = stage.heightAt(shadows[end], shadows[end + 2]);
+  let at = 0;
+  for (const one of posed) {
+    const level = footLevel(one);
+    for (let part = 0; part < one.track.figure.parts.length; part++, at += CAPSULE_FLOATS) {
+      for (let end = at; end < at + 8; end += 4) {
+        const ground = () => stage.heightNear(shadows[end], shadows[end + 2], level);
+        const fall = (shadows[end + 1] - ground()) / SUN[1];
+        shadows[end] -= SUN[0] * fall;
+        shadows[end + 2] -= SUN[2] * fall;
+        shadows[end + 1] = ground();
+      }
     }
   }
   return shadows;

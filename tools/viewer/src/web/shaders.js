@@ -1,17 +1,17 @@
 // The GLSL of the WebGL painter.
 
-import { FLOOR, GRID, SHADOW_OPACITY, SKY, SUN, WALL } from "./colours.js";
+import { GRID, SHADOW_OPACITY, SKY, SUN } from "./colours.js";
 
 const PRELUDE = `#version 300 es
 precision highp float;
-const vec3 SUN = vec3(${SUN}), SKY = vec3(${SKY}), FLOOR = vec3(${FLOOR});
-const vec3 GRID = vec3(${GRID}), WALL = vec3(${WALL});
+const vec3 SUN = vec3(${SUN}), SKY = vec3(${SKY}), GRID = vec3(${GRID});
 uniform mat4 projection;
 `;
 
 /** Bends a unit sphere, split in two caps, into a capsule. */
 export const CAPSULE_VERTEX = `${PRELUDE}
 uniform float shadow;
+uniform vec3 back;
 layout(location = 0) in vec3 vertex; // angle around, share of its cap, which cap
 layout(location = 1) in vec4 from;
 layout(location = 2) in vec4 to;
@@ -35,6 +35,9 @@ void main() {
   normal = outward + wide * dot(outward, wide) * (1.0 / stretch.w - 1.0);
   paint = colour;
   gl_Position = projection * vec4(end.xyz + offset, 1);
+  // A shadow counts as a little nearer than it is, so that the steps it lies on do not hide it.
+  vec4 nearer = projection * vec4(end.xyz + offset + back * 0.4, 1);
+  if (shadow > 0.0 && nearer.w > 0.0) gl_Position.z = nearer.z / nearer.w * gl_Position.w;
 }`;
 
 export const CAPSULE_FRAGMENT = `${PRELUDE}
@@ -59,10 +62,10 @@ void main() {
   gl_Position = projection * vec4(position, 1);
 }`;
 
-/** Ground with its grid, or a wall if `cell` is 0. */
+/** Ground with its grid, or a plain face if `cell` is 0. */
 export const SURFACE_FRAGMENT = `${PRELUDE}
-uniform vec3 target;
-uniform float cell, horizon;
+uniform vec3 target, colour;
+uniform float cell, horizon, ceiling;
 in vec3 place, normal;
 out vec4 pixel;
 float lines(float spacing) {
@@ -71,12 +74,13 @@ float lines(float spacing) {
   return (1.0 - min(min(pixels.x, pixels.y), 1.0)) * (1.0 - smoothstep(0.04, 0.3, max(width.x, width.y)));
 }
 void main() {
+  if (place.y > ceiling) discard;
   float sun = dot(normal, SUN);
   if (cell == 0.0) {
-    pixel = vec4(WALL * (0.92 + 0.22 * sun), 1);
+    pixel = vec4(colour * (0.92 + 0.22 * sun), 1);
     return;
   }
   float grid = max(max(lines(cell), lines(cell * 10.0)), 0.3 * lines(cell / 5.0));
-  vec3 lit = mix(FLOOR, GRID, grid) * (1.0 + 0.55 * (sun - SUN.y));
+  vec3 lit = mix(colour, GRID, grid) * (1.0 + 0.55 * (sun - SUN.y));
   pixel = vec4(mix(lit, SKY, smoothstep(0.4, 1.0, distance(place.xz, target.xz) / horizon)), 1);
 }`;

@@ -1,6 +1,7 @@
 // Answers where the actors of a panel are at any time.
 
 import { unpackRun } from "./codec.js";
+import { Floors } from "./floors.js";
 import { boxAround, clamp, largest, mix, smallest, subtract, vectorAt } from "./vectors.js";
 
 /** Enough unpacked runs for the window that speed is measured over. */
@@ -70,6 +71,19 @@ export class Track {
   }
 
   /**
+   * The height of the first point, without the bob of a stride.
+   * @param {number} frame
+   * @param {number} frameRate
+   */
+  steadyHeightAt(frame, frameRate) {
+    const heights = [-0.4, -0.2, 0, 0.2, 0.4].flatMap((share) => {
+      const then = clamp(frame + share * SPEED_WINDOW * frameRate, this.first, this.last);
+      return this.pointsAt(then)?.[1] ?? [];
+    });
+    return heights.reduce((sum, height) => sum + height / heights.length, 0);
+  }
+
+  /**
    * Metres a second over the ground.
    * @param {number} frame
    * @param {number} frameRate
@@ -88,6 +102,14 @@ export class Track {
 
 /** @typedef {{track: Track, points: Float32Array}} Posed */
 
+/**
+ * The height of an actor's lowest point.
+ * @param {Posed} posed
+ */
+export function footLevel({ points }) {
+  return points.reduce((low, value, at) => (at % 3 === 1 ? Math.min(low, value) : low), Infinity);
+}
+
 /** A panel's actors and ground, measured from an origin near them, since drawing is in `float`. */
 export class Stage {
   /** @param {PanelData} panel @param {FigureData[]} figures */
@@ -103,9 +125,12 @@ export class Stage {
             [1, 2, 1],
           ],
     );
-    const [x, , z] = mix(low, high, 0.5).map((middle) => Math.round(middle / 1000) * 1000);
+    const [x, y, z] = mix(low, high, 0.5).map((middle) => Math.round(middle / 1000) * 1000);
     /** @type {Vec} */
-    this.origin = [x, 0, z];
+    this.origin = [x, panel.floors && !panel.ground ? y : 0, z];
+    this.floors = panel.floors && new Floors(panel.floors, this.origin);
+    /** Whether the ground is the plane y = 0. */
+    this.isLevel = !panel.ground && !panel.floors;
     /** @type {[Vec, Vec]} */
     this.bounds = [subtract(low, this.origin), subtract(high, this.origin)];
     this.tracks = actors.map(
@@ -120,7 +145,7 @@ export class Stage {
     this.size = empty ? 1.75 : largest(this.tracks.map((track) => track.figure.size));
     /** The side of a grid cell: 1 m under people. */
     this.cell = 10 ** Math.round(Math.log10(this.size / 1.5));
-    this.isCrowd = actors.length > SMALL_GROUP || panel.walls.length > 0;
+    this.isCrowd = actors.length > SMALL_GROUP || panel.walls.length > 0 || !!panel.floors;
   }
 
   /** @param {number} frame */
@@ -158,12 +183,13 @@ export class Stage {
   }
 
   /**
-   * The height of the ground; beyond a height field, that of its edge.
+   * The height of the ground; beyond a height field, that of its edge. Floors alone give their
+   * lowest.
    * @param {number} x
    * @param {number} z
    */
   heightAt(x, z) {
-    if (!this.panel.ground) return 0;
+    if (!this.panel.ground) return this.floors?.bottom ?? 0;
     const { corner, spacing, columns, heights } = this.panel.ground;
     const rows = heights.length / columns;
     const across = clamp((x + this.origin[0] - corner[0]) / spacing[0], 0, columns - 1.000001);
@@ -172,6 +198,17 @@ export class Stage {
     /** @param {number} first */
     const inRow = (first) => heights[first] + (heights[first + 1] - heights[first]) * (across % 1);
     return inRow(at) + (inRow(at + columns) - inRow(at)) * (down % 1);
+  }
+
+  /**
+   * The height of the ground around someone whose feet are at `level`.
+   * @param {number} x
+   * @param {number} z
+   * @param {number} level
+   */
+  heightNear(x, z, level) {
+    const built = this.floors?.heightAt([x, level, z]);
+    return built ?? (this.floors && !this.panel.ground ? level : this.heightAt(x, z));
   }
 
   /** A sample of the actors' speeds, spread over actors and time. */

@@ -4,6 +4,7 @@ type Vec = [number, number, number];
 type Tone = "trunk" | "left" | "right" | "head" | "dark";
 type Palette = Record<Tone, Vec>;
 type Verdict = "unjudged" | "passed" | "warned" | "failed";
+type FaceKind = "floor" | "oddTread" | "evenTread" | "side";
 
 interface PageData {
   title: string;
@@ -34,6 +35,7 @@ interface PanelData {
   frameRate: number;
   facing: number;
   ground: GroundData | null;
+  floors: FloorsData | null;
   walls: [number, number][][];
   card: CardData | null;
   actors: ActorData[];
@@ -44,6 +46,13 @@ interface GroundData {
   spacing: [number, number];
   columns: number;
   heights: number[];
+}
+
+interface FloorsData {
+  origin: Vec;
+  /** The corners of each face, in millimetres from the origin. */
+  faces: Partial<Record<FaceKind, Vec[][]>>;
+  storeys: number[];
 }
 
 interface ActorData {

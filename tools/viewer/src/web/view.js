@@ -4,12 +4,15 @@ import { Camera, axesOf, distanceToFit, frameStage } from "./camera.js";
 import { badgeOf, drawPlot, element, fitCanvas, tableAndNotes, worstVerdict } from "./card.js";
 import { INK, actorPalette, sidePalette, speedColour, speedPalette, toCss } from "./colours.js";
 import { castShadows, listCapsules } from "./scenery.js";
-import { Stage } from "./stage.js";
+import { Stage, footLevel } from "./stage.js";
 import { add, clamp, dot, mix, smallest, times, vectorAt } from "./vectors.js";
 
 /** @import { Framing, Orbit } from "./camera.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Posed } from "./stage.js" */
+
+/** What is more than these metres over a floor can be hidden to show that storey. */
+const HEADROOM = 1.9;
 
 export class View {
   /** @param {PanelData} panel @param {PageData} page */
@@ -71,16 +74,34 @@ export class View {
   aim({ followed }, frame, posed, distance) {
     const { stage } = this;
     const track = stage.tracks.find(({ actor }) => actor.id === followed);
-    const points = track?.pointsAt(clamp(frame, track.first, track.last));
+    const held = track ? clamp(frame, track.first, track.last) : frame;
+    const points = track?.pointsAt(held);
     if (track && points) {
       const { size } = track.figure;
+      const height = stage.floors
+        ? track.steadyHeightAt(held, stage.panel.frameRate)
+        : stage.heightAt(points[0], points[2]) + size / 2;
       /** @type {Vec} */
-      const target = [points[0], stage.heightAt(points[0], points[2]) + size / 2, points[2]];
+      const target = [points[0], height, points[2]];
       return { target, distance: size * (stage.isCrowd ? 5 : 3) };
     }
     const { box, travels } = (this.framing ??= frameStage(stage));
     const middle = mix(...box, 0.5);
     return { target: travels ? add(middle, Stage.centreOf(posed)) : middle, distance };
+  }
+
+  /**
+   * The height above which floors and people are hidden: that of the chosen storey's ceiling, or
+   * else of the followed actor's.
+   * @param {Player} player
+   * @param {Posed | undefined} followed
+   */
+  ceilingFor({ storey }, followed) {
+    const { panel, origin } = this.stage;
+    const storeys = panel.floors?.storeys ?? [];
+    if (storeys.length < 2) return Infinity;
+    if (storey in storeys) return storeys[storey] - origin[1] + HEADROOM;
+    return followed ? footLevel(followed) + HEADROOM : Infinity;
   }
 
   /** @param {Player} player @param {number} fitting The distance from which all is seen. */
@@ -89,7 +110,10 @@ export class View {
     const { orbit } = player;
     const { context, ...size } = fitCanvas(this.canvas);
     const frame = stage.frameAt(player.time, this.board);
-    const posed = stage.posedAt(frame);
+    const present = stage.posedAt(frame);
+    const followed = present.find(({ track }) => track.actor.id === player.followed);
+    const ceiling = this.ceilingFor(player, followed);
+    const posed = present.filter((one) => ceiling === Infinity || footLevel(one) <= ceiling);
     const { target, distance } = this.aim(player, frame, posed, fitting);
     const panned = add(target, times(orbit.pan, distance));
     const camera = new Camera(panned, distance / orbit.zoom, this.axesFor(orbit), size, this.board);
@@ -103,11 +127,11 @@ export class View {
       stage,
       camera,
       capsules,
-      shadows: castShadows(capsules, stage),
+      shadows: castShadows(capsules, posed, stage),
+      ceiling,
     });
-    if (camera.isLow && !stage.panel.ground) drawGroundLine(context, camera, stage.cell / 4);
+    if (camera.isLow && stage.isLevel) drawGroundLine(context, camera, stage.cell / 4);
     if (player.colouring === "speed") drawLegend(context, camera.height, player.topSpeed());
-    const followed = posed.find(({ track }) => track.actor.id === player.followed);
     if (followed) drawTag(context, camera, followed, speedOf(followed));
     if (this.plot && stage.panel.card) {
       drawPlot(

@@ -1,6 +1,6 @@
 // Paints pictures with instanced WebGL 2. Browsers allow few contexts, so all panels share one.
 
-import { SKY } from "./colours.js";
+import { FACE_COLOURS, FLOOR, SKY, WALL } from "./colours.js";
 import { CAPSULE_FLOATS, horizonOf, levelGround, unevenGround, wallFaces } from "./scenery.js";
 import { CAPSULE_FRAGMENT, CAPSULE_VERTEX, SURFACE_FRAGMENT, SURFACE_VERTEX } from "./shaders.js";
 
@@ -9,9 +9,15 @@ import { CAPSULE_FRAGMENT, CAPSULE_VERTEX, SURFACE_FRAGMENT, SURFACE_VERTEX } fr
 
 /** @typedef {{layout: WebGLVertexArrayObject, count: number}} CapsuleMesh */
 /** @typedef {{layout: WebGLVertexArrayObject, buffer: WebGLBuffer, count: number}} SurfaceMesh */
+/**
+ * A stage's meshes, with one for each kind of face of its floors.
+ * @typedef {{ground: SurfaceMesh, walls: SurfaceMesh, floors: [FaceKind, SurfaceMesh][]}} Meshes
+ */
 
 /** Above this many capsules each gets fewer triangles. */
 const MANY_CAPSULES = 1200;
+/** More metres than any scene has. A shader need not know infinity. */
+const BOUNDLESS = 1e30;
 
 export class WebGlPainter {
   /** Returns null where the browser has no WebGL 2. */
@@ -35,7 +41,7 @@ export class WebGlPainter {
     this.fine = this.capsuleMesh(18, 6);
     this.coarse = this.capsuleMesh(8, 2);
     this.level = this.surfaceMesh([]);
-    /** @type {WeakMap<Stage, {ground: SurfaceMesh, walls: SurfaceMesh}>} */
+    /** @type {WeakMap<Stage, Meshes>} */
     this.scenery = new WeakMap();
   }
 
@@ -119,11 +125,14 @@ export class WebGlPainter {
   fill(mesh, quads) {
     const { gl } = this;
     const vertices = quads.flatMap(({ corners, normal }) =>
-      [0, 1, 2, 0, 2, 3].flatMap((corner) => [...corners[corner], ...normal]),
+      corners
+        .slice(2)
+        .flatMap((corner, index) => [corners[0], corners[index + 1], corner])
+        .flatMap((corner) => [...corner, ...normal]),
     );
     gl.bindBuffer(gl.ARRAY_BUFFER, mesh.buffer);
     gl.bufferData(gl.ARRAY_BUFFER, new Float32Array(vertices), gl.DYNAMIC_DRAW);
-    mesh.count = quads.length * 6;
+    mesh.count = vertices.length / 6;
     return mesh;
   }
 
@@ -139,12 +148,17 @@ export class WebGlPainter {
     }
   }
 
-  /** @param {SurfaceMesh} mesh @param {Picture} picture @param {number} cell 0 for walls. */
-  drawSurface(mesh, picture, cell) {
+  /**
+   * Without a `cell` there is no grid, and without a `horizon` no haze.
+   * @param {SurfaceMesh} mesh
+   * @param {Picture} picture
+   * @param {{colour: Vec, cell?: number, horizon?: number, ceiling?: number}} look
+   */
+  drawSurface(mesh, { camera }, look) {
     const { gl } = this;
-    const { camera } = picture;
-    const place = { target: camera.target, horizon: horizonOf(picture), cell };
-    this.use(this.surfaceProgram, { projection: camera.toMatrix(), ...place });
+    const plain = { cell: 0, horizon: BOUNDLESS, ceiling: BOUNDLESS };
+    const place = { projection: camera.toMatrix(), target: camera.target };
+    this.use(this.surfaceProgram, { ...place, ...plain, ...look });
     gl.bindVertexArray(mesh.layout);
     gl.drawArrays(gl.TRIANGLES, 0, mesh.count);
   }
@@ -166,26 +180,48 @@ export class WebGlPainter {
    * Darkens each pixel of ground at most once.
    * @param {Picture} picture
    * @param {SurfaceMesh} ground
+   * @param {Meshes["floors"]} floors
    */
-  drawGround(picture, ground) {
+  drawGround(picture, ground, floors) {
     const { gl } = this;
+    const { stage } = picture;
     gl.enable(gl.STENCIL_TEST);
     gl.stencilFunc(gl.ALWAYS, 1, 1);
     gl.stencilOp(gl.KEEP, gl.KEEP, gl.REPLACE);
-    this.drawSurface(ground, picture, picture.stage.cell);
+    const { cell } = stage;
+    this.drawSurface(ground, picture, { colour: FLOOR, cell, horizon: horizonOf(picture) });
+    const ceiling = Math.min(picture.ceiling, BOUNDLESS);
+    for (const [kind, mesh] of floors) {
+      const colour = FACE_COLOURS[kind];
+      this.drawSurface(mesh, picture, { colour, ceiling, cell: kind === "floor" ? cell : 0 });
+    }
     gl.stencilFunc(gl.EQUAL, 1, 1);
     gl.stencilOp(gl.KEEP, gl.KEEP, gl.ZERO);
-    gl.disable(gl.DEPTH_TEST);
+    // A floor hides the shadows of the storey under it.
+    if (!stage.floors) gl.disable(gl.DEPTH_TEST);
+    gl.depthMask(false);
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
     this.drawCapsules(picture, true);
+    gl.depthMask(true);
     gl.disable(gl.BLEND);
     gl.disable(gl.STENCIL_TEST);
     gl.enable(gl.DEPTH_TEST);
     // A rig that rests with its hips at height 0 would be half hidden by a level floor.
-    const { stage } = picture;
-    if (!stage.panel.ground && stage.bounds[0][1] < -0.1 * stage.size)
-      gl.clear(gl.DEPTH_BUFFER_BIT);
+    if (stage.isLevel && stage.bounds[0][1] < -0.1 * stage.size) gl.clear(gl.DEPTH_BUFFER_BIT);
+  }
+
+  /** @param {Stage} stage @returns {Meshes} */
+  meshesOf(stage) {
+    const faces = stage.floors?.faces ?? [];
+    return {
+      ground: this.surfaceMesh(unevenGround(stage, Infinity)),
+      walls: this.surfaceMesh(wallFaces(stage, stage.panel.ground ? 1 : Infinity)),
+      floors: [...new Set(faces.map(({ kind }) => kind))].map((kind) => [
+        kind,
+        this.surfaceMesh(faces.filter((face) => face.kind === kind)),
+      ]),
+    };
   }
 
   /** @param {CanvasRenderingContext2D} context @param {Picture} picture */
@@ -196,18 +232,16 @@ export class WebGlPainter {
     // Panels differ by a pixel, and resizing is slow, so the canvas only grows.
     if (gl.canvas.width < width) gl.canvas.width = width;
     if (gl.canvas.height < height) gl.canvas.height = height;
-    const scenery = this.scenery.get(stage) ?? {
-      ground: this.surfaceMesh(unevenGround(stage, Infinity)),
-      walls: this.surfaceMesh(wallFaces(stage, stage.panel.ground ? 1 : Infinity)),
-    };
+    const scenery = this.scenery.get(stage) ?? this.meshesOf(stage);
     this.scenery.set(stage, scenery);
     gl.viewport(0, gl.canvas.height - height, width, height);
     gl.clearColor(...SKY, 1);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);
     gl.enable(gl.DEPTH_TEST);
-    if (stage.panel.ground) this.drawGround(picture, scenery.ground);
-    else if (!camera.isLow) this.drawGround(picture, this.fill(this.level, [levelGround(picture)]));
-    this.drawSurface(scenery.walls, picture, 0);
+    if (!stage.isLevel) this.drawGround(picture, scenery.ground, scenery.floors);
+    else if (!camera.isLow)
+      this.drawGround(picture, this.fill(this.level, [levelGround(picture)]), []);
+    this.drawSurface(scenery.walls, picture, { colour: WALL });
     this.drawCapsules(picture, false);
     context.drawImage(gl.canvas, 0, 0, width, height, 0, 0, camera.width, camera.height);
   }
