@@ -5,6 +5,7 @@
 
 #![deny(unsafe_code)]
 
+pub mod ground;
 pub mod playback;
 pub mod recording;
 pub mod trajectory;

@@ -19,8 +19,8 @@ pub use transform::{Transform, from_affine, to_affine};
 pub(crate) use tree::{children, fork, path_below};
 pub use ultraviolet::{DMat3 as Mat3, DMat4 as Mat4, DVec3 as Vec3, DVec4 as Vec4};
 pub use vector::within;
-pub(crate) use vector::{UP, across, degrees, direction, flat, is_along_axis, reflect};
-pub use vector::{narrow, widen};
+pub(crate) use vector::{UP, across, degrees, direction, is_along_axis, reflect};
+pub use vector::{flat, narrow, widen};
 
 /// The item with the highest score; the first of equals.
 pub(crate) fn best<T>(items: impl IntoIterator<Item = T>, score: impl Fn(&T) -> f64) -> Option<T> {

@@ -32,7 +32,7 @@ pub(crate) fn across(vector: Vec3, axis: Vec3) -> Vec3 {
 }
 
 /// A vector without its height.
-pub(crate) fn flat(vector: Vec3) -> Vec3 {
+pub fn flat(vector: Vec3) -> Vec3 {
     Vec3::new(vector.x, 0.0, vector.z)
 }
 

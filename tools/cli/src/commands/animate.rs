@@ -12,7 +12,7 @@ use throng_files::import::stem;
 use throng_viewer::{Colouring, Page, Panel};
 use throng_walkers::playback::walkers::{Cast, WalkSettings, animate, input_rate};
 use throng_walkers::recording::{Axes, ExtraColumn, OutputFormat, Table, choose_bones};
-use throng_walkers::trajectory::{self, Trajectories};
+use throng_walkers::trajectory::{self, Trajectories, ZMeaning};
 
 /// Turns pedestrian trajectories into walking people.
 ///
@@ -23,6 +23,7 @@ use throng_walkers::trajectory::{self, Trajectories};
 #[command(after_help = "Examples:
   throng animate bottleneck.txt -o bottleneck.html --walls geometry.wkt
   throng animate corridor.txt --fps 16 --unit cm --trim 10..30 -o corridor.glb
+  throng animate station.csv --z elevation -o station.html
   throng animate run.sqlite --ids 0..500 --bones hips,leftFoot,rightFoot \\
       --axes input --columns frame,heading,contacts -o part-0.csv")]
 pub struct Args {
@@ -37,6 +38,10 @@ pub struct Args {
     /// The input's unit, where it does not say: m, cm, mm, in, or a number of metres.
     #[arg(long, value_name = "U", value_parser = parse_unit)]
     unit: Option<f64>,
+    /// What the input's z means. By default it is body height in a file that counts frames, if it
+    /// looks like one, and is otherwise ignored.
+    #[arg(long, value_enum, value_name = "MEANING")]
+    z: Option<ZFlag>,
     /// Use the rig, bodies and gaits of this archive, in place of the built-in humanoid.
     #[arg(long, value_name = "A")]
     archive: Option<PathBuf>,
@@ -71,6 +76,16 @@ pub struct Args {
     /// Further columns of a .csv.
     #[arg(long, value_enum, value_name = "COLUMN,…", value_delimiter = ',')]
     columns: Vec<ColumnFlag>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum ZFlag {
+    /// People stand at it, on floors, ramps and stairs that are made from their paths.
+    Elevation,
+    /// It is how tall each person is.
+    Height,
+    /// It is ignored.
+    None,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -120,7 +135,12 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         .apart_from([&args.file].into_iter().chain(&args.archive).chain(&args.walls))?;
     let format = OutputFormat::of(output)?;
     let options = trajectory::TrajectoryOptions { fps: args.fps, unit: args.unit };
-    let trajectories = trajectory::read(&args.file, &options, console)?;
+    let z = args.z.map(|flag| match flag {
+        ZFlag::Elevation => ZMeaning::Elevation,
+        ZFlag::Height => ZMeaning::BodyHeight,
+        ZFlag::None => ZMeaning::Nothing,
+    });
+    let trajectories = trajectory::read_with_z(&args.file, &options, z, console)?;
     console.note(&format!("{}: {}", args.file.display(), contents(&trajectories)));
     let cast = match &args.archive {
         Some(archive) => Cast::read(archive, &args.clips, console)?,

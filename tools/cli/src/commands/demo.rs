@@ -10,7 +10,7 @@ use throng_walkers::playback::{demo, walkers::Cast};
 /// The size of the crowd that is timed.
 const CHARACTERS: usize = 10_000;
 
-/// Animates two streams of built-in people that cross on uneven ground, and times a large crowd.
+/// Animates two streams of built-in people that cross on hills and steps, and times a large crowd.
 ///
 /// It needs no file. Open the page that it writes in a browser.
 #[derive(clap::Args)]

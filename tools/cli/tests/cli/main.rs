@@ -4,6 +4,7 @@ mod animate;
 mod bodies;
 mod browser;
 mod demo;
+mod elevation;
 mod export;
 mod failed_writes;
 mod from_rust;

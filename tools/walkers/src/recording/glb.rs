@@ -125,9 +125,9 @@ impl GlbWriter {
             ));
         }
         if origin != Vec3::zero() {
-            let Vec3 { x, z, .. } = origin;
+            let Vec3 { x, y, z } = origin;
             report.note(&format!(
-                "the node \"origin\" is at ({x}, 0, {z}); move it to 0 if people jitter"
+                "the node \"origin\" is at ({x}, {y}, {z}); move it to 0 if people jitter"
             ));
         }
         Self {

@@ -37,7 +37,7 @@ pub(crate) struct Person {
 }
 
 /// One person in one frame.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy)]
 pub(crate) struct Moment<'a> {
     /// Later than the person's last. They are absent in frames that are left out.
     pub frame: i64,
@@ -47,6 +47,8 @@ pub(crate) struct Moment<'a> {
     pub origin: Vec3,
     /// The yaw from +Z that they face, in radians.
     pub heading: f64,
+    /// The height of the ground under a point near them, both in world space.
+    pub ground: &'a dyn Fn(Vec3) -> f64,
 }
 
 impl Moment<'_> {

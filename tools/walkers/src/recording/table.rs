@@ -12,7 +12,8 @@ use throng_formats::Rig;
 
 /// The format has no limit; a table beyond this one comes from a wrong clock or rate.
 pub(super) const MAX_BYTES: f64 = 1e12;
-/// A foot is in contact while its ankle or toe is within this many metres of its standing height.
+/// A foot is in contact while its ankle or toe is within this many metres of its standing height
+/// over the ground under it.
 const CONTACT_HEIGHT: f64 = 0.005;
 /// About how many bytes a row has.
 const ROW_BYTES: f64 = 50.0;
@@ -133,7 +134,10 @@ impl<'a> TableTrack<'a> {
                     write_number::<4>(after, PI - (PI - angle).rem_euclid(TAU));
                 }
                 ExtraColumn::Contacts => {
-                    let is_down = |&(bone, limit): &(usize, f64)| moment.position(bone).y <= limit;
+                    let is_down = |&(bone, limit): &(usize, f64)| {
+                        let place = moment.position(bone);
+                        place.y - (moment.ground)(place) <= limit
+                    };
                     let [left, right] =
                         self.soles.each_ref().map(|sole| b'0' + u8::from(sole.iter().any(is_down)));
                     after.extend([left, b',', right]);

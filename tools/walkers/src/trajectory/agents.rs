@@ -38,6 +38,8 @@ pub struct Sample {
     pub time: f64,
     /// The ground point (x, y) in metres.
     pub position: [f64; 2],
+    /// The metres at which the agent stands; 0 unless the file's z is taken for that.
+    pub elevation: f64,
     /// The unit vector (x, y) that the agent faces, where the file has one that is not zero.
     pub orientation: Option<[f64; 2]>,
 }
@@ -64,6 +66,8 @@ pub struct Trajectories {
     pub fps: Option<f64>,
     /// At least one, sorted by id.
     pub agents: Vec<Agent>,
+    /// Whether the samples have the file's z as their elevation.
+    pub has_elevations: bool,
     /// The outlines of the walkable area, if the file holds them.
     pub walls: Vec<Wall>,
 }

@@ -97,6 +97,7 @@ pub(super) struct Columns {
     pub orientation: Option<[Column; 2]>,
     /// The time, x and y at which a step ends.
     pub end: Option<[Column; 3]>,
+    pub end_z: Option<Column>,
 }
 
 impl Columns {
@@ -131,6 +132,7 @@ impl Columns {
             time: seconds.or_else(|| find(FRAME, ""))?,
             position: pair(POSITION)?,
             z: find(POSITION, "z"),
+            end_z: find(&["endz"], ""),
             height: find(HEIGHT, ""),
             orientation: pair(ORIENTATION),
         })
@@ -146,7 +148,8 @@ impl Columns {
             |index: usize| row.get(index).is_some_and(|cell| !cell.contains(char::is_numeric));
         let is_units = is_word(self.id.index) && self.numeric().all(is_word);
         if is_units {
-            let others = self.z.iter_mut().chain(&mut self.height).chain([&mut self.time]);
+            let others = self.z.iter_mut().chain(&mut self.end_z).chain(&mut self.height);
+            let others = others.chain([&mut self.time]);
             for column in self.position.iter_mut().chain(others) {
                 column.unit = unit(column).or(column.unit.take());
             }

@@ -8,14 +8,15 @@ use throng_asset::{Error, Report, Result};
 /// Seconds within which the end of a step is the start of the next.
 const SAME_TIME: f64 = 1e-6;
 /// Larger times and positions leave no precision for a step.
-const LARGEST: f64 = 1e13;
+pub(super) const LARGEST: f64 = 1e13;
 
 pub(super) enum RowId<'a> {
     Number(i64),
     Label(&'a str),
 }
 
-/// One row of a file, in metres. Its times are in frames if the gatherer has a rate.
+/// One row of a file, in metres. Its times are in frames if the gatherer has a rate, and its
+/// elevations are the file's z, or NaN where that is not known.
 pub(super) struct InputRow {
     /// Its line or row number.
     pub place: usize,
@@ -81,7 +82,10 @@ impl Gatherer {
             }
             samples.push(start);
             if let Some(&end) = end.filter(|end| end.time + SAME_TIME < next_time) {
-                samples.push(self.checked(row, end)?);
+                // A step with no z for its end leads to where the next one starts.
+                let known = Some(end.elevation).filter(|elevation| !elevation.is_nan());
+                let elevation = known.unwrap_or(next.unwrap_or(row).start.elevation);
+                samples.push(self.checked(row, Sample { elevation, ..end })?);
             }
         }
         let mut heights: Vec<f64> = rows.iter().filter_map(|row| row.height).collect();

@@ -16,11 +16,13 @@ mod sqlite;
 mod table;
 mod text;
 mod units;
+mod vertical;
 mod walls;
 
 pub(crate) use agents::BODY_HEIGHTS;
 pub use agents::{Agent, Sample, Trajectories, TrajectoryFormat};
 pub use options::TrajectoryOptions;
+pub use vertical::ZMeaning;
 pub use walls::{Wall, parse_walls, read_walls};
 
 use std::io::Read;
@@ -29,16 +31,26 @@ use throng_asset::{Error, Report, Result};
 
 /// Reads a trajectory file, which may be compressed with gzip.
 pub fn read(path: &Path, options: &TrajectoryOptions, report: &dyn Report) -> Result<Trajectories> {
+    read_with_z(path, options, None, report)
+}
+
+/// As [`read`], with what the user says the file's z means.
+pub fn read_with_z(
+    path: &Path,
+    options: &TrajectoryOptions,
+    z: Option<ZMeaning>,
+    report: &dyn Report,
+) -> Result<Trajectories> {
     let mut bytes = Vec::new();
     let unreadable = |cause| Error::reading(path, cause);
     let mut file = File::open(path).map_err(unreadable)?;
     (&mut file).take(sqlite::MAGIC.len() as u64).read_to_end(&mut bytes).map_err(unreadable)?;
     // A database is read where it lies, since its journal may lie beside it.
     let read = if bytes == sqlite::MAGIC && path.is_file() {
-        options.check().and_then(|()| sqlite::read(path, options, report))
+        options.check().and_then(|()| sqlite::read(path, options, z, report))
     } else {
         file.read_to_end(&mut bytes).map_err(unreadable)?;
-        parse(&bytes, options, report)
+        parse_with_z(&bytes, options, z, report)
     };
     read.map_err(|error| error.in_file(path))
 }
@@ -49,11 +61,21 @@ pub fn parse(
     options: &TrajectoryOptions,
     report: &dyn Report,
 ) -> Result<Trajectories> {
+    parse_with_z(bytes, options, None, report)
+}
+
+/// As [`parse`], with what the user says the file's z means.
+pub fn parse_with_z(
+    bytes: &[u8],
+    options: &TrajectoryOptions,
+    z: Option<ZMeaning>,
+    report: &dyn Report,
+) -> Result<Trajectories> {
     options.check()?;
     let bytes = text::unpacked(bytes)?;
     if bytes.starts_with(sqlite::MAGIC) {
-        sqlite::parse(&bytes, options, report)
+        sqlite::parse(&bytes, options, z, report)
     } else {
-        table::parse(&text::decode(&bytes)?, options, report)
+        table::parse(&text::decode(&bytes)?, options, z, report)
     }
 }

@@ -2,6 +2,7 @@
 
 use super::gather::{Gatherer, InputRow, RowId};
 use super::text::excerpt;
+use super::vertical::{self, ZColumn, ZMeaning};
 use super::{Sample, Trajectories, TrajectoryFormat, TrajectoryOptions, Wall, parse_walls};
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params};
@@ -14,13 +15,14 @@ pub(super) const MAGIC: &[u8] = b"SQLite format 3\0";
 pub(super) fn read(
     path: &Path,
     options: &TrajectoryOptions,
+    z: Option<ZMeaning>,
     report: &dyn Report,
 ) -> Result<Trajectories> {
     match open(path) {
-        Ok(database) => read_tables(&database, options, report),
+        Ok(database) => read_tables(&database, options, z, report),
         // A database in write-ahead mode cannot be opened in a read-only folder, but a copy can.
         Err(_) => {
-            parse(&std::fs::read(path).map_err(|e| Error::reading(path, e))?, options, report)
+            parse(&std::fs::read(path).map_err(|e| Error::reading(path, e))?, options, z, report)
         }
     }
 }
@@ -29,6 +31,7 @@ pub(super) fn read(
 pub(super) fn parse(
     bytes: &[u8],
     options: &TrajectoryOptions,
+    z: Option<ZMeaning>,
     report: &dyn Report,
 ) -> Result<Trajectories> {
     let copy = || -> std::io::Result<_> {
@@ -40,7 +43,7 @@ pub(super) fn parse(
     let (_folder, path) = copy().map_err(|cause| {
         Error::new(format!("cannot copy it to a temporary file: {cause}"), "free some space")
     })?;
-    read_tables(&open(&path).map_err(unreadable)?, options, report)
+    read_tables(&open(&path).map_err(unreadable)?, options, z, report)
 }
 
 fn open(path: &Path) -> rusqlite::Result<Connection> {
@@ -73,6 +76,7 @@ fn texts(database: &Connection, query: &str, arguments: impl Params) -> Result<V
 fn read_tables(
     database: &Connection,
     options: &TrajectoryOptions,
+    z: Option<ZMeaning>,
     report: &dyn Report,
 ) -> Result<Trajectories> {
     for table in ["trajectory_data", "metadata"] {
@@ -94,12 +98,17 @@ fn read_tables(
     let fps = options.fps_given(metadata(database, "fps")?.map(rate).transpose()?)?;
     let fps = fps.ok_or_else(|| Error::new("no frame rate in the file", "pass --fps"))?;
     options.unit_given(Some(1.0))?;
-    let agents = rows(database, fps)?.finish(report)?;
+    let has_z = columns(database, "trajectory_data")?.iter().any(|name| name == "pos_z");
+    let column = if has_z { ZColumn::Other } else { ZColumn::Absent };
+    column.require(z)?;
+    let mut agents = rows(database, fps, column, z)?.finish(report)?;
+    let has_elevations = vertical::settle(&mut agents, column, z, report);
     let walls = walls(database, report).unwrap_or_else(|error| {
         report.warn(&format!("the geometry is left out: {}", error.problem));
         Vec::new()
     });
-    Ok(Trajectories { format: TrajectoryFormat::JuPedSim, fps: Some(fps), agents, walls })
+    let format = TrajectoryFormat::JuPedSim;
+    Ok(Trajectories { format, fps: Some(fps), agents, has_elevations, walls })
 }
 
 fn metadata(database: &Connection, key: &str) -> Result<Option<String>> {
@@ -107,11 +116,13 @@ fn metadata(database: &Connection, key: &str) -> Result<Option<String>> {
     Ok(database.query_row(query, [key], |row| row.get(0)).optional().map_err(unreadable)?.flatten())
 }
 
-fn rows(database: &Connection, fps: f64) -> Result<Gatherer> {
+fn rows(database: &Connection, fps: f64, column: ZColumn, z: Option<ZMeaning>) -> Result<Gatherer> {
     let names = columns(database, "trajectory_data")?;
     let has_orientation = ["ori_x", "ori_y"].iter().all(|name| names.iter().any(|has| has == name));
     let orientation = if has_orientation { "ori_x, ori_y" } else { "0, 0" };
-    let query = format!("SELECT id, frame, pos_x, pos_y, {orientation} FROM trajectory_data");
+    let pos_z = if column == ZColumn::Absent { "NULL" } else { "pos_z" };
+    let query =
+        format!("SELECT id, frame, pos_x, pos_y, {orientation}, {pos_z} FROM trajectory_data");
     let mut statement = database.prepare(&query).map_err(unreadable)?;
     let mut found = statement.query([]).map_err(unreadable)?;
     let mut gatherer = Gatherer::new("row", Some(fps));
@@ -135,6 +146,11 @@ fn rows(database: &Connection, fps: f64) -> Result<Gatherer> {
         let start = Sample {
             time: required(1, "frame")?,
             position: [required(2, "pos_x")?, required(3, "pos_y")?],
+            elevation: match z {
+                Some(ZMeaning::Elevation) => vertical::checked(required(6, "pos_z")?)
+                    .map_err(|error| error.within(format_args!("row {place}")))?,
+                _ => number(6).unwrap_or(f64::NAN),
+            },
             orientation: number(4).zip(number(5)).map(Into::into),
         };
         gatherer.add(RowId::Number(id), InputRow { place, start, end: None, height: None });

@@ -7,6 +7,7 @@ use super::numbers::{Decimal, is_number};
 use super::scales::Scales;
 use super::text::excerpt;
 use super::units::length_unit;
+use super::vertical::{self, ZColumn, ZMeaning};
 use super::{Sample, Trajectories, TrajectoryFormat, TrajectoryOptions};
 use std::ops::ControlFlow::{Break, Continue};
 use throng_asset::{Error, Report, Result};
@@ -19,6 +20,7 @@ const LARGEST_EXACT_ID: f64 = 9e15;
 pub(super) fn parse(
     text: &str,
     options: &TrajectoryOptions,
+    z: Option<ZMeaning>,
     report: &dyn Report,
 ) -> Result<Trajectories> {
     let mut layout = TableLayout::find(text)?;
@@ -30,16 +32,27 @@ pub(super) fn parse(
     };
     let widths = Widths::of(&layout).ok_or_else(no_rows)?;
     let scales = Scales::find(&layout, format, options)?;
+    let column = match &layout.columns {
+        Columns { z: None, .. } => ZColumn::Absent,
+        Columns { height: None, counts_frames, .. }
+            if *counts_frames || format == TrajectoryFormat::PeTrack =>
+        {
+            ZColumn::OfTracker
+        }
+        _ => ZColumn::Other,
+    };
+    column.require(z)?;
     let reader = RowReader {
         columns: &layout.columns,
         decimal: decimal_mark(&layout)?,
-        has_height_in_z: format == TrajectoryFormat::PeTrack || layout.columns.counts_frames,
+        needs_z: z == Some(ZMeaning::Elevation),
         scales: &scales,
     };
-    let agents = gather(&layout, &widths, &reader, report)?.finish(report)?;
+    let mut agents = gather(&layout, &widths, &reader, report)?.finish(report)?;
     scales.check_pace(&agents, &layout, report)?;
     scales.check_clock(&agents, &layout, report);
-    Ok(Trajectories { format, fps: scales.fps, agents, walls: Vec::new() })
+    let has_elevations = vertical::settle(&mut agents, column, z, report);
+    Ok(Trajectories { format, fps: scales.fps, agents, has_elevations, walls: Vec::new() })
 }
 
 /// Reads every row but for repeated headers and summaries.
@@ -140,14 +153,15 @@ struct RowReader<'a> {
     columns: &'a Columns,
     decimal: Decimal,
     scales: &'a Scales,
-    /// Trackers give body height as z. Simulators, which count seconds, give the floor's level.
-    has_height_in_z: bool,
+    /// Whether a row without a z is a mistake.
+    needs_z: bool,
 }
 
 impl RowReader<'_> {
     /// A row, or none if it says that the agent has no position.
     fn read<'c>(&self, line: usize, cells: &[&'c str]) -> Result<Option<(RowId<'c>, InputRow)>> {
-        let Columns { id, time, position: [x, y], z, height, orientation, end, .. } = self.columns;
+        let Columns { id, time, position: [x, y], z, height, orientation, end, end_z, .. } =
+            self.columns;
         let cell = |column: &Column, what: &str| {
             cells.get(column.index).copied().ok_or_else(|| {
                 Error::new(format!("the row ends before its {what}"), "complete it or remove it")
@@ -157,19 +171,27 @@ impl RowReader<'_> {
             return Ok(None);
         }
         let length = |column, what| self.number(cell(column, what)?, what, self.scales.length);
-        let sample = |time, x, y| -> Result<Sample> {
-            let position = [length(x, "x")?, length(y, "y")?];
-            Ok(Sample { time: self.time(cell(time, "time")?)?, position, orientation: None })
-        };
         let optional = |column: &Column| self.decimal.read(cells.get(column.index)?);
-        let height = height.as_ref().or(z.as_ref().filter(|_| self.has_height_in_z));
-        let height = height.and_then(|column| {
-            let unit = column.unit.as_deref().and_then(length_unit);
-            Some(optional(column)? * unit.unwrap_or(self.scales.length))
-        });
+        let unit = |column: &Column| {
+            column.unit.as_deref().and_then(length_unit).unwrap_or(self.scales.length)
+        };
+        let optional_length = |column: &Column| Some(optional(column)? * unit(column));
+        let sample = |time, x, y, z: &Option<Column>| -> Result<Sample> {
+            let position = [length(x, "x")?, length(y, "y")?];
+            let elevation = match z {
+                Some(z) if self.needs_z => {
+                    vertical::checked(self.number(cell(z, "z")?, "z", unit(z))?)?
+                }
+                _ => z.as_ref().and_then(optional_length).unwrap_or(f64::NAN),
+            };
+            let time = self.time(cell(time, "time")?)?;
+            Ok(Sample { time, position, elevation, orientation: None })
+        };
+        let height = height.as_ref().and_then(optional_length);
         let facing = orientation.as_ref().and_then(|[x, y]| Some([optional(x)?, optional(y)?]));
-        let end = end.as_ref().map(|[time, x, y]| sample(time, x, y).map(Box::new)).transpose()?;
-        let start = Sample { orientation: facing, ..sample(time, x, y)? };
+        let end =
+            end.as_ref().map(|[time, x, y]| sample(time, x, y, end_z).map(Box::new)).transpose()?;
+        let start = Sample { orientation: facing, ..sample(time, x, y, z)? };
         Ok(Some((self.id(cell(id, "id")?)?, InputRow { place: line, start, end, height })))
     }
 

@@ -4,19 +4,38 @@
 use super::cast::Cast;
 use super::clock::TickClock;
 use super::path::{PathPoint, Stretch};
+use crate::ground::{Footing, Vicinity};
 use crate::playback::runtime::{abandon, matrices, world_bones};
 use crate::recording::{Moment, Person, PersonTrack, Recorder};
 use rayon::prelude::*;
 use std::io;
 use throng::{AlignedBuffer, Buffer, Character, Crowd, GroundPoint, Waypoint};
-use throng_asset::math::{Vec3, narrow};
+use throng_asset::math::{Vec3, narrow, widen};
 use throng_formats::Affine;
 
 /// The ticks whose poses are gathered before all cores encode them.
 const WINDOW: usize = 16;
 
-/// The height of the ground at (x, z).
-pub type Terrain = fn(f64, f64) -> f64;
+/// The ground at (x, z), where it is the same for everyone.
+pub type Terrain = fn(f64, f64) -> Footing;
+
+/// What one person stands on at one tick.
+#[derive(Clone, Copy, Default)]
+struct Underfoot<'a> {
+    /// What their positions are measured from.
+    origin: Vec3,
+    terrain: Option<Terrain>,
+    /// The ground of their own path, which counts where there is no terrain.
+    vicinity: Option<Vicinity<'a>>,
+}
+
+impl Underfoot<'_> {
+    /// The ground under a point in world space, unless it is the plane y = 0.
+    fn footing(&self, point: Vec3) -> Option<Footing> {
+        let shared = self.terrain.map(|terrain| terrain(point.x, point.z));
+        shared.or_else(|| Some(self.vicinity?.footing(point)))
+    }
+}
 
 /// An agent, ready to be animated.
 pub(super) struct Walker<'a> {
@@ -30,8 +49,8 @@ pub(super) struct Walker<'a> {
 pub(super) struct Batch<'a> {
     crowd: Crowd,
     bones: AlignedBuffer,
-    /// For each row, what its positions are measured from.
-    origins: Vec<Vec3>,
+    /// For each row, its origin and its ground at the present tick.
+    rows: Vec<Underfoot<'a>>,
     clock: &'a TickClock,
     terrain: Option<Terrain>,
 }
@@ -43,8 +62,8 @@ struct Journey<'a, 'b> {
     stretches: &'a [Stretch<'a>],
     /// Its character and tick, once the present stretch has begun.
     present: Option<(Character, i64)>,
-    /// The frame, origin and heading of each pose in the window.
-    moments: Vec<(i64, Vec3, f64)>,
+    /// The frame, ground and heading of each pose in the window.
+    moments: Vec<(i64, Underfoot<'a>, f64)>,
     poses: Vec<Affine>,
     track: PersonTrack<'b>,
 }
@@ -52,10 +71,11 @@ struct Journey<'a, 'b> {
 impl Journey<'_, '_> {
     fn encode_window(&mut self) -> io::Result<()> {
         let bones = (self.poses.len() / self.moments.len().max(1)).max(1);
-        for ((frame, origin, heading), bones) in
+        for ((frame, underfoot, heading), bones) in
             self.moments.drain(..).zip(self.poses.chunks(bones))
         {
-            self.track.push(Moment { frame, bones, origin, heading })?;
+            let ground = &|point| underfoot.footing(point).map_or(0.0, |footing| footing.height);
+            self.track.push(Moment { frame, bones, origin: underfoot.origin, heading, ground })?;
         }
         self.poses.clear();
         Ok(())
@@ -70,14 +90,14 @@ impl<'a> Batch<'a> {
         terrain: Option<Terrain>,
     ) -> throng::Result<Self> {
         let crowd = cast.crowd(capacity).output(world_bones()).build()?;
-        let origins = vec![Vec3::zero(); capacity];
-        Ok(Self { bones: crowd.new_buffer(0)?, crowd, origins, clock, terrain })
+        let rows = vec![Underfoot::default(); capacity];
+        Ok(Self { bones: crowd.new_buffer(0)?, crowd, rows, clock, terrain })
     }
 
     /// Animates and writes some agents. `progress` hears how many more poses are done.
     pub fn record(
         &mut self,
-        walkers: &[Walker],
+        walkers: &'a [Walker<'a>],
         recorder: &mut Recorder,
         progress: &mut dyn FnMut(usize),
     ) -> io::Result<()> {
@@ -104,28 +124,21 @@ impl<'a> Batch<'a> {
     }
 
     /// Poses everyone who is still on their way, and counts them.
-    fn tick(&mut self, journeys: &mut [&mut Journey]) -> throng::Result<usize> {
+    fn tick(&mut self, journeys: &mut [&mut Journey<'a, '_>]) -> throng::Result<usize> {
         journeys.iter_mut().try_for_each(|journey| self.steer(journey))?;
         let count = self.crowd.len();
-        let origins = &self.origins;
-        let terrain = self.terrain;
-        let ground = |points: &mut [GroundPoint]| {
-            terrain.into_iter().for_each(|terrain| probe(terrain, |row| origins[row], points));
-        };
+        let ground = |points: &mut [GroundPoint]| probe(&self.rows, points);
         let seconds = self.clock.seconds(1) as f32;
         self.crowd.frame(seconds, [Buffer::new(&mut self.bones)])?.ground(&ground).run();
         journeys.iter_mut().try_for_each(|journey| self.collect(journey))?;
         Ok(count)
     }
 
-    fn steer(&mut self, journey: &mut Journey) -> throng::Result<()> {
+    fn steer(&mut self, journey: &mut Journey<'a, '_>) -> throng::Result<()> {
         let Some(stretch) = journey.stretches.first() else { return Ok(()) };
         let tick = journey.present.map_or(stretch.ticks.start, |(_, tick)| tick + 1);
-        let PathPoint { mut position, heading } = stretch.place(self.clock.seconds(tick));
-        if let Some(terrain) = self.terrain {
-            let Vec3 { x, z, .. } = position + stretch.origin();
-            position.y = terrain(x, z);
-        }
+        let time = self.clock.seconds(tick);
+        let PathPoint { position, heading } = stretch.place(time);
         let waypoint = Waypoint::at(narrow(position));
         let character = match journey.present {
             Some((character, _)) => {
@@ -134,6 +147,10 @@ impl<'a> Batch<'a> {
             }
             None => self.enter(journey.walker, stretch, waypoint)?,
         };
+        let origin = stretch.origin();
+        let vicinity = stretch.vicinity(time, origin.y + position.y);
+        self.rows[self.crowd.row(character)?] =
+            Underfoot { origin, terrain: self.terrain, vicinity };
         journey.present = Some((character, tick));
         Ok(())
     }
@@ -146,7 +163,6 @@ impl<'a> Batch<'a> {
     ) -> throng::Result<Character> {
         let character = self.crowd.spawn()?;
         let (velocity, heading) = stretch.entry();
-        self.origins[self.crowd.row(character)?] = stretch.origin();
         self.crowd.set_body(character, walker.person.look)?;
         self.crowd.set_size(character, walker.person.size as f32)?;
         self.crowd.set_style(character, walker.style, 0.0)?;
@@ -160,11 +176,11 @@ impl<'a> Batch<'a> {
     }
 
     /// Keeps an agent's pose if it is of a wanted frame, and lets it leave at the end of its stretch.
-    fn collect(&mut self, journey: &mut Journey) -> throng::Result<()> {
+    fn collect(&mut self, journey: &mut Journey<'a, '_>) -> throng::Result<()> {
         let Some((character, tick)) = journey.present else { return Ok(()) };
         if let Some(frame) = self.clock.frame(tick) {
             let row = self.crowd.row(character)?;
-            journey.moments.push((frame, self.origins[row], self.crowd.heading(character)?.into()));
+            journey.moments.push((frame, self.rows[row], self.crowd.heading(character)?.into()));
             journey.poses.extend_from_slice(matrices(self.bones.row(row)));
         }
         if tick + 1 == journey.stretches[0].ticks.end {
@@ -175,16 +191,13 @@ impl<'a> Batch<'a> {
     }
 }
 
-/// Sets the height and slope under points that are measured from their row's `origin`.
-fn probe(terrain: Terrain, origin: impl Fn(usize) -> Vec3, points: &mut [GroundPoint]) {
-    const STEP: f64 = 0.01;
+/// Sets the height and slope under points that are measured from their row's origin.
+fn probe(rows: &[Underfoot], points: &mut [GroundPoint]) {
     for point in points {
-        let Vec3 { x, z, .. } =
-            origin(point.row as usize) + throng_asset::math::widen(point.position);
-        let height = terrain(x, z);
-        point.position[1] = height as f32;
-        point.normal = narrow(
-            Vec3::new(height - terrain(x + STEP, z), STEP, height - terrain(x, z + STEP)) / STEP,
-        );
+        let row = &rows[point.row as usize];
+        if let Some(footing) = row.footing(row.origin + widen(point.position)) {
+            point.position[1] = (footing.height - row.origin.y) as f32;
+            point.normal = narrow(footing.normal);
+        }
     }
 }

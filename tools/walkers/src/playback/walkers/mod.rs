@@ -16,6 +16,7 @@ pub use cast::Cast;
 pub use clock::input_rate;
 
 use super::runtime::abandon;
+use crate::ground::survey;
 use crate::recording::{Count, OutputFormat, Person, PersonId, RecordingSetup, Table};
 use crate::trajectory::{Agent, Trajectories, TrajectoryFormat};
 use batch::{Batch, Walker};
@@ -23,7 +24,7 @@ use clock::TickClock;
 use path::Stretch;
 use std::ops::Range;
 use std::path::Path;
-use throng_asset::math::Vec3;
+use throng_asset::math::{Vec3, flat};
 use throng_asset::{Error, Report, Result};
 use throng_viewer::{Page, Panel};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -55,7 +56,7 @@ pub struct WalkSettings {
     pub page: Page,
     /// The walls and ground of a page.
     pub panel: Panel,
-    /// Uneven ground to walk on.
+    /// Uneven ground to set feet on, in place of the ground that the paths' elevations give.
     pub terrain: Option<Terrain>,
     /// An agent's colour, from its id.
     pub tint: fn(i64) -> u32,
@@ -107,9 +108,13 @@ pub fn animate(
         }
         report.warn(&nobody.to_string());
     }
-    let setup = setup(trajectories, cast, settings, &clock, &walkers);
+    let mut setup = setup(trajectories, cast, settings, &clock, &walkers);
+    let stretches = walkers.iter().flat_map(|walker| &walker.stretches);
+    let grounds = Vec::from_iter(stretches.clone().filter_map(|stretch| stretch.ground.as_ref()));
+    if !grounds.is_empty() && OutputFormat::of(path)? == OutputFormat::Page {
+        setup.panels[0].floors = Some(survey(&grounds));
+    }
     setup.write(path, report, |recorder| {
-        let stretches = walkers.iter().flat_map(|walker| &walker.stretches);
         let total = stretches.map(|stretch| stretch.ticks.end - stretch.ticks.start).sum::<i64>();
         let mut done = 0;
         let mut progress = |ticks: usize| {
@@ -139,6 +144,9 @@ fn walkers<'a>(
         let mut stretches = Stretch::all(&agent.samples, settings.max_gap.or(of_steps), clock);
         broken.extend((stretches.len() > 1).then(|| id_of(agent)));
         stretches.retain_mut(|stretch| clock.cut(&mut stretch.ticks));
+        if trajectories.has_elevations && settings.terrain.is_none() {
+            stretches.iter_mut().for_each(Stretch::lay_ground);
+        }
         if !stretches.is_empty() {
             let id = id_of(agent);
             let seed = xxh3_64_with_seed(id.to_string().as_bytes(), settings.seed);
@@ -190,17 +198,15 @@ fn setup(
         }
     }
     let anyone = trajectories.agents.first().and_then(|agent| agent.samples.first());
-    let place = anyone.map_or(Vec3::zero(), |sample| path::on_ground(sample.position));
+    let place = anyone.map_or(Vec3::zero(), path::in_space);
+    // Adding zero turns −0 into 0.
+    let rounded = (place / ORIGIN_GRID).map(|cells| cells.round() * ORIGIN_GRID + 0.0);
     RecordingSetup {
         looks: cast.looks().to_vec(),
         rate: clock.rate,
         frames: span.unwrap_or(0..1),
         census,
-        origin: if place.mag() > NEAR {
-            (place / ORIGIN_GRID).map(f64::round) * ORIGIN_GRID
-        } else {
-            Vec3::zero()
-        },
+        origin: if flat(place).mag() > NEAR { rounded } else { Vec3::unit_y() * rounded.y },
         page: settings.page.clone(),
         panels: vec![settings.panel.clone()],
         table: settings.table.clone(),

@@ -2,9 +2,10 @@
 
 use super::clock::TickClock;
 use super::facing::steadied;
+use crate::ground::{PathGround, Vicinity};
 use crate::trajectory::Sample;
 use std::ops::Range;
-use throng_asset::math::Vec3;
+use throng_asset::math::{Vec3, flat};
 use ultraviolet::DVec2;
 
 /// A gap is long if it exceeds these seconds, and also this many of the agent's usual steps.
@@ -18,7 +19,7 @@ const JUMP_SPEED: f64 = 12.0;
 /// many seconds apart, with these weights. It looks as far ahead as back, and so does not lag.
 const SMOOTHING_STEP: f64 = 0.07;
 const SMOOTHING_WEIGHTS: [f64; 9] = [0.04, 0.08, 0.12, 0.16, 0.2, 0.16, 0.12, 0.08, 0.04];
-/// The most that averaging moves anyone, in metres.
+/// The most that averaging moves anyone over the ground, in metres.
 const MOST_SMOOTHING: f64 = 0.05;
 /// Someone who enters at under these m/s is standing, so their velocity shows no direction.
 const STANDING_SPEED: f64 = 0.3;
@@ -30,8 +31,13 @@ const ENTRY_SECONDS: f64 = 0.3;
 const LEAST_AGREEMENT: f64 = 0.25;
 
 /// A ground point of a trajectory in throng's space.
-pub(super) fn on_ground([x, y]: [f64; 2]) -> Vec3 {
+fn on_ground([x, y]: [f64; 2]) -> Vec3 {
     Vec3::new(x, 0.0, -y)
+}
+
+/// Where a sample is in throng's space.
+pub(super) fn in_space(sample: &Sample) -> Vec3 {
+    on_ground(sample.position) + Vec3::unit_y() * sample.elevation
 }
 
 /// Samples that an agent walks through without leaving.
@@ -39,6 +45,8 @@ pub(super) struct Stretch<'a> {
     samples: &'a [Sample],
     /// For each sample, the way to face or zero; empty if the file has no orientations.
     facings: Vec<DVec2>,
+    /// The ground that the path itself gives, once it has been laid.
+    pub ground: Option<PathGround>,
     /// The ticks to animate.
     pub ticks: Range<i64>,
 }
@@ -55,7 +63,7 @@ impl<'a> Stretch<'a> {
         let max_gap =
             max_gap.unwrap_or_else(|| LONG_GAP_SECONDS.max(LONG_GAP_STEPS * usual_step(samples)));
         let goes_on = |from: &Sample, to: &Sample| {
-            let metres = (on_ground(to.position) - on_ground(from.position)).mag();
+            let metres = (in_space(to) - in_space(from)).mag();
             let seconds = to.time - from.time;
             seconds <= max_gap + 1e-6 && metres <= JUMP_METRES.max(JUMP_SPEED * seconds)
         };
@@ -64,14 +72,26 @@ impl<'a> Stretch<'a> {
             let ticks = clock.ticks(samples[0].time, samples[samples.len() - 1].time);
             let start = ticks.start.max(free);
             free = ticks.end.max(free);
-            Self { samples, facings: steadied(samples), ticks: start..free }
+            Self { samples, facings: steadied(samples), ground: None, ticks: start..free }
         };
         samples.chunk_by(goes_on).map(stretch).collect()
     }
 
+    /// Makes floors, ramps and stairs from the samples' elevations.
+    pub fn lay_ground(&mut self) {
+        let path =
+            Vec::from_iter(self.samples.iter().map(|sample| (sample.time, in_space(sample))));
+        self.ground = Some(PathGround::new(&path));
+    }
+
+    /// The laid ground around the agent at a time, when it is at this `height` in world space.
+    pub fn vicinity(&self, time: f64, height: f64) -> Option<Vicinity<'_>> {
+        self.ground.as_ref().map(|ground| ground.vicinity(time, height))
+    }
+
     /// A whole number of metres near the start, from which single precision is exact enough.
     pub fn origin(&self) -> Vec3 {
-        on_ground(self.samples[0].position).map(f64::round)
+        in_space(&self.samples[0]).map(f64::round)
     }
 
     /// The place at a time, measured from [`Self::origin`].
@@ -86,11 +106,12 @@ impl<'a> Stretch<'a> {
             facing += direction * weight;
         }
         let exact = self.between(time).0;
-        let shift = (mean - exact) / MOST_SMOOTHING;
+        let shift = flat(mean - exact) / MOST_SMOOTHING;
+        // A small shift is kept whole, and a large one eases towards the limit without a corner.
+        let position = exact + shift * (MOST_SMOOTHING / (1.0 + shift.mag_sq()).sqrt());
         PathPoint {
-            // A small shift is kept whole, and a large one eases towards the limit without a
-            // corner.
-            position: exact + shift * (MOST_SMOOTHING / (1.0 + shift.mag_sq()).sqrt()),
+            // The height has no limit, so that a kerb is climbed gradually.
+            position: Vec3 { y: mean.y, ..position },
             heading: (facing.mag() > LEAST_AGREEMENT).then(|| facing.x.atan2(facing.z)),
         }
     }
@@ -100,7 +121,7 @@ impl<'a> Stretch<'a> {
         let [start, end] = self.span();
         let seconds = (end - start).min(ENTRY_SECONDS);
         let (first, later) = (self.place(start), self.place(start + seconds));
-        let velocity = (later.position - first.position) / seconds.max(1e-3);
+        let velocity = flat(later.position - first.position) / seconds.max(1e-3);
         let home = on_ground(self.samples[0].position);
         let mut ways = self.samples.iter().map(|sample| on_ground(sample.position) - home);
         let way = match velocity.mag() < STANDING_SPEED {
@@ -138,10 +159,12 @@ impl<'a> Stretch<'a> {
             ends.map(|at| on_ground(self.facings.get(at).copied().unwrap_or_default().into()));
         let facing = |own: Vec3, other: Vec3| if own == Vec3::zero() { other } else { own };
         let origin = self.origin();
-        (
-            blend(on_ground(from.position) - origin, on_ground(to.position) - origin),
-            blend(facing(first, second), facing(second, first)),
-        )
+        let [start, end] = ends.map(|at| {
+            let place = in_space(&self.samples[at]);
+            let y = self.ground.as_ref().map_or(place.y, |ground| ground.heights()[at]);
+            Vec3 { y, ..place } - origin
+        });
+        (blend(start, end), blend(facing(first, second), facing(second, first)))
     }
 }
 

@@ -1,6 +1,11 @@
 //! The demonstration: a small simulation of two streams of people that cross on rolling ground.
+//! One of them then goes over a flight of steps.
 //!
 //! It stands in for a user's simulator, and gives nothing but positions.
+
+mod site;
+
+pub use site::terrain;
 
 use super::walkers::{self, Cast, Summary, WalkSettings};
 use crate::trajectory::{Agent, Sample, Trajectories, TrajectoryFormat};
@@ -16,7 +21,7 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 /// The steps of the simulation in a second.
 const RATE: f64 = 25.0;
 /// The simulation starts this many seconds early, so that the page opens on a full crossing.
-const WARM_UP: f64 = 16.0;
+const WARM_UP: f64 = 20.0;
 const SECONDS: f64 = 30.0;
 /// The metres from the middle to where a stream starts and ends, and to its sides.
 const HALF_LENGTH: f64 = 9.0;
@@ -45,13 +50,17 @@ const REACTION: f64 = 0.3;
 const MOST_ACCELERATION: f64 = 4.0;
 /// Someone enters only when nobody is within these metres of the place.
 const ENTRY_ROOM: f64 = 1.0;
+/// The m/s at which anyone takes the steps, and the m/s² with which they slow down for them.
+const STEPS_SPEED: f64 = 0.65;
+const BRAKING: f64 = 1.2;
+/// People keep these metres from the sides of the steps.
+const EDGE_ROOM: f64 = 0.45;
+/// Before the steps their stream narrows to that width, by this many metres a side for each metre.
+const FUNNEL: f64 = 0.4;
+/// The other stream stays these metres short of the steps.
+const PASSING_ROOM: f64 = 0.6;
 /// The frames that are timed. The number is odd, so that one of them is the median.
 const TIMED_FRAMES: i32 = 41;
-
-/// Gentle hills, of slopes up to about one in six.
-pub fn terrain(x: f64, z: f64) -> f64 {
-    0.26 * (0.42 * x + 0.6).sin() * (0.36 * z).cos() + 0.05 * (0.8 * x - 0.9 * z).sin()
-}
 
 /// Someone in the simulation.
 struct Pedestrian {
@@ -75,6 +84,23 @@ impl Pedestrian {
         let position =
             DVec2::new(-way.y, way.x) * ((2.0 * side - 1.0) * HALF_WIDTH) - way * HALF_LENGTH;
         Self { agent, position, velocity: wish, wish }
+    }
+
+    /// Keeps those who head for the steps slow on them and off their sides, and the others clear of
+    /// them.
+    fn heed_steps(&mut self) {
+        let DVec2 { x: along, y: aside } = site::on_steps(self.position);
+        let [forwards, sideways] = site::AXES;
+        if self.wish.dot(forwards) < self.wish.mag() / 2.0 {
+            self.position -= forwards * (along + PASSING_ROOM).max(0.0);
+            return;
+        }
+        let metres_off = (-along).max(along - site::LENGTH).max(0.0);
+        let room = site::HALF_WIDTH - EDGE_ROOM + FUNNEL * metres_off;
+        self.position -= sideways * (aside - aside.clamp(-room, room));
+        // Even braking from this speed reaches the steps at theirs.
+        let fastest = (STEPS_SPEED.powi(2) + 2.0 * BRAKING * metres_off).sqrt();
+        self.velocity /= (self.velocity.mag() / fastest).max(1.0);
     }
 
     /// Towards their wish, and away from where each other person would come too near.
@@ -117,19 +143,22 @@ fn streams() -> Trajectories {
             let sample = Sample {
                 time: elapsed - WARM_UP,
                 position: one.position.into(),
+                elevation: site::ramp(one.position),
                 orientation: None,
             };
             agents[one.agent].samples.push(sample);
         }
     }
     agents.sort_by_key(|agent| agent.id);
-    Trajectories { format: TrajectoryFormat::Csv, fps: Some(RATE), agents, walls: Vec::new() }
+    let format = TrajectoryFormat::Csv;
+    Trajectories { format, fps: Some(RATE), agents, has_elevations: true, walls: Vec::new() }
 }
 
 fn advance(walking: &mut [Pedestrian]) {
     let accelerations = Vec::from_iter(walking.iter().map(|one| one.acceleration(walking)));
     for (one, acceleration) in walking.iter_mut().zip(accelerations) {
         one.velocity += acceleration / RATE;
+        one.heed_steps();
         one.position += one.velocity / RATE;
     }
     for second in 0..walking.len() {
@@ -156,7 +185,8 @@ pub fn write(cast: &Cast, path: &Path, report: &dyn Report) -> Result<Summary> {
         "A simulation gives positions; throng picks the gaits and plants the feet".to_owned();
     settings.page.colouring = Colouring::Actor;
     settings.panel.ground =
-        Some(HeightField::sample([-HALF_LENGTH - 2.0; 2], [HALF_LENGTH + 2.0; 2], terrain));
+        Some(HeightField::sample([-HALF_LENGTH - 2.0; 2], [HALF_LENGTH + 2.0; 2], site::hills));
+    settings.panel.floors = Some(site::faces());
     walkers::animate(&streams(), cast, &settings, path, report)
 }
 
