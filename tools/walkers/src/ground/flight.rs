@@ -20,7 +20,7 @@ const LEAST_RISER_SHARE: f64 = 0.85;
 const STRAIGHT: f64 = 0.03;
 
 /// A steep part of a path.
-pub(super) struct Flight<'a> {
+pub(super) struct StairFlight<'a> {
     /// From the last mark on one level to the first on the other.
     pub marks: &'a [TrailMark],
     /// The whole path.
@@ -36,7 +36,7 @@ pub(super) struct Flight<'a> {
 /// A place on the ramp through the middles of the treads, and the first sample at or after it.
 type RampPoint = (usize, Vec3);
 
-impl Flight<'_> {
+impl StairFlight<'_> {
     /// The surface between each mark and the next. Absent if it is a gentle slope after all.
     pub fn surfaces(&self) -> Option<Vec<Surface>> {
         let [start, end] = self.levels;

@@ -1,7 +1,7 @@
 //! The ground of one path, and the part of it that is near a person at one time.
 
 use super::climbs::{Climb, SHORTEST_LANDING, climbs};
-use super::flight::Flight;
+use super::flight::StairFlight;
 use super::gentle;
 use super::surface::{Footing, Surface};
 use super::trail::{Timed, TrailMark, marks};
@@ -21,7 +21,7 @@ const RIDE_MARGIN: f64 = 0.3;
 
 /// A straight piece of a path, with the ground under it.
 #[derive(Clone, Debug)]
-pub(super) struct Way {
+pub(super) struct PathPiece {
     pub ends: [Vec3; 2],
     /// The metres of path at its ends.
     distances: [f64; 2],
@@ -33,7 +33,7 @@ pub(super) struct Way {
     rides: usize,
 }
 
-impl Way {
+impl PathPiece {
     /// The square of a point's distance from it over the ground.
     pub fn gap_squared(&self, point: Vec3) -> f64 {
         let (span, offset) = (flat(self.ends[1] - self.ends[0]), flat(point - self.ends[0]));
@@ -45,7 +45,7 @@ impl Way {
 /// The floors, ramps, stairs and lifts that one path gives.
 #[derive(Clone, Debug, Default)]
 pub struct PathGround {
-    ways: Vec<Way>,
+    ways: Vec<PathPiece>,
     surfaces: Vec<Surface>,
     /// The times of each ride in a lift.
     rides: Vec<Range<f64>>,
@@ -56,7 +56,7 @@ pub struct PathGround {
 #[derive(Clone, Copy, Debug)]
 pub struct Vicinity<'a> {
     /// None in a lift, and only one if all that are near have the same surface.
-    ways: &'a [Way],
+    ways: &'a [PathPiece],
     surfaces: &'a [Surface],
     /// The person's own height.
     height: f64,
@@ -92,7 +92,7 @@ impl PathGround {
         for (index, part) in parts.iter().enumerate() {
             under.extend(gentle::surfaces(part, &heights[index]).into_iter().map(Some));
             let Some(&Climb { first, last, .. }) = climbs.get(index) else { break };
-            under.extend(climb_surfaces(Flight {
+            under.extend(climb_surfaces(StairFlight {
                 marks: &marks[first..=last],
                 path,
                 levels: [heights[index][part.len() - 1], heights[index + 1][0]],
@@ -158,7 +158,7 @@ impl PathGround {
         if self.surfaces.last() != Some(&surface) {
             self.surfaces.push(surface);
         }
-        self.ways.push(Way {
+        self.ways.push(PathPiece {
             ends: marks.map(|mark| mark.place),
             distances: marks.map(|mark| mark.distance),
             times,
@@ -173,7 +173,7 @@ impl PathGround {
     }
 
     /// Each piece of the path, with its ground.
-    pub(super) fn ways(&self) -> impl Iterator<Item = (&Way, &Surface)> {
+    pub(super) fn ways(&self) -> impl Iterator<Item = (&PathPiece, &Surface)> {
         self.ways.iter().map(|way| (way, &self.surfaces[way.surface]))
     }
 
@@ -200,7 +200,7 @@ impl PathGround {
         let Err(rides) = self.ride_at(time, RIDE_MARGIN) else {
             return Vicinity { ways: &[], surfaces, height };
         };
-        let Way { distances: [from, to], times: [start, end], .. } =
+        let PathPiece { distances: [from, to], times: [start, end], .. } =
             self.ways[self.way_at(time, rides)];
         let share = ((time - start) / (end - start).max(f64::MIN_POSITIVE)).clamp(0.0, 1.0);
         let distance = from + (to - from) * share;
@@ -218,8 +218,8 @@ impl PathGround {
 
 /// The surface between each of a climb's marks and the next, or none in a lift. The marks may start
 /// and end with some that are on its floors.
-fn climb_surfaces(climb: Flight) -> Vec<Option<Surface>> {
-    let Flight { marks, levels, tolerance, .. } = climb;
+fn climb_surfaces(climb: StairFlight) -> Vec<Option<Surface>> {
+    let StairFlight { marks, levels, tolerance, .. } = climb;
     let is_on =
         |mark: &&TrailMark, end: usize| (mark.place.y - levels[end]).abs() <= tolerance / 2.0;
     let before = marks[1..marks.len() - 1].iter().take_while(|mark| is_on(mark, 0)).count();
@@ -231,7 +231,7 @@ fn climb_surfaces(climb: Flight) -> Vec<Option<Surface>> {
     let middle = if rise > LOWEST_LIFT && rise > LIFT_SLOPE * run {
         vec![None; steep.len() - 1]
     } else {
-        let surfaces = Flight { marks: steep, ..climb }.surfaces().unwrap_or_else(|| {
+        let surfaces = StairFlight { marks: steep, ..climb }.surfaces().unwrap_or_else(|| {
             let mut heights = gentle::even_heights(steep, tolerance);
             (heights[0], heights[steep.len() - 1]) = (levels[0], levels[1]);
             gentle::surfaces(steep, &heights)

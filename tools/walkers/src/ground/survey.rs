@@ -1,7 +1,7 @@
 //! Puts the ground of all paths together, for a page.
 
 use super::faces::add_faces;
-use super::path::{PathGround, Way};
+use super::path::{PathGround, PathPiece};
 use super::plane::Incline;
 use super::surface::Surface;
 use super::tiles::Tiles;
@@ -55,7 +55,7 @@ pub fn survey(grounds: &[&PathGround]) -> Floors {
 }
 
 /// The pieces of all paths by surface, with one surface for those on the same floor or flight.
-fn agreed<'a>(grounds: &[&'a PathGround]) -> Vec<(Vec<&'a Way>, Surface)> {
+fn agreed<'a>(grounds: &[&'a PathGround]) -> Vec<(Vec<&'a PathPiece>, Surface)> {
     let mut levels = BTreeMap::<i64, f64>::new();
     let mut level = |height: f64| {
         let band = (height / SAME_FLOOR).round() as i64;
@@ -88,7 +88,7 @@ struct SharedFlights {
 
 impl SharedFlights {
     /// The index of the flight that some ways are on, which is new if they fit no other.
-    fn join(&mut self, ways: &[&Way], own: Surface) -> usize {
+    fn join(&mut self, ways: &[&PathPiece], own: Surface) -> usize {
         let on_plane = |place: Vec3| Vec3 { y: own.plane.height(place), ..place };
         let places = [ways[0].ends[0], ways[ways.len() / 2].ends[0], ways[ways.len() - 1].ends[1]]
             .map(on_plane);

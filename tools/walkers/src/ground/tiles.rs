@@ -1,7 +1,7 @@
 //! A grid of square tiles, each with the ground of the nearest path, in as many layers as there are
 //! storeys.
 
-use super::path::Way;
+use super::path::PathPiece;
 use super::surface::Surface;
 use std::collections::HashMap;
 use throng_asset::math::{Vec3, flat};
@@ -41,7 +41,7 @@ impl Tiles {
     }
 
     /// Lays ground around a piece of path. Gives up once there are more than `most` layers.
-    pub fn lay(&mut self, way: &Way, surface: Surface, most: usize) -> Option<()> {
+    pub fn lay(&mut self, way: &PathPiece, surface: Surface, most: usize) -> Option<()> {
         let reach = MARGIN.max(self.side);
         let [from, to] = way.ends;
         // A long way is laid in pieces, since the box around all of it would be mostly empty.
