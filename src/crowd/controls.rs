@@ -193,7 +193,7 @@ impl Crowd {
         self.roster.occupant_mut(character)?.set(flag::WILL_JUMP, true);
         let (state, parts) = self.quads_mut(character)?;
         parts.locomotion.iter().for_each(|walk| walk.state.jump(state));
-        parts.declared.feet.iter().for_each(|feet| feet.jump(state));
+        parts.feet.iter().for_each(|feet| feet.jump(state));
         Ok(())
     }
 

@@ -105,7 +105,7 @@ impl Crowd {
     /// Fails if the program does not plant feet.
     pub fn foot_contacts(&self, character: Character) -> Result<[bool; 2]> {
         let missing = || Error::invalid("the program plants no feet; add `plant_feet`");
-        Ok(self.parts().declared.feet.as_ref().ok_or_else(missing)?.locks(self.quads(character)?))
+        Ok(self.parts().feet.as_ref().ok_or_else(missing)?.locks(self.quads(character)?))
     }
 
     /// A character's size.

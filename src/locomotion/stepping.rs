@@ -69,7 +69,7 @@ fields! {
 
 /// Where a character's rhythm is in the state.
 #[derive(Clone, Copy)]
-pub(super) struct Stepping {
+pub(super) struct Stepper {
     rhythm: Field<Rhythm, Advance>,
     /// The steps of the gaits' cycle.
     pub steps: usize,
@@ -115,7 +115,7 @@ impl RhythmInLanes {
     }
 }
 
-impl Stepping {
+impl Stepper {
     pub fn new(layout: &mut StateLayout, steps: usize) -> Self {
         Self { rhythm: layout.advance(Rhythm { cadence: 1.0, ..Rhythm::default() }), steps }
     }

@@ -24,7 +24,7 @@ const FULL_FLIGHT: f32 = 1.15;
 
 /// The numbers of a gait's row. Those without a comment are as [`super::footfalls::Footfalls`] has them.
 #[derive(Clone, Copy)]
-enum Column {
+enum GaitNumber {
     StepSeconds,
     Limp,
     Swing,
@@ -172,7 +172,7 @@ fn stance(idle: &Clip, ahead: f32) -> Option<[f32; 2]> {
 }
 
 impl Blend<'_> {
-    fn mean(&self, column: Column) -> Scalar {
+    fn mean(&self, column: GaitNumber) -> Scalar {
         let read = |row: Scalar| self.table.numbers.read(row, column as usize);
         let first = read(self.gaits[0].0);
         // What all gaits agree on needs no blending.
@@ -183,19 +183,19 @@ impl Blend<'_> {
     }
 
     pub fn limp(&self) -> Scalar {
-        self.mean(Column::Limp)
+        self.mean(GaitNumber::Limp)
     }
 
     /// The steps a second on level ground.
     pub fn cadence(&self) -> Scalar {
         let (table, speed) = (self.table, self.velocity.length());
-        let own = 1.0 / self.mean(Column::StepSeconds);
+        let own = 1.0 / self.mean(GaitNumber::StepSeconds);
         let least = match self.is_planted {
             true => {
                 let (sin, cos) = table.locomotion.ahead().sin_cos();
                 let aside = self.velocity.dot([cos, 0.0, -sin].into()).abs();
                 let longest = table.of_style(self.style, |style| table.longest_side_step(style));
-                (speed / self.mean(Column::LongestStep)).at_least(aside / longest)
+                (speed / self.mean(GaitNumber::LongestStep)).at_least(aside / longest)
             }
             // Only planting can make a step longer than the gait has it.
             false => self.pace.abs() * own,
@@ -208,20 +208,20 @@ impl Blend<'_> {
     pub fn share(&self, cadence: Scalar) -> Scalar {
         /// A share this near to all of it is all, so that rounding costs no sample of the idle.
         const NEARLY: f32 = 0.995;
-        let share = self.pace / (cadence * self.mean(Column::StepSeconds));
+        let share = self.pace / (cadence * self.mean(GaitNumber::StepSeconds));
         (share * (1.0 / NEARLY)).clamp(-1.0, 1.0)
     }
 
     /// The travel of the gaits in two steps, in model space.
     pub fn stride(&self) -> Vector {
-        Vector::join([self.mean(Column::StrideX), 0.0.into(), self.mean(Column::StrideZ)])
+        Vector::join([self.mean(GaitNumber::StrideX), 0.0.into(), self.mean(GaitNumber::StrideZ)])
     }
 
     /// For how many steps a foot is in the air. A run that is played at a walker's speed does not fly.
     pub fn swing(&self) -> Scalar {
         let fastest_walk = self.table.of_style(self.style, |style| style.fastest_walk);
         let flight = (self.velocity.length() / fastest_walk - 1.0).at_least(0.0);
-        self.mean(Column::Swing)
+        self.mean(GaitNumber::Swing)
             .at_most(flight.mul_add(1.0 / (FULL_FLIGHT - 1.0), WALKING_SWINGS[2]))
     }
 }

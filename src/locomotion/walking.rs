@@ -2,7 +2,7 @@
 
 use super::cadence::{STAIR_SLOPES, on_stairs};
 use super::steering::{Course, Steering, StoredWaypoint};
-use super::stepping::{Circumstances, PAUSE, RhythmInLanes, Stepping};
+use super::stepping::{Circumstances, PAUSE, RhythmInLanes, Stepper};
 use super::styles::{StyleMix, StyleState};
 use super::table::{Blend, GaitTable};
 use super::{Locomotion, Waypoint};
@@ -22,7 +22,7 @@ const STANDING_PHASE: f32 = 0.75;
 #[derive(Clone, Copy)]
 pub(crate) struct WalkState {
     steering: Steering,
-    stepping: Stepping,
+    stepping: Stepper,
     /// A locomotion with one style stores none.
     styles: Option<StyleState>,
     pub style_count: usize,
@@ -88,7 +88,7 @@ impl WalkOperation {
     pub fn new(locomotion: &Locomotion, declared: &mut Declarations) -> Self {
         let state = WalkState {
             steering: Steering::new(&mut declared.state),
-            stepping: Stepping::new(&mut declared.state, locomotion.steps),
+            stepping: Stepper::new(&mut declared.state, locomotion.steps),
             styles: (locomotion.styles.len() > 1).then(|| StyleState::new(&mut declared.state)),
             style_count: locomotion.styles.len(),
             ahead: locomotion.ahead(),
@@ -149,7 +149,7 @@ impl WalkOperation {
     fn blend(&self, evaluation: &Evaluation, style: Scalar, course: &Course) -> Blend<'_> {
         let velocity =
             course.rotation.inverse().rotate(course.velocity).scaled(1.0 / state::growth());
-        self.table.blend(style, velocity, evaluation.declared.feet.is_some())
+        self.table.blend(style, velocity, evaluation.declared.bearing.is_some())
     }
 
     /// See [`Circumstances::axes`].
@@ -160,17 +160,18 @@ impl WalkOperation {
 
     /// Moves the steps on. Events and root motion are those of the major style.
     fn advance(&self, evaluation: &Evaluation) -> Entry {
-        let (zero, one, feet) = (Scalar::from(0.0), Scalar::from(1.0), evaluation.declared.feet);
+        let (zero, one, bearing) =
+            (Scalar::from(0.0), Scalar::from(1.0), evaluation.declared.bearing);
         let steered = self.state.steering.advance(self.state.ahead);
         let (course, mix) = (&steered.course, self.mix(true));
         let [level, limp, swing, idle_rate] = mixed(mix, |style| {
             let blend = self.blend(evaluation, style, course);
             [blend.cadence(), blend.limp(), blend.swing(), 1.0 / self.idle_seconds(style)]
         });
-        let cadence = feet.map_or(level, |feet| {
+        let cadence = bearing.map_or(level, |bearing| {
             let (slope, speed) = (course.slope.abs(), course.velocity.length());
             let is_steep = slope - STAIR_SLOPES[0];
-            let climbing = when(is_steep, || on_stairs(level, speed, slope, feet.mean_shift()));
+            let climbing = when(is_steep, || on_stairs(level, speed, slope, bearing.load().shift));
             is_steep.if_positive(climbing, level)
         });
         let circumstances = Circumstances {
@@ -182,7 +183,7 @@ impl WalkOperation {
             axes: self.axes(course),
             stagger: self.table.stagger(mix.major),
             quickness: self.table.quickness(),
-            is_planted: feet.is_some(),
+            is_planted: bearing.is_some(),
         };
         let stepped = self.state.stepping.advance(steered.lead(), &steered.change, &circumstances);
         let idle = Clock::looping(stepped.rhythm.idle, one);

@@ -1,9 +1,9 @@
 //! What a program's operations share: its state, parameters, clip sets and tables.
 
-use super::feet::FeetState;
+use super::bearing::Bearing;
 use super::slot::SlotState;
 use super::{Parameter, Weight, WeightSource};
-use crate::state::{Field, FieldList, Host, StateLayout};
+use crate::state::{Field, FieldList, Finish, Host, StateLayout};
 use crate::{ClipSet, MirrorMap, Skeleton};
 use throng_kernels::Quad;
 
@@ -27,7 +27,7 @@ pub(crate) struct Declarations {
     pub switches: Vec<Parameter>,
     pub bone_weights: Vec<FieldList<f32, Host>>,
     /// Set if the program plants feet, which lets locomotion do more with its gaits.
-    pub feet: Option<FeetState>,
+    pub bearing: Option<Field<Bearing, Finish>>,
     /// Constant tables that tapes look quads up in.
     pub tables: Vec<Quad>,
 }
@@ -44,7 +44,7 @@ impl Declarations {
             parameter_names: Vec::new(),
             switches: Vec::new(),
             bone_weights: Vec::new(),
-            feet: None,
+            bearing: None,
             tables: Vec::new(),
         }
     }

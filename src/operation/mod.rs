@@ -4,6 +4,7 @@
 //! the calls by which a crowd sets those fields.
 
 pub(crate) mod aim;
+mod bearing;
 mod clock;
 mod declarations;
 pub(crate) mod easing;

@@ -63,7 +63,8 @@ impl ProgramBuilder {
     /// is in stance. Add it last, and once.
     pub fn plant_feet(&mut self, feet: Feet) -> &mut Self {
         let state = FeetState::new(&mut self.parts.declared.state);
-        if self.parts.declared.feet.replace(state).is_some() {
+        self.parts.declared.bearing = Some(state.bearing);
+        if self.parts.feet.replace(state).is_some() {
             return self
                 .refuse("plant_feet", Error::invalid("the feet are planted already; add it once"));
         }

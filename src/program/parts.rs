@@ -2,6 +2,7 @@
 
 use crate::graph::MachineOperation;
 use crate::locomotion::WalkOperation;
+use crate::operation::feet::FeetState;
 use crate::operation::host_pose::HostPoseOperation;
 use crate::operation::ik::GoalState;
 use crate::operation::layer::LayerOperation;
@@ -25,6 +26,7 @@ pub(crate) struct ProgramParts {
     pub host_poses: Vec<Arc<HostPoseOperation>>,
     pub goals: Vec<GoalState>,
     pub layers: Vec<LayerOperation>,
+    pub feet: Option<FeetState>,
     pub locomotion: Option<Arc<WalkOperation>>,
     pub matching: Option<Arc<MatchOperation>>,
 }
@@ -41,6 +43,7 @@ impl ProgramParts {
             host_poses: Vec::new(),
             goals: Vec::new(),
             layers: Vec::new(),
+            feet: None,
             locomotion: None,
             matching: None,
         }

@@ -31,7 +31,7 @@ const SETTLING: f32 = 0.1;
 const PASSING: f32 = 0.3;
 
 /// How the ground changes for one foot in one frame.
-pub(super) struct Climb {
+pub(super) struct GroundChange {
     /// What the foot had, after any heave.
     pub from: Plane,
     /// What is under it, or under its landing where it `seeks` one.
@@ -41,7 +41,7 @@ pub(super) struct Climb {
     pub other: Plane,
 }
 
-impl Climb {
+impl GroundChange {
     /// The factor on the foot's speed along its step.
     pub fn haste(&self, foot: &Foot) -> Scalar {
         let rise = self.from.rise_to(&self.to) / foot.length;

@@ -4,7 +4,7 @@
 //! the weight stays there, so the lock passes from heel to toe without a jump. A foot that lets go
 //! takes a step: to the landing that a walker's plan has for it, or else back to the animation.
 
-use super::climb::Climb;
+use super::climb::GroundChange;
 use super::foot::{Foot, LEVEL};
 use super::memory::{Interval, Memory};
 use super::treads::LOWEST_STEP;
@@ -13,7 +13,7 @@ use throng_kernels::{Quat, Scalar, Vector};
 
 /// A foot locks above this stance, and lets go below the next. The gap between them keeps a blend
 /// whose stance hovers around a half from flickering.
-pub(super) const LOCK_ABOVE: f32 = 0.6;
+const LOCK_ABOVE: f32 = 0.6;
 const RELEASE_BELOW: f32 = 0.4;
 /// A foot takes this long to grip the ground or let go, and at least this long for a step.
 const FADE_SECONDS: f32 = 0.1;
@@ -129,7 +129,13 @@ impl Lock<'_> {
     }
 
     /// Its new memory. `shift` moves its landing ahead, and `other` is the other foot's old memory.
-    pub fn advance(&self, stays: Scalar, climb: &Climb, shift: Scalar, other: &Memory) -> Memory {
+    pub fn advance(
+        &self,
+        stays: Scalar,
+        climb: &GroundChange,
+        shift: Scalar,
+        other: &Memory,
+    ) -> Memory {
         let (foot, plan, before) = (self.foot, &self.foot.plan, self.before);
         let Interval { seconds, moved, fresh, .. } = *self.interval;
         let leaves = before.locked - stays;
@@ -218,6 +224,25 @@ impl Lock<'_> {
 }
 
 impl Memory {
+    /// The memory of a foot that is just where the animation has it. A walker's is not locked but
+    /// about to land, so that it finds its tread.
+    pub fn blank(foot: &Foot) -> Self {
+        let (zero, is_down) = (Scalar::from(0.0), foot.contact.greater(LOCK_ABOVE));
+        Self {
+            points: [foot.ankle, foot.ankle + foot.sole],
+            offset: foot.plan.animated,
+            step: 1.0.into(),
+            way: zero,
+            grip: is_down,
+            locked: is_down * (1.0 - foot.plan.rules),
+            over: zero,
+            twist: zero,
+            base: zero,
+            slope: Vector::splat(0.0),
+            shift: zero,
+        }
+    }
+
     /// How the foot is turned from its animated rotation.
     pub fn turn(&self, foot: &Foot) -> Quat {
         let tilted = foot.contact.at_least(self.grip).lerp(1.0, foot.plan.weight);

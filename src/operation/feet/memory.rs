@@ -1,9 +1,7 @@
 //! What planted feet carry from frame to frame.
 
-use super::foot::Foot;
 use super::ground::{Plane, at_height};
-use super::lock::LOCK_ABOVE;
-use super::pelvis::Sinking;
+use crate::operation::bearing::{Bearing, BearingInLanes};
 use crate::operation::pose_clock::PoseClock;
 use crate::pose::ik::if_finite;
 use crate::state::{self, Advance, Counter, Field, Finish, Host, StateLayout, fields};
@@ -25,10 +23,6 @@ fields! {
         jumps: f32,
         /// The [`signature`] of its animated ankles.
         signature: f32,
-        /// Its [`Sinking`].
-        drop: f32,
-        speed: f32,
-        hips: f32,
         /// Where the character was, and its yaw if the feet shuffle.
         root: [f32; 3],
         yaw: f32,
@@ -62,6 +56,7 @@ pub(crate) struct FeetState {
     /// How often the character has jumped to another place or body.
     jumps: Field<Counter, Host>,
     last_pose: Field<LastPose, Finish>,
+    pub bearing: Field<Bearing, Finish>,
     /// The left, then the right.
     feet: [Field<StoredFoot, Finish>; 2],
 }
@@ -71,7 +66,7 @@ impl FeetState {
         let (clock, jumps) = layout.advance_beside_host(PoseClock::default(), Counter::default());
         let last_pose = layout.finish(LastPose { jumps: FORGOTTEN, ..LastPose::default() });
         let feet = [(); 2].map(|()| layout.finish(StoredFoot::default()));
-        Self { clock, jumps, last_pose, feet }
+        Self { clock, jumps, last_pose, bearing: layout.finish(Bearing::default()), feet }
     }
 
     /// Frees the feet of a character that has jumped.
@@ -82,11 +77,6 @@ impl FeetState {
     /// Whether the left and the right foot are locked.
     pub fn locks(&self, state: &[Quad]) -> [bool; 2] {
         self.feet.map(|foot| foot.read(state).locked > 0.0)
-    }
-
-    /// How far ahead of their plan the feet were last set down, to fit their treads.
-    pub fn mean_shift(&self) -> Scalar {
-        (self.feet[0].load().shift + self.feet[1].load().shift) * 0.5
     }
 
     /// Adds this frame to the time since the last pose.
@@ -101,9 +91,8 @@ impl FeetState {
         let jumped = self.jumps.load().differs_from(last_pose.jumps);
         let stale = Scalar::from(STALE_SECONDS).if_less(clock.seconds, 1.0.into(), jumped);
         let is_posed = clock.is_used(last_pose.tick) * (1.0 - jumped.greater(0.0));
-        let sinking =
-            Sinking { drop: last_pose.drop, speed: last_pose.speed, hips: last_pose.hips };
-        Remembered { seconds: clock.seconds, stale, is_posed, last_pose, sinking, feet }
+        let bearing = self.bearing.load();
+        Remembered { seconds: clock.seconds, stale, is_posed, last_pose, bearing, feet }
     }
 
     pub(super) fn save_foot(&self, side: usize, memory: &Memory) {
@@ -114,22 +103,14 @@ impl FeetState {
     pub(super) fn save_pose(
         &self,
         Interval { root, yaw, .. }: Interval,
-        sinking: Sinking,
+        bearing: BearingInLanes,
         ankles: Vector,
         signature: Scalar,
     ) {
         let jumps = if_finite(ankles, self.jumps.load().count, FORGOTTEN.into());
-        let (tick, Sinking { drop, speed, hips }) = (self.clock.load().tick, sinking);
-        self.last_pose.save(LastPoseInLanes {
-            tick,
-            jumps,
-            signature,
-            drop,
-            speed,
-            hips,
-            root,
-            yaw,
-        });
+        let tick = self.clock.load().tick;
+        self.last_pose.save(LastPoseInLanes { tick, jumps, signature, root, yaw });
+        self.bearing.save(bearing);
     }
 }
 
@@ -148,7 +129,7 @@ pub(super) struct Remembered {
     /// 1 where no time has passed since the last pose, as when a pose is read after a frame.
     is_posed: Scalar,
     last_pose: LastPoseInLanes,
-    pub sinking: Sinking,
+    pub bearing: BearingInLanes,
     feet: [StoredFootInLanes; 2],
 }
 
@@ -231,25 +212,6 @@ pub(super) struct Memory {
 }
 
 impl Memory {
-    /// The memory of a foot that is just where the animation has it. A walker's is not locked but
-    /// about to land, so that it finds its tread.
-    pub fn blank(foot: &Foot) -> Self {
-        let (zero, is_down) = (Scalar::from(0.0), foot.contact.greater(LOCK_ABOVE));
-        Self {
-            points: [foot.ankle, foot.ankle + foot.sole],
-            offset: foot.plan.animated,
-            step: 1.0.into(),
-            way: zero,
-            grip: is_down,
-            locked: is_down * (1.0 - foot.plan.rules),
-            over: zero,
-            twist: zero,
-            base: zero,
-            slope: Vector::splat(0.0),
-            shift: zero,
-        }
-    }
-
     pub fn ankle(&self) -> Vector {
         at_height(self.points[0], self.base + self.over)
     }

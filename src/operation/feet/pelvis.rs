@@ -1,9 +1,10 @@
 //! Lowers the pelvis so that both feet reach their ground.
 
-use super::climb::Climb;
+use super::climb::GroundChange;
 use super::foot::Foot;
 use super::lock::MAX_LIFT;
 use super::memory::{Interval, Memory};
+use crate::operation::bearing::BearingInLanes;
 use crate::operation::easing::decay;
 use throng_kernels::{Scalar, Vector};
 
@@ -28,20 +29,11 @@ const REACHING: f32 = 0.3;
 const MOMENTUM: f32 = 0.5;
 const FASTEST_PUSH: f32 = 0.25;
 
-/// How far the pelvis is lowered, and how fast a walker's spring is lowering it.
-#[derive(Clone, Copy)]
-pub(super) struct Sinking {
-    pub drop: Scalar,
-    pub speed: Scalar,
-    /// The animated height of a walker's hip joints over the character.
-    pub hips: Scalar,
-}
-
 /// What the pelvis answers to in one frame.
 pub(super) struct Pelvis<'a> {
     pub feet: &'a [Foot; 2],
     pub memories: &'a [Memory; 2],
-    pub climbs: &'a [Climb; 2],
+    pub climbs: &'a [GroundChange; 2],
     /// Where the ankles go, as seen from a pelvis that does not sway.
     pub ankles: [Vector; 2],
     pub interval: &'a Interval,
@@ -51,7 +43,7 @@ pub(super) struct Pelvis<'a> {
 }
 
 impl Pelvis<'_> {
-    pub fn sink(&self, before: Sinking) -> Sinking {
+    pub fn sink(&self, before: BearingInLanes) -> BearingInLanes {
         let (Foot { length: leg, size, plan, .. }, Interval { seconds, fresh, root, .. }) =
             (&self.feet[0], *self.interval);
         let needs = [0, 1].map(|side| self.feet[side].drop(self.ankles[side]));
@@ -62,7 +54,8 @@ impl Pelvis<'_> {
             flagged = fresh.if_positive(flagged, recovered.at_least(flagged));
         }
         if plan.weight.is(0.0) {
-            return Sinking { drop: flagged, speed: 0.0.into(), hips: 0.0.into() };
+            let zero = Scalar::from(0.0);
+            return BearingInLanes { drop: flagged, speed: zero, hips: zero, shift: zero };
         }
         let (rest, carried) = self.floor();
         let sprung = self.spring(before, rest, carried);
@@ -86,7 +79,8 @@ impl Pelvis<'_> {
         let pushed =
             ((drop - sprung.drop) / seconds.at_least(1e-3)).mul_add(MOMENTUM, sprung.speed);
         let speed = pushed.at_most(sprung.speed.at_least(*leg * FASTEST_PUSH));
-        Sinking { drop: flagged.lerp(drop, plan.weight), speed, hips }
+        let shift = (self.memories[0].shift + self.memories[1].shift) * 0.5;
+        BearingInLanes { drop: flagged.lerp(drop, plan.weight), speed, hips, shift }
     }
 
     /// How much the pelvis sinks for a foot that goes by its stance flags, from 0 to 1.
@@ -110,13 +104,13 @@ impl Pelvis<'_> {
     }
 
     /// A critically damped spring towards `rest`.
-    fn spring(&self, before: Sinking, rest: Scalar, carried: Scalar) -> Sinking {
+    fn spring(&self, before: BearingInLanes, rest: Scalar, carried: Scalar) -> BearingInLanes {
         let Interval { seconds, fresh, .. } = *self.interval;
         let stretch = before.drop + carried - rest;
         // This is the exact solution, and so the same however the time is cut into frames.
         let (push, left) =
             (stretch.mul_add(STIFFNESS, before.speed) * seconds, decay(seconds * STIFFNESS));
-        Sinking {
+        BearingInLanes {
             drop: fresh.if_positive(rest, (stretch + push).mul_add(left, rest)),
             speed: fresh.if_positive(0.0.into(), push.mul_add(-STIFFNESS, before.speed) * left),
             ..before

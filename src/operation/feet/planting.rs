@@ -1,12 +1,12 @@
 //! Plants both feet of a pose: asks for the ground, moves the feet and the pelvis, and solves the legs.
 
-use super::climb::Climb;
+use super::climb::GroundChange;
 use super::foot::{Foot, Leg};
 use super::footsteps::{Footsteps, Plan};
 use super::ground::{Plane, at_height};
 use super::lock::Lock;
 use super::memory::{FeetState, Interval, Memory, signature};
-use super::pelvis::{Pelvis, Sinking};
+use super::pelvis::Pelvis;
 use super::treads::{Footprint, Treads};
 use crate::Result;
 use crate::pose::ik::{EndRotation, Reach};
@@ -65,7 +65,12 @@ impl Planting<'_> {
         let climbs = [0, 1].map(|side| {
             let Plane { point, slope } = before[side].ground();
             let from = Plane { point: at_height(point, before[side].base + heave), slope };
-            Climb { from, to: found[side].0, seeks: seeks[side], other: before[1 - side].ground() }
+            GroundChange {
+                from,
+                to: found[side].0,
+                seeks: seeks[side],
+                other: before[1 - side].ground(),
+            }
         });
         let memories = [0, 1].map(|side| {
             let after =
@@ -86,9 +91,9 @@ impl Planting<'_> {
             heave,
             shuffle: self.shuffle,
         };
-        let sinking = pelvis.sink(remembered.sinking);
-        let drop = interval.repeats.if_positive(remembered.sinking.drop, sinking.drop);
-        let shift = at_height(sway, -drop).scaled(self.weight);
+        let mut bearing = pelvis.sink(remembered.bearing);
+        bearing.drop = interval.repeats.if_positive(remembered.bearing.drop, bearing.drop);
+        let shift = at_height(sway, -bearing.drop).scaled(self.weight);
         let hips = pose.skeleton.role_bone("hips")?;
         pose.shift(hips, self.world.model_vector(shift));
 
@@ -107,8 +112,7 @@ impl Planting<'_> {
             );
             self.state.save_foot(side, memory);
         }
-        let sinking = Sinking { drop, ..sinking };
-        self.state.save_pose(interval, sinking, ankles[0] + ankles[1], signature);
+        self.state.save_pose(interval, bearing, ankles[0] + ankles[1], signature);
         Ok(())
     }
 
