@@ -280,7 +280,7 @@ impl Crowd {
     }
 
     /// The last frame's events: by row, then by blend, then in playing order. In each blend only
-    /// the heaviest clip fires.
+    /// the heaviest clip fires, and in locomotion the heaviest gait.
     pub fn events(&self) -> &[Event] {
         self.events.fired()
     }

@@ -32,7 +32,7 @@ const MAX_STYLES: usize = throng_kernels::MAX_LANES;
 /// # fn main() -> Result<()> {
 /// let archive = Archive::read("person.throng")?;
 /// let mut program = Program::builder(&archive.skeleton());
-/// program.locomotion(&Locomotion::new(archive.clips())?).plant_feet(Feet::default().shuffle());
+/// program.locomotion(&Locomotion::new(archive.clips())?).plant_feet(Feet::default());
 /// let mut crowd = Crowd::builder(&program.build()?, 1000).build()?;
 /// let mut palettes = crowd.new_buffer(0)?;
 ///

@@ -186,6 +186,15 @@ fn a_plain_import_keeps_its_only_walk_and_says_what_it_lacks() {
     write(&[("walk", "Walk_Formal"), ("run", "Run"), ("step_left", "Dodge")], |_| {});
     let said = scratch.ok(&call).stderr;
     assert!(said.contains("gaits: Walk_Formal (1.35 m/s), Run (3.20 m/s)\n"), "{said}");
+    assert!(!said.contains("times as fast"), "{said}");
+    write(&[("walk", "Walk")], |Asset { clips, .. }| {
+        let info = &mut clips[0].info;
+        info.duration *= 2.0;
+        info.markers.iter_mut().chain(&mut info.events).for_each(|cue| cue.time *= 2.0);
+        info.probe.as_mut().unwrap().ground_velocity = Some([0.0, 1.35 / 2.0]);
+    });
+    let said = scratch.ok(&call).stderr;
+    assert!(said.contains("Walk is played 1.5"), "{said}");
     write(&[("walk", "Sneak"), ("run", "Run")], |_| {});
     assert!(scratch.ok(&call).stderr.contains("no clip is a walk, so"));
     write(&[("walk", "Walk")], |Asset { rig, .. }| {
@@ -274,11 +283,10 @@ fn the_page_plays_on_the_inputs_clock_with_its_walls() {
 /// What is asked of walking people, gathered over all of them.
 #[derive(Default)]
 struct Figures {
-    /// For each frame, the metres from the hips to the path, and the speed of the stillest ankle or toe.
+    /// For each frame, the metres from the hips to the path, and the speed of the stiller foot at
+    /// whichever of its ankle and toe is the lower, and so bears the weight.
     astray: Vec<f64>,
     stillest: Vec<f64>,
-    /// For each frame, the speed of the stiller ankle.
-    ankle: Vec<f64>,
     /// The metres that each foot moves while it touches the ground.
     slid: [f64; 2],
     walked: f64,
@@ -305,8 +313,11 @@ impl Figures {
             let steps = points.map(|point| flat(point[at] - point[at - 1]));
             self.astray.push(flat(hips[at] - path[at]));
             let seconds = person.times[at] - person.times[at - 1];
-            self.stillest.push(quantile(steps, 0.0) / seconds);
-            self.ankle.push(steps[0].min(steps[2]) / seconds);
+            let bearing = [0, 2].map(|ankle| {
+                let height = |point: usize| points[point][at].y - floors[point];
+                steps[ankle + usize::from(height(ankle + 1) < height(ankle))]
+            });
+            self.stillest.push(quantile(bearing, 0.0) / seconds);
             self.walked += flat(path[at] - path[at - 1]);
             for (side, slid) in self.slid.iter_mut().enumerate() {
                 let is_down = |&point: &usize| {
@@ -322,13 +333,12 @@ impl Figures {
     }
 }
 
-/// Gives the ninth decile of the stiller ankle's speed, which depends on how the gaits roll the foot.
 fn assert_walks(
     scratch: &Scratch,
     file: &str,
     options: trajectory::TrajectoryOptions,
     flags: &[&str],
-) -> f64 {
+) {
     let (file, bones) =
         (corpus(&format!("trajectories/{file}")), format!("hips,{}", FEET.join(",")));
     let stated = [("fps", options.fps), ("unit", options.unit)]
@@ -339,20 +349,18 @@ fn assert_walks(
     for agent in trajectory::read(file.as_ref(), &options, &Quiet).unwrap().agents {
         figures.add(&people[&agent.id.to_string()], &agent);
     }
-    let Figures { astray, stillest, ankle, slid, walked, left_behind } = figures;
+    let Figures { astray, stillest, slid, walked, left_behind } = figures;
     let [median, decile] = [0.5, 0.9].map(|share| quantile(stillest.clone(), share));
-    let ankle = quantile(ankle, 0.9);
     let (astray, slid) = (quantile(astray, 0.95), slid[0].max(slid[1]) / walked);
     let figures = format!(
         "{file} {flags:?}: hips {astray:.3} m, stiller foot {median:.3} and {decile:.3} m/s, \
-         stiller ankle {ankle:.3} m/s, slid {slid:.3} of the way, feet within {left_behind:.2} m"
+         slid {slid:.3} of the way, feet within {left_behind:.2} m"
     );
     println!("{figures}");
     assert!(
-        astray < 0.15 && median < 0.02 && decile < 0.15 && slid < 0.25 && left_behind < 0.85,
+        astray < 0.15 && median < 0.02 && decile < 0.15 && slid < 0.05 && left_behind < 0.85,
         "{figures}"
     );
-    ankle
 }
 
 #[test]
@@ -367,9 +375,7 @@ fn people_follow_real_trajectories_on_planted_feet() {
         ("crowdit.csv", None, None),
     ];
     for (file, fps, unit) in files {
-        let ankle =
-            assert_walks(&Scratch::new(), file, trajectory::TrajectoryOptions { fps, unit }, &[]);
-        assert!(ankle < 0.15, "{file}: the stiller ankle moves at {ankle} m/s");
+        assert_walks(&Scratch::new(), file, trajectory::TrajectoryOptions { fps, unit }, &[]);
     }
 }
 

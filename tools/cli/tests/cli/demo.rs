@@ -46,8 +46,8 @@ fn people_cross_on_the_ground_without_meeting() {
     // The joint of the toes stands 2.5 cm over the sole.
     let [lowest, usual] = [0.001, 0.5].map(|share| quantile(clearances.clone(), share));
     assert!(lowest > 0.01 && usual < 0.035, "toes are {lowest} and {usual} m over the ground");
-    let usual = quantile(on_steps, 0.5);
-    assert!((0.01..0.035).contains(&usual), "toes are {usual} m over the steps");
+    let [lowest, usual] = [0.005, 0.5].map(|share| quantile(on_steps.clone(), share));
+    assert!(lowest > 0.0 && usual < 0.035, "toes are {lowest} and {usual} m over the steps");
     let [down, up] = [0.1, 0.9].map(|share| quantile(climbs.clone(), share));
     assert!(down < -0.3 && up > 0.3, "people climb from {down} to {up} m in a second");
     let [slow, fast] = [0.1, 0.9].map(|share| quantile(paces.clone(), share));

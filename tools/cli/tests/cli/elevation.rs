@@ -102,7 +102,7 @@ fn feet_stand_on_treads_and_in_lifts_and_the_contacts_say_so() {
             clearances.extend(is_climbing.then_some(lowest.unwrap_or(f64::INFINITY)));
         }
         // The joint of the toes stands 2.5 cm over the sole.
-        let usual = quantile(clearances, 0.5);
+        let usual = quantile(clearances, 0.95);
         assert!(usual < 0.035, "{id}: the toe of a foot in contact is {usual} m from the ground");
     }
 }
