@@ -20,6 +20,7 @@ pub(super) fn order(nodes: &[Node]) -> Vec<usize> {
         ready: HashMap::default(),
         queue: Vec::new(),
         order: Vec::new(),
+        chains: vec![0; nodes.len()],
     };
     for index in (0..nodes.len()).filter(|&index| is_work(index)) {
         for input in nodes[index].inputs.iter().filter(|input| is_work(input.node)) {
@@ -27,10 +28,11 @@ pub(super) fn order(nodes: &[Node]) -> Vec<usize> {
             scheduler.waiting[index] += 1;
         }
     }
+    scheduler.measure_chains();
     for index in (0..nodes.len()).filter(|&index| is_work(index)) {
         while !scheduler.done[index] {
             match scheduler.batch(index) {
-                Some((region, _)) => scheduler.emit_oldest_batch(region),
+                Some((region, _)) => scheduler.emit_most_urgent_batch(region),
                 None => scheduler.emit(index),
             }
         }
@@ -80,6 +82,8 @@ struct Scheduler<'a> {
     /// The keys of `ready`, in the order that they came.
     queue: Vec<(usize, Kernel)>,
     order: Vec<usize>,
+    /// For each node, the longest chain of calls in its region that waits for it.
+    chains: Vec<usize>,
 }
 
 impl Scheduler<'_> {
@@ -94,10 +98,21 @@ impl Scheduler<'_> {
         }
     }
 
-    /// The batch that has waited longest is the least likely to wait for a result.
-    fn emit_oldest_batch(&mut self, region: usize) {
-        let oldest = self.queue.iter().position(|batch| batch.0 == region);
-        let batch = self.queue.remove(oldest.expect("the first node that is not done is ready"));
+    fn measure_chains(&mut self) {
+        for index in (0..self.nodes.len()).rev() {
+            let users = self.users[index].iter();
+            let near = users.filter(|&&user| self.regions[user] == self.regions[index]);
+            self.chains[index] = near.map(|&user| self.chains[user] + 1).max().unwrap_or(0);
+        }
+    }
+
+    /// Runs the batch that the longest chain waits for, so that calls with time to spare gather
+    /// into larger batches. Of equals, the oldest is the least likely to wait for a result.
+    fn emit_most_urgent_batch(&mut self, region: usize) {
+        let longest_chain = |batch| self.ready[batch].iter().map(|&node| self.chains[node]).max();
+        let batches = self.queue.iter().enumerate().rev().filter(|(_, batch)| batch.0 == region);
+        let urgent = batches.max_by_key(|&(_, batch)| longest_chain(batch)).map(|(at, _)| at);
+        let batch = self.queue.remove(urgent.expect("the first node that is not done is ready"));
         let mut run = self.ready.remove(&batch).unwrap_or_default();
         run.sort_unstable();
         run.into_iter().for_each(|index| self.emit(index));
