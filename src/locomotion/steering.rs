@@ -41,6 +41,12 @@ fields! {
         lead_z: f32,
     }
 
+    /// A [`Course`] as the last step left it, which spares a pose working it out again.
+    struct LastCourse / LastCourseInLanes {
+        velocity: [f32; 3],
+        slope: f32,
+    }
+
     /// The way that the host wants a character to face.
     struct Heading / HeadingInLanes {
         yaw: f32,
@@ -61,6 +67,7 @@ pub(crate) struct StoredWaypoint {
 #[derive(Clone, Copy)]
 pub(super) struct Steering {
     movement: Field<Movement, Advance>,
+    course: Field<LastCourse, Advance>,
     heading: Field<Heading, Host>,
 }
 
@@ -126,11 +133,17 @@ impl Movement {
 impl Steering {
     pub fn new(layout: &mut StateLayout) -> Self {
         let movement = layout.advance(Movement::starting([0.0; 2]));
-        Self { movement, heading: layout.host(Heading::default()) }
+        Self {
+            movement,
+            course: layout.advance(LastCourse::default()),
+            heading: layout.host(Heading::default()),
+        }
     }
 
     pub fn start(&self, state: &mut [Quad], velocity: [f32; 2]) {
         *self.movement.reset(state) = Movement::starting(velocity);
+        *self.course.reset(state) =
+            LastCourse { velocity: [velocity[0], 0.0, velocity[1]], slope: 0.0 };
     }
 
     /// Keeps a jump out of the velocity.
@@ -163,7 +176,8 @@ impl Steering {
 
     /// The course as the last step left it.
     pub fn course(&self) -> Course {
-        Course::new(&self.movement.load(), ROTATION.load())
+        let LastCourseInLanes { velocity, slope } = self.course.load();
+        Course { velocity, rotation: ROTATION.load(), slope }
     }
 
     /// Takes in this frame's position, and turns the placement. `ahead` is the yaw in model space
@@ -209,6 +223,8 @@ impl Steering {
     pub fn save(&self, steered: &Steered, lead: Vector) {
         let [lead_x, _, lead_z] = lead.split();
         self.movement.save(MovementInLanes { lead_x, lead_z, ..steered.movement });
+        let Course { velocity, slope, .. } = steered.course;
+        self.course.save(LastCourseInLanes { velocity, slope });
     }
 }
 

@@ -63,7 +63,10 @@ fields! {
         /// For how many steps a foot is in the air.
         swing: f32,
         /// The travel of a step that the last foot was set down for, in world space.
-        landed: [f32; 3],
+        landed_x: f32,
+        landed_z: f32,
+        /// How many clips the pose takes, by which walkers are sorted into blocks.
+        clips: f32,
     }
 }
 
@@ -155,7 +158,8 @@ impl Stepper {
         self.wrapped(rhythm.step + (rhythm.played + PAUSE))
     }
 
-    /// The rhythm after this frame, but for the idle. `lead` is as [`Stepped::lead`], before it.
+    /// The rhythm after this frame, but for the idle and the count of clips. `lead` is as
+    /// [`Stepped::lead`], before it.
     pub fn advance(&self, lead: Vector, change: &Change, now: &Circumstances) -> Stepped {
         let (zero, one, mut before) = (Scalar::from(0.0), Scalar::from(1.0), self.load());
         let easing = change.easing.at_least(change.jumped);
@@ -208,18 +212,21 @@ impl Stepper {
         let [step, cycles] = self.wrapped(before.step + pauses);
         // The walker may have stopped between the footfall and the pause.
         let is_landed = before.played.greater(1.0 - PAUSE) * (1.0 - change.jumped);
-        let landed = is_landed.if_positive(before.landed, travel);
+        let landed =
+            is_landed.if_positive(Vector::join([before.landed_x, zero, before.landed_z]), travel);
+        let [landed_x, _, landed_z] = landed.split();
         let rhythm = RhythmInLanes {
-            landed,
+            landed_x,
+            landed_z,
             step,
             progress,
             played,
-            idle: before.idle,
             cadence,
             presence: (presence - going).abs().if_less(FAINT, going, presence),
             going,
             swing: going.if_positive(swing, now.swing),
             turned: is_new.if_positive(zero, turned),
+            ..before
         };
         let ([previous, wrapped], [time, wraps]) = (self.phase(&before), self.phase(&rhythm));
         Stepped {

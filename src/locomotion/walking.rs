@@ -188,12 +188,14 @@ impl WalkOperation {
         let stepped = self.state.stepping.advance(steered.lead(), &steered.change, &circumstances);
         let idle = Clock::looping(stepped.rhythm.idle, one);
         let idle = idle.advance(state::seconds() * idle_rate, zero, one).1;
-        self.state.stepping.save(RhythmInLanes { idle: idle.time, ..stepped.rhythm });
         self.state.steering.save(&steered, stepped.lead);
 
         let mut blend = self.blend(evaluation, mix.major, course);
         let share = blend.share(stepped.rhythm.cadence) * stepped.rhythm.presence;
         let played = self.playheads(&blend, [stepped.phase, idle], share.abs(), one);
+        let clips =
+            played.iter().fold(zero, |count, own| own.weight.if_positive(count + 1.0, count));
+        self.state.stepping.save(RhythmInLanes { idle: idle.time, clips, ..stepped.rhythm });
         let mut entry = evaluation.blend(self.set, played);
         entry.pose.motion = share.if_less(0.0, -entry.pose.motion, entry.pose.motion);
 
@@ -226,7 +228,8 @@ impl WalkOperation {
             Vec::from_iter(compact(&tagged).into_iter().map(|(own, _)| own))
         };
         let mut playheads = played(mix.major, 1.0 - mix.minor_share);
-        playheads.iter().skip(1).take(2).for_each(|own| evaluation.notice(own.weight));
+        (1..playheads.len().min(3))
+            .for_each(|count| evaluation.notice(rhythm.clips - count as f32));
         if !mix.minor_share.is(0.0) {
             evaluation.notice(mix.minor_share);
             let minor = when(mix.minor_share, || played(mix.minor, mix.minor_share));

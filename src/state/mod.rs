@@ -14,4 +14,4 @@ mod tests;
 pub(crate) use common::{POSITION, ROTATION, SIZE, STRIDE, growth, seconds, world};
 pub(crate) use field::{Advance, Counter, Field, FieldList, Finish, Host};
 pub(crate) use layout::{ClipReference, StateLayout};
-pub(crate) use stored::{Stored, fields, switched};
+pub(crate) use stored::{Stored, fields, seldom_switched, switched};

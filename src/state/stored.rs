@@ -1,6 +1,7 @@
 //! Values that are stored as plain numbers for one character, and are symbolic for a block.
 
-use throng_kernels::{Scalar, Value};
+use std::convert::Infallible;
+use throng_kernels::{Scalar, Value, revise};
 
 /// Some neighbouring numbers of a character's state.
 pub(crate) trait Stored: bytemuck::Pod {
@@ -92,4 +93,20 @@ pub(crate) fn switched<T: Stored>(switch: Scalar, on: T::Lanes, off: T::Lanes) -
     let chosen = on.into_iter().zip(off).map(|(on, off)| switch.if_positive(on, off));
     let mut numbers = chosen.flat_map(Value::split);
     T::gather(&mut || numbers.next().expect("the quads hold every number"))
+}
+
+/// As [`switched`] for several, with a switch that is seldom on: a block in which it is off does not
+/// work out `on`.
+pub(crate) fn seldom_switched<T: Stored, const N: usize>(
+    switch: Scalar,
+    on: impl FnOnce() -> [T::Lanes; N],
+    off: [T::Lanes; N],
+) -> [T::Lanes; N] {
+    let all = |lanes: [T::Lanes; N]| lanes.map(|own| quads::<T>(own, |_| 0.0.into())).concat();
+    let Ok(chosen) = revise(switch, &all(off), |_| Ok::<_, Infallible>(all(on())));
+    let mut each = chosen.chunks(T::NUMBERS.div_ceil(4));
+    std::array::from_fn(|_| {
+        let mut numbers = each.next().into_iter().flatten().copied().flat_map(Value::split);
+        T::gather(&mut || numbers.next().expect("the quads hold every number"))
+    })
 }

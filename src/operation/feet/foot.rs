@@ -56,7 +56,7 @@ pub(super) struct Foot {
     pub contact: Scalar,
     /// Positive where the toe bears the weight.
     pub on_toe: Scalar,
-    /// The character's size, and the leg's length.
+    /// The character's size, and the length of its left leg, which stands for both.
     pub size: Scalar,
     pub length: Scalar,
     /// The hip joint, and how far from it the ankle can be.
@@ -91,7 +91,7 @@ impl Foot {
             contact: plan.rules.if_positive(1.0 - plan.swings, flagged),
             on_toe: plan.rules.if_positive(over_ankle - over_toe - RAISED_HEEL, on_toe - on_ankle),
             size: world.size,
-            length: shape.length() * world.size,
+            length: legs[0].bones.measure(model).length() * world.size,
             hip: world.point(shape.top),
             reach: (shape.length() * longest).at_least((shape.end - shape.top).length())
                 * world.size,

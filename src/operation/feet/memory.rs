@@ -179,9 +179,10 @@ impl Remembered {
         }
     }
 
-    /// The memory of a foot, or `blank` where `fresh` is positive.
-    pub fn foot(&self, side: usize, fresh: Scalar, blank: &Memory) -> Memory {
-        Memory::of(state::switched::<StoredFoot>(fresh, blank.stored(), self.feet[side]))
+    /// The memory of the feet, or their blank ones where `fresh` is positive.
+    pub fn feet(&self, fresh: Scalar, blank: impl Fn(usize) -> Memory) -> [Memory; 2] {
+        let blanks = || [0, 1].map(|side| blank(side).stored());
+        state::seldom_switched::<StoredFoot, 2>(fresh, blanks, self.feet).map(Memory::of)
     }
 }
 
@@ -222,6 +223,9 @@ impl Memory {
 
     /// `on` where the switch is positive, else this.
     pub fn switched(&self, switch: Scalar, on: &Self) -> Self {
+        if switch.is(0.0) {
+            return *self;
+        }
         Self::of(state::switched::<StoredFoot>(switch, on.stored(), self.stored()))
     }
 

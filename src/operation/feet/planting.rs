@@ -46,8 +46,7 @@ impl Planting<'_> {
         let place = (self.world.position, if self.shuffle { self.world.yaw() } else { 0.0.into() });
         let interval =
             remembered.interval(place, self.weight, self.may_repeat.then_some(signature));
-        let before =
-            [0, 1].map(|side| remembered.foot(side, interval.fresh, &Memory::blank(&feet[side])));
+        let before = remembered.feet(interval.fresh, |side| Memory::blank(&feet[side]));
         let locks = [0, 1].map(|side| Lock {
             foot: &feet[side],
             before: &before[side],

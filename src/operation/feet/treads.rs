@@ -8,7 +8,7 @@ use throng_kernels::{Scalar, Vector, when};
 // Lengths are shares of the leg's.
 
 /// A lower step than this is a bump, which a foot may stand across.
-pub(super) const LOWEST_STEP: f32 = 0.035;
+pub(super) const LOWEST_STEP: f32 = 0.05;
 /// A foot keeps this far from an edge, so that it need not be moved again in the next frame.
 const MARGIN: f32 = 0.01;
 /// A foot is not moved further than this, which is about a tread, if the edge leaves a choice.
@@ -107,8 +107,10 @@ impl Treads<'_> {
     pub fn find(&self) -> [(Plane, Scalar); 2] {
         let suspects = [0, 1].map(|side| {
             let print = &self.prints[side];
-            let [left, right] = self.grounds.map(|ground| ground.rise_to(&self.tips[side]).abs());
-            let rise = left.at_least(right);
+            let (other, tip) = (&self.grounds[1 - side], &self.tips[side]);
+            // Where a hill is steepest, planes that are a stride apart pass each other too.
+            let hill = (tip.point - other.point).dot(tip.slope).abs();
+            let rise = hill.mul_add(-0.5, other.step_to(tip).abs());
             let is_steep = (self.steps.slope.abs() - LEAST_SLOPE).at_least(self.fresh);
             print.leg.mul_add(-LOWEST_STEP, rise).at_least(print.shift.abs()).at_least(is_steep)
                 * self.seeks[side]
