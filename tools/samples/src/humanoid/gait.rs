@@ -17,6 +17,8 @@ const WALKING_CONTACT: f64 = 0.56;
 const RUNNING_LEAD: f64 = 0.53;
 /// The share of a swing over which the toes straighten, and over which they bend again.
 const TOE_EASE: f64 = 0.45;
+/// From the joint of the toes to the end of a shoe.
+const TOE_LENGTH: f64 = 0.07;
 
 #[derive(Clone, Copy)]
 pub(super) struct GaitRecipe {
@@ -143,7 +145,11 @@ impl GaitRecipe {
         // The toes straighten once they are clear of the ground, and bend again to land on it.
         let bent = |share: f64| ease(1.0, 0.0, 0.0, (share / TOE_EASE).min(1.0));
         let toes = from.toes * bent(share) + to.toes * bent(1.0 - share);
-        FootPose { ankle: path + Vec3::unit_y() * arch, pitch, toes, planted: [false; 2] }
+        let ankle = path + Vec3::unit_y() * arch;
+        // They point down no further than the ground lets them.
+        let room = ankle.y + (foot_turn(sign, pitch) * BALL).y - (ANKLE_HEIGHT + BALL.y);
+        let droop = (room / TOE_LENGTH).clamp(0.0, 1.0).asin().to_degrees();
+        FootPose { ankle, pitch, toes: toes.max(pitch - droop), planted: [false; 2] }
     }
 }
 

@@ -18,7 +18,7 @@ pub(super) const WALK: GaitRecipe = GaitRecipe {
     pitch: [-20.0, 68.0],
     peel: 3.45,
     footing: [0.048, -0.131],
-    lift: [0.058, 0.33],
+    lift: [0.065, 0.34],
     softness: 1.35,
     bob: [0.0218, -0.027],
     vault: 0.15,

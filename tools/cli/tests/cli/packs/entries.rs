@@ -73,7 +73,7 @@ fn a_mirrored_copy_steps_the_other_way_with_its_events_renamed() {
 #[test]
 fn a_trimmed_loop_warns_of_its_seam_until_it_is_closed() {
     let scratch = studio();
-    let part = with(gait("walk"), json!({"trim": [0.1, null]}));
+    let part = with(gait("walk"), json!({"trim": [0.05, null]}));
     assert!(build(&scratch, json!({"clips": [part]})).stderr.contains("at the loop's seam"));
     assert_eq!(
         build(&scratch, json!({"clips": [with(part, json!({"closeSeam": 0.3}))]})).stderr,

@@ -23,7 +23,8 @@ fn spoilt() -> (Scratch, Value) {
 fn failed_gates_name_clip_figure_and_limit_and_leave_the_output_whole() {
     let (scratch, mut pack) = spoilt();
     let whole = scratch.read("out.throng");
-    let lifted = "clip \"</script>\": the lowest foot is 5.0 cm over the floor (limit ±3.0 cm)";
+    // Between two frames the walk dips by just over half a millimetre.
+    let lifted = "clip \"</script>\": the lowest foot is 4.9 cm over the floor (limit ±3.0 cm)";
     for _ in 0..2 {
         scratch
             .refuses(&BUILD, &[lifted, "clip \"doubled\"", "a ratio of 0.50 (limit 0.85 to 1.15)"]);
@@ -50,7 +51,7 @@ fn the_board_marks_a_failed_build_and_keeps_names_as_text() {
     scratch.ok(&["board", "out.failed.throng", "-o", "board.html"]);
     for (page, passed) in [("out.failed.html", 0), ("board.html", 1)] {
         let text = look(&scratch.path(page), "t=0.2").text;
-        assert!(text.contains("</script>") && text.contains("+5.0 cm"), "{text}");
+        assert!(text.contains("</script>") && text.contains("+4.9 cm"), "{text}");
         assert_eq!(
             [text.matches("✗ failed").count(), text.matches("✓ passed").count()],
             [2, passed]
