@@ -117,6 +117,9 @@ kernels! {
     AtMost3(Lanes 3, Lanes 3) -> 3 = vector::at_most;
     Clamp(Lanes 1, Lanes 1, Lanes 1) -> 1 = vector::clamp;
     Smooth(Lanes 1) -> 1 = vector::smooth;
+    Ramp(Lanes 1, Lanes 1, Lanes 1) -> 1 = vector::ramp;
+    Wrap(Lanes 1, Lanes 1) -> 2 = vector::wrap;
+    Decay(Lanes 1) -> 1 = vector::decay;
     Sqrt(Lanes 1) -> 1 = vector::sqrt;
     Abs(Lanes 1) -> 1 = vector::abs;
     Floor(Lanes 1) -> 1 = vector::floor;

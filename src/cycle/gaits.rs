@@ -34,12 +34,12 @@ impl GaitPair {
     pub fn around(speeds: &[GaitSpeed], speed: Scalar) -> Self {
         let mut found = Value::from([0.0, 1.0 / speeds[0].seconds, 0.0, speeds[0].speed]);
         for (index, pair) in speeds.windows(2).enumerate() {
-            let (from, to) = (pair[0].alone_until, pair[1].alone_from);
-            let share = ((speed - from) / (to - from)).clamp(0.0, 1.0);
-            let [slow, fast] = [(1.0 - share) / pair[0].seconds, share / pair[1].seconds];
-            let made = Scalar::from(pair[0].speed).lerp(pair[1].speed, share);
-            let between = Value::join([(index as f32).into(), slow, fast, made]);
-            found = speed.if_less(pair[0].speed, found, between);
+            let share = speed.ramp(pair[0].alone_until, pair[1].alone_from);
+            let slow = Value::from([index as f32, 1.0 / pair[0].seconds, 0.0, pair[0].speed]);
+            let fast = [index as f32, 0.0, 1.0 / pair[1].seconds, pair[1].speed];
+            let between = slow.lerp(fast, share);
+            // Under the first speed the share is 0, which gives the slowest gait alone already.
+            found = if index == 0 { between } else { speed.if_less(pair[0].speed, found, between) };
         }
         let [lower, slow, fast, speed] = found.split();
         Self { lower, weights: [slow, fast], speed }

@@ -94,8 +94,9 @@ impl Leaf {
         let at = |phase: Scalar, own: Scalar| {
             // A cycle starts at a marker, and so runs on past the end of a looping clip.
             let seconds = self.start + seconds_into(&self.lengths, phase);
-            let wraps = (seconds / self.duration.at_least(1e-30)).floor() * looping;
-            let time = (seconds - wraps * self.duration).at_least(0.0);
+            let [within, wraps] = seconds.wrap(self.duration.at_least(1e-30));
+            let (time, wraps) =
+                (looping.if_positive(within, seconds).at_least(0.0), wraps * looping);
             (self.unsynced.if_positive(own * self.duration, time), wraps)
         };
         let ((time, wraps), (previous, wrapped)) =
@@ -123,7 +124,7 @@ pub(crate) fn blended_lengths(leaves: &[Leaf]) -> Vec<Scalar> {
 }
 
 fn seconds_into(lengths: &[Scalar], phase: Scalar) -> Scalar {
-    let passed = |segment: usize| (phase - segment as f32).clamp(0.0, 1.0);
+    let passed = |segment: usize| phase.ramp(segment as f32, segment as f32 + 1.0);
     let add = |sum, (segment, length): (usize, &Scalar)| length.mul_add(passed(segment), sum);
     lengths.iter().enumerate().fold(0.0.into(), add)
 }

@@ -178,7 +178,7 @@ impl Pick {
 fn on_line(places: &[f32], at: Scalar) -> Pick {
     let mut found = Value::from([0.0; 3]);
     for (index, pair) in places.windows(2).enumerate() {
-        let share = ((at - pair[0]) / (pair[1] - pair[0])).clamp(0.0, 1.0);
+        let share = at.ramp(pair[0], pair[1]);
         let here = Value::join([(index as f32).into(), (index as f32 + 1.0).into(), share]);
         found = at.if_less(pair[0], found, here);
     }

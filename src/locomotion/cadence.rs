@@ -61,5 +61,5 @@ pub(super) fn on_stairs(level: Scalar, speed: Scalar, slope: Scalar, shift: Scal
     let step = (speed / tread).if_less(FASTEST_CLIMB, tread, tread * 2.0);
     let climbing = (speed / shift.mul_add(TREAD_FEEDBACK, step)).clamp(level * 0.7, FASTEST_CLIMB);
     let [gentle, steep] = STAIR_SLOPES;
-    level.lerp(climbing, ((slope - gentle) * (1.0 / (steep - gentle))).clamp(0.0, 1.0))
+    level.lerp(climbing, slope.ramp(gentle, steep))
 }

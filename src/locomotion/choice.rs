@@ -51,8 +51,7 @@ impl GaitSet {
             let (from, to) = (&self.ways[index], &self.ways[(index + 1) % self.ways.len()]);
             [describe(from), describe(to), resolver(from.angle, to.angle).into()]
         };
-        let round = x.atan2(z) - self.ways[0].angle;
-        let round = round - (round / TAU).floor() * TAU;
+        let [round, _] = (x.atan2(z) - self.ways[0].angle).wrap(TAU);
         let [from, to, resolver] = (1..self.ways.len()).fold(sector(0), |found, index| {
             let start = (self.ways[index].angle - self.ways[0].angle).rem_euclid(TAU);
             let next = sector(index);

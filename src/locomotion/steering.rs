@@ -1,7 +1,6 @@
 //! Turns the host's positions into a smooth velocity and a heading, in lanes.
 
 use super::Waypoint;
-use crate::operation::easing::decay;
 use crate::state::{self, Advance, Field, Host, POSITION, ROTATION, StateLayout, fields};
 use std::f32::consts::TAU;
 use throng_kernels::{Quad, Quat, Scalar, Vector};
@@ -190,7 +189,7 @@ impl Steering {
         let raw = raw.scaled((world.size * TOP_SPEED / speed).at_most(1.0));
         // An exponential average comes out the same however the time is cut into frames.
         let [smoothing, easing] =
-            [SMOOTHING_SECONDS, PACE_SECONDS].map(|over| 1.0 - decay(seconds.abs() / over));
+            [SMOOTHING_SECONDS, PACE_SECONDS].map(|over| 1.0 - (seconds / over).decay());
         let velocity = usable.if_positive(before.velocity.lerp(raw, smoothing), before.velocity);
         let recent = level(before.recent_x, before.recent_z);
         let [recent_x, _, recent_z] = usable.if_positive(recent.lerp(raw, easing), recent).split();

@@ -9,7 +9,7 @@ use super::steering::Change;
 use crate::pose::Playhead;
 use crate::state::{self, Advance, Field, StateLayout, fields};
 use std::f32::consts::TAU;
-use throng_kernels::{Quad, Scalar, Vector};
+use throng_kernels::{Quad, Quat, Scalar, Vector, when};
 
 /// How long after a footfall the pause comes, in steps: halfway through a walk's double support.
 pub(super) const PAUSE: f32 = 0.1;
@@ -89,8 +89,9 @@ pub(super) struct Circumstances {
     /// In world space, as are the next three.
     pub velocity: Vector,
     pub leg: Scalar,
-    /// The level unit vectors to the character's left, and ahead of it.
-    pub axes: [Vector; 2],
+    pub rotation: Quat,
+    /// The yaw in model space that the character faces.
+    pub ahead: f32,
     /// How many legs the left foot stands ahead of the right in the idle.
     pub stagger: Scalar,
     /// See [`super::cadence::Demand::quickness`].
@@ -114,7 +115,7 @@ pub(super) struct Stepped {
 impl RhythmInLanes {
     /// 1 where the left foot swings in this step, else 0.
     pub fn is_left(&self) -> Scalar {
-        (self.step * 0.5).floor().mul_add(-2.0, self.step)
+        self.step.wrap(2.0)[0]
     }
 }
 
@@ -149,8 +150,7 @@ impl Stepper {
 
     /// A phase within the cycle, and how many cycles were taken off it.
     pub fn wrapped(&self, phase: Scalar) -> [Scalar; 2] {
-        let cycles = (phase / self.steps as f32).floor();
-        [cycles.mul_add(-(self.steps as f32), phase), cycles]
+        phase.wrap(self.steps as f32)
     }
 
     /// The gaits' phase in a rhythm, wrapped.
@@ -183,9 +183,9 @@ impl Stepper {
         let wants_step = (distance * per_leg).at_least(twist).greater(leeway);
         // A walker whose gait is still fading out goes on with the next foot, or its pose would jump.
         let stands = before.presence.less(FAINT) * (1.0 - before.going);
-        let swaps =
-            stands * wants_step * now.prefers_other_foot(&before, foreseen, distance, turned);
-        before.step = before.step + swaps;
+        let starts = stands * wants_step;
+        let swaps = when(starts, || now.prefers_other_foot(&before, foreseen, distance, turned));
+        before.step = before.step + starts.if_positive(swaps, zero);
 
         let moved = before.going.at_least(wants_step);
         let steps = state::seconds() * rate * moved;
@@ -200,9 +200,8 @@ impl Stepper {
         let mut played = progress;
         if now.is_planted {
             let [from, to] = DWELLING_SECONDS.map(|seconds| seconds / now.quickness);
-            let dwell =
-                ((1.0 / cadence - from) * (MOST_DWELL / (to - from))).clamp(0.0, MOST_DWELL);
-            let lingering = (progress * TAU).sin_cos()[0].mul_add(dwell * (-1.0 / TAU), progress);
+            let dwell = (1.0 / cadence).ramp(from, to) * (-MOST_DWELL / TAU);
+            let lingering = (progress * TAU).sin_cos()[0].mul_add(dwell, progress);
             // The dwell changes with the speed, which must not take a footfall back.
             let is_onward = (progress - before.progress).at_most(0.5 - pauses.abs());
             let floor = is_onward.if_less(0.0, zero, before.played * (1.0 - change.jumped));
@@ -246,14 +245,12 @@ impl Circumstances {
     /// How many pauses so many mean steps pass, and the progress in the step that they end in.
     fn move_on(&self, from: &RhythmInLanes, steps: Scalar) -> [Scalar; 2] {
         if self.limp.is(0.0) {
-            let end = from.progress + steps;
-            return [end.floor(), end - end.floor()];
+            let [progress, pauses] = (from.progress + steps).wrap(1.0);
+            return [pauses, progress];
         }
         // This step and the next are together as long as two mean ones.
         let length = from.is_left().if_positive(1.0 - self.limp, self.limp + 1.0);
-        let end = from.progress.mul_add(length, steps);
-        let strides = (end * 0.5).floor();
-        let left = strides.mul_add(-2.0, end);
+        let [left, strides] = from.progress.mul_add(length, steps).wrap(2.0);
         let progress = left.if_less(length, left / length, (left - length) / (2.0 - length));
         [strides.mul_add(2.0, 1.0 - left.less(length)), progress]
     }
@@ -269,7 +266,9 @@ impl Circumstances {
     ) -> Scalar {
         /// Going straight sideways counts as this many legs of stagger, and so does a radian of turn.
         const SIDEWAYS: f32 = 0.2;
-        let [left, ahead] = self.axes;
+        let (sin, cos) = self.ahead.sin_cos();
+        let [left, ahead] =
+            [[cos, 0.0, -sin], [sin, 0.0, cos]].map(|own| self.rotation.rotate(own));
         let for_left = way.dot(ahead.mul_add(-self.stagger, left.scaled(SIDEWAYS)));
         let for_left =
             turned.mul_add(SIDEWAYS, for_left / distance.at_least(self.leg * LEEWAYS[1]));

@@ -135,7 +135,7 @@ impl WalkOperation {
             spread: course.rotation.rotate(
                 self.table.spread(mix.major).scaled((rhythm.presence - share) * state::growth()),
             ),
-            ahead: self.axes(&course)[1],
+            ahead: course.rotation.rotate([self.state.ahead.sin(), 0.0, self.state.ahead.cos()]),
             slope: course.slope,
         }
     }
@@ -150,12 +150,6 @@ impl WalkOperation {
         let velocity =
             course.rotation.inverse().rotate(course.velocity).scaled(1.0 / state::growth());
         self.table.blend(style, velocity, evaluation.declared.bearing.is_some())
-    }
-
-    /// See [`Circumstances::axes`].
-    fn axes(&self, course: &Course) -> [Vector; 2] {
-        let (sin, cos) = self.state.ahead.sin_cos();
-        [[cos, 0.0, -sin], [sin, 0.0, cos]].map(|axis| course.rotation.rotate(axis))
     }
 
     /// Moves the steps on. Events and root motion are those of the major style.
@@ -180,7 +174,8 @@ impl WalkOperation {
             swing,
             velocity: course.velocity,
             leg: state::growth() * self.locomotion.leg,
-            axes: self.axes(course),
+            rotation: course.rotation,
+            ahead: self.state.ahead,
             stagger: self.table.stagger(mix.major),
             quickness: self.table.quickness(),
             is_planted: bearing.is_some(),
@@ -193,8 +188,10 @@ impl WalkOperation {
         let mut blend = self.blend(evaluation, mix.major, course);
         let share = blend.share(stepped.rhythm.cadence) * stepped.rhythm.presence;
         let played = self.playheads(&blend, [stepped.phase, idle], share.abs(), one);
-        let clips =
-            played.iter().fold(zero, |count, own| own.weight.if_positive(count + 1.0, count));
+        let gaits = blend.gaits.iter().fold(zero, |count, (_, weight)| count + weight.greater(0.0));
+        let standing =
+            share.abs().if_less(1.0, ((played.len() - blend.gaits.len()) as f32).into(), zero);
+        let clips = share.abs().if_positive(gaits + standing, standing);
         self.state.stepping.save(RhythmInLanes { idle: idle.time, clips, ..stepped.rhythm });
         let mut entry = evaluation.blend(self.set, played);
         entry.pose.motion = share.if_less(0.0, -entry.pose.motion, entry.pose.motion);

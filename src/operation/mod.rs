@@ -7,7 +7,6 @@ pub(crate) mod aim;
 mod bearing;
 mod clock;
 mod declarations;
-pub(crate) mod easing;
 mod entry;
 mod evaluation;
 pub(crate) mod fader;

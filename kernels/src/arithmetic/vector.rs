@@ -23,10 +23,30 @@ componentwise! {
     at_least(a, b) = a.at_least(b);
     at_most(a, b) = a.at_most(b);
     clamp(a, low, high) = a.at_least(low).at_most(high);
+    ramp(a, from, to) = ((a - from) / (to - from)).at_least(L::splat(0.0)).at_most(L::splat(1.0));
     smooth(a) = a * a * a.mul_add(L::splat(-2.0), L::splat(3.0));
     sqrt(a) = a.sqrt();
     abs(a) = a.abs();
     floor(a) = a.floor();
+}
+
+#[inline(always)]
+pub fn wrap<L: Lanes>([x]: [L; 1], [period]: [L; 1]) -> [L; 2] {
+    let periods = (x / period).floor();
+    [x - periods * period, periods]
+}
+
+/// `exp(−|x|)`. The series of `exp(x / 8)` is short, and its eighth power is `exp(x)`.
+#[inline(always)]
+pub fn decay<L: Lanes>([x]: [L; 1]) -> [L; 1] {
+    // Beyond this the result is as good as 0, and the power must not overflow.
+    let eighth = x.abs().at_most(L::splat(100.0)) * L::splat(0.125);
+    let mut root = L::splat(1.0 / 120.0);
+    for term in [1.0 / 24.0, 1.0 / 6.0, 0.5, 1.0, 1.0] {
+        root = root.mul_add(eighth, L::splat(term));
+    }
+    let fourth_power = (root * root) * (root * root);
+    [L::splat(1.0) / (fourth_power * fourth_power)]
 }
 
 #[inline(always)]

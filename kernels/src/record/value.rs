@@ -262,6 +262,21 @@ impl Scalar {
         call(Kernel::Smooth, &[self.0])
     }
 
+    /// The share of the way from one number to another, held within 0 and 1.
+    pub fn ramp(self, from: impl Into<Self>, to: impl Into<Self>) -> Self {
+        call(Kernel::Ramp, &[self.0, from.into().0, to.into().0])
+    }
+
+    /// What is left within a period, and how many whole periods were taken off.
+    pub fn wrap(self, period: impl Into<Self>) -> [Self; 2] {
+        call::<2>(Kernel::Wrap, &[self.0, period.into().0]).split()
+    }
+
+    /// `exp(−|x|)`, with which easing comes out the same however the time is cut into frames.
+    pub fn decay(self) -> Self {
+        call(Kernel::Decay, &[self.0])
+    }
+
     /// The same angle, from −π to π.
     pub fn short_way(self) -> Self {
         use std::f32::consts::TAU;

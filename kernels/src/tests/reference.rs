@@ -131,6 +131,12 @@ pub fn result(kernel: Kernel, operands: &[Numbers]) -> Numbers {
         AtMost1 | AtMost3 => zip(a, b, f64::min),
         Clamp => vec![a[0].max(b[0]).min(c[0])],
         Smooth => vec![3.0 * a[0].powi(2) - 2.0 * a[0].powi(3)],
+        Ramp => vec![((a[0] - b[0]) / (c[0] - b[0])).clamp(0.0, 1.0)],
+        Wrap => {
+            let periods = (a[0] / b[0]).floor();
+            vec![a[0] - periods * b[0], periods]
+        }
+        Decay => vec![(-a[0].abs()).exp()],
         Length => vec![vector(a).mag()],
         Apex => {
             let along = (a[0].powi(2) - b[0].powi(2) + c[0].powi(2)) / (2.0 * c[0]);

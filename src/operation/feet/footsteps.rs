@@ -91,7 +91,7 @@ impl Footsteps {
         let rules = weight.greater(0.5);
         let since = self.played + (self.swing + (1.0 - self.landing)) - self.is_of(side, walking);
         // The steps since the foot was lifted, of the two that its cycle has.
-        let since = (since * 0.5).floor().mul_add(-2.0, since);
+        let [since, _] = since.wrap(2.0);
         let swung = (since / self.swing).at_most(1.0);
         // The foot covers the stride in its swing, the body covers it evenly, and the two are level
         // halfway through the swing and halfway through the stance.

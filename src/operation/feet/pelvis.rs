@@ -5,7 +5,6 @@ use super::foot::Foot;
 use super::lock::MAX_LIFT;
 use super::memory::{Interval, Memory};
 use crate::operation::bearing::BearingInLanes;
-use crate::operation::easing::decay;
 use throng_kernels::{Scalar, Vector};
 
 /// The m/s at which a walker's hips rise or fall at most to follow its feet, at size 1, and that at
@@ -109,7 +108,7 @@ impl Pelvis<'_> {
         let stretch = before.drop + carried - rest;
         // This is the exact solution, and so the same however the time is cut into frames.
         let (push, left) =
-            (stretch.mul_add(STIFFNESS, before.speed) * seconds, decay(seconds * STIFFNESS));
+            (stretch.mul_add(STIFFNESS, before.speed) * seconds, (seconds * STIFFNESS).decay());
         BearingInLanes {
             drop: fresh.if_positive(rest, (stretch + push).mul_add(left, rest)),
             speed: fresh.if_positive(0.0.into(), push.mul_add(-STIFFNESS, before.speed) * left),
