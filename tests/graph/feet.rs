@@ -49,12 +49,20 @@ impl Hiker {
 
     /// Runs a frame, and gives each foot's ankle and toe.
     fn step(&mut self, ground: impl Fn(f32, f32) -> (f32, Point) + Sync) -> [[Point; 2]; 2] {
+        self.step_by(FRAME, ground)
+    }
+
+    fn step_by(
+        &mut self,
+        seconds: f32,
+        ground: impl Fn(f32, f32) -> (f32, Point) + Sync,
+    ) -> [[Point; 2]; 2] {
         let probe = |points: &mut [GroundPoint]| {
             for point in points {
                 (point.position[1], point.normal) = ground(point.position[0], point.position[2]);
             }
         };
-        self.crowd.frame(FRAME, [Buffer::new(&mut self.out)]).unwrap().ground(&probe).run();
+        self.crowd.frame(seconds, [Buffer::new(&mut self.out)]).unwrap().ground(&probe).run();
         [0, 16].map(|foot| [0, 8].map(|point| [0, 1, 2].map(|axis| self.out[foot + point + axis])))
     }
 }
@@ -109,6 +117,15 @@ fn a_walker_on_a_slope_has_a_still_point_in_every_locked_foot() {
             }
             assert!(checked > 180, "feet were locked in only {checked} frames");
         }
+    }
+}
+
+#[test]
+fn feet_follow_a_ground_that_is_edited_while_time_stands_still() {
+    for mut hiker in Hiker::each("idle") {
+        let before = hiker.step(level)[0][0];
+        let after = hiker.step_by(0.0, |_, _| (0.1, [0.0, 1.0, 0.0]))[0][0];
+        assert!(distance(after, [before[0], before[1] + 0.1, before[2]]) < 1e-3, "{after:?}");
     }
 }
 

@@ -74,6 +74,8 @@ impl GroundChange {
         let swinging = wanted.if_positive(wanted.at_most(up), down).clamp(-deepest, highest);
         // A host that moves its character up or down at once takes the feet along.
         let leeway = interval.moved.slice::<1>(1).abs();
+        // While time stands still, as in an editor, feet without a plan take a new ground at once.
+        let leeway = (seconds + foot.plan.rules).if_positive(leeway, leg);
         carried
             + self.seeks.if_positive(swinging, wanted.clamp(-deepest - leeway, highest + leeway))
     }

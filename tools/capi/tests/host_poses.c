@@ -16,6 +16,9 @@ static void a_pose_is_read_as_a_frame_writes_it_on_any_ground(const Person *pers
     Stage stage = open_stage(settings_of(builder, 1));
     const ThrongCharacter one = in_row(&stage, 0);
     play(&stage, 0, person->walk, 0.2f);
+    OK(throng_crowd_local_pose(stage.crowd, one, NULL, NULL, level, count));
+    OK(throng_crowd_local_pose(stage.crowd, one, ground_at, &height, lowered, count));
+    CHECK(memcmp(level, lowered, count * sizeof level[0]));
     OK(throng_crowd_model_pose(stage.crowd, one, NULL, NULL, level, count));
     OK(throng_crowd_model_pose(stage.crowd, one, ground_at, &height, lowered, count));
     CHECK(fabsf(lowered[foot].translation[1] - level[foot].translation[1] - height) < 0.01f);
@@ -23,9 +26,6 @@ static void a_pose_is_read_as_a_frame_writes_it_on_any_ground(const Person *pers
     for (size_t bone = 0; bone < count; bone++) {
         CHECK(distance(level[bone].translation, (const float *)stage.out.memory + 8 * bone) < 1e-4f);
     }
-    OK(throng_crowd_local_pose(stage.crowd, one, NULL, NULL, level, count));
-    OK(throng_crowd_local_pose(stage.crowd, one, ground_at, &height, lowered, count));
-    CHECK(memcmp(level, lowered, count * sizeof level[0]));
     FAILS(throng_crowd_local_pose(stage.crowd, one, NULL, NULL, level, count - 1), WRONG_SIZE, "transforms");
     FAILS(throng_crowd_model_pose(stage.crowd, one, NULL, NULL, NULL, count), INVALID, "null");
     FAILS(throng_crowd_model_pose(stage.crowd, 0, NULL, NULL, level, count), STALE_CHARACTER, "removed");
