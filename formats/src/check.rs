@@ -70,7 +70,10 @@ fn check_maps(rig: &Rig, bones: usize) -> Checked {
         });
         let pelvis = map.pelvis.is_none_or(|pelvis| pair(pelvis.source, pelvis.target));
         let references = finite(&map.source_reference) && finite(&map.target_reference);
-        require(follows && pelvis && references, "retarget map", &map.name)?;
+        let twisting = map.helpers.twists.iter().flat_map(|own| [own.bone, own.limb, own.towards]);
+        let carrying = map.helpers.carried.iter().flat_map(|own| [own.bone, own.carrier]);
+        let helpers = twisting.chain(carrying).all(|bone| (bone as usize) < targets);
+        require(follows && pelvis && helpers && references, "retarget map", &map.name)?;
     }
     rig.mirrors.iter().try_for_each(|map| {
         let sized = map.axis < 3 && map.reference.len() == bones && map.partners.len() == bones;

@@ -23,7 +23,7 @@ pub use clip::{Additive, ClipEntry, ClipInfo, ClipKind, Cue, Probe};
 pub use container::VERSION;
 pub use error::FormatError;
 pub use local::Local;
-pub use maps::{Follow, MirrorMap, Pelvis, RetargetMap, TranslationMode};
+pub use maps::{Carried, Follow, Helpers, MirrorMap, Pelvis, RetargetMap, TranslationMode, Twist};
 pub use reader::Archive;
 pub use rig::{
     Affine, Body, Bone, Humanoid, Layer, LayerChain, Mask, Profile, ProfileMode, Rig, Skeleton,

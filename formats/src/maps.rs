@@ -54,6 +54,39 @@ records! {
         pub translation_weight: f32,
     }
 
+    /// A target bone that turns with a limb, and takes a share of another bone's twist about it.
+    #[derive(Copy)]
+    pub struct Twist {
+        /// The bone that is posed, which has no [`Follow`].
+        pub bone: u32,
+        /// The target's limb bone.
+        pub limb: u32,
+        /// The target bone whose twist against the limb it shares.
+        pub towards: u32,
+        /// The unit vector along the limb in the target's reference, in model space.
+        pub axis: [f32; 3],
+        /// How much of that twist it takes.
+        pub share: f32,
+    }
+
+    /// A target bone that keeps its place and turn against another, as they are in the reference.
+    #[derive(Copy)]
+    pub struct Carried {
+        /// The bone that is posed.
+        pub bone: u32,
+        /// The target bone that it goes with.
+        pub carrier: u32,
+    }
+
+    /// The target bones that follow other target bones rather than the source.
+    #[derive(Default)]
+    pub struct Helpers {
+        /// Twist bones.
+        pub twists: Vec<Twist>,
+        /// Bones that do not hang from the part of the body that they belong to.
+        pub carried: Vec<Carried>,
+    }
+
     /// Carries poses from one skeleton to another.
     pub struct RetargetMap {
         /// The name that users pick it by.
@@ -72,6 +105,9 @@ records! {
         pub follows: Vec<Follow>,
         /// The pelvis.
         pub pelvis: Option<Pelvis>,
+        /// These are stored in a section of their own, which leaves this record's layout as it is.
+        #[rkyv(with = rkyv::with::Skip)]
+        pub helpers: Helpers,
     }
 
     /// Swaps the sides of poses of one skeleton.

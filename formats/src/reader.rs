@@ -23,6 +23,7 @@ impl Archive {
         let bytes = storage.bytes();
         let sections = container::read_table(bytes)?;
         let (mut rig, mut clips, mut bulk) = (Rig::default(), Vec::new(), 0..0);
+        let mut helpers: Vec<crate::Helpers> = Vec::new();
         for section in &sections {
             macro_rules! decode {
                 () => {
@@ -40,6 +41,7 @@ impl Archive {
             }
             rig_sections!(load);
             match section.tag {
+                container::HELPERS => helpers = decode!(),
                 CLIPS => clips = decode!(),
                 BULK => bulk = section.range(),
                 _ if section.flags & REQUIRED != 0 => {
@@ -48,6 +50,7 @@ impl Archive {
                 _ => {}
             }
         }
+        rig.retargets.iter_mut().zip(helpers).for_each(|(map, own)| map.helpers = own);
         crate::check::check(&rig, &clips, bulk.len() as u64).map_err(FormatError::Damaged)?;
         Ok(Self { storage, sections, bulk, rig, clips })
     }

@@ -40,6 +40,11 @@ pub fn write(out: &mut impl Write, rig: &Rig, clips: &[EncodedClip]) -> io::Resu
         };
     }
     rig_sections!(store);
+    let helpers = Vec::from_iter(rig.retargets.iter().map(|map| map.helpers.clone()));
+    if helpers.iter().any(|own| *own != Default::default()) {
+        let bytes = rkyv::to_bytes::<Error>(&helpers).map_err(io::Error::other)?;
+        records.push((container::HELPERS, bytes));
+    }
     records.push((CLIPS, rkyv::to_bytes::<Error>(&entries).map_err(io::Error::other)?));
     let mut contents: Vec<_> =
         records.iter().map(|(tag, bytes)| (*tag, vec![&bytes[..]])).collect();

@@ -2,7 +2,7 @@
 
 use super::{Joint, Model, Pose};
 use crate::{Error, Result, RetargetMap};
-use throng_formats::{Follow, Local, Pelvis, TranslationMode};
+use throng_formats::{Follow, Local, Pelvis, TranslationMode, Twist};
 use throng_kernels::{Quat, Vector};
 
 /// How far a target bone is turned from its reference, in model space.
@@ -11,6 +11,18 @@ struct Turn {
     value: Quat,
     /// The source bone whose turn it is, if it is exactly one's.
     of: Option<usize>,
+}
+
+impl Turn {
+    /// The turn of a twist bone, given those of the target's other bones.
+    fn twisted(twist: &Twist, turn: impl Fn(u32) -> Quat) -> Self {
+        let (limb, axis) = (turn(twist.limb), Vector::from(twist.axis));
+        let between = limb.inverse() * turn(twist.towards);
+        // The part of a turn that is about an axis is its quaternion's part along that axis.
+        let [x, y, z] = axis.scaled(between.slice::<3>(0).dot(axis)).split();
+        let whole = Quat::join([x, y, z, between.slice(3)]).unit_or(Quat::identity());
+        Self { value: limb * Quat::identity().slerp(whole, twist.share.into()), of: None }
+    }
 }
 
 /// The source's pose and both references, all facing the target's way.
@@ -46,23 +58,31 @@ impl Pose {
         let mut result = Self::constant(&map.target(), &record.target_reference);
         let mut follows = vec![None; result.joints.len()];
         record.follows.iter().for_each(|follow| follows[follow.target as usize] = Some(follow));
+        let mut twists = vec![None; follows.len()];
+        record.helpers.twists.iter().for_each(|twist| twists[twist.bone as usize] = Some(twist));
+        let target = map.target();
+        let followed = |bone: u32| {
+            let follow = target.tree().lineage(bone as usize).find_map(|above| follows[above]);
+            follow.map_or(Quat::identity(), |follow| spaces.turn(follow).value)
+        };
         let mut turns: Vec<Turn> = Vec::with_capacity(follows.len());
-        for (bone, follow) in follows.into_iter().enumerate() {
-            let above = result
-                .skeleton
+        for (bone, &follow) in follows.iter().enumerate() {
+            let above = target
                 .parent(bone)
                 .map_or(Turn { value: Quat::identity(), of: None }, |parent| turns[parent]);
-            let turn = follow.map_or(above, |follow| spaces.turn(follow));
-            if let Some(follow) = follow {
-                let relative = self.relative_turn(&spaces, above, turn);
-                let joint = &mut result.joints[bone];
+            let twisted = twists[bone].map(|twist| Turn::twisted(twist, followed));
+            let own = follow.map(|follow| spaces.turn(follow)).or(twisted);
+            let joint = &mut result.joints[bone];
+            if let Some(turn) = own {
                 // In model space the bone is its turn times its reference, and so is its parent.
                 joint.rotation = spaces.onto.above(bone).rotation.inverse()
-                    * relative
+                    * self.relative_turn(&spaces, above, turn)
                     * spaces.onto.rotation(bone);
+            }
+            if let Some(follow) = follow {
                 self.carry(follow, map, &spaces, joint);
             }
-            turns.push(turn);
+            turns.push(own.unwrap_or(above));
         }
 
         let [x, z, yaw] = self.motion.turn_ground(record.source_yaw.into()).split();
@@ -74,6 +94,7 @@ impl Pose {
             travel = stretch(pelvis, travel);
         }
         result.carry_loose_bones(map);
+        result.carry_helpers(map, &spaces.onto);
         let motion = Vector::join([travel.slice(0), travel.slice(2), yaw]);
         let (floats, stance, walking) = (self.floats.clone(), self.stance, self.walking);
         Ok(Self { floats, stance, walking, motion, ..result })
@@ -101,6 +122,30 @@ impl Pose {
                     model.joint(carrier).then(&offset).translation - model.position(bone),
                 );
             }
+        }
+    }
+
+    /// Puts the map's carried bones where they are against their carriers in the reference.
+    fn carry_helpers(&mut self, map: &RetargetMap, reference: &Model) {
+        let carried = &map.record().helpers.carried;
+        if carried.is_empty() {
+            return;
+        }
+        let (before, mut placed) = (Model::of(self), Vec::<Joint>::new());
+        for (bone, joint) in self.joints.iter_mut().enumerate() {
+            let above = self.skeleton.parent(bone).map_or(Local::IDENTITY.into(), |up| placed[up]);
+            if let Some(own) = carried.iter().find(|own| own.bone as usize == bone) {
+                let carrier = reference.joint(own.carrier as usize);
+                let offset = Joint {
+                    translation: carrier.undo(reference.position(bone) - carrier.translation),
+                    rotation: carrier.rotation.inverse() * reference.rotation(bone),
+                    ..Local::IDENTITY.into()
+                };
+                let wanted = before.joint(own.carrier as usize).then(&offset);
+                joint.translation = above.undo(wanted.translation - above.translation);
+                joint.rotation = above.rotation.inverse() * wanted.rotation;
+            }
+            placed.push(above.then(joint));
         }
     }
 

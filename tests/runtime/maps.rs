@@ -5,7 +5,7 @@ use crate::support::*;
 use throng::{Layout, Poses, Program, Simd};
 use throng_asset::maps::{mirror_clip, mirror_map, retarget_clip, retarget_map};
 use throng_asset::{Asset, Clip, Quiet};
-use throng_formats::{Local, RetargetMap, Rig, TranslationMode};
+use throng_formats::{Carried, Local, RetargetMap, Rig, TranslationMode, Twist};
 
 /// The target, with the results of a crowd and of a batch.
 fn retargeted(
@@ -92,6 +92,44 @@ fn any_retarget_map_follows_the_model_space_formula_and_the_baked_clip() {
             target.check(&actual[..frames.len()], |row| {
                 reference::sample(&baked, frames[row].1.into())
             });
+        }
+    });
+}
+
+#[test]
+fn twist_bones_take_their_share_and_carried_bones_keep_their_place_live_and_baked() {
+    property(|dice, top, simd| {
+        let (source, rig) = (Cast::random(dice, top, Scales::Fixed), person(dice, top, 0.8));
+        let mut map = map_by_name(&source.rig, &rig, 0.8);
+        let index =
+            |name: &str| rig.skeleton.bones.iter().position(|bone| bone.name == name).unwrap();
+        let [limb, twisted, hand, carried] =
+            ["leftUpperArm", "leftLowerArm", "leftHand", "rightHand"].map(index);
+        let (axis, share) = (dice.turn(3.0) * Vec3::unit_x(), dice.share());
+        map.follows.retain(|follow| ![twisted, carried].contains(&(follow.target as usize)));
+        let (bone, towards) = (twisted as u32, hand as u32);
+        let stored = [axis.x, axis.y, axis.z].map(|part| part as f32);
+        map.helpers.twists.push(Twist { bone, limb: limb as u32, towards, axis: stored, share });
+        map.helpers.carried.push(Carried { bone: carried as u32, carrier: hand as u32 });
+        let moments = frames(&source.clips[0]);
+        let (target, results) = retargeted(&source, (rig, &map), simd, &moments);
+        let baked = retarget_clip(&map, &source.rig, &target.rig, &source.clips[0]).unwrap();
+        let rest = target.matrices(&target.rest());
+        for actual in results {
+            target.check(&actual, |row| reference::sample(&baked, moments[row].1.into()));
+            for pose in actual {
+                let turn = |bone: usize| rotation(pose[bone]) * rotation(rest[bone]).inverse();
+                // What is left of the hand's turn after the shortest swing of the axis is its twist.
+                let between = turn(limb).inverse() * turn(hand);
+                let twist = Quat::arc(axis, between * axis).inverse() * between;
+                assert_turned(
+                    turn(twisted),
+                    turn(limb) * Quat::IDENTITY.slerp(twist, share.into()),
+                );
+                let expected = pose[hand] * rest[hand].inversed() * rest[carried];
+                assert_at(origin(pose[carried]), origin(expected));
+                assert_turned(rotation(pose[carried]), rotation(expected));
+            }
         }
     });
 }

@@ -264,6 +264,7 @@ pub fn map_by_name(source: &Rig, target: &Rig, height_ratio: f32) -> records::Re
         })
     };
     records::RetargetMap {
+        helpers: Default::default(),
         name: "whole".to_owned(),
         source: source.skeleton.fingerprint(),
         target: target.skeleton.fingerprint(),
