@@ -2,7 +2,7 @@
 //! and so give the same archives.
 
 use crate::json::Document;
-use crate::maps::{MirrorForm, Reflector, RetargetForm, mirror_clip, retarget_clip};
+use crate::maps::{self, MirrorForm, Reflector, RetargetForm, mirror_clip, retarget_clip};
 use crate::words::stem;
 use crate::{Asset, Clip, Report, Result, motion, roles};
 use std::path::Path;
@@ -34,6 +34,8 @@ pub struct RetargetJob<'a> {
     pub source_yaw: Option<f32>,
     /// Whether to keep the feet as high and as still as the source's.
     pub plant_feet: bool,
+    /// Whether a starter map from the rigs' shapes will do, since the user is going to edit it.
+    pub may_guess: bool,
 }
 
 impl RetargetJob<'_> {
@@ -49,10 +51,14 @@ impl RetargetJob<'_> {
         let map = form.build(&source.rig.skeleton, &rig.skeleton)?;
         let map = RetargetMap { name: stem(self.source_file), ..map };
         let json = form.to_json(&source.rig.skeleton, &rig.skeleton);
+        if self.map.is_none() {
+            maps::review(&map, [&source.rig, &rig], &source.clips, self.plant_feet, report);
+        }
         let clips = bake_each("retargeting clips", &source.clips, report, |clip| {
             let mut baked = retarget_clip(&map, &source.rig, &rig, clip)?;
             if self.plant_feet {
                 motion::plant_feet(&source.rig, clip, &rig, &mut baked)?;
+                maps::carry_again(&map, &rig, &mut baked);
             }
             Ok(baked)
         })?;
@@ -74,8 +80,15 @@ impl RetargetJob<'_> {
             }
         }
         let Some(document) = self.map else {
-            return RetargetForm::automatic(source, target, report)
-                .map_err(|error| error.in_file(lacking));
+            return RetargetForm::automatic(source, target, report).or_else(|error| {
+                let guess = || RetargetForm::from_shapes(&source.skeleton, &target.skeleton);
+                let form = self.may_guess.then(guess).flatten().ok_or(error.in_file(lacking))?;
+                report.warn(
+                    "the rigs share neither roles nor names, so this is a starter map from their \
+                     shapes; look at the result, edit the map and give it to --map",
+                );
+                Ok(form)
+            });
         };
         let mut form =
             RetargetForm::from_document(document, &source.skeleton, &target.skeleton, report)?;

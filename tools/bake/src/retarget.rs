@@ -81,6 +81,7 @@ impl Retarget {
         let messages = Messages::default();
         let (source, map) = self.mapping.read(&messages)?;
         let job = RetargetJob {
+            may_guess: false,
             source_file: self.mapping.source.name(),
             target_file: self.target.name(),
             map: map.as_ref(),

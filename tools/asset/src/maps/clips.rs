@@ -1,12 +1,13 @@
 //! Bakes whole clips through a map.
 
+use super::carrying::Carrying;
 use super::{Reflector, Retargeter};
 use crate::encode::deviation;
-use crate::math::{Posture, Transform, Vec3, into_frame, model_pose, place, put, widen_pose};
+use crate::math::{Transform, model_pose, widen_pose};
 use crate::motion::{added, difference, subdivided};
 use crate::{Clip, DEFAULT_TOLERANCE, Error, Result};
 use rayon::prelude::*;
-use throng_formats::{ClipInfo, Local, MirrorMap, RetargetMap, Rig, Skeleton, TranslationMode};
+use throng_formats::{ClipInfo, Local, MirrorMap, RetargetMap, Rig, Skeleton};
 
 /// The largest translation or scale that is stored. The square of one much larger overflows `f32`.
 const LARGEST: f64 = 1e18;
@@ -19,20 +20,24 @@ const ROUNDING: f64 = 1e-6;
 /// the exact result by more than the default tolerance.
 pub fn retarget_clip(map: &RetargetMap, source: &Rig, target: &Rig, clip: &Clip) -> Result<Clip> {
     let retargeter = Retargeter::new(map, &source.skeleton, &target.skeleton)?;
-    let loose = loose_bones(map, target);
+    let carrying = Carrying::new(map, target);
     let whole = |pose: &[Transform]| {
         let mut pose = retargeter.pose(pose);
-        for &(carrier, bone, offset) in &loose {
-            let position =
-                place(&target.skeleton, &pose, Some(carrier)).matrix.transform_point3(offset);
-            put(&target.skeleton, &mut pose, bone, position);
-        }
+        carrying.carry(&mut pose);
         pose
     };
     let convert = through_base(clip, (source, &map.source_reference), target, whole);
     let mut baked = converted(clip, &target.skeleton, convert);
     baked.root.iter_mut().flatten().for_each(|key| *key = retargeter.root(*key));
     finite(baked)
+}
+
+/// Takes the map's carried bones along again, after the legs of a retargeted clip were changed.
+pub fn carry_again(map: &RetargetMap, target: &Rig, clip: &mut Clip) {
+    if clip.info.additive.is_none() {
+        let carrying = Carrying::new(map, target);
+        clip.poses.par_iter_mut().for_each(|pose| carrying.carry_helpers(pose));
+    }
 }
 
 /// A clip with every pose converted to one of `skeleton`, at a rate that follows the conversion.
@@ -105,30 +110,6 @@ fn finite(clip: Clip) -> Result<Clip> {
     let problem =
         format!("the map makes the poses of clip {:?} too large to store", clip.info.name);
     Err(Error::new(problem, "check its references and factors"))
-}
-
-/// The bones that should move with another bone, their carrier, but neither hang from it nor are
-/// moved by the map. Each is given as its carrier, itself, and where it stands in the carrier's
-/// frame.
-fn loose_bones(map: &RetargetMap, target: &Rig) -> Vec<(usize, usize, Vec3)> {
-    let Some(standing) = &target.humanoid.standing else { return Vec::new() };
-    let standing = Posture::stored(&target.skeleton, &standing.pose);
-    let mode = |bone: usize| {
-        map.follows
-            .iter()
-            .find(|follow| follow.target as usize == bone)
-            .map(|follow| follow.translation)
-    };
-    let loose = target
-        .loose_bones()
-        .into_iter()
-        .filter(|&(_, bone)| mode(bone) == Some(TranslationMode::Own));
-    let frame = |carrier: usize| place(&target.skeleton, standing.locals(), Some(carrier));
-    loose
-        .filter_map(|(carrier, bone)| {
-            Some((carrier, bone, into_frame(&frame(carrier), standing.at(bone))?))
-        })
-        .collect()
 }
 
 /// Adapts `convert`, which takes whole poses, to this clip. The differences of an additive clip are

@@ -5,7 +5,7 @@ use crate::math::{Posture, Quat, Vec3, across, degrees, twist};
 use crate::roles::label::other_side;
 use crate::roles::limbs::Limbs;
 use crate::roles::sides::Sides;
-use crate::roles::symmetry;
+use crate::roles::{bound, symmetry};
 use crate::{Asset, Clip, Report};
 use std::collections::BTreeSet;
 use throng_formats::Rig;
@@ -57,7 +57,7 @@ impl MirrorForm {
         let lopsided = |posture: &Posture| symmetry::is_lopsided(posture, &partners, square);
         if lopsided(&posture) {
             report.note("the two sides rest in different poses; the map's reference evens them");
-            let bound = symmetry::as_bound(rig, &posture).filter(|bound| !lopsided(bound));
+            let bound = bound::as_bound(rig, &posture).filter(|bound| !lopsided(bound));
             posture = bound.unwrap_or_else(|| symmetry::balanced(&posture, &partners, axis));
         }
         let pairs: Vec<_> = Sides { partners, normal }.pairs().map(<[usize; 2]>::from).collect();

@@ -4,6 +4,7 @@
 //! record that an archive stores. Automatic maps are forms too, so they can be written and edited.
 
 mod align;
+mod carrying;
 mod clips;
 mod form_json;
 mod mirror;
@@ -14,12 +15,15 @@ mod retarget;
 mod retarget_auto;
 mod retarget_form;
 mod retarget_json;
+mod review;
+mod starter;
 
-pub use clips::{mirror_clip, retarget_clip};
+pub use clips::{carry_again, mirror_clip, retarget_clip};
 pub use mirror::{BoneFlags, Reflector};
 pub use mirror_form::MirrorForm;
 pub use retarget::Retargeter;
 pub use retarget_form::RetargetForm;
+pub use review::review;
 
 use crate::{Asset, Report, Result};
 use std::path::Path;

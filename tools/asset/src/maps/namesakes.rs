@@ -17,7 +17,7 @@ const SAME_ROTATION: f64 = 1e-4;
 /// Namesakes that point more degrees apart than this rest in different poses, not just builds.
 const POSED: f64 = 10.0;
 /// The metres over the floor from which a bone may be the pelvis, whose height scales the motion.
-const RAISED: f64 = 1e-3;
+pub(super) const RAISED: f64 = 1e-3;
 /// How many raised bones from the top may be the pelvis. A later fork is a chest or a hand.
 const PELVIS_CANDIDATES: usize = 16;
 /// The degrees within which a child lies the same way in two rigs. Builds differ by a few degrees,

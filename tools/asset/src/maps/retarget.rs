@@ -2,7 +2,7 @@
 
 use crate::math::{Posture, Quat, Transform, Vec3, model_pose, put, turn_pose, widen};
 use crate::{Error, Result, RootKey};
-use throng_formats::{Follow, Pelvis, RetargetMap, Skeleton, TranslationMode};
+use throng_formats::{Follow, Pelvis, RetargetMap, Skeleton, TranslationMode, Twist};
 
 /// A retarget map with its two skeletons, ready for poses.
 pub struct Retargeter<'a> {
@@ -13,6 +13,7 @@ pub struct Retargeter<'a> {
     onto: Posture<'a>,
     /// For each target bone, what it follows.
     follows: Vec<Option<Follow>>,
+    twists: Vec<Option<Twist>>,
 }
 
 impl<'a> Retargeter<'a> {
@@ -28,6 +29,10 @@ impl<'a> Retargeter<'a> {
         for follow in &map.follows {
             follows[follow.target as usize] = Some(*follow);
         }
+        let mut twists = vec![None; target.bones.len()];
+        for twist in &map.helpers.twists {
+            twists[twist.bone as usize] = Some(*twist);
+        }
         let yaw = Quat::yaw(map.source_yaw.into());
         let from = Posture::stored(source, &map.source_reference).turned(yaw);
         Ok(Self {
@@ -36,10 +41,11 @@ impl<'a> Retargeter<'a> {
             from,
             onto: Posture::stored(target, &map.target_reference),
             follows,
+            twists,
         })
     }
 
-    /// The target's local pose for one of the source.
+    /// The target's local pose for one of the source, before any bones are carried along.
     pub fn pose(&self, pose: &[Transform]) -> Vec<Transform> {
         let (source, target) = (self.from.skeleton, self.onto.skeleton);
         let pose = turn_pose(source, pose, self.yaw);
@@ -48,21 +54,32 @@ impl<'a> Retargeter<'a> {
             placed[bone as usize].rotation.normalized()
                 * self.from.rotation(bone as usize).inverse()
         };
+        let followed = |follow: Follow| {
+            let own = turn(follow.source);
+            let whole =
+                follow.towards.map_or(own, |(next, share)| own.slerp(turn(next), share.into()));
+            if follow.rotation_weight == 1.0 {
+                whole
+            } else {
+                Quat::IDENTITY.slerp(whole, follow.rotation_weight.into())
+            }
+        };
+        let twisted = |twist: Twist| {
+            let [limb, towards] = [twist.limb, twist.towards].map(|bone| {
+                let follow = target.lineage(bone as usize).find_map(|above| self.follows[above]);
+                follow.map_or(Quat::IDENTITY, followed)
+            });
+            let whole = (limb.inverse() * towards).around(widen(twist.axis));
+            limb * Quat::IDENTITY.slerp(whole, twist.share.into())
+        };
         let mut locals = self.onto.locals().to_vec();
         let mut rotations: Vec<Quat> = Vec::with_capacity(locals.len());
         for (bone, local) in locals.iter_mut().enumerate() {
             let frame = target.parent(bone).map_or(Quat::IDENTITY, |parent| rotations[parent]);
+            if let Some(own) = self.follows[bone].map(followed).or(self.twists[bone].map(twisted)) {
+                local.rotation = (frame.inverse() * own * self.onto.rotation(bone)).normalized();
+            }
             if let Some(follow) = self.follows[bone] {
-                let own = turn(follow.source);
-                let whole =
-                    follow.towards.map_or(own, |(next, share)| own.slerp(turn(next), share.into()));
-                let weighted = if follow.rotation_weight == 1.0 {
-                    whole
-                } else {
-                    Quat::IDENTITY.slerp(whole, follow.rotation_weight.into())
-                };
-                local.rotation =
-                    (frame.inverse() * weighted * self.onto.rotation(bone)).normalized();
                 self.carry(follow, pose[follow.source as usize], local);
             }
             rotations.push((frame * local.rotation).normalized());

@@ -1,14 +1,13 @@
 //! Finds the retarget map between two rigs.
 
 use super::align::{Stander, aligned};
+use super::carrying::Carrying;
 use super::namesakes::{Kin, borrowed, moving};
-use super::retarget_form::{
-    Carry, ChainEntry, LONGEST_CHAIN, PairEntry, PelvisEntry, RetargetForm, Spread,
-};
+use super::retarget_form::{Carry, PelvisEntry, RetargetForm};
 use crate::math::{Posture, Quat, fork, path_below};
 use crate::roles::label::Side;
 use crate::roles::sides::Sides;
-use crate::roles::{self, FINGERS, symmetry};
+use crate::roles::{self, FINGERS, carriers, symmetry, twists};
 use crate::{Error, Report, Result};
 use throng_formats::{Rig, Skeleton};
 
@@ -33,6 +32,7 @@ impl RetargetForm {
                 Ok(form)
             }
             _ if kin.is_close() => Ok(kin.by_name()),
+            [None, None] => Err(strangers()),
             [None, _] => Err(no_humanoid("source", source)),
             _ => Err(no_humanoid("target", target)),
         }
@@ -54,11 +54,11 @@ impl RetargetForm {
         }
         let source_reference = from.posture.to_stored();
         from.posture = from.posture.turned(yaw);
+        let standing = onto.posture.clone();
         onto.posture = aligned(&from, &onto);
         let mut form = Self {
             source_yaw: source_yaw as f32,
             source_reference,
-            target_reference: onto.posture.to_stored(),
             ..Self::empty(&source.skeleton, &target.skeleton)
         };
         form.pair_trunk(&from, &onto);
@@ -66,7 +66,34 @@ impl RetargetForm {
         form.pair_loose(target, report);
         form.pair_others(kin, &from, &onto);
         form.pairs.sort_by_key(|pair| pair.target);
+        form.add_helpers(target, &standing, onto.posture);
         form
+    }
+
+    /// Lets the twist bones and loose bones that are still free follow the body, and sets the target's
+    /// reference to the `aligned` pose with them in their places.
+    fn add_helpers(&mut self, target: &Rig, standing: &Posture, mut aligned: Posture) {
+        let count = target.skeleton.bones.len();
+        let claimed = self.claims(count);
+        self.twists = twists::find(target, standing);
+        self.twists.retain(|twist| !claimed[twist.bone] && claimed[twist.tip]);
+        let rigid = aligned.clone();
+        for twist in &self.twists {
+            // Aligning may have rolled a hand already, and its forearm shares that too.
+            let wanted = twist.turn(standing, &rigid) * rigid.rotation(twist.bone);
+            aligned.turn(twist.bone, wanted * aligned.rotation(twist.bone).inverse());
+            if target.skeleton.is_under(twist.tip, twist.bone) {
+                aligned.turn(
+                    twist.tip,
+                    rigid.rotation(twist.tip) * aligned.rotation(twist.tip).inverse(),
+                );
+            }
+        }
+        let rest = Posture::rest(&target.skeleton);
+        self.carried = carriers::find(target, &rest, &self.claims(count));
+        let mut reference = aligned.locals().to_vec();
+        Carrying::as_in(&rest, &self.carried).carry_helpers(&mut reference);
+        self.target_reference = reference.into_iter().map(Into::into).collect();
     }
 
     /// Leaves out the stand-in hands, which come after each skeleton's own bones.
@@ -75,43 +102,22 @@ impl RetargetForm {
         self.source_reference.truncate(sources);
         self.target_reference.truncate(targets);
         self.pairs.retain(|pair| pair.source < sources && pair.target < targets);
-    }
-
-    fn pair(&mut self, source: Option<usize>, target: Option<usize>, carry: Carry) {
-        let free = target.filter(|&bone| !self.claims(self.target_reference.len())[bone]);
-        self.pairs.extend(free.zip(source).map(|(target, source)| PairEntry {
-            target,
-            source,
-            carry,
-        }));
-    }
-
-    /// Pairs two runs of bones one to one, or spreads the source's bend along the target's.
-    fn spread(&mut self, source: &[usize], target: &[usize]) {
-        let claimed = self.claims(self.target_reference.len());
-        let chainable = [source, target].iter().all(|run| (2..=LONGEST_CHAIN).contains(&run.len()));
-        if source.len() != target.len() && chainable && target.iter().all(|&bone| !claimed[bone]) {
-            let (source, target) = (source.to_vec(), target.to_vec());
-            return self.chains.push(ChainEntry {
-                source,
-                target,
-                rotation: Spread::Interpolated,
-                carry: Carry::ROTATION,
-            });
-        }
-        for (at, &bone) in target.iter().enumerate() {
-            // Each bone follows the source bone that ends as far along its run, so the last two
-            // pair.
-            let theirs = ((at + 1) * source.len()).div_ceil(target.len()).checked_sub(1);
-            self.pair(theirs.map(|theirs| source[theirs]), Some(bone), Carry::ROTATION);
-        }
+        self.twists.retain(|twist| twist.tip < targets);
+        self.carried.retain(|carried| (carried.carrier as usize) < targets);
     }
 
     fn pair_trunk(&mut self, from: &Stander, onto: &Stander) {
+        // A pelvis beside the spine tilts the legs by itself. Without one, the hips must do that.
+        let pelvises = side_pelvis(from).zip(side_pelvis(onto));
+        let theirs = side_pelvis(from).filter(|_| pelvises.is_none()).unwrap_or(from.hips);
         // Strides and crouches go with the legs, which are not always as long as the hips are high.
-        let legs = |rig: &Stander| rig.limbs.leg_length(&rig.posture) / rig.posture.at(rig.hips).y;
-        let factor = (legs(onto) / legs(from) * 1e4).round() / 1e4;
-        self.pelvis = Some(PelvisEntry::upright(from.hips, onto.hips, factor as f32));
+        let legs =
+            |rig: &Stander, hips| rig.limbs.leg_length(&rig.posture) / rig.posture.at(hips).y;
+        let factor = (legs(onto, onto.hips) / legs(from, theirs) * 1e4).round() / 1e4;
+        self.pelvis = Some(PelvisEntry::upright(theirs, onto.hips, factor as f32));
+        if let Some((theirs, ours)) = pelvises {
+            self.pair(Some(theirs), Some(ours), Carry::ROTATION);
+        }
         for role in ["head", "jaw", "leftEye", "rightEye"] {
             self.pair(from.roles.bone(role), onto.roles.bone(role), Carry::ROTATION);
         }
@@ -206,12 +212,32 @@ impl RetargetForm {
     }
 }
 
+/// Why two rigs, of which neither is a humanoid, have no automatic map.
+fn strangers() -> Error {
+    Error::new(
+        "the two rigs are no humanoids and share too few names of bones",
+        "`retarget --write-map MAP.json` writes a starter map from their shapes, to edit and give \
+         to --map; or, if they are people, give their roles by `import --roles FILE.json`",
+    )
+}
+
 /// Why `rig`, which is the source or the target, cannot be mapped by roles.
 fn no_humanoid(which: &str, rig: &Rig) -> Error {
     match roles::require(rig, "`import --roles FILE.json`, or write a map") {
         Err(error) => error.within(which),
         Ok(()) => Error::new(format!("the {which} has no standing reference"), "import it again"),
     }
+}
+
+/// The bone under the hips that carries both legs but not the spine, as in DAZ's and MMD's rigs.
+fn side_pelvis(rig: &Stander) -> Option<usize> {
+    let (skeleton, [left, right]) = (rig.posture.skeleton, rig.limbs.legs);
+    let upper_body = rig.roles.bone("spine").unwrap_or(rig.limbs.arms[0][0]);
+    fork(skeleton, left[0], right[0]).filter(|&bone| {
+        skeleton.is_under(bone, rig.hips)
+            && !skeleton.is_under(upper_body, bone)
+            && rig.posture.at(bone).y > 0.0
+    })
 }
 
 /// The bones of the spine, and those of the neck below the head.

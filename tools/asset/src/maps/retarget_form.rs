@@ -3,8 +3,11 @@
 use super::form_json::{normalized, rest};
 use crate::json::Names;
 use crate::math::{Posture, Quat, narrow, widen};
+use crate::roles::twists::TwistBone;
 use crate::{Error, Result};
-use throng_formats::{Follow, Local, Pelvis, RetargetMap, Skeleton, TranslationMode};
+use throng_formats::{
+    Carried, Follow, Helpers, Local, Pelvis, RetargetMap, Skeleton, TranslationMode, Twist,
+};
 
 /// The most bones that a chain may have.
 pub(super) const LONGEST_CHAIN: usize = 32;
@@ -21,6 +24,8 @@ pub struct RetargetForm {
     pub(super) pairs: Vec<PairEntry>,
     pub(super) chains: Vec<ChainEntry>,
     pub(super) pelvis: Option<PelvisEntry>,
+    pub(super) twists: Vec<TwistBone>,
+    pub(super) carried: Vec<Carried>,
     pub(super) match_names: bool,
 }
 
@@ -108,6 +113,8 @@ impl RetargetForm {
             pairs: Vec::new(),
             chains: Vec::new(),
             pelvis: None,
+            twists: Vec::new(),
+            carried: Vec::new(),
             match_names: false,
         }
     }
@@ -138,7 +145,16 @@ impl RetargetForm {
             );
         }
         follows.sort_by_key(|follow| follow.target);
+        let twist = |own: &TwistBone| Twist {
+            bone: own.bone as u32,
+            limb: own.limb as u32,
+            towards: own.towards as u32,
+            axis: narrow(own.axis(&onto)),
+            share: own.share,
+        };
+        let twists = self.twists.iter().map(twist).collect();
         Ok(RetargetMap {
+            helpers: Helpers { twists, carried: self.carried.clone() },
             name: String::new(),
             source: source.fingerprint(),
             target: target.fingerprint(),
@@ -150,12 +166,46 @@ impl RetargetForm {
         })
     }
 
-    /// For each target bone, whether a pair, a chain or the pelvis has it.
+    /// Pairs two bones, if there are both and the target is free.
+    pub(super) fn pair(&mut self, source: Option<usize>, target: Option<usize>, carry: Carry) {
+        let free = target.filter(|&bone| !self.claims(self.target_reference.len())[bone]);
+        self.pairs.extend(free.zip(source).map(|(target, source)| PairEntry {
+            target,
+            source,
+            carry,
+        }));
+    }
+
+    /// Pairs two runs of bones one to one, or spreads the source's bend along the target's.
+    pub(super) fn spread(&mut self, source: &[usize], target: &[usize]) {
+        let claimed = self.claims(self.target_reference.len());
+        let chainable = [source, target].iter().all(|run| (2..=LONGEST_CHAIN).contains(&run.len()));
+        if source.len() != target.len() && chainable && target.iter().all(|&bone| !claimed[bone]) {
+            let (source, target) = (source.to_vec(), target.to_vec());
+            return self.chains.push(ChainEntry {
+                source,
+                target,
+                rotation: Spread::Interpolated,
+                carry: Carry::ROTATION,
+            });
+        }
+        for (at, &bone) in target.iter().enumerate() {
+            // Each bone follows the source bone that ends as far along its run, so the last two
+            // pair.
+            let theirs = ((at + 1) * source.len()).div_ceil(target.len()).checked_sub(1);
+            self.pair(theirs.map(|theirs| source[theirs]), Some(bone), Carry::ROTATION);
+        }
+    }
+
+    /// For each target bone, whether an entry has it.
     pub(super) fn claims(&self, bones: usize) -> Vec<bool> {
         let mut claimed = vec![false; bones];
         let chained = self.chains.iter().flat_map(|chain| chain.target.iter().copied());
         let pelvis = self.pelvis.map(|entry| entry.position.target as usize);
-        for bone in self.pairs.iter().map(|pair| pair.target).chain(chained).chain(pelvis) {
+        let twists = self.twists.iter().map(|twist| twist.bone);
+        let helpers = twists.chain(self.carried.iter().map(|carried| carried.bone as usize));
+        let paired = self.pairs.iter().map(|pair| pair.target);
+        for bone in paired.chain(chained).chain(pelvis).chain(helpers) {
             claimed[bone] = true;
         }
         claimed

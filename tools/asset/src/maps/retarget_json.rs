@@ -6,14 +6,24 @@ use super::retarget_form::{
 };
 use crate::json::{Document, JsonNode, Names, Object, word_for};
 use crate::math::path_below;
+use crate::roles::twists::TwistBone;
 use crate::{Report, Result};
 use serde_json::{Value, json};
 use std::path::Path;
-use throng_formats::{Pelvis, Skeleton, TranslationMode};
+use throng_formats::{Carried, Pelvis, Skeleton, TranslationMode};
 
 const FORMAT: &str = "maul-anim retarget map";
-const KEYS: [&str; 7] =
-    ["sourceReference", "targetReference", "pairs", "chains", "pelvis", "matchNames", "sourceYaw"];
+const KEYS: [&str; 9] = [
+    "sourceReference",
+    "targetReference",
+    "pairs",
+    "chains",
+    "pelvis",
+    "matchNames",
+    "sourceYaw",
+    "twists",
+    "carried",
+];
 const CARRY_KEYS: [&str; 3] = ["rotationWeight", "translation", "scale"];
 const CHAIN_KEYS: [&str; 5] = ["sourceStart", "sourceEnd", "targetStart", "targetEnd", "rotation"];
 const PELVIS_KEYS: [&str; 9] = [
@@ -86,6 +96,12 @@ impl RetargetForm {
                 .filter_map(|chain| reader.chain(chain))
                 .collect(),
             pelvis: pelvis.and_then(|pelvis| reader.pelvis(pelvis)),
+            twists: root.list("twists").into_iter().filter_map(|own| reader.twist(own)).collect(),
+            carried: root
+                .list("carried")
+                .into_iter()
+                .filter_map(|own| reader.carried(own))
+                .collect(),
             match_names: root.get("matchNames").and_then(JsonNode::boolean).unwrap_or(false),
         };
         if let (Some(pelvis), Err(error)) = (pelvis, form.build(source, target)) {
@@ -113,6 +129,17 @@ impl RetargetForm {
             });
             with_carry(entry, chain.carry)
         };
+        let name = |bone: usize| targets.spelling(bone);
+        let twist = |own: &TwistBone| {
+            json!({
+                "target": name(own.bone),
+                "limb": name(own.limb),
+                "tip": name(own.tip),
+                "towards": name(own.towards),
+                "share": number(own.share),
+            })
+        };
+        let carried = |own: &Carried| json!({ "target": name(own.bone as usize), "carrier": name(own.carrier as usize) });
         let mut form = json!({ "format": FORMAT, "version": 1 });
         put(&mut form, "sourceYaw", number(self.source_yaw), 0);
         put(
@@ -124,6 +151,8 @@ impl RetargetForm {
         put(&mut form, "matchNames", self.match_names, false);
         put(&mut form, "pairs", Value::from_iter(self.pairs.iter().map(pair)), json!([]));
         put(&mut form, "chains", Value::from_iter(self.chains.iter().map(chain)), json!([]));
+        put(&mut form, "twists", Value::from_iter(self.twists.iter().map(twist)), json!([]));
+        put(&mut form, "carried", Value::from_iter(self.carried.iter().map(carried)), json!([]));
         put(
             &mut form,
             "sourceReference",
@@ -209,6 +238,34 @@ impl<'a> EntryReader<'a> {
         let rotation = entry.require("rotation").and_then(|rotation| rotation.choice(&SPREADS));
         let carry = carry(&entry)?;
         Some(ChainEntry { source: source?, target: target?, rotation: rotation?, carry })
+    }
+
+    /// The target bones under some keys, of which the entry claims the first.
+    fn targets<const N: usize>(
+        &mut self,
+        entry: &Object<'a>,
+        keys: [&str; N],
+    ) -> [Option<usize>; N] {
+        let bones = keys.map(|key| entry.require(key)?.name_in(&self.target.1));
+        self.claim(entry.node(), bones[0].as_slice());
+        bones
+    }
+
+    fn twist(&mut self, node: JsonNode<'a>) -> Option<TwistBone> {
+        let entry = node.object(&["target", "limb", "tip", "towards", "share"])?;
+        let [bone, limb, tip, towards] = self.targets(&entry, ["target", "limb", "tip", "towards"]);
+        let share = entry.require("share")?.share()?;
+        Some(TwistBone { bone: bone?, limb: limb?, tip: tip?, towards: towards?, share })
+    }
+
+    fn carried(&mut self, node: JsonNode<'a>) -> Option<Carried> {
+        let [bone, carrier] =
+            self.targets(&node.object(&["target", "carrier"])?, ["target", "carrier"]);
+        if self.target.0.is_under(carrier?, bone?) {
+            return node
+                .refuse("a bone cannot be carried by itself or by one under it; name another");
+        }
+        Some(Carried { bone: bone? as u32, carrier: carrier? as u32 })
     }
 
     fn pelvis(&mut self, node: JsonNode<'a>) -> Option<PelvisEntry> {

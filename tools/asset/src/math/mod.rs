@@ -28,3 +28,10 @@ pub(crate) fn best<T>(items: impl IntoIterator<Item = T>, score: impl Fn(&T) -> 
         items.into_iter().map(|item| (score(&item), item)).filter(|(score, _)| !score.is_nan());
     scored.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, item)| item)
 }
+
+/// The value that a share of them are under.
+pub(crate) fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
+    let mut values: Vec<f64> = values.collect();
+    values.sort_by(f64::total_cmp);
+    values.get((values.len() as f64 * share) as usize).copied()
+}

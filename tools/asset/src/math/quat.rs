@@ -120,6 +120,11 @@ impl Quat {
         self.combine(((1.0 - share) * half).sin() / half, to, (share * half).sin() / half)
     }
 
+    /// The part of this turn that is about a unit axis, which is its own part along that axis.
+    pub fn around(self, axis: Vec3) -> Self {
+        Self { xyz: axis * self.xyz.dot(axis), w: self.w }.normalized()
+    }
+
     fn combine(self, weight: f64, other: Self, other_weight: f64) -> Self {
         let signed = if self.dot(other) < 0.0 { -other_weight } else { other_weight };
         Self { xyz: self.xyz * weight + other.xyz * signed, w: self.w * weight + other.w * signed }

@@ -45,6 +45,16 @@ impl<'a> Evidence<'a> {
             motion: sampling::postures(skeleton, clips, SAMPLED_FRAMES),
             reach: vec![0.0; skeleton.bones.len()],
         };
+        for (bone, own) in skeleton.bones.iter().enumerate() {
+            // A BVH joint has one offset for all its children, so exporters reach `Index1` through a
+            // joint such as `__Index1`.
+            if let [child] = evidence.children[bone][..] {
+                let named = &skeleton.bones[child].name;
+                let prefix = own.name.strip_suffix(named.as_str()).unwrap_or_default();
+                let is_dummy = !prefix.is_empty() && !prefix.contains(char::is_alphanumeric);
+                evidence.labels[bone].is_helper |= is_dummy;
+            }
+        }
         for bone in evidence.bones().rev() {
             let below = evidence.children[bone].iter().map(|&child| evidence.reach[child]);
             let own = skeleton.parent(bone).map_or(0.0, |parent| evidence.distance(parent, bone));
@@ -115,6 +125,13 @@ impl<'a> Evidence<'a> {
                 && other.words == own.words
                 && self.distance(bone, twin) < SAME_PLACE * size
         })
+    }
+
+    /// How surely a bone carries the mesh, for choosing among copies of it. A skin may list all of
+    /// them, and then only Rigify's prefixes tell.
+    pub fn carries(&self, bone: usize) -> f64 {
+        let has = |word| f64::from(self.labels[bone].has_word(word));
+        f64::from(self.deforms[bone]) + has("def") - has("org")
     }
 
     /// Whether the clips turn a bone against its parent.

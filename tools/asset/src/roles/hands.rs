@@ -48,7 +48,7 @@ pub(crate) fn with_hands(rig: &Rig) -> Option<Rig> {
     Some(rig)
 }
 
-/// The left and right stand-in, if both arms plainly end at their forearms.
+/// The left and right stand-in, if both arms plainly end at their forearms or at fingers on them.
 fn stand_ins(rig: &Rig, known: &Humanoid) -> Option<[Bone; 2]> {
     let skeleton = &rig.skeleton;
     let labels = Label::of_bones(skeleton, known);
@@ -56,19 +56,30 @@ fn stand_ins(rig: &Rig, known: &Humanoid) -> Option<[Bone; 2]> {
     if labels.iter().any(is_hand) {
         return None;
     }
+    let is_finger = |label: &Label| matches!(label.part, Some(BodyPart::Finger(_)));
     let children = children(skeleton);
     let rest = Posture::rest(skeleton);
     let hand = |side: Side| {
         let is_forearm = |&bone: &usize| {
             let [above, own, _] = LimbKind::Arm.fit(&labels[bone]);
-            labels[bone].side == Some(side) && children[bone].is_empty() && own > above.max(0.0)
+            let ends = children[bone].iter().all(|&child| is_finger(&labels[child]));
+            labels[bone].side == Some(side) && ends && own > above.max(0.0)
         };
         let forearm = (0..labels.len()).find(is_forearm)?;
-        let translation = along_forearm(skeleton.bones[forearm].rest.into());
+        // Fingers that hang from the forearm itself show its line, but for the thumb.
+        let knuckles =
+            children[forearm].iter().filter(|&&bone| !labels[bone].is(BodyPart::Finger(Some(0))));
+        let knuckles = Vec::from_iter(knuckles.map(|&bone| rest.locals()[bone].translation));
+        let translation = match knuckles.len() {
+            0 => along_forearm(skeleton.bones[forearm].rest.into()),
+            count => knuckles.into_iter().sum::<Vec3>() / count as f64,
+        };
         let tip = rest.at(forearm) + rest.rotation(forearm) * translation * rest.unit(forearm);
         // A bone at the wrist may be a hand under another name, which the user should give.
         let near = NEAR_WRIST * (tip - rest.at(forearm)).mag();
-        (0..labels.len()).all(|bone| (rest.at(bone) - tip).mag() > near).then(|| Bone {
+        let is_apart =
+            |bone: usize| skeleton.is_under(bone, forearm) || (rest.at(bone) - tip).mag() > near;
+        (0..labels.len()).all(is_apart).then(|| Bone {
             name: side.role("Hand"),
             parent: Some(forearm as u32),
             rest: Transform { translation, ..Transform::IDENTITY }.into(),

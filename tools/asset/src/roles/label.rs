@@ -172,6 +172,13 @@ impl Label {
         self.part == Some(part) && !self.is_helper
     }
 
+    /// Whether the name says that the bone spreads a limb's twist.
+    pub fn is_twist(&self) -> bool {
+        self.words
+            .iter()
+            .any(|word| word == "roll" || word.ends_with("twist") || word.contains('捩'))
+    }
+
     pub fn has_word(&self, word: &str) -> bool {
         self.words.iter().any(|own| own == word)
     }

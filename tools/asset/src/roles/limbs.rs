@@ -76,6 +76,12 @@ impl Limbs {
         direction(line(self.legs) + line(self.arms))
     }
 
+    /// The yaw from +Z to the way that the figure faces.
+    pub fn facing(&self, posture: &Posture) -> f64 {
+        let forward = self.leftward(posture).cross(UP);
+        forward.x.atan2(forward.z)
+    }
+
     /// The mean length of thigh and shin together.
     pub fn leg_length(&self, posture: &Posture) -> f64 {
         self.legs.iter().map(|&leg| length(posture, leg)).sum::<f64>() / 2.0

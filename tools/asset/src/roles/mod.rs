@@ -9,8 +9,11 @@
 //! outweigh. Figures for "the corpus" are those of the rest poses of the humanoids that tests read.
 
 mod anatomy;
+pub(crate) mod bound;
+pub(crate) mod carriers;
 mod evidence;
 mod extremities;
+mod fingers;
 mod given;
 mod hands;
 pub(crate) mod label;
@@ -18,13 +21,16 @@ pub(crate) mod limbs;
 mod merit;
 mod named;
 mod neutral;
-mod sampling;
+pub(crate) mod sampling;
 mod search;
 mod shapes;
 pub(crate) mod sides;
+mod stances;
 mod standing;
 pub(crate) mod symmetry;
 mod trunk;
+pub mod twists;
+mod unrolling;
 mod vrm;
 
 pub use given::Given;
@@ -32,7 +38,7 @@ pub(crate) use hands::with_hands;
 pub use vrm::all;
 pub(crate) use vrm::{FINGERS, finger_roles};
 
-use crate::math::rest_pose;
+use crate::math::Posture;
 use crate::{Asset, Error, Report, Result};
 use evidence::Evidence;
 use search::find_limbs;
@@ -101,9 +107,11 @@ fn find(asset: &Asset, known: &Humanoid, report: &dyn Report) -> Humanoid {
     let mut evidence = Evidence::new(&asset.rig, &asset.clips, known);
     let firsts =
         asset.clips.iter().filter(|clip| clip.info.additive.is_none()).take(MOST_CLIPS_TRIED);
-    let rest = rest_pose(&asset.rig.skeleton);
-    // A rest pose may lie down or be no pose at all, so clips get a say too.
-    for pose in std::iter::once(&rest).chain(firsts.map(|clip| &clip.poses[0])) {
+    let rest = Posture::rest(&asset.rig.skeleton);
+    let bound = bound::as_bound(&asset.rig, &rest);
+    // A rest pose may be a jump, lie down or be no pose at all, so skins and clips get a say too.
+    let own = bound.iter().chain([&rest]).map(Posture::locals);
+    for pose in own.chain(firsts.map(|clip| &clip.poses[0][..])) {
         evidence.pose(pose);
         let Some(limbs) = find_limbs(&evidence, known, report) else { continue };
         let Some(mut found) = trunk::roles(&evidence, &limbs) else { continue };

@@ -1,7 +1,7 @@
 //! Finds limbs by their names.
 
 use super::evidence::Evidence;
-use super::label::Side;
+use super::label::{BodyPart, Side};
 use super::limbs::{LimbJoints, LimbKind};
 use super::merit::{TELLING_NAME, best_pair, leftness, merit};
 use super::vrm::give;
@@ -64,15 +64,18 @@ fn limbs(evidence: &Evidence, kind: LimbKind) -> Vec<(f64, LimbJoints)> {
         let repeats = |&&bone: &&usize| {
             let parent = evidence.skeleton.parent(bone).filter(|parent| !limb.contains(parent));
             parent.is_some_and(|parent| {
+                // Two shoulders may be a collarbone and an arm, which their lengths tell apart.
                 evidence.labels[parent].letters() == evidence.labels[bone].letters()
+                    && !matches!(
+                        evidence.labels[bone].part,
+                        Some(BodyPart::Shoulder | BodyPart::Hip)
+                    )
                     && !evidence.is_connector(parent)
             })
         };
-        let deforming = limb.iter().filter(|&&bone| evidence.deforms[bone]).count() as f64;
-        let copies =
-            limb.iter().filter(|&&bone| evidence.labels[bone].has_word("org")).count() as f64;
+        let deforming: f64 = limb.iter().map(|&bone| evidence.carries(bone)).sum();
         let odd = limb.iter().filter(repeats).count() + usize::from(evidence.is_connector(limb[0]));
-        let odd = odd as f64 + DEFORMING_BONUS * (copies - deforming);
+        let odd = odd as f64 - DEFORMING_BONUS * deforming;
         let named = fit(limb[0], 0) + fit(limb[1], 1) >= LEAST_NAME_POINTS;
         // A `Shoulder` that an `Arm` follows is a collarbone, even if it gives better proportions.
         let mut passed = evidence.skeleton.lineage(limb[1]).skip(1).take_while(|&up| up != limb[0]);

@@ -5,7 +5,7 @@ use crate::math::Posture;
 use throng_formats::Skeleton;
 
 /// Up to about `most` frames, spread evenly over all clips that hold whole poses.
-pub(super) fn postures<'a>(
+pub(crate) fn postures<'a>(
     skeleton: &'a Skeleton,
     clips: &[Clip],
     most: usize,

@@ -93,7 +93,9 @@ fn left_first(mut limbs: Limbs, evidence: &Evidence, report: &dyn Report) -> Lim
     };
     let named = vote(limbs.arms) + vote(limbs.legs);
     let knees = knees_ahead(&limbs, evidence, forward);
-    let ahead = if toes(true) == 0.0 { knees } else { toes(true) };
+    // Toes point backwards in a jump too, so knees that plainly agree with the names outweigh them.
+    let knees_agree = knees * f64::from(named.signum()) > LEAST_CONTRADICTION;
+    let ahead = if toes(true) == 0.0 || knees_agree { knees } else { toes(true) };
     let first_is_left = if named == 0 {
         toes(false) + knees + FACING_GUESS * (forward.z + SIDEWAYS_GUESS * forward.x) > 0.0
     } else if ahead * f64::from(named.signum()) < -LEAST_CONTRADICTION && limbs.is_pose(posture) {

@@ -98,9 +98,17 @@ impl<'a> Pairing<'a> {
                 namesakes.entry(label.words.concat()).or_default()[side as usize].push(bone);
             }
         }
+        // Where each side has a number that the other lacks, as `leg1` to `leg4` against `leg2` to
+        // `leg5`, equal numbers mean nothing.
+        let mut alone: BTreeMap<String, [bool; 2]> = BTreeMap::new();
+        for sides in namesakes.values().filter(|sides| sides.iter().any(Vec::is_empty)) {
+            let side = usize::from(sides[0].is_empty());
+            alone.entry(self.labels[sides[side][0]].letters()).or_default()[side] = true;
+        }
+        let is_shifted = |bone: usize| alone.get(&self.labels[bone].letters()) == Some(&[true; 2]);
         let by_name =
             namesakes.values().filter_map(|sides| match sides.each_ref().map(Vec::as_slice) {
-                [&[left], &[right]] => Some((left, right)),
+                [&[left], &[right]] if !is_shifted(left) => Some((left, right)),
                 _ => None,
             });
         let by_role = rig.humanoid.roles.iter().filter_map(|(role, left)| {

@@ -2,9 +2,11 @@
 
 use super::anatomy::Anatomy;
 use super::label::Side;
-use super::limbs::{Limbs, hinge};
-use super::sampling;
-use crate::math::{Posture, Quat, UP, Vec3, degrees, direction, narrow};
+use super::limbs::{LimbJoints, Limbs, hinge};
+use super::sides::Sides;
+use super::stances::Stance;
+use super::{bound, sampling, symmetry};
+use crate::math::{Posture, Quat, UP, Vec3, degrees, narrow};
 use crate::{Asset, Report};
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -55,27 +57,18 @@ const USUAL_ANKLE_HEIGHT: f64 = 0.09;
 /// How much higher than on a flat foot the ankle of a stance may be, in leg lengths. That allows
 /// for noise; any more is a heel that never comes down.
 const MOST_HEEL_RISE: f64 = 0.02;
-/// The most degrees from vertical for the shin and the torso in a frame that may show a stance.
-/// Beyond them the figure kneels or lies, and its lowest foot is not on its sole.
-const MOST_STANCE_LEAN: f64 = 45.0;
-/// The share of frames that may be lower than the floor. The very lowest may be glitches or an
-/// added T-pose, but a runner's foot is flat in so few frames that not many can be spared.
-const FLOOR_QUANTILE: f64 = 0.02;
-/// How near to its floor a foot is down, in leg lengths. It is about 1 cm on an adult, which takes
-/// in the noise of a capture but not a heel that has begun to rise.
-const FLOOR_BAND: f64 = 0.015;
+/// The degrees of knee bend and lean by which a rest pose must exceed the bind pose to be a crouch.
+const PLAINLY_BENT: f64 = 15.0;
+/// How much lower than at rest the clips must have a foot to overrule that, in leg lengths.
+const PLAINLY_LOWER: f64 = 0.04;
+/// The share of a person's height from the ankles to the shoulders that is legs.
+const USUAL_LEG_SHARE: f64 = 0.6;
+/// The degrees by which a flat foot slopes down from its ankle to its toes. The people of the corpus
+/// have 20 to 42; a foot on its toes has over 55, and one of a capture's zero pose often 0 or 90.
+const FLAT_FOOT_SLOPES: Range<f64> = 12.0..48.0;
 
 const OFF_THE_FLOOR: &str = "the clips' feet are far from the floor at y = 0, and retargeted \
                              clips' will be too; move them to the floor in the source file";
-
-/// A foot flat on the ground.
-#[derive(Clone, Copy)]
-struct Stance {
-    ankle: f64,
-    toe: f64,
-    /// In the foot's frame.
-    up: Vec3,
-}
 
 /// The standing reference of a rig that has the required roles.
 pub(super) fn find(asset: &Asset, report: &dyn Report) -> Option<Standing> {
@@ -85,36 +78,69 @@ pub(super) fn find(asset: &Asset, report: &dyn Report) -> Option<Standing> {
     let anatomy =
         Anatomy { rig, hips: rig.humanoid.bone("hips")?, limbs: Limbs::of(&rig.humanoid)?, toes };
     let motion = sampling::postures(&rig.skeleton, &asset.clips, SAMPLED_FRAMES);
-    let rest = Posture::rest(&rig.skeleton);
+    let rest = anatomy.modelled(Posture::rest(&rig.skeleton));
     let (mut posture, facing, posed) = anatomy.neutral(rest.clone(), &motion);
+    let is_estimated = posed && rig.skins.is_empty();
+    anatomy.square_head(&mut posture, facing, &motion);
     let mut heights = anatomy.heights(&posture);
     let leg = anatomy.limbs.leg_length(&rest);
     let stepped = anatomy.limbs.legs.iter().any(|leg_bones| {
         (posture.at(leg_bones[2]) - rest.at(leg_bones[2])).mag() > MOST_ANKLE_SHIFT * leg
     });
-    if stepped
-        || !anatomy.is_straight(&posture, MOST_RESTING_SLANT)
-        || !anatomy.is_on_floor(&posture)
-    {
-        heights = anatomy.stand(&mut posture, &motion, posed, report);
+    let stances = anatomy.stances(&motion, &rest);
+    let is_on_floor = !stepped && anatomy.is_on_floor(&posture, stances);
+    if is_on_floor && !anatomy.is_straight(&posture, MOST_RESTING_SLANT) {
+        anatomy.rise(&mut posture);
+    } else if !is_on_floor {
+        heights = anatomy.stand(&mut posture, stances, posed, report);
+        if is_estimated {
+            anatomy.square_legs(&mut posture, facing, &motion);
+        }
     } else if anatomy.is_sunk(&motion, leg) {
         report.warn(OFF_THE_FLOOR);
     }
     let forward = Quat::yaw(facing) * Vec3::unit_z();
     let bends_to = [forward, forward, -forward, -forward];
     let limbs = anatomy.limbs.all();
+    // The limbs of an estimated pose have been rolled to bend that way, on more than the clips' bends.
+    let motion = if is_estimated { &[] } else { &motion[..] };
     let standing = Standing {
         pose: posture.to_stored(),
         facing: facing as f32,
         hips: posture.at(anatomy.hips).y as f32,
         ankles: heights.map(|(ankle, _)| ankle as f32),
         toes: toes.map(|_| heights.map(|(_, toe)| toe as f32)),
-        hinges: std::array::from_fn(|at| narrow(hinge(&posture, &motion, limbs[at], bends_to[at]))),
+        hinges: std::array::from_fn(|at| narrow(hinge(&posture, motion, limbs[at], bends_to[at]))),
     };
     (standing.hips > 0.0 && standing.hips.is_finite() && leg > 0.0).then_some(standing)
 }
 
-impl Anatomy<'_> {
+impl<'a> Anatomy<'a> {
+    /// The bind pose if it stands and the rest pose does not, or stands plainly worse.
+    fn modelled(&self, rest: Posture<'a>) -> Posture<'a> {
+        let Some(bound) = bound::whole(self.rig, &self.limbs, &rest) else { return rest };
+        let partners = Sides::find(self.rig, &bound).partners;
+        let lopsided =
+            |own: &Posture| symmetry::is_lopsided(own, &partners, self.limbs.leftward(own));
+        let [hip, knee, ankle] = self.limbs.legs[0];
+        let crookedness = |own: &Posture| {
+            degrees(own.span(hip, knee), own.span(knee, ankle)) + degrees(self.limbs.torso(own), UP)
+        };
+        let is_worse = lopsided(&rest) || crookedness(&rest) > crookedness(&bound) + PLAINLY_BENT;
+        if is_worse && self.is_straight(&bound, MOST_RESTING_SLANT) && !lopsided(&bound) {
+            bound
+        } else {
+            rest
+        }
+    }
+
+    /// The length by which heights over the floor are judged: that of the legs, or of those that a
+    /// person of this height would have. Short legs do not have small feet.
+    fn build(&self, posture: &Posture) -> f64 {
+        let leg = self.limbs.leg_length(posture);
+        leg.max(USUAL_LEG_SHARE * (leg + self.limbs.torso(posture).mag()))
+    }
+
     /// Whether the legs are within some degrees of upright, with the knees hardly bent.
     fn is_straight(&self, posture: &Posture, leeway: f64) -> bool {
         self.limbs.legs.iter().all(|&[hip, knee, ankle]| {
@@ -124,10 +150,23 @@ impl Anatomy<'_> {
         })
     }
 
-    fn is_on_floor(&self, posture: &Posture) -> bool {
-        let leg = self.limbs.leg_length(posture);
-        let on_floor = if self.toes.is_some() { RESTING_TOES } else { RESTING_ANKLES };
-        self.heights(posture).iter().all(|(ankle, toe)| on_floor.contains(&(ankle.min(*toe) / leg)))
+    fn is_on_floor(&self, posture: &Posture, stances: Option<[Stance; 2]>) -> bool {
+        let build = self.build(posture);
+        let (usual, likely) = match self.toes {
+            Some(_) => (RESTING_TOES, LIKELY_TOES),
+            None => (RESTING_ANKLES, LIKELY_ANKLES),
+        };
+        // A mesh may have thick soles under its joints.
+        let possible = if self.rig.skins.is_empty() { usual } else { RESTING_ANKLES };
+        let heights = self.heights(posture);
+        (0..2).all(|side| {
+            let own = heights[side].0.min(heights[side].1) / build;
+            // Joints that rest high, and that the clips bring plainly lower, were not down yet.
+            let down = stances.map(|both| both[side].ankle.min(both[side].toe) / build);
+            let hovers =
+                |down: f64| own > likely.end && down > likely.start && own - down > PLAINLY_LOWER;
+            possible.contains(&own) && !down.is_some_and(hovers)
+        })
     }
 
     /// Whether most frames are knee-deep in the floor, as in a capture with its hips held at 0.
@@ -137,39 +176,56 @@ impl Anatomy<'_> {
         2 * motion.iter().filter(is_deep).count() > motion.len()
     }
 
-    /// For each side, the heights of the ankle and of the toes, or of the ankle again.
-    fn heights(&self, posture: &Posture) -> [(f64, f64); 2] {
-        [0, 1].map(|side| {
-            let ankle = self.limbs.legs[side][2];
-            (posture.at(ankle).y, posture.at(self.toes.map_or(ankle, |toes| toes[side])).y)
-        })
+    fn straighten(&self, posture: &mut Posture, [hip, knee, ankle]: LimbJoints) {
+        if self.rig.skeleton.is_under(ankle, knee) {
+            posture.turn(hip, Quat::arc(posture.span(knee, hip), UP));
+            posture.turn(knee, Quat::arc(posture.span(ankle, knee), UP));
+        }
+    }
+
+    /// Straightens the legs of a crouch, whose soles stay flat on the floor.
+    fn rise(&self, posture: &mut Posture) {
+        let crouch = posture.clone();
+        for leg @ [.., ankle] in self.limbs.legs {
+            self.straighten(posture, leg);
+            posture.turn(ankle, crouch.rotation(ankle) * posture.rotation(ankle).inverse());
+        }
+        self.lift_to(posture, self.heights(&crouch));
     }
 
     /// Straightens the legs and sets the feet on the floor. Gives the heights of ankles and toes.
     fn stand(
         &self,
         posture: &mut Posture,
-        motion: &[Posture],
+        stances: Option<[Stance; 2]>,
         posed: bool,
         report: &dyn Report,
     ) -> [(f64, f64); 2] {
-        let leg = self.limbs.leg_length(posture);
-        let stances =
-            self.stance(motion, 0, leg).zip(self.stance(motion, 1, leg)).map(<[Stance; 2]>::from);
         let straight =
             self.is_straight(posture, if posed { MOST_EVENED_SLANT } else { MOST_KEPT_SLANT });
-        for (side, [hip, knee, ankle]) in self.limbs.legs.into_iter().enumerate() {
-            if !straight && self.rig.skeleton.is_under(ankle, knee) {
-                posture.turn(hip, Quat::arc(posture.span(knee, hip), UP));
-                posture.turn(knee, Quat::arc(posture.span(ankle, knee), UP));
+        for (side, leg @ [.., ankle]) in self.limbs.legs.into_iter().enumerate() {
+            if !straight {
+                self.straighten(posture, leg);
             }
-            let sole = stances.map(|stances| posture.rotation(ankle) * stances[side].up);
-            if let Some(sole) = sole.filter(|&sole| posed || degrees(sole, UP) < MOST_SOLE_TILT) {
+            let Some(stances) = stances else { continue };
+            let sole = posture.rotation(ankle) * stances[side].up;
+            // The degrees by which the line from the ankle to the toes slopes down, if `up` is up.
+            let slope = |up: Vec3| {
+                self.toes.map(|toes| degrees(posture.span(ankle, toes[side]), up) - 90.0)
+            };
+            let is_flat = |up: Vec3| slope(up).is_some_and(|own| FLAT_FOOT_SLOPES.contains(&own));
+            if posed || degrees(sole, UP) < MOST_SOLE_TILT || is_flat(sole) && !is_flat(UP) {
                 posture.turn(ankle, Quat::arc(sole, UP));
             }
         }
+        let heights = self.standing_heights(posture, stances, report);
+        self.lift_to(posture, heights);
+        heights
+    }
+
+    /// Moves the body over the origin, with its ankles at the first of these heights on average.
+    fn lift_to(&self, posture: &mut Posture, heights: [(f64, f64); 2]) {
         let now = self.heights(posture);
-        let heights = self.standing_heights(now, stances, leg, report);
         let lift = (heights[0].0 + heights[1].0 - now[0].0 - now[1].0) / 2.0;
         let shift = UP * (posture.at(self.hips).y + lift) - posture.at(self.hips);
         let moved = self.rig.loose_bones().into_iter().map(|(_, bone)| bone).chain([self.hips]);
@@ -178,18 +234,17 @@ impl Anatomy<'_> {
         {
             posture.place(bone, position);
         }
-        heights
     }
 
     /// The heights of the ankles and toes over the floor. They are those of the stances if these
-    /// are near the floor, and otherwise usual ones. `now` has the feet flat, but at any height.
+    /// are near the floor, and otherwise usual ones. The pose has the feet flat, but at any height.
     fn standing_heights(
         &self,
-        now: [(f64, f64); 2],
+        posture: &Posture,
         stances: Option<[Stance; 2]>,
-        leg: f64,
         report: &dyn Report,
     ) -> [(f64, f64); 2] {
+        let (now, leg) = (self.heights(posture), self.build(posture));
         let lowest = |stance: &Stance| stance.ankle.min(stance.toe);
         let is_near = |stance: &Stance| BELIEVABLE_STANCES.contains(&(lowest(stance) / leg));
         let Some(stances) = stances.filter(|stances| stances.iter().all(is_near)) else {
@@ -221,37 +276,4 @@ impl Anatomy<'_> {
             (stance.ankle.min(stance.toe + drop.max(0.0) + MOST_HEEL_RISE * leg), stance.toe)
         })
     }
-
-    /// A foot's usual heights and tilt when it is down, over the frames in which the figure is upright.
-    fn stance(&self, motion: &[Posture], side: usize, leg: f64) -> Option<Stance> {
-        let [_, knee, ankle] = self.limbs.legs[side];
-        let upright = motion.iter().filter(|frame| {
-            degrees(frame.span(ankle, knee), UP) < MOST_STANCE_LEAN
-                && degrees(self.limbs.torso(frame), UP) < MOST_STANCE_LEAN
-        });
-        let stance = |frame: &Posture| {
-            let (ankle_height, toe) = self.heights(frame)[side];
-            Stance { ankle: ankle_height, toe, up: frame.rotation(ankle).inverse() * UP }
-        };
-        let frames: Vec<Stance> = upright.map(stance).collect();
-        let when_lowest = |height: fn(&Stance) -> f64, value: &dyn Fn(&Stance) -> f64| {
-            let floor = quantile(frames.iter().map(height), FLOOR_QUANTILE)?;
-            let low =
-                frames.iter().filter(|frame| (height(frame) - floor).abs() <= FLOOR_BAND * leg);
-            quantile(low.map(value), 0.5)
-        };
-        let [x, y, z] = [0, 1, 2]
-            .map(|axis| when_lowest(|foot| (foot.ankle + foot.toe) / 2.0, &|foot| foot.up[axis]));
-        Some(Stance {
-            ankle: when_lowest(|foot| foot.ankle, &|foot| foot.ankle)?,
-            toe: when_lowest(|foot| foot.toe, &|foot| foot.toe)?,
-            up: direction(Vec3::new(x?, y?, z?)),
-        })
-    }
-}
-
-fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
-    let mut values: Vec<f64> = values.collect();
-    values.sort_by(f64::total_cmp);
-    values.get((values.len() as f64 * share) as usize).copied()
 }

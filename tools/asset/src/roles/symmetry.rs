@@ -1,11 +1,9 @@
 //! Makes a pose its own mirror image, for rigs that rest in mid-stride.
 
 use crate::math::{
-    Mat3, Posture, Quat, Vec3, best, children, degrees, from_affine, place, reflect, reflect_turn,
-    twist,
+    Mat3, Posture, Quat, Vec3, best, children, degrees, place, reflect, reflect_turn, twist,
 };
 use std::ops::Range;
-use throng_formats::Rig;
 
 /// Sides that differ by more degrees than this are posed. A smaller difference may be the build of
 /// a rig that was measured on a person, which must be kept.
@@ -19,9 +17,6 @@ pub(super) const HEAD_TURN: f64 = 72.0;
 /// The shortest bone that can show a pose, as a share of the longest on either side. That keeps
 /// the limbs, and leaves out fingers, which are often curled differently in a neutral pose.
 const SHORTEST_TELLING_BONE: f64 = 0.4;
-/// The least determinant of a bind matrix's unit axes, which is 1 for a rotation. A lower one is
-/// sheared or reflected, and gives no rotation to use.
-const LEAST_DETERMINANT: f64 = 0.99;
 /// A component of one of the 24 quarter turns is zero if it is under this; the next size is 0.5.
 const ZERO_COMPONENT: f64 = 1e-6;
 /// The sizes of `w` in those that are neither a half turn (0) nor no turn (1): 0.5 and 0.71.
@@ -60,31 +55,6 @@ pub(crate) fn is_lopsided(posture: &Posture, partners: &[usize], normal: Vec3) -
         own.mag() > SHORTEST_TELLING_BONE * longest
             && degrees(own.reflected(normal), *other) > POSED
     })
-}
-
-/// The pose with the joints of its skins turned as they were bound, if the rig has skins.
-pub(crate) fn as_bound<'a>(rig: &Rig, posture: &Posture<'a>) -> Option<Posture<'a>> {
-    let skin = best(&rig.skins, |skin| skin.joints.len() as f64)?;
-    let mut bound = vec![None; rig.skeleton.bones.len()];
-    for (&joint, inverse) in skin.joints.iter().zip(&skin.inverse_binds) {
-        let matrix = from_affine(inverse).inversed();
-        let [x, y, z] = matrix.truncate().cols.map(|axis| axis.normalized());
-        let axes = Mat3::new(x, y, z);
-        bound[joint as usize] = (axes.determinant() > LEAST_DETERMINANT)
-            .then(|| (Quat::from_matrix(axes), matrix.cols[3].xyz()));
-    }
-    let mut locals = posture.locals().to_vec();
-    for (bone, local) in locals.iter_mut().enumerate() {
-        if let Some((own, parent)) =
-            bound[bone].zip(rig.skeleton.parent(bone).and_then(|parent| bound[parent]))
-        {
-            // A skin without inverse binds has every joint at the origin, which is no pose.
-            if (own.1 - parent.1).mag_sq() > 0.0 {
-                local.rotation = parent.0.inverse() * own.0;
-            }
-        }
-    }
-    Some(Posture::new(posture.skeleton, locals))
 }
 
 /// The pose halfway to its own mirror image in the plane across `axis`.

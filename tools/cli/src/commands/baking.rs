@@ -26,7 +26,7 @@ pub struct Baking {
     map: Option<PathBuf>,
     /// Also write the map as JSON, to edit and give to --map.
     #[arg(long, value_name = "MAP.json")]
-    write_map: Option<PathBuf>,
+    pub write_map: Option<PathBuf>,
 }
 
 impl Baking {

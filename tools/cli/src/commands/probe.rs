@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use throng_asset::json::word_for;
 use throng_asset::motion::{Figures, Stepping, measure, stepping};
+use throng_asset::roles::twists;
 use throng_asset::{Asset, Clip, Report, Result};
 use throng_formats::{Archive, ClipInfo};
 use throng_pack::KINDS;
@@ -15,7 +16,7 @@ use throng_viewer::board::signed_cm;
 /// The most characters that a column is padded to, so that one long name spoils only its own line.
 const WIDEST_COLUMN: usize = 80;
 
-/// Measures each clip's hips, lowest foot, ground speed, loop seam and steps.
+/// Measures each clip's hips, lowest foot, ground speed, loop seam, steps and largest twist.
 ///
 /// Heights are against the rig's standing reference, so 0 is as high as when it stands. Travel
 /// that is still in a clip's poses is taken out first.
@@ -30,13 +31,26 @@ pub struct Args {
 }
 
 /// A clip with all that was measured on it.
-type Measured<'a> = (&'a ClipInfo, Figures, Option<Stepping>);
+struct Measured<'a> {
+    info: &'a ClipInfo,
+    figures: Figures,
+    stepping: Option<Stepping>,
+    /// The bone of a limb that twists most against its neighbour, and by how many degrees.
+    twist: Option<(&'a str, f64)>,
+}
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
     let archive = Asset::open_archive(&args.archive)?;
     let measure = |index| {
         let (rig, clip) = (archive.rig(), Clip::decode(&archive, index)?);
-        Ok((&archive.clips()[index].info, measure(rig, &clip), stepping(rig, &clip)))
+        let named =
+            |(bone, radians): (usize, f64)| (&*rig.skeleton.bones[bone].name, radians.to_degrees());
+        Ok(Measured {
+            info: &archive.clips()[index].info,
+            figures: measure(rig, &clip),
+            stepping: stepping(rig, &clip),
+            twist: twists::largest(rig, &clip).map(named),
+        })
     };
     let clips: Result<Vec<_>> = (0..archive.clips().len()).into_par_iter().map(measure).collect();
     let clips = clips.map_err(|error| error.in_file(&args.archive))?;
@@ -58,7 +72,7 @@ fn as_json(archive: &Archive, clips: &[Measured]) -> Value {
     // Adding zero turns −0 into 0.
     let round = |number: f64| (number * 1e5).round() / 1e5 + 0.0;
     let pair = |pair: [f32; 2]| pair.map(|number| round(number.into()));
-    let clip = |&(info, figures, stepping): &Measured| {
+    let clip = |&Measured { info, figures, stepping, twist }: &Measured| {
         json!({
             "name": info.name,
             "kind": word_for(KINDS, info.kind),
@@ -73,6 +87,8 @@ fn as_json(archive: &Archive, clips: &[Measured]) -> Value {
             "cadence": stepping.map(|steps| round(steps.cadence)),
             "step_length": stepping.map(|steps| round(steps.step_length)),
             "stance_knee_degrees": knee_degrees(stepping).map(round),
+            "twist_degrees": twist.map(|(_, degrees)| round(degrees)),
+            "twist_bone": twist.map(|(bone, _)| bone),
         })
     };
     let standing = archive.rig().humanoid.standing.as_ref();
@@ -83,7 +99,7 @@ fn as_json(archive: &Archive, clips: &[Measured]) -> Value {
 }
 
 fn write_table(out: &mut dyn Write, clips: &[Measured]) -> io::Result<()> {
-    let row = |&(info, figures, stepping): &Measured| {
+    let row = |&Measured { info, figures, stepping, twist }: &Measured| {
         let speed = |speed: f64| format!("{speed:.2}");
         let cells = [
             Some(info.name.replace(char::is_control, "?")),
@@ -96,6 +112,9 @@ fn write_table(out: &mut dyn Write, clips: &[Measured]) -> io::Result<()> {
             stepping.map(|steps| format!("{:.0}", steps.cadence)),
             stepping.map(|steps| format!("{:.0}", steps.step_length * 100.0)),
             knee_degrees(stepping).map(|degrees| format!("{degrees:.0}")),
+            twist.map(|(bone, degrees)| {
+                format!("{degrees:.0} at {}", bone.replace(char::is_control, "?"))
+            }),
         ];
         cells.map(|cell| cell.unwrap_or_else(|| "-".to_owned()))
     };
@@ -110,13 +129,14 @@ fn write_table(out: &mut dyn Write, clips: &[Measured]) -> io::Result<()> {
         "steps/min",
         "step cm",
         "knee deg",
+        "twist deg",
     ];
     let rows: Vec<_> =
         [heads.map(str::to_owned)].into_iter().chain(clips.iter().map(row)).collect();
     let width = |column: usize| {
         rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0).min(WIDEST_COLUMN)
     };
-    let widths: [usize; 10] = std::array::from_fn(width);
+    let widths: [usize; 11] = std::array::from_fn(width);
     for row in &rows {
         write!(out, "{:<1$}", row[0], widths[0])?;
         (1..row.len())

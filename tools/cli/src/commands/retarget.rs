@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use throng_asset::jobs::{MappedAsset, RetargetJob};
 use throng_asset::words::stem;
 use throng_asset::{Asset, Result};
-use throng_formats::{RetargetMap, Rig};
+use throng_formats::{Carried, RetargetMap, Rig, Twist};
 
 /// Plays one archive's clips on another's skeleton.
 ///
@@ -51,6 +51,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         map: given_map.as_ref(),
         source_yaw: args.source_yaw,
         plant_feet: args.plant_feet,
+        may_guess: args.baking.write_map.is_some(),
     };
     let MappedAsset { mut asset, map, json } = job.run(&source, rig, console)?;
     let labels = [stem(&args.source), stem(&args.target)];
@@ -83,6 +84,15 @@ fn describe(out: &mut dyn Write, map: &RetargetMap, source: &Rig, target: &Rig) 
             Some(role) => writeln!(out, " ({role})")?,
             None => writeln!(out)?,
         }
+    }
+    for Twist { bone, towards, share, .. } in &map.helpers.twists {
+        let [own, towards] = [bone, towards].map(|&bone| name(target, bone));
+        writeln!(out, "  {own} takes {:.0}% of the twist of {towards}", share * 100.0)?;
+        used[1][*bone as usize] = true;
+    }
+    for &Carried { bone, carrier } in &map.helpers.carried {
+        writeln!(out, "  {} goes with {}", name(target, bone), name(target, carrier))?;
+        used[1][bone as usize] = true;
     }
     for (which, rig, used) in [("target", target, &used[1]), ("source", source, &used[0])] {
         list(out, &format!("unpaired {which} bones"), rig, |bone| !used[bone])?;

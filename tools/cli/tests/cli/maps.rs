@@ -29,6 +29,29 @@ fn position(asset: &Asset, clip: usize, role: &str) -> Vec3 {
 }
 
 #[test]
+#[ignore = "needs the corpus"]
+fn write_map_gives_two_beasts_a_starter_map_that_can_be_given_back() {
+    let scratch = Scratch::new();
+    scratch.ok(&["import", &corpus("khronos-bevy/Fox.glb"), "-o", "fox.throng"]);
+    let mut other = Asset::read(&scratch.path("fox.throng")).unwrap();
+    other.rig.skeleton.bones.iter_mut().for_each(|bone| bone.name.insert_str(0, "wolf "));
+    other.write(&scratch.path("wolf.throng")).unwrap();
+    let call =
+        |more: &[&'static str]| [&["retarget", "fox.throng", "wolf.throng", "-o"], more].concat();
+    scratch.refuses(&call(&["a.throng"]), &["--write-map", "starter map"]);
+    assert!(
+        scratch.ok(&call(&["a.throng", "--write-map", "map.json"])).stderr.contains("starter map")
+    );
+    scratch.ok(&call(&["b.throng", "--map", "map.json"]));
+    assert!(scratch.read("a.throng") == scratch.read("b.throng"));
+    let result = Asset::read(&scratch.path("a.throng")).unwrap();
+    let [ours, theirs] =
+        [&result, &other].map(|own| model_pose(&own.rig.skeleton, &own.clips[1].sample(0.3)));
+    // The fox is some 150 units long.
+    assert!(ours.iter().zip(theirs).all(|(a, b)| (a.position() - b.position()).mag() < 1.0));
+}
+
+#[test]
 fn retarget_stores_the_clips_and_a_map_that_can_be_given_back() {
     let scratch = people();
     let call = ["retarget", "person.throng", "giant.throng", "--clip", "walk", "-o"];
