@@ -1,5 +1,6 @@
 //! The plain values that hosts pass in and read out.
 
+use crate::{Error, Result};
 use throng_formats::Local;
 
 /// A bone's transform: scale first, then rotate, then translate.
@@ -46,7 +47,7 @@ impl Transform {
 pub struct Placement {
     /// The origin of its model space, in metres.
     pub position: [f32; 3],
-    /// A unit quaternion, `xyzw`.
+    /// A unit quaternion, `xyzw`. All zeros read as no rotation.
     pub rotation: [f32; 4],
 }
 
@@ -65,5 +66,21 @@ impl Placement {
     pub fn yaw(&self) -> f32 {
         let [_, y, _, w] = self.rotation;
         2.0 * (y * w.signum()).atan2(w.abs())
+    }
+
+    #[inline]
+    pub(crate) fn check(&self) -> Result<()> {
+        if self.position.iter().chain(&self.rotation).all(|number| number.is_finite()) {
+            return Ok(());
+        }
+        Err(Error::invalid(format!("a character cannot be at {self:?}; give finite numbers")))
+    }
+
+    /// The rotation that is stored. C leaves zeros where an initialiser gives only a position, and a
+    /// quaternion with no length could not be normalised.
+    #[inline]
+    pub(crate) fn rotation_or_none(&self) -> [f32; 4] {
+        let square: f32 = self.rotation.iter().map(|part| part * part).sum();
+        if square < f32::MIN_POSITIVE { Self::ORIGIN.rotation } else { self.rotation }
     }
 }

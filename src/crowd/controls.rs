@@ -173,18 +173,25 @@ impl Crowd {
     }
 
     /// Moves a character as if it had walked there: planted feet stay where they are.
+    ///
+    /// # Errors
+    ///
+    /// This and [`Crowd::teleport`] fail if a number is not finite.
     pub fn place(&mut self, character: Character, placement: Placement) -> Result<()> {
         let row = self.row(character)?;
+        placement.check()?;
         self.prepare_move(row..row + 1);
         let (state, _) = self.quads_mut(character)?;
         *POSITION.reset(state) = placement.position;
-        *ROTATION.reset(state) = placement.rotation;
+        *ROTATION.reset(state) = placement.rotation_or_none();
         Ok(())
     }
 
     /// Moves a character in a jump, which frees its feet and shows in [`Crowd::jumped_rows`].
     pub fn teleport(&mut self, character: Character, placement: Placement) -> Result<()> {
-        self.wake(self.row(character)?);
+        let row = self.row(character)?;
+        placement.check()?;
+        self.wake(row);
         self.place(character, placement)?;
         self.jump(character)
     }

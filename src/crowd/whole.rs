@@ -14,10 +14,16 @@ impl Crowd {
     /// As [`Crowd::place`], for every row.
     pub fn place_all(&mut self, placements: &[impl Copy + Into<Placement>]) -> Result<()> {
         check_size("the number of placements", placements.len(), self.row_count())?;
-        self.prepare_move(0..placements.len());
-        for (state, &placement) in self.rows_mut().zip(placements) {
-            let Placement { position, rotation } = placement.into();
-            (*POSITION.reset(state), *ROTATION.reset(state)) = (position, rotation);
+        let placements = placements.iter().copied().map(Into::<Placement>::into);
+        for (row, placement) in placements.clone().enumerate() {
+            placement
+                .check()
+                .or_else(|fault| self.character(row).map_or(Ok(()), |_| Err(fault)))?;
+        }
+        self.prepare_move(0..self.row_count());
+        for (state, placement) in self.rows_mut().zip(placements) {
+            *POSITION.reset(state) = placement.position;
+            *ROTATION.reset(state) = placement.rotation_or_none();
         }
         Ok(())
     }

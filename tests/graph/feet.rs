@@ -162,10 +162,45 @@ fn ground_that_is_not_finite_reads_as_level_with_the_character() {
 }
 
 #[test]
-fn feet_recover_from_a_placement_that_was_not_finite() {
+fn a_placement_that_is_not_finite_is_refused_and_changes_nothing() {
+    let lost = [f32::NAN, f32::INFINITY]
+        .map(|bad| [Placement::new([0.0, bad, 0.0], 0.0), Placement::new([1.0; 3], bad)]);
+    for (mut hiker, mut twin) in Hiker::each("walk").zip(Hiker::each("walk")) {
+        for &placement in lost.as_flattened() {
+            let Hiker { crowd, who, .. } = &mut hiker;
+            let all = vec![placement; crowd.row_count()];
+            assert!(crowd.place(*who, placement).is_err());
+            assert!(crowd.teleport(*who, placement).is_err());
+            assert!(crowd.place_all(&all).is_err());
+            assert_eq!(hiker.step(level), twin.step(level));
+        }
+    }
+}
+
+#[test]
+fn a_zero_rotation_reads_as_none() {
+    let position = [1.0, 0.0, 2.0];
+    let (zero, none) = (Placement { position, rotation: [0.0; 4] }, Placement::new(position, 0.0));
+    for (mut hiker, mut twin) in Hiker::each("walk").zip(Hiker::each("walk")) {
+        for call in 0..3 {
+            for (Hiker { crowd, who, .. }, placement) in [(&mut hiker, zero), (&mut twin, none)] {
+                match call {
+                    0 => crowd.teleport(*who, placement),
+                    1 => crowd.place(*who, placement),
+                    _ => crowd.place_all(&vec![placement; crowd.row_count()]),
+                }
+                .unwrap();
+            }
+            assert_eq!(hiker.step(level), twin.step(level));
+        }
+    }
+}
+
+#[test]
+fn feet_recover_from_a_placement_at_which_their_arithmetic_overflows() {
     for mut hiker in Hiker::each("idle") {
         let home = hiker.step(level)[0][0];
-        hiker.shift(|_| [f32::NAN; 3]);
+        hiker.shift(|_| [f32::MAX; 3]);
         hiker.step(level);
         hiker.shift(|_| [0.0; 3]);
         assert!(distance(hiker.step(level)[0][0], home) < 1e-3);

@@ -130,7 +130,11 @@ fn a_number_that_is_not_finite_harms_only_its_own_character() {
             .for_each(|&target| crowd.set_goal(aimed, target, Goal::at([bad; 3])).unwrap());
         crowd.set_layer(slid, *layer, Some(&everything.settings[0]), bad).unwrap();
         crowd.set_sliders(slid, *layer, "upper", sliders_of([bad; 4])).unwrap();
-        crowd.place(placed, Placement::new([bad; 3], bad)).unwrap();
+        assert!(crowd.place(placed, Placement::new([bad; 3], bad)).is_err());
+        // These numbers are finite, but nothing that is worked out from them is.
+        crowd
+            .place(placed, Placement { position: [f32::MAX; 3], rotation: [f32::MAX; 4] })
+            .unwrap();
         Everything::run(&mut scene, FRAMES);
         for (row, actual) in outcome(&scene, &numbers).iter().enumerate() {
             assert!(harmed.contains(&row) || *actual == sound[row], "{simd:?}: row {row}");

@@ -326,7 +326,9 @@ fn a_partner_at_no_finite_place_leaves_a_finite_pose() {
         dance.link((1, Limb::LeftArm), (2, "leftHand"), |contact| contact);
         dance.link((1, Limb::Pelvis), (2, "hips"), |contact| contact);
         let before = dance.scene.step(0.1).matrices(1);
-        dance.scene.crowd.place(dance.scene.people[2], Placement::new([f32::NAN; 3], 0.0)).unwrap();
+        // These numbers are finite, but no bone that is placed by them is.
+        let lost = Placement { position: [f32::MAX; 3], rotation: [f32::MAX; 4] };
+        dance.scene.crowd.place(dance.scene.people[2], lost).unwrap();
         assert_matrices(&dance.scene.step(0.1).matrices(1), &before);
     }
 }

@@ -490,7 +490,7 @@ typedef uint64_t ThrongCharacter;
 typedef struct {
     // The origin of its model space, in metres.
     float position[3];
-    // A unit quaternion, xyzw.
+    // A unit quaternion, xyzw. All zeros read as no rotation.
     float rotation[4];
 } ThrongPlacement;
 
@@ -1269,7 +1269,8 @@ ThrongStatus throng_crowd_set_goal(ThrongCrowd *crowd,
                                    ThrongGoalSlot slot,
                                    const ThrongGoal *goal);
 
-// Moves a character as if it had walked there: planted feet stay where they are.
+// Moves a character as if it had walked there: planted feet stay where they are. This and
+// `throng_crowd_teleport` fail if a number is not finite.
 ThrongStatus throng_crowd_place(ThrongCrowd *crowd,
                                 ThrongCharacter character,
                                 ThrongPlacement placement);

@@ -100,6 +100,20 @@ static void made_up_handles_are_refused(const Person *person) {
     close_stage(&stage);
 }
 
+static void placements_are_finite_and_may_lack_a_rotation(const Person *person) {
+    Stage stage = open_stage(settings_of(gait_program(person), 1));
+    const ThrongCharacter character = in_row(&stage, 0);
+    const ThrongPlacement lost = throng_placement(NAN, 0, 0, 0);
+    ThrongPlacement placement = {.position = {1, 0, 2}};
+    OK(throng_crowd_teleport(stage.crowd, character, placement));
+    FAILS(throng_crowd_place(stage.crowd, character, lost), INVALID, "finite");
+    FAILS(throng_crowd_teleport(stage.crowd, character, lost), INVALID, "finite");
+    FAILS(throng_crowd_place_all(stage.crowd, &lost, 1), INVALID, "finite");
+    OK(throng_crowd_placement(stage.crowd, character, &placement));
+    CHECK(placement.position[0] == 1 && placement.rotation[3] == 1);
+    close_stage(&stage);
+}
+
 static void bad_frames_are_refused(const Person *person) {
     Stage stage = open_stage(settings_of(gait_program(person), 2));
     ThrongBuffer buffers[2] = {stage.out, stage.out};
@@ -145,6 +159,7 @@ void test_refusals(const Person *person) {
     nulls_are_refused(person);
     structs_of_other_releases_fit(person);
     made_up_handles_are_refused(person);
+    placements_are_finite_and_may_lack_a_rotation(person);
     bad_frames_are_refused(person);
     calls_out_of_order_are_refused(person);
 }

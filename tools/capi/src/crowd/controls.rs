@@ -14,7 +14,7 @@ use throng::{Clip, Layer, Play};
 pub struct Placement {
     /// The origin of its model space, in metres.
     pub position: [f32; 3],
-    /// A unit quaternion, xyzw.
+    /// A unit quaternion, xyzw. All zeros read as no rotation.
     pub rotation: [f32; 4],
 }
 
@@ -213,7 +213,8 @@ pub unsafe extern "C" fn throng_crowd_set_goal(
     })
 }
 
-/// Moves a character as if it had walked there: planted feet stay where they are.
+/// Moves a character as if it had walked there: planted feet stay where they are. This and
+/// `throng_crowd_teleport` fail if a number is not finite.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_crowd_place(
     crowd: Option<&mut Crowd>,
