@@ -6,6 +6,9 @@ use throng_formats::{Archive, ClipInfo, FormatError, MAX_FRAMES, Skeleton};
 
 /// Frames a second, above which no step adds frames to a clip.
 pub const HIGHEST_RATE: f64 = 240.0;
+/// Frames × bones, beyond which retargeting and planting add no frames to a clip. They take 480 MB,
+/// and are six minutes of 67 bones at the highest rate.
+const MOST_REFINED_SAMPLES: usize = 6_000_000;
 /// The share of a frame by which a time may fall short of it from rounding, and still count as at
 /// it.
 const FRAME_SLACK: f64 = 0.001;
@@ -135,7 +138,8 @@ impl Clip {
     pub(crate) fn most_parts(&self) -> usize {
         // The hundredth keeps a rounded duration from costing a whole part.
         let by_rate = (self.frame_time(1) * HIGHEST_RATE + 0.01) as usize;
-        by_rate.min((MAX_FRAMES - 1) / (self.poses.len() - 1).max(1)).max(1)
+        let steps = (MAX_FRAMES - 1).min(MOST_REFINED_SAMPLES / self.poses[0].len().max(1));
+        by_rate.min(steps / (self.poses.len() - 1).max(1)).max(1)
     }
 
     /// Finds a time, clamped to the clip, among the frames. Gives the frame before it, the frame

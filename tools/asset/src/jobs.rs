@@ -55,9 +55,12 @@ impl RetargetJob<'_> {
             maps::review(&map, [&source.rig, &rig], &source.clips, self.plant_feet, report);
         }
         let clips = bake_each("retargeting clips", &source.clips, report, |clip| {
+            let plants = self.plant_feet && clip.info.additive.is_none();
+            let planter =
+                plants.then(|| motion::Planter::new(&source.rig, clip, &rig)).transpose()?;
             let mut baked = retarget_clip(&map, &source.rig, &rig, clip)?;
-            if self.plant_feet {
-                motion::plant_feet(&source.rig, clip, &rig, &mut baked)?;
+            if let Some(planter) = planter {
+                planter.plant_feet(&mut baked);
                 maps::carry_again(&map, &rig, &mut baked);
             }
             Ok(baked)

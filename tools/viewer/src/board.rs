@@ -53,6 +53,9 @@ fn rows(
     let either_way = |limit: Option<f64>| limit.map(|metres| format!("±{:.1} cm", metres * 100.0));
     let range = |limit: Option<[f64; 2]>| limit.map(|[low, high]| format!("{low}–{high}"));
     let mut rows = Vec::new();
+    if findings.iter().any(|finding| finding.gate == Gate::Motion) {
+        rows.push(row("motion", "none".to_owned(), Gate::Motion, None));
+    }
     if let Some(probe) = figures.probe {
         let [low, high] = probe.hips.map(signed_cm);
         let foot = signed_cm(probe.lowest_foot);

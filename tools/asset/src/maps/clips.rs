@@ -48,13 +48,17 @@ fn converted(
 ) -> Clip {
     let poses = clip.poses.par_iter().map(|pose| convert(pose)).collect();
     let mut coarse = Clip::new("", clip.info.duration, poses);
-    let halves: Vec<Vec<Transform>> =
-        (0..clip.poses.len() - 1).into_par_iter().map(|at| convert(&halfway(clip, at))).collect();
+    // The exact poses between frames are not kept, since they would double a long clip's memory.
+    let half = |frame: usize| convert(&halfway(clip, frame));
     if clip.stepped.as_flattened().contains(&true) {
-        coarse.stepped = steps(&coarse.poses, &halves);
+        coarse.stepped = steps(&coarse.poses, half);
     }
     let is_additive = clip.info.additive.is_some();
-    let parts = if is_additive { 1 } else { subdivision(skeleton, &coarse, &halves) };
+    let parts = if is_additive { 1 } else { subdivision(skeleton, &coarse, half) };
+    if parts == 1 {
+        let (floats, root, stance) = (clip.floats.clone(), clip.root.clone(), clip.stance.clone());
+        return Clip { info: unmeasured(&clip.info), floats, root, stance, ..coarse };
+    }
     let mut fine = subdivided(clip, parts);
     fine.poses.par_iter_mut().enumerate().for_each(|(frame, pose)| {
         *pose = if frame % parts == 0 { coarse.poses[frame / parts].clone() } else { convert(pose) }
@@ -134,26 +138,37 @@ fn through_base<'a>(
 }
 
 /// Finds the stepped channels: those that change between frames, but have not yet changed halfway.
-fn steps(poses: &[Vec<Transform>], halves: &[Vec<Transform>]) -> Vec<[bool; 3]> {
+fn steps(poses: &[Vec<Transform>], half: impl Fn(usize) -> Vec<Transform>) -> Vec<[bool; 3]> {
     let differ = |a: Transform, b: Transform, part: usize| match part {
         0 => (a.translation - b.translation).mag() > ROUNDING * (1.0 + a.translation.mag()),
         1 => a.rotation.angle_to(b.rotation) > ROUNDING,
         _ => (a.scale - b.scale).mag() > ROUNDING * a.scale.mag(),
     };
-    let stepped = |bone: usize, part: usize| {
-        let leaves = |later: &[Vec<Transform>]| {
-            poses.iter().zip(later).any(|(a, b)| differ(a[bone], b[bone], part))
-        };
-        leaves(&poses[1..]) && !leaves(halves)
-    };
-    (0..poses[0].len()).map(|bone| [0, 1, 2].map(|part| stepped(bone, part))).collect()
+    let [mut changes, mut is_smooth] = [(); 2].map(|()| vec![[false; 3]; poses[0].len()]);
+    for (frame, pair) in poses.windows(2).enumerate() {
+        for (bone, between) in half(frame).into_iter().enumerate() {
+            for part in 0..3 {
+                changes[bone][part] |= differ(pair[0][bone], pair[1][bone], part);
+                is_smooth[bone][part] |= differ(pair[0][bone], between, part);
+            }
+        }
+    }
+    let stepped = |bone: usize| [0, 1, 2].map(|part| changes[bone][part] && !is_smooth[bone][part]);
+    (0..poses[0].len()).map(stepped).collect()
 }
 
 /// Into how many parts each frame must be cut.
-fn subdivision(skeleton: &Skeleton, baked: &Clip, halves: &[Vec<Transform>]) -> usize {
-    let strays = halves.par_iter().enumerate().map(|(frame, exact)| {
+fn subdivision(
+    skeleton: &Skeleton,
+    baked: &Clip,
+    half: impl Fn(usize) -> Vec<Transform> + Sync,
+) -> usize {
+    if baked.most_parts() == 1 {
+        return 1;
+    }
+    let strays = (0..baked.poses.len() - 1).into_par_iter().map(|frame| {
         let played = model_pose(skeleton, &halfway(baked, frame));
-        deviation(&model_pose(skeleton, exact), &played).metres
+        deviation(&model_pose(skeleton, &half(frame)), &played).metres
     });
     // The stray falls with the square of the step.
     let wanted = (strays.reduce(|| 0.0, f64::max) / DEFAULT_TOLERANCE).sqrt().ceil();

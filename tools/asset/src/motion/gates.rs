@@ -6,7 +6,12 @@ use throng_formats::{ClipInfo, ClipKind, Rig};
 
 // The usual limits. The fields of `Limits` say what each one means, and in which unit.
 const HIPS: f64 = 0.15;
+/// A runner's hips sink further into each stance: those of stock runs by up to 21 cm.
+const RUN_HIPS: f64 = 0.25;
 const FOOT: f64 = 0.03;
+/// How far a run's foot may sink, in metres, with a warning in place of a failure. Stock sprints
+/// push a toe up to 6 cm through the floor, for a frame or two.
+const RUN_SINKING: f64 = 0.07;
 const STANCE_SPEED: [f64; 2] = [0.85, 1.15];
 const PLAY_RATE: [f64; 2] = [0.8, 1.2];
 const SEAM: f64 = 0.03;
@@ -71,8 +76,9 @@ impl Limits {
         // Short legs dip and bob as far as long ones when they are animated by hand.
         let size = size_of(rig).max(1.0);
         let is_gait = info.kind != ClipKind::Other;
+        let hips = if info.kind == ClipKind::Run { RUN_HIPS } else { HIPS };
         InForce {
-            hips: self.hips.or(HIPS * size).filter(|_| is_gait),
+            hips: self.hips.or(hips * size).filter(|_| is_gait),
             foot: self.foot.or(FOOT * size).filter(|_| is_gait),
             stance_speed: self.stance_speed.or(STANCE_SPEED).filter(|_| is_gait),
             play_rate: self.play_rate.or(PLAY_RATE).filter(|_| is_gait),
@@ -94,30 +100,22 @@ pub enum Gate {
     PlayRate,
     /// The seam of a loop.
     Seam,
+    /// Whether anything moves in a walk or a run. It has no limit to set.
+    Motion,
 }
 
 impl Gate {
-    /// The key that sets its limit in a pack.
-    fn key(self) -> &'static str {
-        match self {
-            Self::Hips => "hips",
-            Self::Foot => "foot",
-            Self::StanceSpeed => "stanceSpeed",
-            Self::PlayRate => "playRate",
-            Self::Seam => "seam",
-        }
-    }
-
     /// What usually mends a clip that is outside this limit, in a pack's words.
     pub fn remedy(self) -> String {
-        let mend = match self {
-            Self::Hips => "check its \"kind\" and \"unit\"",
-            Self::Foot => "try \"plantFeet\": true for a foot that sinks",
-            Self::StanceSpeed => "check its \"trim\" and \"root\"",
-            Self::PlayRate => "choose a clip nearer to that speed",
-            Self::Seam => "try \"trim\": \"cycle\" or \"closeSeam\": true",
+        let (mend, key) = match self {
+            Self::Hips => ("check its \"kind\" and \"unit\"", "hips"),
+            Self::Foot => ("try \"plantFeet\": true for a foot that sinks", "foot"),
+            Self::StanceSpeed => ("check its \"trim\" and \"root\"", "stanceSpeed"),
+            Self::PlayRate => ("choose a clip nearer to that speed", "playRate"),
+            Self::Seam => ("try \"trim\": \"cycle\" or \"closeSeam\": true", "seam"),
+            Self::Motion => return "check its \"take\", \"trim\" and \"kind\"".to_owned(),
         };
-        format!("{mend}, or set \"{}\" under \"gates\"", self.key())
+        format!("{mend}, or set \"{key}\" under \"gates\"")
     }
 }
 
@@ -136,6 +134,18 @@ pub struct Finding {
 pub fn judge(rig: &Rig, info: &ClipInfo, figures: &Figures, limits: &Limits) -> Vec<Finding> {
     let in_force = limits.in_force(rig, info);
     let mut findings = heights(figures, &in_force);
+    let sinking = figures.probe.map_or(0.0, |probe| -f64::from(probe.lowest_foot));
+    let usual_for_runs = 0.0..=RUN_SINKING * size_of(rig).max(1.0);
+    if info.kind == ClipKind::Run
+        && limits.foot == Limit::Usual
+        && usual_for_runs.contains(&sinking)
+    {
+        findings.iter_mut().for_each(|finding| finding.fails &= finding.gate != Gate::Foot);
+    }
+    if figures.is_motionless && matches!(info.kind, ClipKind::Walk | ClipKind::Run) {
+        let text = "no bone moves in it".to_owned();
+        findings.push(Finding { gate: Gate::Motion, fails: true, text });
+    }
     findings.extend(speeds(figures, &in_force, limits.game_speed));
     if let Some(limit) = in_force.seam.filter(|&limit| figures.seam.distance > limit) {
         let bone = &rig.skeleton.bones[figures.seam.bone].name;

@@ -7,10 +7,10 @@ use super::landmarks::Landmarks;
 use super::leg::LegChain;
 use super::root::root_at;
 use super::seam::is_closed;
-use super::stance::Stances;
+use super::stance::{StanceTimeline, Stances};
 use super::trace::{around, runs};
 use super::trim::subdivided;
-use crate::math::{Placed, Quat, Vec3, flat, model_pose, put};
+use crate::math::{Quat, Vec3, flat, model_pose, put};
 use crate::{Clip, Error, Result, RootKey};
 use throng_formats::Rig;
 
@@ -44,25 +44,8 @@ const STRAIGHTEST: f64 = 0.99;
 ///
 /// If either rig lacks a standing reference or the roles of its legs.
 pub fn plant_feet(source_rig: &Rig, source_clip: &Clip, rig: &Rig, clip: &mut Clip) -> Result<()> {
-    if clip.info.additive.is_some() {
-        return Ok(());
-    }
-    let planter = Planter {
-        source: LeggedRig::new(source_rig, "source")?,
-        target: LeggedRig::new(rig, "target")?,
-        source_clip,
-        stances: Stances::find(source_rig, source_clip),
-        cyclic: is_closed(source_rig, source_clip),
-    };
-    let finest = clip.most_parts();
-    for parts in [1, 2, 4, 6].into_iter().filter(|&parts| parts < finest).chain([finest]) {
-        let mut planted = subdivided(clip, parts);
-        planter.plant(&mut planted);
-        if parts == finest || planter.holds_between_frames(&planted) {
-            planted.info.probe = None;
-            *clip = planted;
-            break;
-        }
+    if clip.info.additive.is_none() {
+        Planter::new(source_rig, source_clip, rig)?.plant_feet(clip);
     }
     Ok(())
 }
@@ -74,15 +57,36 @@ struct LeggedRig<'a> {
     legs: [LegChain; 2],
 }
 
-/// A pose in model space, with its place on the ground.
+/// The hips and legs of a pose in model space, with its place on the ground.
 struct GroundedPose {
-    placed: Vec<Placed>,
+    hips: Vec3,
+    legs: [PosedLeg; 2],
     root: RootKey,
 }
 
+struct PosedLeg {
+    /// The hip, the knee and the ankle.
+    joints: [Vec3; 3],
+    /// The ankle again, if the foot has no toe.
+    toe: Vec3,
+    /// Whether the toe is lower over its standing height than the ankle is.
+    is_on_toe: bool,
+    /// That lower height.
+    height: f64,
+}
+
 impl GroundedPose {
-    fn ground_position(&self, bone: usize) -> Vec3 {
-        flat(self.root.carry(self.placed[bone].position()))
+    fn on_ground(&self, position: Vec3) -> Vec3 {
+        flat(self.root.carry(position))
+    }
+
+    /// For each foot, how far its lower point moves over the ground on the way to another pose.
+    fn foot_moves(&self, next: &Self) -> [Vec3; 2] {
+        [0, 1].map(|side| {
+            let point =
+                |leg: &PosedLeg| if self.legs[side].is_on_toe { leg.toe } else { leg.joints[2] };
+            next.on_ground(point(&next.legs[side])) - self.on_ground(point(&self.legs[side]))
+        })
     }
 }
 
@@ -103,15 +107,29 @@ impl<'a> LeggedRig<'a> {
 
     fn at(&self, clip: &Clip, time: f64) -> GroundedPose {
         let placed = model_pose(&self.rig.skeleton, &clip.sample(time));
-        GroundedPose { placed, root: root_at(clip, time) }
+        let leg = |side: usize| {
+            let joints = self.legs[side].joints;
+            let tip = self.landmarks.points.iter().rfind(|point| point.side() == side);
+            let (lowest, height) = self.landmarks.lowest(side, &placed);
+            PosedLeg {
+                joints: joints.map(|bone| placed[bone].position()),
+                toe: placed[tip.map_or(joints[2], |point| point.bone)].position(),
+                is_on_toe: lowest.bone != joints[2],
+                height,
+            }
+        };
+        let hips = placed[self.landmarks.hips].position();
+        GroundedPose { hips, legs: [0, 1].map(leg), root: root_at(clip, time) }
     }
 }
 
-struct Planter<'a> {
+/// [`plant_feet`] in two steps. The first needs much memory for a while, so for a long clip it is
+/// best taken before the retargeted one exists.
+pub(crate) struct Planter<'a> {
     source: LeggedRig<'a>,
     target: LeggedRig<'a>,
     source_clip: &'a Clip,
-    stances: Option<Stances>,
+    stances: Option<StanceTimeline>,
     cyclic: bool,
 }
 
@@ -122,34 +140,94 @@ struct AnkleGoal {
     height: f64,
 }
 
-impl Planter<'_> {
+/// The least-squares fit of one path over the ground to another, with points as complex numbers.
+#[derive(Default)]
+struct PathFit {
+    cos: f64,
+    sin: f64,
+    square: f64,
+    /// How far each path gets from its start.
+    reach: [f64; 2],
+}
+
+impl PathFit {
+    /// Adds a point of each path, counted from its start.
+    fn add(&mut self, from: Vec3, to: Vec3) {
+        self.cos += from.dot(to);
+        self.sin += from.cross(to).y;
+        self.square += from.mag_sq();
+        self.reach = [self.reach[0].max(from.mag()), self.reach[1].max(to.mag())];
+    }
+
+    fn scale_and_turn(&self) -> (f64, Quat) {
+        (self.cos.hypot(self.sin) / self.square, Quat::yaw(self.sin.atan2(self.cos)))
+    }
+}
+
+impl<'a> Planter<'a> {
+    /// Finds the source's stances.
+    pub fn new(source_rig: &'a Rig, source_clip: &'a Clip, rig: &'a Rig) -> Result<Self> {
+        Ok(Self {
+            source: LeggedRig::new(source_rig, "source")?,
+            target: LeggedRig::new(rig, "target")?,
+            source_clip,
+            stances: Stances::find(source_rig, source_clip).map(|stances| stances.timeline()),
+            cyclic: is_closed(source_rig, source_clip),
+        })
+    }
+
+    /// Corrects the retargeted clip, which must not be additive.
+    pub fn plant_feet(&self, clip: &mut Clip) {
+        let finest = clip.most_parts();
+        let coarser = [1, 2, 4, 6].into_iter().filter(|&parts| parts < finest);
+        let mut tried = coarser.map(|parts| {
+            let mut planted = subdivided(clip, parts);
+            self.plant(&mut planted);
+            planted
+        });
+        if let Some(planted) = tried.find(|planted| self.holds_between_frames(planted)) {
+            *clip = planted;
+        } else {
+            // A clip that is too long to get more frames is also too long to copy.
+            if finest > 1 {
+                *clip = subdivided(clip, finest);
+            }
+            self.plant(clip);
+        }
+        clip.info.probe = None;
+    }
+
     fn height_wanted(&self, source: &GroundedPose, side: usize) -> f64 {
-        let height = self.source.landmarks.lowest(side, &source.placed).1;
-        height.max(0.0) * self.target.leg_length() / self.source.leg_length()
+        source.legs[side].height.max(0.0) * self.target.leg_length() / self.source.leg_length()
+    }
+
+    /// The source's pose and the clip's in one of the clip's frames.
+    fn poses(&self, clip: &Clip, frame: usize) -> [GroundedPose; 2] {
+        let time = clip.frame_time(frame);
+        [self.source.at(self.source_clip, time), self.target.at(clip, time)]
     }
 
     fn plant(&self, clip: &mut Clip) {
-        let times = || (0..clip.poses.len()).map(|frame| clip.frame_time(frame));
-        let sources: Vec<_> = times().map(|time| self.source.at(self.source_clip, time)).collect();
-        let targets: Vec<_> = times().map(|time| self.target.at(clip, time)).collect();
-        let goals = [0, 1].map(|side| self.goals(side, &sources, &targets));
-        let needed = targets.iter().enumerate().map(|(frame, target)| {
-            let drop = |side: usize| self.drop_needed(side, target, goals[side][frame]);
-            drop(0).max(drop(1))
-        });
-        let reach = ((DROP_EASE / clip.frame_time(1)).round() as usize).min(targets.len());
-        let drops = eased_over(&needed.collect::<Vec<_>>(), reach, self.cyclic);
+        let frames = clip.poses.len();
+        let slides = self.slides(clip);
+        let aim = |frame: usize| {
+            let [source, target] = self.poses(clip, frame);
+            let goals = [0, 1].map(|side| self.goal(side, &source, &target, slides[side][frame]));
+            let drop = |side: usize| self.drop_needed(side, &target, goals[side]);
+            ((goals.map(|goal| goal.ankle), target.hips), drop(0).max(drop(1)))
+        };
+        let (places, needed): (Vec<_>, Vec<_>) = (0..frames).map(aim).unzip();
+        let reach = ((DROP_EASE / clip.frame_time(1)).round() as usize).min(frames);
+        let drops = eased_over(&needed, reach, self.cyclic);
 
         let skeleton = &self.target.rig.skeleton;
         let hips = self.target.landmarks.hips;
-        for (frame, pose) in clip.poses.iter_mut().enumerate() {
-            if drops[frame] > 0.0 {
-                let lowered =
-                    targets[frame].placed[hips].position() - Vec3::unit_y() * drops[frame];
-                put(skeleton, pose, hips, lowered);
+        for ((pose, (ankles, hips_place)), drop) in clip.poses.iter_mut().zip(places).zip(drops) {
+            if drop > 0.0 {
+                put(skeleton, pose, hips, hips_place - Vec3::unit_y() * drop);
             }
-            for (leg, goals) in self.target.legs.iter().zip(&goals) {
-                leg.reach(skeleton, pose, goals[frame].ankle);
+            for (leg, ankle) in self.target.legs.iter().zip(ankles) {
+                leg.reach(skeleton, pose, ankle);
             }
         }
         clip.stepped[hips][0] = false;
@@ -158,70 +236,68 @@ impl Planter<'_> {
         }
     }
 
-    fn goals(
+    fn goal(
         &self,
         side: usize,
-        sources: &[GroundedPose],
-        targets: &[GroundedPose],
-    ) -> Vec<AnkleGoal> {
-        let slides = self.slides(side, sources, targets);
-        let goal = |((source, target), slide): ((&GroundedPose, &GroundedPose), Vec3)| {
-            let height = self.height_wanted(source, side);
-            let lift = height - self.target.landmarks.lowest(side, &target.placed).1;
-            let ankle = target.placed[self.target.legs[side].joints[2]].position();
-            let slide = Quat::yaw(-target.root.yaw) * slide;
-            AnkleGoal { ankle: ankle + Vec3::unit_y() * lift + slide, height }
-        };
-        sources.iter().zip(targets).zip(slides).map(goal).collect()
+        source: &GroundedPose,
+        target: &GroundedPose,
+        slide: Vec3,
+    ) -> AnkleGoal {
+        let height = self.height_wanted(source, side);
+        let lift = height - target.legs[side].height;
+        let slide = Quat::yaw(-target.root.yaw) * slide;
+        AnkleGoal { ankle: target.legs[side].joints[2] + Vec3::unit_y() * lift + slide, height }
     }
 
-    /// For each frame, the move over the ground that makes a foot in stance follow the source's.
-    fn slides(&self, side: usize, sources: &[GroundedPose], targets: &[GroundedPose]) -> Vec<Vec3> {
-        let steps = targets.len() - 1;
-        let (Some(stances), Some((scale, turn))) =
-            (&self.stances, self.fit_paths(sources, targets))
-        else {
-            return vec![Vec3::zero(); steps + 1];
+    /// For each foot and frame, the move over the ground that makes it follow the source's in stance.
+    fn slides(&self, clip: &Clip) -> [Vec<Vec3>; 2] {
+        let steps = clip.poses.len() - 1;
+        let (Some(stances), Some(slips)) = (&self.stances, self.slips(clip)) else {
+            return [(); 2].map(|()| vec![Vec3::zero(); steps + 1]);
         };
         let flags = stances.flags(steps + 1);
-        let is_down = |frame: usize| flags[frame][2 * side] + flags[frame][2 * side + 1] > 0.0;
-        let slip = |frame: usize| {
-            let moved = |legged: &LeggedRig, poses: &[GroundedPose]| {
-                let bone = legged.landmarks.lowest(side, &poses[frame].placed).0.bone;
-                poses[frame + 1].ground_position(bone) - poses[frame].ground_position(bone)
-            };
-            turn * moved(&self.source, sources) * scale - moved(&self.target, targets)
-        };
-        // A cycle is laid out three times, so that a stance across its seam is seen whole.
-        let laps = if self.cyclic { 3 } else { 1 };
-        let frames = || (0..steps * laps).map(|step| step % steps);
-        let down: Vec<_> = frames().map(|frame| is_down(frame) && is_down(frame + 1)).collect();
-        let slides = cancel_slips(&down, &frames().map(slip).collect::<Vec<_>>());
         let longest = LONGEST_SLIDE * self.target.leg_length();
-        let limited = |&slide: &Vec3| slide * (longest / slide.mag()).min(1.0);
-        slides[steps * (laps / 2)..][..=steps].iter().map(limited).collect()
+        [0, 1].map(|side| {
+            let is_down = |frame: usize| flags[frame][2 * side] + flags[frame][2 * side + 1] > 0.0;
+            // A cycle is laid out three times, so that a stance across its seam is seen whole.
+            let laps = if self.cyclic { 3 } else { 1 };
+            let frames = (0..steps * laps).map(|step| step % steps);
+            let down: Vec<_> = frames.map(|frame| is_down(frame) && is_down(frame + 1)).collect();
+            let slides = cancel_slips(&down, |step| slips[step % steps][side]);
+            let limited = |&slide: &Vec3| slide * (longest / slide.mag()).min(1.0);
+            slides[steps * (laps / 2)..][..=steps].iter().map(limited).collect()
+        })
     }
 
-    /// The scale and turn that best take the path of the source's hips onto the target's, unless
-    /// the clip is played in place.
-    fn fit_paths(&self, sources: &[GroundedPose], targets: &[GroundedPose]) -> Option<(f64, Quat)> {
-        let path = |legged: &LeggedRig, poses: &[GroundedPose]| {
-            let hips = |pose: &GroundedPose| pose.ground_position(legged.landmarks.hips);
-            let path: Vec<_> = poses.iter().map(|now| hips(now) - hips(&poses[0])).collect();
-            path.iter().any(|moved| moved.mag() > IN_PLACE * legged.leg_length()).then_some(path)
-        };
-        let (from, to) = (path(&self.source, sources)?, path(&self.target, targets)?);
-        let sum = |term: fn(Vec3, Vec3) -> f64| -> f64 {
-            from.iter().zip(&to).map(|(&from, &to)| term(from, to)).sum()
-        };
-        let (cos, sin) = (sum(|from, to| from.dot(to)), sum(|from, to| from.cross(to).y));
-        // This is the least-squares fit of one path to the other, with points as complex numbers.
-        Some((cos.hypot(sin) / sum(|from, _| from.mag_sq()), Quat::yaw(sin.atan2(cos))))
+    /// For each step between frames, how much further each of the source's feet moves than the
+    /// clip's, once the path of its hips is fitted to the clip's. A clip that is played in place has
+    /// none.
+    fn slips(&self, clip: &Clip) -> Option<Vec<[Vec3; 2]>> {
+        let mut before = self.poses(clip, 0);
+        let start = before.each_ref().map(|pose| pose.on_ground(pose.hips));
+        let mut fit = PathFit::default();
+        let mut sources = Vec::with_capacity(clip.poses.len());
+        let mut targets = Vec::with_capacity(clip.poses.len());
+        for frame in 1..clip.poses.len() {
+            let now = self.poses(clip, frame);
+            let [from, to] = [0, 1].map(|rig| now[rig].on_ground(now[rig].hips) - start[rig]);
+            fit.add(from, to);
+            sources.push(before[0].foot_moves(&now[0]));
+            targets.push(before[1].foot_moves(&now[1]));
+            before = now;
+        }
+        let (scale, turn) = fit.scale_and_turn();
+        for (source, target) in sources.iter_mut().zip(targets) {
+            *source = [0, 1].map(|side| turn * source[side] * scale - target[side]);
+        }
+        let travels = fit.reach[0] > IN_PLACE * self.source.leg_length()
+            && fit.reach[1] > IN_PLACE * self.target.leg_length();
+        travels.then_some(sources)
     }
 
     fn drop_needed(&self, side: usize, target: &GroundedPose, goal: AnkleGoal) -> f64 {
         let leg = &self.target.legs[side];
-        let [hip, knee, ankle] = leg.joints.map(|bone| target.placed[bone].position());
+        let [hip, knee, ankle] = target.legs[side].joints;
         let length = (knee - hip).mag() + (ankle - knee).mag();
         // A leg that the clip has straighter than that may stay so.
         let reach = (STRAIGHTEST * length).max((ankle - hip).mag());
@@ -241,7 +317,7 @@ impl Planter<'_> {
                 (self.source.at(self.source_clip, time), self.target.at(clip, time));
             (0..2).all(|side| {
                 let wanted = self.height_wanted(&source, side);
-                let height = self.target.landmarks.lowest(side, &target.placed).1;
+                let height = target.legs[side].height;
                 wanted > NEAR_GROUND[0] * length || (height - wanted).abs() <= TOLERANCE * length
             })
         })
@@ -250,10 +326,10 @@ impl Planter<'_> {
 
 /// An offset for each frame, given a slip for each step between frames. While the foot is down, the
 /// slips add up. The offsets average zero over each stance, and pass smoothly to the next one.
-fn cancel_slips(down: &[bool], slips: &[Vec3]) -> Vec<Vec3> {
+fn cancel_slips(down: &[bool], slip: impl Fn(usize) -> Vec3) -> Vec<Vec3> {
     let mut offsets = vec![Vec3::zero(); down.len() + 1];
     for stance in runs(down, true) {
-        stance.clone().for_each(|step| offsets[step + 1] = offsets[step] + slips[step]);
+        stance.clone().for_each(|step| offsets[step + 1] = offsets[step] + slip(step));
         let span = &mut offsets[stance.start..=stance.end];
         let mean = span.iter().copied().sum::<Vec3>() / span.len() as f64;
         span.iter_mut().for_each(|offset| *offset -= mean);

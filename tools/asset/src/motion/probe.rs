@@ -1,15 +1,19 @@
 //! The probe: how high a clip carries its hips and feet, and how fast its ground goes by.
 
 use super::landmarks::Landmarks;
+use super::lower_body::lower_body;
 use super::root::{in_place, root_speed};
 use super::seam::{Seam, seam};
 use super::trace::{Trace, TraceSpace, ground_median, lowest_height};
 use crate::Clip;
-use crate::math::flat;
+use crate::encode::deviation;
+use crate::math::{flat, model_pose};
 use throng_formats::{Probe, Rig};
 
 /// With fewer steps in stance than this, a median says nothing.
 const FEWEST_STEPS: usize = 4;
+/// A clip in which no bone moves by these metres only shows the noise of its export.
+const LEAST_MOTION: f64 = 0.001;
 
 /// Everything that is measured on a clip.
 #[derive(Clone, Copy, Debug)]
@@ -20,6 +24,8 @@ pub struct Figures {
     pub root_speed: Option<f64>,
     /// How far the last frame is from the first.
     pub seam: Seam,
+    /// Whether it holds one pose throughout, whatever its travel.
+    pub is_motionless: bool,
 }
 
 impl Figures {
@@ -36,13 +42,21 @@ pub fn measure(rig: &Rig, clip: &Clip) -> Figures {
         probe: probe_in_place(rig, &still),
         root_speed: root_speed(rig, &still),
         seam: seam(rig, clip),
+        is_motionless: is_motionless(rig, &still),
     }
+}
+
+fn is_motionless(rig: &Rig, clip: &Clip) -> bool {
+    let first = model_pose(&rig.skeleton, &clip.poses[0]);
+    let mut poses = clip.poses.iter().map(|pose| model_pose(&rig.skeleton, pose));
+    poses.all(|pose| deviation(&first, &pose).metres < LEAST_MOTION)
 }
 
 /// The figures that an archive stores for a clip; see [`Figures::probe`].
 pub fn probe(rig: &Rig, clip: &Clip) -> Option<Probe> {
-    rig.humanoid.standing.as_ref()?;
-    probe_in_place(rig, &in_place(rig, clip))
+    // Taking the travel out copies the clip, which for a long capture is better done on few bones.
+    let (rig, clip) = lower_body(rig, clip)?;
+    probe_in_place(&rig, &in_place(&rig, &clip))
 }
 
 fn probe_in_place(rig: &Rig, clip: &Clip) -> Option<Probe> {

@@ -45,7 +45,7 @@ const AIRBORNE: f64 = 8.0;
 /// Sets a clip's stance flags and, if it has no markers, adds [`FOOT_DOWN`] at each footfall.
 pub fn mark_stance(rig: &Rig, clip: &mut Clip) {
     let Some(stances) = Stances::find(rig, clip) else { return };
-    clip.stance = Some(stances.flags(clip.poses.len()));
+    clip.stance = Some(stances.timeline().flags(clip.poses.len()));
     if clip.info.markers.is_empty() {
         let duration = clip.info.duration;
         for (side, name) in FOOT_DOWN.into_iter().enumerate() {
@@ -63,6 +63,36 @@ pub(super) struct FootSwing {
 }
 
 /// When each ankle and toe is planted, sample by sample.
+pub(super) struct StanceTimeline {
+    /// Each point's place among a frame's flags, with its samples.
+    planted: Vec<(usize, Vec<bool>)>,
+    cyclic: bool,
+}
+
+impl StanceTimeline {
+    /// The flags of each of a clip's frames. A stance that falls between frames takes the nearest.
+    pub fn flags(&self, frames: usize) -> Vec<[f32; 4]> {
+        let mut flags = vec![[0.0; 4]; frames];
+        for &(slot, ref planted) in &self.planted {
+            let per_frame = (planted.len() - 1) as f64 / (frames - 1).max(1) as f64;
+            for (frame, flags) in flags.iter_mut().enumerate() {
+                let sample = (frame as f64 * per_frame).round() as usize;
+                flags[slot] = f32::from(planted[sample]);
+            }
+            for run in runs(planted, true) {
+                let middle = (run.start + run.end - 1) as f64 / 2.0;
+                flags[((middle / per_frame).round() as usize).min(frames - 1)][slot] = 1.0;
+            }
+            if self.cyclic {
+                let either = flags[0][slot].max(flags[frames - 1][slot]);
+                (flags[0][slot], flags[frames - 1][slot]) = (either, either);
+            }
+        }
+        flags
+    }
+}
+
+/// The same, with the paths that it was found from.
 pub(super) struct Stances {
     landmarks: Landmarks,
     trace: Trace,
@@ -101,25 +131,10 @@ impl Stances {
         Some(stances)
     }
 
-    /// The flags of each of a clip's frames. A stance that falls between frames takes the nearest.
-    pub fn flags(&self, frames: usize) -> Vec<[f32; 4]> {
-        let per_frame = (self.trace.hips.len() - 1) as f64 / (frames - 1).max(1) as f64;
-        let mut flags = vec![[0.0; 4]; frames];
-        for (point, planted) in self.landmarks.points.iter().zip(&self.planted) {
-            for (frame, flags) in flags.iter_mut().enumerate() {
-                let sample = (frame as f64 * per_frame).round() as usize;
-                flags[point.slot] = f32::from(planted[sample]);
-            }
-            for run in runs(planted, true) {
-                let middle = (run.start + run.end - 1) as f64 / 2.0;
-                flags[((middle / per_frame).round() as usize).min(frames - 1)][point.slot] = 1.0;
-            }
-            if self.cyclic {
-                let either = flags[0][point.slot].max(flags[frames - 1][point.slot]);
-                (flags[0][point.slot], flags[frames - 1][point.slot]) = (either, either);
-            }
-        }
-        flags
+    /// When each point is planted, without the paths, which are large for a long clip.
+    pub fn timeline(&self) -> StanceTimeline {
+        let slots = self.landmarks.points.iter().map(|point| point.slot);
+        StanceTimeline { planted: slots.zip(self.planted.clone()).collect(), cyclic: self.cyclic }
     }
 
     /// The times at which a foot comes down after a step.

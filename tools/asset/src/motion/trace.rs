@@ -8,6 +8,11 @@ use throng_formats::{MAX_FRAMES, Rig};
 
 /// Samples a second. At 30, a sprint's foot is down for only three steps.
 const RATE: f64 = 120.0;
+/// The most samples for each frame of a long clip, which keeps the full rate down to 10 frames a
+/// second. A few rows that are hours apart must not cost more than their frames do.
+const SAMPLES_PER_FRAME: usize = 12;
+/// A clip may have this many samples however few its frames are. They last 10 s.
+const ALWAYS_ALLOWED: usize = 1200;
 
 /// Whether a trace follows the stored poses, or the poses carried along by the root track.
 #[derive(Clone, Copy, PartialEq)]
@@ -29,7 +34,9 @@ impl Trace {
     pub fn new(rig: &Rig, landmarks: &Landmarks, clip: &Clip, space: TraceSpace) -> Self {
         let duration = if clip.poses.len() > 1 { f64::from(clip.info.duration) } else { 0.0 };
         // A stored duration is rounded, which must not add a step.
-        let steps = ((duration * RATE - 1e-3).ceil() as usize).min(MAX_FRAMES);
+        let steps = (duration * RATE - 1e-3).ceil() as usize;
+        let steps =
+            steps.min((SAMPLES_PER_FRAME * clip.poses.len()).clamp(ALWAYS_ALLOWED, MAX_FRAMES));
         let step = if steps == 0 { 0.0 } else { duration / steps as f64 };
         let mut trace =
             Self { step, hips: Vec::new(), points: vec![Vec::new(); landmarks.points.len()] };

@@ -57,7 +57,7 @@ fn of_eight_clips_that_a_studio_measured_only_the_sound_ones_pass() {
             lowest_foot: (foot - 12.0) / 100.0,
             ground_velocity: Some([0.0, ground]),
         });
-        let figures = Figures { probe, root_speed, seam: Seam::default() };
+        let figures = Figures { probe, root_speed, seam: Seam::default(), is_motionless: false };
         let expected: Vec<_> = expected.iter().map(|&gate| (gate, true)).collect();
         assert_eq!(gates(&figures, &Limits::default()), expected, "{hips:?}");
         let hurried = Limits { game_speed: Some(1.41 * f64::from(ground)), ..Limits::default() };
@@ -71,4 +71,45 @@ fn limits_grow_with_a_giant_and_never_shrink() {
         |hips| Limits::default().in_force(&with_hips(hips), &clip("walk").info).foot.unwrap();
     assert_eq!(foot(0.4), 0.03);
     assert!((foot(1.962) - 0.06).abs() < 1e-6);
+}
+
+#[test]
+fn a_walk_or_run_that_holds_one_pose_fails_and_an_idle_does_not() {
+    let mut held = clip("idle");
+    held.poses = vec![held.poses[0].clone(); held.poses.len()];
+    assert_eq!(failed(&held, &Limits::default()), []);
+    for kind in [ClipKind::Walk, ClipKind::Run] {
+        held.info.kind = kind;
+        assert_eq!(failed(&held, &Limits::default()), [Gate::Motion]);
+    }
+}
+
+#[test]
+fn a_run_may_dip_further_than_a_walk_and_is_warned_of_a_toe_that_sinks_a_little() {
+    let found = |kind, hips, lowest_foot, limits: Limits| -> Vec<_> {
+        let probe = Probe { hips: [hips, 0.0], lowest_foot, ground_velocity: Some([0.0, 4.0]) };
+        let figures = Figures {
+            probe: Some(probe),
+            root_speed: None,
+            seam: Seam::default(),
+            is_motionless: false,
+        };
+        let info = ClipInfo { kind, ..ClipInfo::default() };
+        let findings = motion::judge(&with_hips(0.981), &info, &figures, &limits);
+        findings.iter().map(|finding| (finding.gate, finding.fails)).collect()
+    };
+    let usual = Limits::default();
+    assert_eq!(found(ClipKind::Run, -0.21, 0.0, usual), []);
+    assert_eq!(found(ClipKind::Walk, -0.21, 0.0, usual), [(Gate::Hips, true)]);
+    assert_eq!(found(ClipKind::Run, -0.3, 0.0, usual), [(Gate::Hips, true)]);
+    assert_eq!(found(ClipKind::Run, 0.0, -0.05, usual), [(Gate::Foot, false)]);
+    let strict = Limits { foot: Limit::Set(0.03), ..usual };
+    for (kind, foot, limits) in [
+        (ClipKind::Run, 0.05, usual),
+        (ClipKind::Run, -0.1, usual),
+        (ClipKind::Run, -0.05, strict),
+        (ClipKind::Walk, -0.05, usual),
+    ] {
+        assert_eq!(found(kind, 0.0, foot, limits), [(Gate::Foot, true)], "{kind:?} at {foot}");
+    }
 }

@@ -1,5 +1,5 @@
-use crate::{bone, clip, rig, world};
-use throng_asset::math::{Transform, model_pose};
+use crate::{bone, clip, move_hips, rig, world};
+use throng_asset::math::{Transform, Vec3, model_pose};
 use throng_asset::{Clip, motion};
 use throng_formats::{Humanoid, Rig};
 
@@ -97,4 +97,26 @@ fn a_rig_without_legs_is_refused() {
     let plain = Rig { humanoid: Humanoid::default(), ..rig().clone() };
     let error = motion::plant_feet(rig(), &clip("walk"), &plain, &mut clip("walk")).unwrap_err();
     assert!(error.problem.contains("the target rig has no known hips and legs"));
+}
+
+#[test]
+fn a_long_capture_is_planted_on_its_own_frames() {
+    // Its frames are so far apart that a short clip would get more, but twice as many would be too many.
+    let run = clip("run");
+    let frames = 3_000_001 / rig().skeleton.bones.len() + 2;
+    let pose = |frame: usize| run.poses[frame * 7 % run.poses.len()].clone();
+    let mut source = Clip::new("long", (frames - 1) as f32 / 30.0, (0..frames).map(pose).collect());
+    move_hips(&mut source, |_| Transform {
+        translation: Vec3::unit_y() * -0.05,
+        ..Transform::IDENTITY
+    });
+    let mut planted = source.clone();
+    motion::plant_feet(rig(), &source, rig(), &mut planted).unwrap();
+    assert_eq!(planted.poses.len(), frames);
+    let lowest = |clip: &Clip| {
+        let heights =
+            (0..100).map(|frame| motion::foot_heights(rig(), clip, clip.frame_time(frame)));
+        heights.flatten().flatten().fold(0.0, f64::min)
+    };
+    assert!(lowest(&source) < -0.04 && lowest(&planted) > -1e-3, "{}", lowest(&planted));
 }

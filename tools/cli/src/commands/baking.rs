@@ -89,7 +89,8 @@ impl Baking {
         Ok(format!("{}: {}", output.display(), counted(result.clips.len(), "clip")))
     }
 
-    fn is_page(&self) -> bool {
+    /// Whether the output is a page, which shows the source beside the result.
+    pub fn is_page(&self) -> bool {
         matches!(self.destination.extension().as_str(), "html" | "htm")
     }
 }

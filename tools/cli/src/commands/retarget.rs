@@ -42,7 +42,7 @@ fn parse_yaw(text: &str) -> std::result::Result<f32, &'static str> {
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
     args.baking.check(&[&args.source, &args.target])?;
-    let source = args.baking.read(&args.source, console)?;
+    let mut source = args.baking.read(&args.source, console)?;
     let rig = Asset::open_archive(&args.target)?.rig().clone();
     let given_map = args.baking.read_map()?;
     let job = RetargetJob {
@@ -54,6 +54,10 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         may_guess: args.baking.write_map.is_some(),
     };
     let MappedAsset { mut asset, map, json } = job.run(&source, rig, console)?;
+    if !args.baking.is_page() {
+        // A long capture's frames make room for encoding the result.
+        source.clips = Vec::new();
+    }
     let labels = [stem(&args.source), stem(&args.target)];
     let written = args.baking.write(labels, &source, &mut asset, &json)?;
     console.result(|out| {
