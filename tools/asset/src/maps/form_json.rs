@@ -70,8 +70,36 @@ pub(super) fn read_reference(
             rotation: rotation.unwrap_or(rest.rotation),
             scale: scale.unwrap_or(rest.scale),
         };
+        if let Some(doubt) = other_unit(rest.into(), pose[bone].into()) {
+            node.warn(format!(
+                "the reference of {:?} {doubt}; a reference holds the archive's locals, into which \
+                 an import folds the nodes above a bone, so leave out what is at rest",
+                names.spelling(bone)
+            ));
+        }
     }
     flipped(skeleton, &pose)
+}
+
+/// What suggests that a local was copied from a source file, in which a scaled node is above it.
+fn other_unit(rest: Transform, given: Transform) -> Option<String> {
+    /// Two units differ by more than this factor, since even inches and centimetres are 2.54 apart.
+    const OTHER_UNIT: f64 = 2.0;
+    let factor = |from: f64, to: f64| (from / to).max(to / from);
+    let [own_scale, scale] = [rest, given].map(|local| local.scale.abs().component_max());
+    let [own_length, length] = [rest, given].map(|local| local.translation.mag());
+    // A bone under a folded node has that node's scale, and its translation was multiplied by it.
+    // A bone that rests at the origin tells nothing by its length, and is judged as if 1 m long.
+    let usual = if own_length > 0.0 { own_length } else { 1.0 };
+    let is_unfolded = factor(own_scale, 1.0) > OTHER_UNIT
+        && factor(usual, length) > OTHER_UNIT
+        && factor(usual, length * own_scale) < OTHER_UNIT;
+    if is_unfolded {
+        Some(format!("is {length:.3} from its parent, but {own_length:.3} at rest"))
+    } else {
+        (factor(own_scale, scale) > OTHER_UNIT)
+            .then(|| format!("has a scale of {scale:.3}, but {own_scale:.3} at rest"))
+    }
 }
 
 /// Entries for the members that differ from the rest.

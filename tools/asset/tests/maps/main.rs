@@ -9,6 +9,7 @@ mod formulas;
 mod helpers;
 mod json;
 mod naming;
+mod references;
 mod review;
 mod rigs;
 mod shared;
