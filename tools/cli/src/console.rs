@@ -1,5 +1,6 @@
 //! Everything that the program prints: results, notes, warnings and progress.
 
+use crate::escape::Escaping;
 use indicatif::{ProgressBar, ProgressStyle};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::sync::{Mutex, MutexGuard};
@@ -9,7 +10,8 @@ use throng_asset::{Error, Report, Result};
 /// How often progress is logged where no terminal can show a bar.
 const LOG_EVERY: Duration = Duration::from_secs(2);
 
-/// Standard output and standard error. Unlike `println!`, it does not panic on a closed pipe.
+/// Standard output and standard error. Unlike `println!`, it does not panic on a closed pipe, and
+/// lets no escape sequence through.
 pub struct Console {
     progress: Mutex<Progress>,
 }
@@ -29,7 +31,7 @@ impl Console {
     /// Lets `fill` write a result to standard output. A reader that has gone is no error.
     pub fn result(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
         self.clear_bar();
-        let mut out = BufWriter::new(io::stdout().lock());
+        let mut out = Escaping(BufWriter::new(io::stdout().lock()));
         match fill(&mut out).and_then(|()| out.flush()) {
             Err(cause) if cause.kind() != io::ErrorKind::BrokenPipe => Err(Error::new(
                 format!("cannot write to standard output: {cause}"),
@@ -47,7 +49,7 @@ impl Console {
     fn line(&self, text: std::fmt::Arguments) {
         self.clear_bar();
         // There is nowhere left to report a failure to write to standard error.
-        let _ = writeln!(io::stderr(), "{text}");
+        let _ = writeln!(Escaping(io::stderr().lock()), "{text}");
     }
 
     fn clear_bar(&self) {

@@ -5,6 +5,7 @@
 mod commands;
 mod console;
 mod destination;
+mod escape;
 
 use clap::Parser;
 use commands::Cli;

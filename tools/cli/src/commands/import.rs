@@ -22,7 +22,7 @@ pub struct Args {
     files: Vec<PathBuf>,
     #[command(flatten)]
     destination: Destination,
-    /// The files' unit of length, in place of their own: m, cm, mm, in, or a number of metres.
+    /// The files' unit of length, in place of their own: m, dm, cm, mm, in, or a number of metres.
     #[arg(long, value_name = "U", value_parser = parse_unit)]
     unit: Option<f64>,
     /// The axis that points up in the BVH files: y, the default, or z.

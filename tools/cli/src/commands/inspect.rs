@@ -1,6 +1,7 @@
 //! `throng inspect`.
 
 use crate::console::Console;
+use crate::escape::printable;
 use serde_json::{Map, Value, json};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
@@ -106,7 +107,7 @@ fn write_rig(out: &mut dyn Write, rig: &Rig) -> io::Result<()> {
     for (index, bone) in rig.skeleton.bones.iter().enumerate() {
         let indent = 1 + rig.skeleton.lineage(index).take(DEEPEST_INDENT).count();
         let role = rig.humanoid.role(index).map_or(String::new(), |role| format!(" [{role}]"));
-        writeln!(out, "{:indent$}{}{role}", "", bone.name)?;
+        writeln!(out, "{:indent$}{}{role}", "", printable(&bone.name))?;
     }
     let skins =
         rig.skins.iter().map(|skin| format!("{} ({} joints)", skin.name, skin.joints.len()));
@@ -117,7 +118,13 @@ fn write_rig(out: &mut dyn Write, rig: &Rig) -> io::Result<()> {
     let own = [("skins", skins), ("bodies", bodies), ("maps", maps)];
     for (kind, names) in own.into_iter().chain(named_parts(rig)) {
         if !names.is_empty() {
-            writeln!(out, "{}{}: {}", kind[..1].to_uppercase(), &kind[1..], names.join(", "))?;
+            writeln!(
+                out,
+                "{}{}: {}",
+                kind[..1].to_uppercase(),
+                &kind[1..],
+                printable(&names.join(", "))
+            )?;
         }
     }
     Ok(())
@@ -125,10 +132,13 @@ fn write_rig(out: &mut dyn Write, rig: &Rig) -> io::Result<()> {
 
 fn write_clips(out: &mut dyn Write, clips: &[ClipEntry]) -> io::Result<()> {
     writeln!(out, "Clips: {}", clips.len())?;
-    let width =
-        clips.iter().map(|clip| clip.info.name.chars().count().min(WIDEST_NAME)).max().unwrap_or(0);
+    let width = clips
+        .iter()
+        .map(|clip| printable(&clip.info.name).chars().count().min(WIDEST_NAME))
+        .max()
+        .unwrap_or(0);
     for ClipEntry { info, floats, error, frames, bytes, .. } in clips {
-        let name = &info.name;
+        let name = printable(&info.name);
         let duration = info.duration;
         let error = error * 1000.0;
         write!(
@@ -136,7 +146,7 @@ fn write_clips(out: &mut dyn Write, clips: &[ClipEntry]) -> io::Result<()> {
             "  {name:width$} {duration:8.3} s {frames:6} frames {bytes:9} bytes {error:7.3} mm"
         )?;
         if !floats.is_empty() {
-            write!(out, "  float tracks: {}", floats.join(", "))?;
+            write!(out, "  float tracks: {}", printable(&floats.join(", ")))?;
         }
         writeln!(out)?;
     }

@@ -1,12 +1,13 @@
 //! `throng pose`.
 
 use crate::console::Console;
+use crate::escape::printable;
 use serde::Serialize;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use throng::{Archive, Clip, ClipSet, Crowd, Format, Layout, Play, Program, Slot};
 use throng_asset::json::Names;
-use throng_asset::{Error, Result};
+use throng_asset::{Error, Report, Result};
 
 /// How many frames are posed, and so held in memory, at once.
 const FRAMES_AT_ONCE: usize = 64;
@@ -113,6 +114,9 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let index = args.clip.as_deref().map(|name| names.find(name, console)).transpose();
     let clip =
         index.map_err(|error| error.in_file(&args.archive))?.map(|index| clips[index].clone());
+    if clip.is_none() && !args.time.is_empty() {
+        console.warn("--time does nothing without --clip, so this is the rest pose");
+    }
     let times = times(&args.time, clip.as_ref());
     let skeleton = archive.skeleton();
     let mut poser = Poser::new(&archive, clip).map_err(named)?;
@@ -141,6 +145,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
 }
 
 fn write_table(out: &mut dyn Write, bones: &[&str], frame: &PrintedFrame) -> io::Result<()> {
+    let bones = Vec::from_iter(bones.iter().copied().map(printable));
     let width = bones.iter().map(|name| name.chars().count()).max().unwrap_or(0);
     writeln!(out, "at {:.4} s: position x y z, rotation x y z w", frame.time)?;
     for ((name, [x, y, z]), [a, b, c, d]) in

@@ -14,6 +14,7 @@ mod limits;
 mod maps;
 mod packs;
 mod pair;
+mod printing;
 mod support;
 mod table;
 mod viewer;
