@@ -9,6 +9,7 @@ use throng_asset::encode::encode_sampled;
 use throng_asset::maps::{MirrorForm, mirror_clip, retarget_clip};
 use throng_asset::math::rest_pose;
 use throng_asset::motion::{self, Finding, Reference};
+use throng_asset::report::About;
 use throng_asset::{Clip, Error, Report, Result};
 use throng_files::import::ImportOptions;
 use throng_formats::{Archive, ClipKind, Cue, EncodedClip, Rig, Skeleton, Storage};
@@ -32,6 +33,8 @@ pub(super) struct Making {
     pub file: InputFile,
     pub take: usize,
     pub foreign: Option<Arc<ForeignRig>>,
+    /// Whether the file is the one that gives the skeleton.
+    pub is_skeletons_own: bool,
     pub mirrored: bool,
     /// Without one, a mirrored clip takes the automatic map.
     pub mirror_form: Option<MirrorForm>,
@@ -94,12 +97,16 @@ impl Baker<'_> {
     fn source_clip(&self, library: &Library) -> Result<(Clip, f64)> {
         let rig = self.source_rig();
         let settings = &self.job.settings;
-        let trim = if let Cut::Range(trim) = settings.cut { Some(trim) } else { None };
+        let trim = settings.cut.trim();
         let options =
             ImportOptions { trim, tolerance: settings.tolerance, ..ImportOptions::default() };
         let binding = library.source(&self.making.file)?.bind(&rig.skeleton, self.report)?;
         let (clip, stray) = binding.clip_and_stray(self.making.take, &options, self.report)?;
         let mut clip = self.cut(clip)?;
+        if self.making.foreign.is_none() && !self.making.is_skeletons_own && !settings.fix_yaw {
+            let report = About(&self.making.file.path, self.report);
+            binding.facing_clues(self.making.take).review(rig, &clip, &self.job.name, &report);
+        }
         clip.info.name = self.job.name.clone();
         (clip.info.kind, clip.info.looping) = (settings.kind, settings.looping);
         clip.info.events = self.cues(&settings.events, "event", clip.info.duration)?;

@@ -50,12 +50,20 @@ pub(super) struct Library {
     sources: BTreeMap<InputFile, Result<SourceFile>>,
     /// Every file that has been read.
     pub inputs: BTreeSet<PathBuf>,
+    /// The file that gives the skeleton, once that is known.
+    pub skeleton: Option<PathBuf>,
 }
 
 impl Library {
     pub fn new(allow_outside_files: bool) -> Self {
         let options = import::ImportOptions { allow_outside_files, ..Default::default() };
-        Self { options, hashes: BTreeMap::new(), sources: BTreeMap::new(), inputs: BTreeSet::new() }
+        Self {
+            options,
+            hashes: BTreeMap::new(),
+            sources: BTreeMap::new(),
+            inputs: BTreeSet::new(),
+            skeleton: None,
+        }
     }
 
     /// Hashes files, each with its reading and the buffers that it names.

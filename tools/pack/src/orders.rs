@@ -6,7 +6,7 @@ use super::paths::{fits, has_wildcard};
 use std::collections::HashMap;
 use throng_asset::json::suggestion;
 use throng_files::import::names::{is_generic, listed};
-use throng_files::import::{SourceFile, stem};
+use throng_files::import::{SourceFile, clip_names, stem};
 
 /// One clip to make.
 #[derive(Clone)]
@@ -147,15 +147,24 @@ fn takes_of<'a>(
         return vec![(entry.take, String::new())];
     }
     let Some(source) = noted(entry, library.source(file)) else { return Vec::new() };
-    let names = source.clip_names();
+    let (names, kept) = names_and_kept(source);
     let indices: Vec<usize> = match entry.take {
         TakeChoice::Named(pattern) if has_wildcard(pattern) => {
-            seen.extend(names.iter().cloned());
-            (0..names.len()).filter(|&index| take_fits(pattern, &names[index])).collect()
+            seen.extend(kept.iter().map(|&index| names[index].clone()));
+            kept.into_iter().filter(|&index| take_fits(pattern, &names[index])).collect()
         }
         take => find_take(entry, source, take, "").into_iter().collect(),
     };
     indices.into_iter().map(|index| (TakeChoice::Index(index), names[index].clone())).collect()
+}
+
+/// The name of every take, and the takes that an import keeps. The others can only be had by their
+/// index or by the file's own name for them.
+fn names_and_kept(source: &SourceFile) -> (Vec<String>, Vec<usize>) {
+    let chosen = clip_names(source);
+    let kept = (0..chosen.len()).filter(|&index| chosen[index].is_some()).collect();
+    let names = chosen.into_iter().zip(source.names_of_all_takes());
+    (names.map(|(chosen, other)| chosen.unwrap_or(other)).collect(), kept)
 }
 
 /// A value, or else its error noted as a mistake in an entry's source.
@@ -182,40 +191,42 @@ fn find_take(
     take: TakeChoice,
     hint: &str,
 ) -> Option<usize> {
-    let names = source.clip_names();
+    let (names, kept) = names_and_kept(source);
     let takes = source.takes();
     let file = source.path().display();
-    let only = |test: &dyn Fn(usize) -> bool| {
-        let found: Vec<usize> = (0..names.len()).filter(|&index| test(index)).collect();
+    let all = Vec::from_iter(0..names.len());
+    let only = |among: &[usize], test: &dyn Fn(usize) -> bool| {
+        let found: Vec<usize> = among.iter().copied().filter(|&index| test(index)).collect();
         (found.len() == 1).then(|| found[0])
     };
     let called = |name: &str| {
-        only(&|index| names[index] == name)
-            .or_else(|| only(&|index| takes[index] == name))
-            .or_else(|| only(&|index| names[index].eq_ignore_ascii_case(name)))
-            .or_else(|| only(&|index| short(takes[index]).eq_ignore_ascii_case(name)))
+        only(&kept, &|index| names[index] == name)
+            .or_else(|| only(&all, &|index| takes[index] == name))
+            .or_else(|| only(&kept, &|index| names[index].eq_ignore_ascii_case(name)))
+            .or_else(|| only(&all, &|index| short(takes[index]).eq_ignore_ascii_case(name)))
+            // Packs for the first release numbered the dropped takes too, as in `walk_2`.
+            .or_else(|| source.names_of_all_takes().iter().position(|other| other == name))
     };
+    let is_named = |index: usize| !is_generic(takes[index]);
     let found = match take {
-        TakeChoice::Index(index) => only(&|other| other == index),
+        TakeChoice::Index(index) => only(&all, &|other| other == index),
         TakeChoice::Named(name) => called(name),
-        TakeChoice::Unsaid => only(&|_| true)
-            .or_else(|| only(&|index| !is_generic(takes[index])))
+        TakeChoice::Unsaid => only(&kept, &|_| true)
+            .or_else(|| only(&kept, &is_named).filter(|&index| !source.is_still(index)))
             .or_else(|| called(hint))
             .or_else(|| called(&stem(source.path()))),
     };
+    let offered = kept.iter().map(|&index| names[index].as_str());
     found.or_else(|| {
         entry.at("take").refuse(match take {
             _ if names.is_empty() => format!("{file} has no clips; name a file with motion in it"),
             TakeChoice::Named(name) => {
-                format!(
-                    "{file} has no take {name:?}; {}",
-                    suggestion(name, names.iter().map(String::as_str))
-                )
+                format!("{file} has no take {name:?}; {}", suggestion(name, offered))
             }
             _ => format!(
                 "{file} has {} takes; give \"take\" as one of {}",
-                names.len(),
-                listed(&names)
+                kept.len(),
+                listed(offered)
             ),
         })
     })

@@ -35,6 +35,7 @@ pub(super) fn target(
     let same = files.filter(|other| other.path == file.path);
     let file = same.fold(file.clone(), |file, other| file.or(other.conventions));
     library.parse_all([&file], report);
+    library.skeleton = Some(file.path.clone());
     let roles = pack.get("roles").or_else(|| sources.default_of(node, "roles"));
     let rig = library.source(&file).and_then(|source| {
         identified_rig(source, rigs::given_roles(roles, source).as_ref(), report)
@@ -78,6 +79,7 @@ impl Planner<'_> {
             makings
                 .extend(self.making(&orders[index], &foreign_rigs).map(|making| (index, making)));
         }
+        self.check_work(orders, &makings)?;
         let job = |(index, order): (usize, &Order)| {
             let hash = hashes[index]?;
             let making = makings.remove(&index);
@@ -91,6 +93,21 @@ impl Planner<'_> {
             })
         };
         orders.iter().enumerate().map(job).collect()
+    }
+
+    /// Holds the takes that are made from each file to the limit on that file's work. A take counts
+    /// once, with its first entry's trim: it is the pack that asks for any further clips of it.
+    fn check_work(&self, orders: &[Order], makings: &HashMap<usize, Making>) -> Option<()> {
+        let mut files: BTreeMap<&InputFile, (&PackEntry, BTreeMap<usize, _>)> = BTreeMap::new();
+        for (index, order) in orders.iter().enumerate() {
+            let Some(making) = makings.get(&index) else { continue };
+            let (_, takes) = files.entry(order.file).or_insert((order.entry, BTreeMap::new()));
+            takes.entry(making.take).or_insert(order.entry.settings.cut.trim());
+        }
+        files.into_iter().try_for_each(|(file, (entry, takes))| {
+            let source = noted(entry, self.library.source(file))?;
+            noted(entry, source.check_work(&Vec::from_iter(takes)))
+        })
     }
 
     fn mirror_file<'e>(&'e self, order: &'e Order) -> Option<&'e Path> {
@@ -197,6 +214,7 @@ impl Planner<'_> {
             file: order.file.clone(),
             take: take?,
             foreign,
+            is_skeletons_own: self.library.skeleton.as_ref() == Some(&order.file.path),
             mirrored: order.mirrored,
             mirror_form,
         })

@@ -9,7 +9,7 @@ use throng_formats::{Archive, EncodedClip, Rig};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 /// Raised whenever the same pack would build to other clips within one version of the program.
-const RECIPE: u32 = 2;
+const RECIPE: u32 = 3;
 /// The top bits of a clip's hash say which wildcard chose it, and the rest what it was made from.
 const CONTENT_BITS: u32 = 96;
 

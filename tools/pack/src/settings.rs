@@ -39,6 +39,13 @@ pub(super) enum Cut {
     Range(import::Trim),
 }
 
+impl Cut {
+    /// The part of the take that is sampled, if not all of it is.
+    pub fn trim(self) -> Option<import::Trim> {
+        if let Self::Range(trim) = self { Some(trim) } else { None }
+    }
+}
+
 /// How to spread the closing of a seam.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Closing {

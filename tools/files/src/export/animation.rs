@@ -82,6 +82,19 @@ impl<'a> Animation<'a> {
         Ok(())
     }
 
+    /// As [`Self::add_channel`], in place of any earlier channel with the same target.
+    pub fn replace_channel(
+        &mut self,
+        node: usize,
+        path: &str,
+        width: usize,
+        values: &[f32],
+        stepped: bool,
+    ) -> Result<()> {
+        self.channels.retain(|channel| channel["target"] != json!({"node": node, "path": path}));
+        self.add_channel(node, path, width, values, stepped)
+    }
+
     /// Plays the clip's poses on the bones' `nodes`. A part of a bone that stays at rest gets no
     /// channel.
     pub fn add_poses(&mut self, skeleton: &Skeleton, nodes: &[usize]) -> Result<()> {

@@ -4,17 +4,20 @@ use super::Glb;
 use super::animation::{Animation, differs};
 use super::authored::{authored_rest, unfold};
 use super::format::set_local;
-use crate::import::bind::{Links, Player};
+use super::morphs::Morphs;
+use crate::import::bind::Links;
 use crate::import::files::{self, Folder, SourceFormat};
 use crate::import::gltf::document::{self, Document, malformed};
 use crate::import::gltf::{self, accessors::load_uri};
 use crate::import::names::listed;
+use crate::import::player::Player;
+use crate::import::review::lone_bones;
 use crate::import::scene::{KeyTiming, Keyed, Scene, SceneNode, Take, TakeValues};
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use throng_asset::math::Transform;
-use throng_asset::{Clip, Error, FloatTrack, Report, Result};
+use throng_asset::{Clip, Error, Report, Result};
 use throng_formats::{Rig, Skeleton};
 
 /// The share by which the lengths of one rig may differ between two files, from rounding alone.
@@ -175,7 +178,7 @@ impl GltfCharacter {
         let bones: Vec<usize> = (0..scene.nodes.len()).collect();
         let skeleton = std::mem::take(&mut self.skeleton);
         let mut links = Links::new(&scene, &bones, &skeleton);
-        fit(&mut links, report).map_err(|error| error.in_file(&self.path))?;
+        fit(&mut links, rig, report).map_err(|error| error.in_file(&self.path))?;
         let is_replaced = |old: &Value| clips.iter().any(|clip| old["name"] == *clip.info.name);
         let replaced = self.glb.list("animations").extract_if(.., |old| is_replaced(old));
         let replaced = listed(replaced.map(|old| old["name"].to_string()));
@@ -183,12 +186,14 @@ impl GltfCharacter {
             report.warn(&format!("these clips replace the character's own: {replaced}"));
         }
         let nodes: Vec<usize> = self.nodes.iter().map(|&(node, ..)| node).collect();
+        let morphs = Morphs::of(&self.document, self.glb.document.get("extensions"));
+        morphs.review(&clips, report);
         for clip in clips {
             let clip = play(&links, &rig.skeleton, clip);
             self.replace_matrices(&skeleton, &clip);
             let mut animation = Animation::new(&mut self.glb, &clip);
             animation.add_poses(&skeleton, &nodes)?;
-            let spare = add_morphs(&mut animation, &self.document, &clip)?;
+            let spare = morphs.add_channels(&mut animation, &clip)?;
             animation.add_extras(&spare)?;
             animation.finish();
         }
@@ -213,16 +218,27 @@ impl GltfCharacter {
 }
 
 /// Refuses a character of another rig, warns of another build, and adopts another unit.
-fn fit(links: &mut Links, report: &dyn Report) -> Result<()> {
+fn fit(links: &mut Links, rig: &Rig, report: &dyn Report) -> Result<()> {
     let bones = &links.scene.nodes;
+    // A humanoid's lone bones that no skin has, such as a VRMA's expressions, are no part of it.
+    let mut is_control = lone_bones(&rig.skeleton);
+    rig.skins
+        .iter()
+        .flat_map(|skin| &skin.joints)
+        .for_each(|&bone| is_control[bone as usize] = false);
+    let is_needed = |&bone: &usize| rig.humanoid.roles.is_empty() || !is_control[bone];
+    let needed: Vec<usize> = (0..bones.len()).filter(is_needed).collect();
     let missing: Vec<usize> =
-        (0..bones.len()).filter(|&bone| links.place(bone).is_none()).collect();
+        needed.iter().copied().filter(|&bone| links.place(bone).is_none()).collect();
     let names = listed(missing.iter().map(|&bone| &bones[bone].name));
     let remedy = "import the character, and `throng retarget` the clips onto it first";
-    if 2 * missing.len() >= bones.len() {
+    if 2 * missing.len() >= needed.len() {
         return Err(Error::new(format!("it lacks these bones of the archive: {names}"), remedy));
     } else if !missing.is_empty() {
         report.warn(&format!("the character lacks these bones of the archive: {names}"));
+    }
+    if links.yaw != 0.0 {
+        report.note(&format!("turned the clips by {}°, to the character's facing", links.yaw));
     }
     let proportions = links.proportions();
     let size = proportions.size();
@@ -312,38 +328,4 @@ fn play(links: &Links, source: &Skeleton, mut clip: Clip) -> Clip {
     let mut player = Player::new(links, &take);
     let poses = (0..frames).map(|frame| player.pose(frame as f64)).collect();
     Clip { poses, stepped: player.stepped, ..clip }
-}
-
-/// Drives every morph target that has the name of a float track, and gives the other tracks.
-fn add_morphs<'a>(
-    animation: &mut Animation,
-    document: &Document,
-    clip: &'a Clip,
-) -> Result<Vec<&'a FloatTrack>> {
-    let mut names = crate::import::names::UniqueNames::default();
-    let mut used = HashSet::new();
-    let find = |name: &str| clip.floats.iter().find(|float| float.name == name);
-    for (index, node) in document.nodes.iter().enumerate() {
-        let Some(mesh) = node.mesh.and_then(|mesh| document.meshes.get(mesh)) else { continue };
-        let targets = mesh.primitives.first().map_or(0, |primitive| primitive.targets.len());
-        // An import numbers a name that several meshes share. If the clip has no track of the
-        // numbered name, the one of the plain name drives them all.
-        let track = |target| {
-            let name = document.morph_name(index, target);
-            find(&names.claim(&name)).or(find(&name))
-        };
-        let tracks: Vec<Option<&FloatTrack>> = (0..targets).map(track).collect();
-        if tracks.iter().any(Option::is_some) {
-            let defaults = node.weights.as_ref().unwrap_or(&mesh.weights);
-            let weight = |at: usize| match tracks[at % targets] {
-                Some(track) => track.values[at / targets],
-                None => defaults.get(at % targets).copied().unwrap_or(0.0),
-            };
-            let weights: Vec<f32> = (0..targets * clip.poses.len()).map(weight).collect();
-            let stepped = tracks.iter().flatten().any(|track| track.stepped);
-            animation.add_channel(index, "weights", targets, &weights, stepped)?;
-            used.extend(tracks.iter().flatten().map(|track| &track.name));
-        }
-    }
-    Ok(clip.floats.iter().filter(|float| !used.contains(&float.name)).collect())
 }

@@ -7,6 +7,7 @@ mod authored;
 mod character;
 pub mod format;
 mod glb;
+mod morphs;
 
 pub use character::GltfCharacter;
 pub use glb::Glb;

@@ -5,9 +5,7 @@ use super::names::match_bones;
 use super::proportions::Proportions;
 use super::scene::{Keyed, Scene, Take};
 use std::ops::RangeInclusive;
-use throng_asset::math::{
-    Mat4, Placed, Quat, Transform, Vec3, model_pose, rest_pose, widen, within,
-};
+use throng_asset::math::{Mat4, Placed, Quat, Transform, Vec3, model_pose, rest_pose, within};
 use throng_formats::{Local, Skeleton};
 
 /// The ratios of a bone's scale to its node's that come from the pose that a file was saved in. Two
@@ -21,6 +19,10 @@ const OTHER_AXES: f64 = 45.0;
 const LEAST_OFFSET: f64 = 1e-6;
 /// How many float tracks count as one transform against the limits. A transform has ten numbers.
 const FLOATS_PER_TRANSFORM: usize = 8;
+/// The transforms that a frame costs however few bones it has, in lists and in measuring it.
+const FRAME_OVERHEAD: usize = 4;
+/// How many nodes that drive nothing count as one transform. They are only copied.
+const IDLE_NODES_PER_TRANSFORM: usize = 16;
 
 /// Which node drives which bone, and how.
 pub(crate) struct Links<'a> {
@@ -28,6 +30,8 @@ pub(crate) struct Links<'a> {
     pub skeleton: &'a Skeleton,
     /// Metres for each of the scene's units, which a caller may correct.
     pub unit: f64,
+    /// The degrees about +Y by which the scene is turned to face as the skeleton does.
+    pub yaw: f64,
     bones: Vec<Option<BoneLink>>,
     /// For each node, the bone that it drives.
     driven: Vec<Option<usize>>,
@@ -56,7 +60,11 @@ struct BoneLink {
 
 impl<'a> Links<'a> {
     pub fn new(scene: &'a Scene, bone_nodes: &[usize], skeleton: &'a Skeleton) -> Self {
-        let matches = match_bones(skeleton, scene, bone_nodes);
+        let matches = match scene.has_only_floats() {
+            // A mesh that is called after a bone must not move it.
+            true => vec![None; skeleton.bones.len()],
+            false => match_bones(skeleton, scene, bone_nodes),
+        };
         let mut driven = vec![None; scene.nodes.len()];
         for (bone, node) in matches.iter().enumerate() {
             node.iter().for_each(|&node| driven[node] = Some(bone));
@@ -91,7 +99,9 @@ impl<'a> Links<'a> {
         let bones = matches.iter().enumerate().map(link).collect();
         let needed = scene.with_ancestors(marked);
         let needed = (0..needed.len()).filter(|&node| needed[node]).collect();
-        let mut links = Self { scene, skeleton, unit: scene.unit, bones, driven, needed, rest };
+        let mut links =
+            Self { scene, skeleton, unit: scene.unit, yaw: 0.0, bones, driven, needed, rest };
+        links.yaw = links.proportions().yaw_to_one_pose().unwrap_or(0.0);
         if links.offsets_apart(TURNED_AXES) > 0 && links.proportions().have_one_pose() {
             links.turn_axes(&placed);
         }
@@ -151,8 +161,30 @@ impl<'a> Links<'a> {
         self.needed.binary_search(&node).is_ok()
     }
 
-    fn in_metres(&self, local: Transform) -> Transform {
-        Transform { translation: local.translation * self.unit, ..local }
+    fn turn(&self) -> Transform {
+        Transform { rotation: Quat::yaw(self.yaw.to_radians()), ..Transform::IDENTITY }
+    }
+
+    /// A node's local in metres. The turn goes on the top nodes.
+    fn local(&self, node: usize, locals: &[Transform]) -> Transform {
+        let local = Transform { translation: locals[node].translation * self.unit, ..locals[node] };
+        let turns = self.yaw != 0.0 && self.scene.nodes[node].parent.is_none();
+        if turns { self.turn().then(local) } else { local }
+    }
+
+    /// The scene's own model matrices, in metres and turned.
+    pub fn in_skeletons_space(&self, mut models: Vec<Mat4>) -> Vec<Mat4> {
+        let turn = self.turn().to_matrix();
+        for model in &mut models {
+            model.cols[3] = (model.cols[3].xyz() * self.unit).into_homogeneous_point();
+            *model = turn * *model;
+        }
+        models
+    }
+
+    /// The folded pose of the skeleton in which the scene rests.
+    pub fn rest_pose(&self) -> Vec<Transform> {
+        self.pose(&self.scene.rest(), &mut self.scene.rest())
     }
 
     /// A node's bone, and the matrix that takes the bone's frame to the node's.
@@ -165,6 +197,12 @@ impl<'a> Links<'a> {
     pub fn width(&self, take: &Take) -> usize {
         self.bones.len().max(self.needed.len()).max(take.keyed.len())
             + take.floats.len() / FLOATS_PER_TRANSFORM
+    }
+
+    /// As [`Self::width`], with the work that leaves nothing in the clip.
+    pub fn frame_work(&self, take: &Take) -> usize {
+        let idle = (self.scene.nodes.len() - self.needed.len()) / IDLE_NODES_PER_TRANSFORM;
+        self.width(take) + FRAME_OVERHEAD + idle + take.motion.extra_work()
     }
 
     /// For each bone, how `take` moves its translation, rotation and scale.
@@ -187,7 +225,7 @@ impl<'a> Links<'a> {
     /// The folded pose of the skeleton for the scene's `locals`.
     pub fn pose(&self, locals: &[Transform], under: &mut [Transform]) -> Vec<Transform> {
         for &node in &self.needed {
-            let local = self.in_metres(locals[node]);
+            let local = self.local(node, locals);
             under[node] = self.folded_parent(node).map_or(local, |above| under[above].then(local));
         }
         let regrafted = self.bones.iter().flatten().any(|link| !link.direct);
@@ -218,10 +256,11 @@ impl<'a> Links<'a> {
         pose
     }
 
-    fn node_models(&self, locals: &[Transform]) -> Vec<Mat4> {
+    /// The model matrix in metres of each node that is needed.
+    pub fn node_models(&self, locals: &[Transform]) -> Vec<Mat4> {
         let mut models = vec![Mat4::identity(); locals.len()];
         for &node in &self.needed {
-            let local = self.in_metres(locals[node]).to_matrix();
+            let local = self.local(node, locals).to_matrix();
             models[node] =
                 self.scene.nodes[node].parent.map_or(local, |above| models[above] * local);
         }
@@ -229,7 +268,7 @@ impl<'a> Links<'a> {
     }
 
     /// The bones that keep the skeleton's length, since the take has no track for it.
-    fn own_lengths(&self, keyed: &[[Keyed; 3]]) -> Vec<usize> {
+    pub fn own_lengths(&self, keyed: &[[Keyed; 3]]) -> Vec<usize> {
         let keeps = |bone: usize, link: BoneLink| {
             let inner = self.skeleton.parent(bone).is_some();
             inner
@@ -265,35 +304,4 @@ fn node_sizes(scene: &Scene) -> Vec<f64> {
         sizes.push((x * y * z).abs().cbrt() * node.parent.map_or(1.0, |parent| sizes[parent]));
     }
     sizes
-}
-
-/// One take, evaluated on the skeleton.
-pub(crate) struct Player<'a> {
-    links: &'a Links<'a>,
-    take: &'a Take,
-    locals: Vec<Transform>,
-    scratch: Vec<Transform>,
-    own_lengths: Vec<usize>,
-    /// For each bone, whether its translation, rotation and scale are stepped.
-    pub stepped: Vec<[bool; 3]>,
-}
-
-impl<'a> Player<'a> {
-    pub fn new(links: &'a Links<'a>, take: &'a Take) -> Self {
-        let locals = links.scene.rest();
-        let keyed = links.keyed(take);
-        let stepped = keyed.iter().map(|parts| parts.map(|part| part == Keyed::Stepped)).collect();
-        let own_lengths = links.own_lengths(&keyed);
-        Self { links, take, scratch: locals.clone(), locals, own_lengths, stepped }
-    }
-
-    /// The folded pose at a time in the take.
-    pub fn pose(&mut self, time: f64) -> Vec<Transform> {
-        self.take.motion.pose(time, &mut self.locals);
-        let mut pose = self.links.pose(&self.locals, &mut self.scratch);
-        for &bone in &self.own_lengths {
-            pose[bone].translation = widen(self.links.skeleton.bones[bone].rest.translation);
-        }
-        pose
-    }
 }

@@ -20,12 +20,22 @@ pub const MAX_SKIN_JOINTS: usize = 1 << 20;
 pub const MAX_CLIP_SAMPLES: usize = 1 << 24;
 /// The most frames × bones over all clips of one import.
 pub const MAX_IMPORT_SAMPLES: usize = 1 << 26;
+/// The frames × bones that the takes of any file may come to, however small it is. They take 170 MB.
+pub const BASE_WORK: usize = 1 << 21;
+/// The further frames × bones for each byte of a file. Of the files that tests read, the one with
+/// the sparsest keys has 0.4.
+pub const WORK_PER_BYTE: usize = 8;
 /// The most numbers that one glTF file's keys and bind matrices may unpack to.
 pub const MAX_NUMBERS: usize = 1 << 27;
 /// The most memory that reading one FBX file may take, for its scene and again for scratch.
 pub const MAX_FBX_MEMORY: usize = 1 << 31;
 /// The largest translation in metres, and the largest scale.
 pub const MAX_MAGNITUDE: f64 = 1e9;
+
+/// The frames × bones that a file of this size may ask for.
+pub(crate) fn work_allowed(bytes: usize) -> usize {
+    bytes.saturating_mul(WORK_PER_BYTE).saturating_add(BASE_WORK)
+}
 
 /// Refuses a `count` of `things` above `limit`.
 pub(crate) fn at_most(count: usize, limit: usize, things: &str) -> Result<()> {

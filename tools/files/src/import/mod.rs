@@ -7,6 +7,7 @@
 mod arrays;
 pub(crate) mod bind;
 mod bvh;
+mod facing;
 #[cfg(feature = "fbx")]
 mod fbx;
 pub mod files;
@@ -14,20 +15,24 @@ pub(crate) mod gltf;
 pub mod limits;
 pub mod names;
 mod options;
+pub(crate) mod player;
 pub(crate) mod proportions;
 mod resample;
-mod review;
+pub(crate) mod review;
 pub(crate) mod scene;
 mod source;
+mod stillness;
 mod takes;
 
 pub use arrays::{Arrays, Track};
+pub use facing::FacingClues;
 pub use options::{ImportOptions, Trim, Up, parse_unit};
 pub use source::{Binding, SourceFile};
+pub use takes::clip_names;
 pub use throng_asset::words::stem;
 
 use std::path::{Path, PathBuf};
-use takes::{name_clips, sample_all};
+use takes::{ChosenTake, choose_all, sample_all};
 use throng_asset::encode::encode_sampled;
 use throng_asset::json::Document;
 use throng_asset::report::{About, in_parallel};
@@ -90,7 +95,9 @@ pub struct Imported {
 struct Origin {
     file: PathBuf,
     up_is_guess: bool,
-    /// How far the clip strays from the file between its frames, in metres.
+    /// Absent for a clip of the skeleton's own file.
+    facing: Option<FacingClues>,
+    /// How far the clip strays from the file before it is encoded, in metres.
     stray: f64,
 }
 
@@ -136,15 +143,16 @@ impl Imported {
                 About(source.path(), report).warn("it has no clips, so nothing is taken from it");
             }
         }
-        let sampled = sample_all(&bindings, options, report)?;
-        let named = name_clips(sampled, &rig.skeleton, options, report);
-        let origins = named.iter().map(|clip| Origin {
-            file: clip.source.path().to_owned(),
-            up_is_guess: clip.source.scene.up_is_guess,
-            stray: clip.stray,
-        });
-        let origins = origins.collect();
-        let clips = named.into_iter().map(|sampled| sampled.clip).collect();
+        let chosen = choose_all(&bindings, options, report)?;
+        let (clips, strays): (_, Vec<_>) =
+            sample_all(&chosen, options, report)?.into_iter().unzip();
+        let origin = |(ChosenTake { binding, take, .. }, stray): (ChosenTake, f64)| Origin {
+            file: binding.source.path().to_owned(),
+            up_is_guess: binding.source.scene.up_is_guess,
+            facing: (!std::ptr::eq(binding.source, first)).then(|| binding.facing_clues(take)),
+            stray,
+        };
+        let origins = chosen.into_iter().zip(strays).map(origin).collect();
         Ok(Self { asset: Asset { rig, clips }, tolerance: options.tolerance, origins })
     }
 
@@ -163,6 +171,9 @@ impl Imported {
         for (clip, origin) in asset.clips.iter().zip(&self.origins) {
             if origin.up_is_guess {
                 review::up_axis(&asset.rig, clip, &About(&origin.file, report));
+            }
+            if let Some(clues) = &origin.facing {
+                clues.review(&asset.rig, clip, &clip.info.name, &About(&origin.file, report));
             }
         }
         Ok(())

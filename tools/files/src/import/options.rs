@@ -100,10 +100,11 @@ impl FromStr for Trim {
     }
 }
 
-const UNITS: [(&str, f64); 4] = [("mm", 0.001), ("cm", 0.01), ("in", 0.0254), ("m", 1.0)];
+const UNITS: [(&str, f64); 5] =
+    [("mm", 0.001), ("cm", 0.01), ("dm", 0.1), ("in", 0.0254), ("m", 1.0)];
 
-/// Reads a unit as metres: `m`, `cm`, `mm`, `in` or a number of metres. A number may have one of
-/// those after it, as in `0.2mm`.
+/// Reads a unit as metres: `m`, `dm`, `cm`, `mm`, `in` or a number of metres. A number may have
+/// one of those after it, as in `0.2mm`.
 pub fn parse_unit(text: &str) -> Result<f64, String> {
     let text = text.trim().to_lowercase();
     let named = UNITS.iter().find_map(|&(name, metres)| Some((text.strip_suffix(name)?, metres)));
@@ -112,5 +113,5 @@ pub fn parse_unit(text: &str) -> Result<f64, String> {
         (count, metres) => count.trim().parse().ok().map(|count: f64| count * metres),
     };
     let metres = metres.filter(|metres| metres.is_normal() && *metres > 0.0);
-    metres.ok_or_else(|| "expected m, cm, mm, in, or a positive number of metres".to_owned())
+    metres.ok_or_else(|| "expected m, dm, cm, mm, in, or a positive number of metres".to_owned())
 }

@@ -1,6 +1,6 @@
 //! Compares the rest poses of two rigs that share their bones' names.
 
-use throng_asset::math::{Vec3, within};
+use throng_asset::math::{Quat, Vec3, within};
 
 /// A bone under this share of all bones' length is too short for its direction to matter.
 const SHORTEST_BONE: f64 = 1e-3;
@@ -32,9 +32,21 @@ impl Proportions {
 
     /// Whether all bones point the same way in both.
     pub fn have_one_pose(&self) -> bool {
+        self.agree_after(Quat::IDENTITY)
+    }
+
+    /// The degrees about +Y that give the first rig the second's pose, if the two are exports of one
+    /// pose with the same or another axis as forward.
+    pub fn yaw_to_one_pose(&self) -> Option<f64> {
+        let quarters = [0.0, 180.0, 90.0, -90.0_f64];
+        quarters.into_iter().find(|degrees| self.agree_after(Quat::yaw(degrees.to_radians())))
+    }
+
+    fn agree_after(&self, turn: Quat) -> bool {
         let shortest = SHORTEST_BONE * self.total(1);
-        let agree =
-            |&[from, to]: &[Vec3; 2]| to.mag() <= shortest || within(from, to, SAME_DIRECTION);
+        let agree = |&[from, to]: &[Vec3; 2]| {
+            to.mag() <= shortest || within(turn * from, to, SAME_DIRECTION)
+        };
         self.0.iter().all(agree)
     }
 

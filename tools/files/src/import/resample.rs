@@ -1,8 +1,9 @@
 //! Turns a take into uniform frames, at the lowest rate that follows it within the tolerance.
 
 use super::Trim;
-use super::bind::{Links, Player};
+use super::bind::Links;
 use super::limits::{MAX_CLIP_SAMPLES, MAX_FRAMES};
+use super::player::{Player, SourceMiss};
 use super::scene::{KeyTiming, Take, check_local};
 use throng_asset::clip::HIGHEST_RATE;
 use throng_asset::encode::{Deviation, deviation};
@@ -53,6 +54,8 @@ pub(super) struct Span {
     stated_steps: Option<usize>,
     /// Nodes that are set up once, however short the clip is.
     overhead: usize,
+    /// What one frame costs, counted in transforms.
+    frame_work: usize,
 }
 
 impl Span {
@@ -87,12 +90,18 @@ impl Span {
             .filter(|steps| (steps - steps.round()).abs() < ON_FRAME);
         let stated_steps = stated.map(|steps| steps.round() as usize);
         let overhead = links.scene.nodes.len();
-        Ok(Self { start, duration, steps: steps as usize, width, stated_steps, overhead })
+        let (steps, frame_work) = (steps as usize, links.frame_work(take));
+        Ok(Self { start, duration, steps, width, stated_steps, overhead, frame_work })
     }
 
     /// Frames × bones at the source's own rate.
     pub fn samples(&self) -> usize {
         ((self.steps + 1) * self.width).max(self.overhead)
+    }
+
+    /// As [`Self::samples`], with all else that a frame costs.
+    pub fn work(&self) -> usize {
+        (self.steps + 1).saturating_mul(self.frame_work).max(self.overhead)
     }
 
     /// Whether so many frames include all those that the file states.
@@ -167,15 +176,23 @@ fn own_rate(take: &Take) -> f64 {
     frames.chain(USUAL_RATES).chain(own().map(dense)).find(holds_keys).unwrap_or(fallback)
 }
 
-/// Samples a take, and says how far the frames stray from it between them. The clip may grow to
-/// `room` times its size at the source's own rate.
+/// A take as uniform frames.
+pub(super) struct Resampled {
+    pub clip: Clip,
+    /// How far the frames themselves are from the source.
+    pub miss: SourceMiss,
+    /// How much further the clip strays between them.
+    pub between: Deviation,
+}
+
+/// Samples a take. The clip may grow to `room` times its size at the source's own rate.
 pub(super) fn resample(
     links: &Links,
     take: &Take,
     span: &Span,
     tolerance: f64,
     room: usize,
-) -> Result<(Clip, Deviation)> {
+) -> Result<Resampled> {
     let mut player = Player::new(links, take);
     let times = span.check_times(take);
     let candidates = span.candidates(room);
@@ -193,7 +210,8 @@ pub(super) fn resample(
             break;
         }
     }
-    Ok((sample_frames(links, take, player, span, chosen.0)?, chosen.1))
+    let (clip, miss) = sample_frames(links, take, player, span, chosen.0)?;
+    Ok(Resampled { clip, miss, between: chosen.1 })
 }
 
 /// How far from the source a clip of `steps` steps would be at one time.
@@ -220,7 +238,7 @@ fn sample_frames(
     mut player: Player,
     span: &Span,
     steps: usize,
-) -> Result<Clip> {
+) -> Result<(Clip, SourceMiss)> {
     let blank = |(name, stepped): &(String, bool)| FloatTrack {
         name: name.clone(),
         values: Vec::with_capacity(steps + 1),
@@ -229,8 +247,9 @@ fn sample_frames(
     let mut floats: Vec<FloatTrack> = take.floats.iter().map(blank).collect();
     let mut poses = Vec::with_capacity(steps + 1);
     let mut values = Vec::new();
+    let mut miss = SourceMiss::default();
     for time in (0..=steps).map(|frame| span.time(frame, steps)) {
-        let pose = player.pose(time);
+        let pose = player.measured_pose(time, &mut miss);
         for (local, bone) in pose.iter().zip(&links.skeleton.bones) {
             check_local(*local, || format!("bone {:?} at {time:.3} s", bone.name))?;
         }
@@ -245,5 +264,5 @@ fn sample_frames(
         }
     }
     let duration = if steps == 0 { 0.0 } else { span.duration as f32 };
-    Ok(Clip { stepped: player.stepped, floats, ..Clip::new(&take.name, duration, poses) })
+    Ok((Clip { stepped: player.stepped, floats, ..Clip::new(&take.name, duration, poses) }, miss))
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use std::ops::RangeInclusive;
 use throng_asset::math::{Posture, Vec3, within};
 use throng_asset::{Clip, Error, Report, Result};
-use throng_formats::Rig;
+use throng_formats::{Rig, Skeleton};
 
 /// The sizes, against the skeleton's, at which a file's clips still suit it. Adults differ about
 /// so.
@@ -21,14 +21,22 @@ const SAMPLED_FRAMES: usize = 32;
 
 /// Refuses a file of another rig, and reports every name that was not an exact match.
 pub(super) fn names(links: &Links, bone_nodes: &[usize], report: &dyn Report) -> Result<()> {
+    if links.scene.has_only_floats() {
+        return Ok(());
+    }
     let name = |node: usize| links.scene.nodes[node].name.as_str();
     let bone_name = |bone: usize| links.skeleton.bones[bone].name.as_str();
     let spare = bone_nodes.iter().copied().filter(|&node| links.place(node).is_none());
+    let spare = spare.filter(|node| !links.scene.controls.contains(node));
     let (carried, lost): (Vec<usize>, Vec<usize>) = spare.partition(|&node| links.needs(node));
     let bones = 0..links.skeleton.bones.len();
-    let undriven: Vec<&str> =
-        bones.clone().filter(|&bone| links.node(bone).is_none()).map(bone_name).collect();
+    let mut undriven = Vec::from_iter(bones.clone().filter(|&bone| links.node(bone).is_none()));
     let matched = bones.len() - undriven.len();
+    if !links.scene.roles.is_empty() {
+        // The skeleton may be that of another VRMA, with other expressions.
+        let is_lone = lone_bones(links.skeleton);
+        undriven.retain(|&bone| !is_lone[bone]);
+    }
     let spare = carried.len() + lost.len();
     if matched == 0 || matched < spare.min(undriven.len()) {
         let spare = listed(carried.into_iter().chain(lost).map(name));
@@ -60,9 +68,23 @@ pub(super) fn names(links: &Links, bone_nodes: &[usize], report: &dyn Report) ->
         ));
     }
     if !undriven.is_empty() {
-        report.warn(&format!("it lacks these bones, which stay at rest: {}", listed(undriven)));
+        report.warn(&format!(
+            "it lacks these bones, which stay at rest: {}",
+            listed(undriven.into_iter().map(bone_name))
+        ));
     }
     Ok(())
+}
+
+/// For each bone, whether it has neither parent nor child, as the controls of a VRMA have not.
+pub(crate) fn lone_bones(skeleton: &Skeleton) -> Vec<bool> {
+    let mut is_lone = vec![true; skeleton.bones.len()];
+    for bone in 0..is_lone.len() {
+        if let Some(parent) = skeleton.parent(bone) {
+            (is_lone[bone], is_lone[parent]) = (false, false);
+        }
+    }
+    is_lone
 }
 
 /// Warns of a file whose clips will not suit the skeleton as they are.

@@ -1,7 +1,7 @@
 //! What every format is read into: nodes as authored, and takes that can be evaluated at any time.
 
 use super::limits::{MAX_BONES, MAX_DEPTH, MAX_MAGNITUDE, MAX_SKIN_JOINTS, at_most};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use throng_asset::math::{Mat4, Transform, to_affine, widen};
 use throng_asset::{Error, Result};
 use throng_formats::{Bone, Skeleton, Skin};
@@ -20,6 +20,11 @@ pub(crate) struct Scene {
     pub unit_is_guess: bool,
     /// Whether neither the file nor the user said which way is up.
     pub up_is_guess: bool,
+    /// Nodes that stand for a number or a direction, and are no part of the body: those of a VRMA's
+    /// expressions and gaze.
+    pub controls: BTreeSet<usize>,
+    /// The frames × bones that its takes may come to, which depends on the size of the file.
+    pub work_allowed: usize,
 }
 
 pub struct SceneNode {
@@ -73,6 +78,16 @@ pub(crate) trait TakeValues: Send + Sync {
 
     /// Appends the value of every float track.
     fn floats(&self, _time: f64, _values: &mut Vec<f32>) {}
+
+    /// The model matrix of every node, if the locals of [`Self::pose`] may only come near to them.
+    fn exact_models(&self, _time: f64) -> Option<Vec<Mat4>> {
+        None
+    }
+
+    /// What one pose costs, counted in transforms, beyond one for each node that has tracks.
+    fn extra_work(&self) -> usize {
+        0
+    }
 }
 
 impl Scene {
@@ -86,6 +101,8 @@ impl Scene {
             unit: 1.0,
             unit_is_guess: false,
             up_is_guess: false,
+            controls: BTreeSet::new(),
+            work_allowed: usize::MAX,
         }
     }
 
@@ -115,9 +132,20 @@ impl Scene {
         marked
     }
 
+    /// Whether it has float tracks, such as a face's morph weights, but no joint or animated node.
+    pub fn has_only_floats(&self) -> bool {
+        !self.nodes.iter().any(|node| node.is_joint)
+            && self.takes.iter().all(|take| take.keyed.is_empty())
+            && self.takes.iter().any(|take| !take.floats.is_empty())
+    }
+
     /// The nodes that become bones: the joints, or else the animated nodes, and the nodes above
     /// them that cannot be folded into the bone below.
     pub fn bone_nodes(&self) -> Vec<usize> {
+        if self.has_only_floats() {
+            // An archive needs a bone, even if nothing moves it.
+            return (0..self.nodes.len()).take(1).collect();
+        }
         let mut kept: Vec<bool> = self.nodes.iter().map(|node| node.is_joint).collect();
         let keyed = || self.takes.iter().flat_map(|take| &take.keyed);
         if !kept.contains(&true) {
@@ -160,7 +188,8 @@ impl Scene {
     /// The folded skeleton of the nodes that [`Self::bone_nodes`] gave.
     pub fn skeleton(&self, bone_nodes: &[usize]) -> Result<Skeleton> {
         if bone_nodes.is_empty() {
-            let remedy = "export it with its armature or with an animation";
+            let remedy =
+                "export it with its armature, or with an animation of nodes or morph targets";
             return Err(Error::new("it has no joints and no animated nodes", remedy));
         }
         at_most(bone_nodes.len(), MAX_BONES, "bones")?;

@@ -1,12 +1,16 @@
 //! One source file: reading it, and making a rig, a body or clips from it.
 
 use super::bind::Links;
+use super::facing::FacingClues;
 use super::limits::MAX_IMPORT_SAMPLES;
 use super::names::UniqueNames;
-use super::resample::{Span, resample};
-use super::scene::{Scene, check_local};
-use super::{Arrays, ImportOptions, Up, bvh, files, gltf, review, stem};
+use super::player::SourceMiss;
+use super::resample::{Resampled, Span, resample};
+use super::scene::{KeyTiming, Scene, check_local};
+use super::stillness::still_takes;
+use super::{Arrays, ImportOptions, Trim, Up, bvh, files, gltf, review, stem};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 use throng_asset::math::Mat4;
 use throng_asset::report::About;
 use throng_asset::{Clip, Error, Report, Result};
@@ -21,6 +25,8 @@ pub struct SourceFile {
     dependencies: Vec<PathBuf>,
     pub(super) scene: Scene,
     bone_nodes: Vec<usize>,
+    /// For each take, whether nothing moves in it.
+    still_takes: OnceLock<Vec<bool>>,
 }
 
 impl SourceFile {
@@ -83,7 +89,8 @@ impl SourceFile {
     ) -> Result<Self> {
         scene.unit = options.unit.unwrap_or(scene.unit);
         scene.check()?;
-        Ok(Self { path: path.to_owned(), dependencies, bone_nodes: scene.bone_nodes(), scene })
+        let (path, bone_nodes) = (path.to_owned(), scene.bone_nodes());
+        Ok(Self { path, dependencies, scene, bone_nodes, still_takes: OnceLock::new() })
     }
 
     /// The file.
@@ -101,10 +108,40 @@ impl SourceFile {
         self.scene.takes.iter().map(|take| take.name.as_str()).collect()
     }
 
-    /// What an import of this file alone would call each take.
-    pub fn clip_names(&self) -> Vec<String> {
+    /// What each take would be called if none were dropped.
+    pub fn names_of_all_takes(&self) -> Vec<String> {
         let mut names = UniqueNames::default();
         self.takes().into_iter().map(|take| names.clip(take, &stem(&self.path))).collect()
+    }
+
+    /// Whether none of the file's bones and float tracks moves in a take.
+    pub fn is_still(&self, take: usize) -> bool {
+        self.still_takes.get_or_init(|| still_takes(&self.scene, &self.bone_nodes))[take]
+    }
+
+    /// Refuses takes, each with its trim, that are together too much work for a file of this size.
+    pub fn check_work(&self, takes: &[(usize, Option<Trim>)]) -> Result<()> {
+        // A file without bones, or a take that is at fault by itself, is refused when it is sampled.
+        let Ok(skeleton) = self.scene.skeleton(&self.bone_nodes) else { return Ok(()) };
+        let links = Links::new(&self.scene, &self.bone_nodes, &skeleton);
+        let span =
+            |&(take, trim): &(usize, _)| Span::new(&links, &self.scene.takes[take], trim).ok();
+        self.room_for(&Vec::from_iter(takes.iter().filter_map(span))).map(drop)
+    }
+
+    /// How many times the work of these spans the file may ask for, which is once at least.
+    pub(super) fn room_for<'a>(&self, spans: impl IntoIterator<Item = &'a Span>) -> Result<usize> {
+        let work = spans.into_iter().map(Span::work).fold(1, usize::saturating_add);
+        let allowed = self.scene.work_allowed;
+        if work <= allowed {
+            return Ok(allowed / work);
+        }
+        let problem = format!(
+            "its takes come to {work} frames × bones, and the limit for a file of its size is \
+             {allowed}"
+        );
+        let remedy = "remove any stray key, take a part with --trim, or export it with baked keys";
+        Err(Error::new(problem, remedy).in_file(&self.path))
     }
 
     /// The file's own skeleton and skins, and the roles that a VRM states.
@@ -139,6 +176,10 @@ impl SourceFile {
         let mut links = Links::new(&self.scene, &self.bone_nodes, skeleton);
         review::names(&links, &self.bone_nodes, report)
             .map_err(|error| error.in_file(&self.path))?;
+        if links.yaw != 0.0 {
+            let yaw = links.yaw;
+            report.warn(&format!("turned by {yaw}°, which gives it the skeleton's facing"));
+        }
         let guesses = bvh::USUAL_UNITS.map(|(unit, _)| unit / self.scene.unit);
         let guesses = guesses.into_iter().filter(|_| self.scene.unit_is_guess);
         let factor = links.proportions().nearest(guesses.chain(UNIT_SLIPS));
@@ -155,7 +196,7 @@ impl SourceFile {
     pub fn body(&self, name: &str, skeleton: &Skeleton, report: &dyn Report) -> Result<Body> {
         let links = self.link(skeleton, report)?;
         let in_file = |error: Error| error.in_file(&self.path);
-        let rest = links.pose(&self.scene.rest(), &mut self.scene.rest());
+        let rest = links.rest_pose();
         for (local, bone) in rest.iter().zip(&skeleton.bones) {
             check_local(*local, || format!("bone {:?}", bone.name)).map_err(in_file)?;
         }
@@ -175,8 +216,8 @@ impl Binding<'_> {
     /// Samples one of [`SourceFile::takes`] with the trim and the tolerance of `options`. The clip
     /// has the take's name, or the file's stem in place of a missing or generic one.
     ///
-    /// The number is how far it strays from the source between its frames, in metres, which
-    /// encoding must take off the tolerance.
+    /// The number is how far it strays from the source, in metres, which encoding must take off the
+    /// tolerance.
     pub fn clip_and_stray(
         &self,
         take: usize,
@@ -184,8 +225,14 @@ impl Binding<'_> {
         report: &dyn Report,
     ) -> Result<(Clip, f64)> {
         let span = self.span(take, options)?;
-        let room = MAX_IMPORT_SAMPLES / span.samples();
+        let room = self.source.room_for([&span])?.min(MAX_IMPORT_SAMPLES / span.samples());
         self.sample(take, &span, options.tolerance, room, report)
+    }
+
+    /// What the file says about which way a take's figure faces.
+    pub fn facing_clues(&self, take: usize) -> FacingClues {
+        let is_capture = matches!(self.source.scene.takes[take].timing, KeyTiming::Rows(_));
+        FacingClues { rest: self.links.rest_pose(), is_capture }
     }
 
     /// Whether the source has this bone of the skeleton.
@@ -206,7 +253,7 @@ impl Binding<'_> {
         span.map_err(|error| self.in_take(take, error))
     }
 
-    /// The clip, and how far it strays from the source between its frames, in metres.
+    /// The clip, and how far it strays from the source, in metres.
     pub(super) fn sample(
         &self,
         take: usize,
@@ -216,8 +263,10 @@ impl Binding<'_> {
         report: &dyn Report,
     ) -> Result<(Clip, f64)> {
         let sampled = resample(&self.links, &self.source.scene.takes[take], span, tolerance, room);
-        let (mut clip, worst) = sampled.map_err(|error| self.in_take(take, error))?;
+        let Resampled { mut clip, miss, between: worst } =
+            sampled.map_err(|error| self.in_take(take, error))?;
         clip.info.name = self.name(take);
+        let at_frames = self.counted(miss, &clip.info.name, tolerance, report);
         if worst.metres > tolerance {
             let on_frames = span.keeps_stated_frames(clip.poses.len());
             About(&self.source.path, report).warn(&format!(
@@ -234,9 +283,25 @@ impl Binding<'_> {
             ));
             // Where the source states its frames, a clip's error is measured at those alone.
             if on_frames {
-                return Ok((clip, 0.0));
+                return Ok((clip, at_frames));
             }
         }
-        Ok((clip, worst.metres))
+        Ok((clip, at_frames + worst.metres))
+    }
+
+    /// The metres of a miss that count towards a clip's error. A shape that a bone cannot hold is
+    /// given by a warning alone, so that it does not hide how near the joints are.
+    fn counted(&self, miss: SourceMiss, clip: &str, tolerance: f64, report: &dyn Report) -> f64 {
+        if miss.points.metres <= tolerance {
+            return miss.points.metres;
+        }
+        About(&self.source.path, report).warn(&format!(
+            "clip {clip:?} has an uneven scale that a bone cannot follow: a point 3 cm from bone \
+             {:?} is {:.2} mm off, and the joints are within {:.2} mm; scale it evenly in the source",
+            self.links.skeleton.bones[miss.points.bone].name,
+            miss.points.metres * 1000.0,
+            miss.joints.metres * 1000.0,
+        ));
+        miss.joints.metres
     }
 }

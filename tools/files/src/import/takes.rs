@@ -1,99 +1,132 @@
-//! Turns the takes of all files of an import into named clips.
+//! Chooses the takes that become clips, names them and samples them.
 
 use super::names::{UniqueNames, is_generic, listed};
-use super::{Binding, ImportOptions, SourceFile, limits, resample, stem};
-use throng_asset::encode::deviation;
-use throng_asset::math::model_pose;
+use super::resample::{Span, ends_before};
+use super::{Binding, ImportOptions, SourceFile, limits, stem};
 use throng_asset::report::{About, in_parallel};
 use throng_asset::{Clip, Report, Result};
-use throng_formats::Skeleton;
 
-pub(super) struct Sampled<'a> {
-    pub source: &'a SourceFile,
-    take: &'a str,
-    pub clip: Clip,
-    pub stray: f64,
+/// What an import of this file alone calls each of its takes. One that it drops has no name.
+pub fn clip_names(source: &SourceFile) -> Vec<Option<String>> {
+    choose(&Vec::from_iter((0..source.scene.takes.len()).map(|take| (source, take))))
 }
 
-/// Samples every take that the trim leaves, within the limit on one import.
-pub(super) fn sample_all<'a>(
+/// Gives the takes different names, and none to those that an exporter added by itself: the ones
+/// with a generic name in which nothing moves. If there are no others, the first is kept.
+fn choose(takes: &[(&SourceFile, usize)]) -> Vec<Option<String>> {
+    let is_filler = |&(source, take): &(&SourceFile, usize)| {
+        is_generic(&source.scene.takes[take].name) && source.is_still(take)
+    };
+    let has_only_fillers = takes.iter().all(is_filler);
+    let mut names = UniqueNames::default();
+    let name = |(place, pair @ &(source, take)): (usize, &(&SourceFile, usize))| {
+        let is_kept = !is_filler(pair) || has_only_fillers && place == 0;
+        is_kept.then(|| names.clip(&source.scene.takes[take].name, &stem(source.path())))
+    };
+    takes.iter().enumerate().map(name).collect()
+}
+
+/// A take that becomes a clip.
+pub(super) struct ChosenTake<'a> {
+    pub binding: &'a Binding<'a>,
+    pub take: usize,
+    name: String,
+    span: Span,
+}
+
+impl ChosenTake<'_> {
+    fn shares_file(&self, other: &Self) -> bool {
+        std::ptr::eq(self.binding, other.binding)
+    }
+}
+
+/// The takes of all files that the trim and [`choose`] leave.
+pub(super) fn choose_all<'a>(
     bindings: &'a [Binding],
     options: &ImportOptions,
     report: &dyn Report,
-) -> Result<Vec<Sampled<'a>>> {
+) -> Result<Vec<ChosenTake<'a>>> {
     let from = options.trim.map_or(0.0, |trim| trim.from);
     let mut takes = bindings.iter().flat_map(|binding| &binding.source.scene.takes);
     // A single pose outlasts any trim, but is not what the trim was meant for.
-    let any_is_left = takes.any(|take| take.duration > 0.0 && !resample::ends_before(take, from));
-    let mut jobs = Vec::new();
-    let mut samples = 0;
+    let any_is_left = takes.any(|take| take.duration > 0.0 && !ends_before(take, from));
+    let mut left = Vec::new();
     for binding in bindings {
         for (take, own) in binding.source.scene.takes.iter().enumerate() {
-            if any_is_left && resample::ends_before(own, from) {
+            if any_is_left && ends_before(own, from) {
                 let text =
                     format!("dropped take {:?}, which ends before the trim starts", own.name);
                 About(binding.source.path(), report).warn(&text);
-                continue;
+            } else {
+                left.push((binding, take));
             }
-            let span = binding.span(take, options)?;
-            samples += span.samples();
-            let things = "frames × bones, with the clips before it";
-            limits::at_most(samples, limits::MAX_IMPORT_SAMPLES, things)
-                .map_err(|error| error.in_file(binding.source.path()))?;
-            jobs.push((binding, take, span));
         }
     }
-    let room = limits::MAX_IMPORT_SAMPLES / samples.max(1);
-    let sampled =
-        in_parallel("sampling clips", &jobs, report, |&(binding, take, ref span), report| {
-            let (clip, stray) = binding.sample(take, span, options.tolerance, room, report)?;
-            let source = binding.source;
-            Ok(Sampled { source, take: &source.scene.takes[take].name, clip, stray })
-        });
-    sampled.into_iter().collect()
+    let names = choose(&Vec::from_iter(left.iter().map(|&(binding, take)| (binding.source, take))));
+    let mut chosen = Vec::new();
+    for ((binding, take), name) in left.into_iter().zip(names) {
+        if let Some(name) = name {
+            chosen.push(ChosenTake { binding, take, name, span: binding.span(take, options)? });
+        } else {
+            let take = &binding.source.scene.takes[take].name;
+            About(binding.source.path(), report)
+                .note(&format!("dropped take {take:?}, in which nothing moves"));
+        }
+    }
+    Ok(chosen)
 }
 
-/// Drops the takes that an exporter added by itself, and gives the others different names.
-pub(super) fn name_clips<'a>(
-    sampled: Vec<Sampled<'a>>,
-    skeleton: &Skeleton,
+/// The clip of each take, and how far it strays from its source, in metres.
+pub(super) fn sample_all(
+    chosen: &[ChosenTake],
     options: &ImportOptions,
     report: &dyn Report,
-) -> Vec<Sampled<'a>> {
-    let is_filler = |sampled: &Sampled| {
-        is_generic(sampled.take) && is_motionless(&sampled.clip, skeleton, options.tolerance)
-    };
-    let (mut fillers, mut kept): (Vec<_>, Vec<_>) = sampled.into_iter().partition(is_filler);
-    if kept.is_empty() && !fillers.is_empty() {
-        kept.push(fillers.remove(0));
+) -> Result<Vec<(Clip, f64)>> {
+    let jobs = Vec::from_iter(chosen.iter().zip(rooms(chosen)?));
+    let sampled = in_parallel("sampling clips", &jobs, report, |&(own, room), report| {
+        let (mut clip, stray) =
+            own.binding.sample(own.take, &own.span, options.tolerance, room, report)?;
+        clip.info.name.clone_from(&own.name);
+        Ok((clip, stray))
+    });
+    let sampled = sampled.into_iter().collect::<Result<Vec<_>>>()?;
+    let clips = Vec::from_iter(chosen.iter().zip(sampled.iter().map(|(clip, _)| clip)));
+    for file in clips.chunk_by(|a, b| a.0.shares_file(b.0)) {
+        describe(file, options, report);
     }
-    for Sampled { source, take, .. } in fillers {
-        About(source.path(), report)
-            .note(&format!("dropped take {take:?}, in which nothing moves"));
-    }
-    let mut names = UniqueNames::default();
-    for Sampled { source, take, clip, .. } in &mut kept {
-        clip.info.name = names.clip(take, &stem(source.path()));
-        if take.is_empty() && throng_asset::motion::starts_with_added_pose(clip) {
-            let second = options.trim.map_or(0.0, |trim| trim.from) + clip.frame_time(1);
-            let text = format!(
-                "the first frame looks like an added T-pose; --trim {second:.4}.. drops it"
-            );
-            About(source.path(), report).note(&text);
-        }
-    }
-    for file in kept.chunk_by(|a, b| std::ptr::eq(a.source, b.source)) {
-        let describe = |Sampled { clip, .. }: &Sampled| {
-            format!("{} ({:.2} s)", clip.info.name, clip.info.duration)
-        };
-        About(file[0].source.path(), report).note(&listed(file.iter().map(describe)));
-    }
-    kept
+    Ok(sampled)
 }
 
-fn is_motionless(clip: &Clip, skeleton: &Skeleton, tolerance: f64) -> bool {
-    let first = model_pose(skeleton, &clip.poses[0]);
-    let still = |pose: &Vec<_>| deviation(&first, &model_pose(skeleton, pose)).metres <= tolerance;
-    let level = |values: &[f32]| values.iter().all(|&value| value == values[0]);
-    clip.poses.iter().all(still) && clip.floats.iter().all(|float| level(&float.values))
+/// For each take, how many times it may grow within the limits on its file and on one import.
+fn rooms(chosen: &[ChosenTake]) -> Result<Vec<usize>> {
+    let mut rooms = Vec::new();
+    let mut samples = 0;
+    for file in chosen.chunk_by(ChosenTake::shares_file) {
+        let source = file[0].binding.source;
+        samples += file.iter().map(|own| own.span.samples()).sum::<usize>();
+        let things = "frames × bones, with the clips before it";
+        limits::at_most(samples, limits::MAX_IMPORT_SAMPLES, things)
+            .map_err(|error| error.in_file(source.path()))?;
+        let room = source.room_for(file.iter().map(|own| &own.span))?;
+        rooms.resize(rooms.len() + file.len(), room);
+    }
+    let shared = limits::MAX_IMPORT_SAMPLES / samples.max(1);
+    Ok(rooms.into_iter().map(|room| room.min(shared)).collect())
+}
+
+/// Lists the clips of one file.
+fn describe(file: &[(&ChosenTake, &Clip)], options: &ImportOptions, report: &dyn Report) {
+    let source = file[0].0.binding.source;
+    let report = About(source.path(), report);
+    for (own, clip) in file {
+        let is_nameless = source.scene.takes[own.take].name.is_empty();
+        if is_nameless && throng_asset::motion::starts_with_added_pose(clip) {
+            let second = options.trim.map_or(0.0, |trim| trim.from) + clip.frame_time(1);
+            report.note(&format!(
+                "the first frame looks like an added T-pose; --trim {second:.4}.. drops it"
+            ));
+        }
+    }
+    let clips = file.iter().map(|(_, clip)| &clip.info);
+    report.note(&listed(clips.map(|info| format!("{} ({:.2} s)", info.name, info.duration))));
 }

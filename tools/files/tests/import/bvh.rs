@@ -75,9 +75,14 @@ fn scaled(size: f64) -> String {
 
 #[test]
 fn the_unit_that_makes_a_person_is_assumed_unless_one_is_given() {
-    for (unit, name) in
-        [(1.0, "m"), (0.01, "cm"), (0.001, "mm"), (0.0254, "in"), (0.056444, "0.056444")]
-    {
+    for (unit, name) in [
+        (1.0, "m"),
+        (0.1, "dm"),
+        (0.01, "cm"),
+        (0.001, "mm"),
+        (0.0254, "in"),
+        (0.056444, "0.056444"),
+    ] {
         let (asset, log) = import("a.bvh", scaled(1.0 / unit));
         assert_says(&log, &format!("warning: a.bvh: BVH has no unit; assumed --unit {name},"));
         assert_at(&asset, (0, 0.0), "Head", [1.0, 0.0, 1.0]);
@@ -102,4 +107,19 @@ fn a_trim_drops_the_first_row() {
     assert_eq!(trimmed("..0.25").unwrap().0.clips[0].poses, whole.poses[..2]);
     assert_eq!(trimmed("0.25..9").unwrap().0.clips[0].info.duration, 0.25);
     assert_says(&trimmed("3..").unwrap_err().to_string(), "lasts 0.500 s");
+}
+
+#[test]
+fn positions_that_would_leave_the_bones_no_length_are_added_to_the_offsets() {
+    let joint = "{\nOFFSET 0 0.5 0\nCHANNELS 3 Xposition Yposition Zposition\n";
+    let joints = ["ROOT a", "JOINT b", "JOINT c", "JOINT d"].map(|name| format!("{name}\n{joint}"));
+    let file = |row: &str| {
+        let ends = "}\n".repeat(4);
+        format!("HIERARCHY\n{}{ends}MOTION\nFrames: 1\nFrame Time: 1\n{row}\n", joints.concat())
+    };
+    let (asset, log) = import("a.bvh", file("1 0 0 0 0 0 0 0 0 0 0.01 0"));
+    assert_at(&asset, (0, 0.0), "d", [1.0, 2.01, 0.0]);
+    assert_says(&log, "added to the offsets");
+    let (asset, _) = import("a.bvh", file("1 0 0 0 0.5 0 0 0.5 0 0 0.5 0"));
+    assert_at(&asset, (0, 0.0), "d", [1.0, 1.5, 0.0]);
 }

@@ -4,7 +4,7 @@ use crate::support::*;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use throng_asset::math::{Mat4, Transform, Vec3, rest_pose};
+use throng_asset::math::{Mat4, Transform, Vec3, model_pose, rest_pose};
 use throng_asset::{Asset, Quiet};
 use throng_files::import::{ImportOptions, SourceFile, import};
 use throng_formats::frames::{Channel, Keys};
@@ -147,5 +147,56 @@ fn a_gait_pays_only_for_the_tracks_that_move() {
         let turns = moving.iter().filter(|track| track.keys == Keys::Short).count();
         // Beside the hips, a Biped's spine and thighs slide as its pelvis turns.
         assert!(turns <= 23 && moving.len() <= turns + 4, "{moving:?}");
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn joints_under_uneven_scales_are_where_ufbx_puts_them_within_the_stated_error() {
+    for file in [
+        "ufbx/motionbuilder_sausage_rrss_7700_ascii.fbx",
+        "ufbx/maya_game_sausage_7500_binary_combined.fbx",
+        "ufbx/maya_anim_no_inherit_scale_7700_ascii.fbx",
+        "ufbx/max2009_cube_anim_5800_ascii.fbx",
+    ] {
+        let imported = import(&[path(file)], &ImportOptions::default(), &Quiet).unwrap();
+        let encoded = imported.encode(&Quiet);
+        let bytes = throng_asset::archive_bytes(imported.rig(), &encoded).unwrap();
+        let asset =
+            Asset::decode(&Asset::open_archive_bytes(&bytes, &path(file)).unwrap()).unwrap();
+        let target_axes = ufbx::CoordinateAxes::right_handed_y_up();
+        let options = ufbx::LoadOpts { target_axes, target_unit_meters: 1.0, ..Default::default() };
+        let scene = ufbx::load_memory(&std::fs::read(path(file)).unwrap(), options).unwrap();
+        for (index, stack) in scene.anim_stacks.iter().enumerate() {
+            let (clip, stated) = (&asset.clips[index], f64::from(encoded[index].entry.error));
+            assert!(stated <= 2e-4, "{file} states {stated} m");
+            for time in (0..clip.poses.len()).map(|frame| clip.frame_time(frame)) {
+                let at = stack.time_begin + time;
+                let posed =
+                    ufbx::evaluate_scene(&scene, &stack.anim, at, Default::default()).unwrap();
+                for name in bone_names(&asset) {
+                    let model = posed.find_node(name).unwrap().node_to_world;
+                    let expected = Vec3::new(model.m03, model.m13, model.m23);
+                    let apart = (placed(&asset, index, time, name).position() - expected).mag();
+                    assert!(apart <= stated + 1e-6, "{file}: {name} is {apart} m off at {time} s");
+                }
+            }
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn makehumans_captures_are_person_sized_at_rest_and_in_motion() {
+    for file in ["makehuman/benchmark.bvh", "makehuman/zombieWalk1.bvh"] {
+        let asset = load(&[file]);
+        let leg = ["leftUpperLeg", "leftLowerLeg", "leftFoot"];
+        let leg = leg.map(|role| asset.rig.humanoid.bone(role).unwrap());
+        for locals in [&rest_pose(&asset.rig.skeleton), &asset.clips[0].poses[0]] {
+            let placed = model_pose(&asset.rig.skeleton, locals);
+            let [hip, knee, ankle] = leg.map(|bone| placed[bone].position());
+            let length = (knee - hip).mag() + (ankle - knee).mag();
+            assert!((0.7..1.0).contains(&length), "{file} has a leg of {length} m");
+        }
     }
 }

@@ -12,7 +12,7 @@ fn round_trip(asset: &Asset) -> Asset {
     import("out.glb", export(asset.clone(), &Quiet).unwrap().into_bytes().unwrap()).0
 }
 
-fn into(character: &[u8], asset: &Asset) -> Result<Vec<u8>> {
+pub fn into(character: &[u8], asset: &Asset) -> Result<Vec<u8>> {
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(&file, character).unwrap();
     export_into(GltfCharacter::read(file.path(), false, &Quiet)?, asset.clone(), &Quiet)?

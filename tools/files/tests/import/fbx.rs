@@ -1,5 +1,6 @@
 use crate::samples::{Fbx, property};
 use crate::support::*;
+use throng_asset::math::{Quat, Vec3};
 use throng_files::import::ImportOptions;
 
 const TURN: (&str, &str) = ("Lcl Rotation", "Z");
@@ -105,4 +106,77 @@ fn a_take_that_ends_before_the_trim_is_dropped_if_another_is_left() {
     let pose = Fbx::arm("", "").text("pose", [0.0, 0.0]);
     let refusal = import_with(&[("a.fbx", pose.as_bytes()), ("b.fbx", short.as_bytes())], options);
     assert_says(&refusal.unwrap_err().to_string(), "start the trim earlier");
+}
+
+/// A key on each of a second's 31 frames.
+fn baked(value: impl Fn(f64) -> f64) -> Vec<(f64, f64)> {
+    (0..=30).map(|frame| f64::from(frame) / 30.0).map(|time| (time, value(time))).collect()
+}
+
+/// The shoulder must turn steadily, although a key of the elbow's between frames raises the rate.
+#[track_caller]
+fn assert_turns(file: Fbx, axis: Vec3, degrees: impl Fn(f64) -> f64) {
+    let file = file.curve(2, TURN, &[(0.0, 0.0), (0.25, 40.0), (1.0, 0.0)]);
+    let (asset, _) = import("a.fbx", file.text("move", [0.0, 1.0]));
+    assert!(asset.clips[0].poses.len() > 31);
+    for time in (0..=240).map(|step| f64::from(step) / 240.0) {
+        let expected = Quat::about(axis, degrees(time).to_radians());
+        let off = placed(&asset, 0, time, "shoulder").rotation.angle_to(expected).to_degrees();
+        assert!(off < 1.0, "{off}° off at {time} s");
+    }
+}
+
+#[test]
+fn baked_angles_that_wrap_round_take_the_short_way() {
+    let degrees = |time: f64| 151.0 + 60.0 * time;
+    let keys = baked(|time| (degrees(time) + 180.0) % 360.0 - 180.0);
+    let file = Fbx::arm("", "").curve(1, TURN, &keys);
+    assert_turns(file.clone(), Vec3::unit_z(), degrees);
+    assert_turns(file.cubic(), Vec3::unit_z(), degrees);
+}
+
+#[test]
+fn baked_angles_that_flip_at_a_pole_take_the_short_way() {
+    // Past 90° about Y, an exporter writes the same turn as (180°, 180° − y, 180°).
+    let degrees = |time: f64| 61.0 + 60.0 * time;
+    let flipped = baked(|time| if degrees(time) > 90.0 { 180.0 } else { 0.0 });
+    let mut file = Fbx::arm("", "");
+    let keys = [&flipped, &baked(|time| degrees(time).min(180.0 - degrees(time))), &flipped];
+    file = file.curves(1, "Lcl Rotation", keys.map(Vec::as_slice));
+    assert_turns(file, Vec3::unit_y(), degrees);
+}
+
+#[test]
+fn a_whole_turn_between_two_far_keys_is_played() {
+    let file = Fbx::arm("", "").curve(1, TURN, &[(0.0, 0.0), (1.0, 360.0)]);
+    assert_turns(file, Vec3::unit_z(), |time| 360.0 * time);
+}
+
+#[test]
+fn a_curve_node_without_curves_holds_its_values() {
+    let file = Fbx::arm("", "").held(2, "Lcl Rotation", [0.0, 0.0, 90.0]);
+    let file = file.held(3, "Lcl Translation", [50.0, 0.0, 0.0]);
+    let (asset, _) = import("a.fbx", file.text("raised", [0.0, 1.0]));
+    assert_at(&asset, (0, 0.5), "hand", [1.0, 1.5, 0.0]);
+}
+
+#[test]
+fn joints_follow_an_animated_uneven_scale_that_is_inherited_axis_by_axis() {
+    let elbow = property("InheritType", &[0.0]) + &property("Lcl Rotation", &[0.0, 0.0, 45.0]);
+    let (rising, level) = ([(0.0, 1.0), (1.0, 3.0)], [(0.0, 1.0)]);
+    let file = Fbx::arm("", &elbow).curves(1, "Lcl Scaling", [&rising, &level, &level]);
+    let (asset, log) = import("a.fbx", file.text("stretch", [0.0, 1.0]));
+    // Each of the two bones is three times as long, along its own X.
+    let reach = 3.0 * 0.5_f64.sqrt();
+    assert_at(&asset, (0, 1.0), "hand", [3.0 + reach, 1.0 + reach, 0.0]);
+    assert_says(&log, "clip \"stretch\" has an uneven scale");
+    assert_says(&log, "the joints are within 0.00 mm");
+}
+
+#[test]
+fn only_its_deformers_name_is_cut_from_a_blend_shape() {
+    let file = Fbx::arm("", "").morphs("face", &["Eye.L", "Lip.L", "face.smile", "face.Brow.R"]);
+    let (asset, _) = import("a.fbx", file.text("talk", [0.0, 1.0]));
+    let names = Vec::from_iter(asset.clips[0].floats.iter().map(|track| track.name.as_str()));
+    assert_eq!(names, ["Eye.L", "Lip.L", "smile", "Brow.R"]);
 }

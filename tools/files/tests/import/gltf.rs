@@ -276,3 +276,20 @@ fn a_person_of_an_unlikely_size_is_kept_so_with_a_warning() {
         assert!((0.8..1.1).contains(&hips), "{hips}");
     }
 }
+
+#[test]
+fn a_later_version_and_a_required_extension_that_is_not_known_are_named() {
+    let log = |version: &str, required: &[&str]| {
+        let mut document = embedded(&Gltf::arm().turning(1).bytes());
+        document["asset"] = json!({"version": version});
+        document["extensionsRequired"] = json!(required);
+        import("a.gltf", document.to_string()).1
+    };
+    let known = ["KHR_draco_mesh_compression", "KHR_texture_basisu", "KHR_mesh_quantization"];
+    assert!(!log("2.0", &known).contains("warning"));
+    assert_says(
+        &log("2.0", &["ACME_keys", known[0]]),
+        "warning: a.gltf: it asks for ACME_keys, which",
+    );
+    assert_says(&log("2.9", &["ACME_keys"]), "glTF 2.9, ACME_keys");
+}

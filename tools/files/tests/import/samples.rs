@@ -221,7 +221,29 @@ impl Fbx {
 
     /// Animates one number of a property by linear keys of seconds and value.
     pub fn curve(mut self, node: usize, (name, part): (&str, &str), keys: &[(f64, f64)]) -> Self {
-        self.next += 2;
+        let owner = self.curve_node(node, name, "");
+        self.keys(owner, part, keys);
+        self
+    }
+
+    /// Likewise for all three numbers.
+    pub fn curves(mut self, node: usize, name: &str, keys: [&[(f64, f64)]; 3]) -> Self {
+        let owner = self.curve_node(node, name, "");
+        ["X", "Y", "Z"].into_iter().zip(keys).for_each(|(part, keys)| self.keys(owner, part, keys));
+        self
+    }
+
+    fn curve_node(&mut self, node: usize, name: &str, body: &str) -> usize {
+        self.next += 1;
+        let id = self.next;
+        self.object(id, ("AnimationCurveNode", name, ""), body);
+        writeln!(self.connections, "C: \"OP\",{id},{node}, \"{name}\"\nC: \"OO\",{id},9001")
+            .unwrap();
+        id
+    }
+
+    fn keys(&mut self, owner: usize, part: &str, keys: &[(f64, f64)]) {
+        self.next += 1;
         let (id, count) = (self.next, keys.len());
         let list = |pick: fn(&(f64, f64)) -> f64| {
             keys.iter().map(|key| pick(key).to_string()).collect::<Vec<_>>().join(",")
@@ -232,11 +254,37 @@ impl Fbx {
              KeyAttrFlags: *1 {{\na: 4\n}}\nKeyAttrDataFloat: *4 {{\na: 0,0,0,0\n}}\n\
              KeyAttrRefCount: *1 {{\na: {count}\n}}\n"
         );
-        self.object(id - 1, ("AnimationCurve", "", ""), &body);
-        self.object(id, ("AnimationCurveNode", name, ""), "");
-        let links =
-            format!("C: \"OP\",{},{id}, \"d|{part}\"\nC: \"OP\",{id},{node}, \"{name}\"\n", id - 1);
-        writeln!(self.connections, "{links}C: \"OO\",{id},9001").unwrap();
+        self.object(id, ("AnimationCurve", "", ""), &body);
+        writeln!(self.connections, "C: \"OP\",{id},{owner}, \"d|{part}\"").unwrap();
+    }
+
+    /// Gives all curves so far cubic keys with automatic tangents.
+    pub fn cubic(mut self) -> Self {
+        self.objects =
+            self.objects.replace("KeyAttrFlags: *1 {\na: 4\n", "KeyAttrFlags: *1 {\na: 264\n");
+        self
+    }
+
+    /// Gives a property a curve node with values and no curves.
+    pub fn held(mut self, node: usize, name: &str, values: [f64; 3]) -> Self {
+        let parts = ["d|X", "d|Y", "d|Z"].into_iter().zip(values);
+        let parts = String::from_iter(parts.map(|(part, value)| property(part, &[value])));
+        self.curve_node(node, name, &format!("Properties70: {{\n{parts}}}\n"));
+        self
+    }
+
+    /// Adds a blend shape deformer, each of whose channels rises to 100% in a second.
+    pub fn morphs(mut self, deformer: &str, channels: &[&str]) -> Self {
+        self.next += 1;
+        let owner = self.next;
+        self.object(owner, ("Deformer", deformer, "BlendShape"), "");
+        for name in channels {
+            self.next += 1;
+            let id = self.next;
+            self.object(id, ("Deformer", name, "BlendShapeChannel"), "");
+            writeln!(self.connections, "C: \"OO\",{id},{owner}").unwrap();
+            self = self.curve(id, ("DeformPercent", "DeformPercent"), &[(0.0, 0.0), (1.0, 100.0)]);
+        }
         self
     }
 

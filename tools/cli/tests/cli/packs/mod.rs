@@ -7,6 +7,7 @@ mod incremental;
 mod judging;
 mod parts;
 mod stepping;
+mod takes;
 mod validation;
 
 use crate::support::{Run, Scratch};

@@ -2,18 +2,23 @@
 
 mod parse;
 
+use super::limits::work_allowed;
 use super::scene::{KeyTiming, Keyed, Scene, SceneNode, Take, TakeValues};
 use super::{ImportOptions, Up};
 use parse::{BvhJoint, MotionRows, WordReader};
 use throng_asset::math::{Quat, Transform, Vec3};
 use throng_asset::{Report, Result};
 
-/// The units that BVH files come in, as metres and as `--unit` spells them. The last is that of
-/// the CMU motion capture database.
-pub(super) const USUAL_UNITS: [(f64, &str); 5] =
-    [(1.0, "m"), (0.01, "cm"), (0.001, "mm"), (0.0254, "in"), (0.056444, "0.056444")];
+/// The units that BVH files come in, as metres and as `--unit` spells them. MakeHuman writes
+/// decimetres, and the last is that of the CMU motion capture database.
+pub(super) const USUAL_UNITS: [(f64, &str); 6] =
+    [(1.0, "m"), (0.1, "dm"), (0.01, "cm"), (0.001, "mm"), (0.0254, "in"), (0.056444, "0.056444")];
 /// The length along the bones from a person's toe to a fingertip, in metres.
 const PERSON_SPAN: f64 = 2.2;
+/// A joint whose position is under this share of its offset would lie on its parent.
+const COLLAPSED: f64 = 0.1;
+/// With fewer such joints than this, a file may mean them so.
+const FEWEST_COLLAPSED: usize = 3;
 
 struct Capture {
     joints: Vec<BvhJoint>,
@@ -21,6 +26,8 @@ struct Capture {
     width: usize,
     /// Takes the file's up to +Y.
     upright: Transform,
+    /// Whether positions are counted from the offsets, where they should replace them.
+    adds_positions: bool,
 }
 
 pub(super) fn read(text: &str, options: &ImportOptions, report: &dyn Report) -> Result<Scene> {
@@ -29,12 +36,18 @@ pub(super) fn read(text: &str, options: &ImportOptions, report: &dyn Report) -> 
     let width = joints.iter().map(|joint| joint.channels.len()).sum();
     let turn = options.up.unwrap_or(Up::Y).turn_to_y();
     let upright = Transform { rotation: turn, ..Transform::IDENTITY };
-    let capture = Capture { rows: parse::rows(&mut words, width, report)?, joints, width, upright };
+    let rows = parse::rows(&mut words, width, report)?;
+    let mut capture = Capture { joints, rows, width, upright, adds_positions: false };
+    if capture.is_collapsed() {
+        report.warn("its positions leave its bones no length, so they are added to the offsets");
+        capture.adds_positions = true;
+    }
     let nodes = capture.nodes();
     let unit = options.unit.unwrap_or_else(|| capture.guess_unit(report));
     let takes = (capture.rows.count > 0).then(|| capture.into_take()).into_iter().collect();
     let (unit_is_guess, up_is_guess) = (options.unit.is_none(), options.up.is_none());
-    Ok(Scene { takes, unit, unit_is_guess, up_is_guess, ..Scene::new(nodes) })
+    let work_allowed = work_allowed(text.len());
+    Ok(Scene { takes, unit, unit_is_guess, up_is_guess, work_allowed, ..Scene::new(nodes) })
 }
 
 impl Capture {
@@ -64,6 +77,7 @@ impl Capture {
             let mut local = Transform { translation: joint.offset, ..Transform::IDENTITY };
             for (channel, &number) in joint.channels.iter().zip(&mut numbers) {
                 match channel.part {
+                    0 if self.adds_positions => local.translation[channel.axis] += number,
                     0 => local.translation[channel.axis] = number,
                     1 => {
                         let mut axis = Vec3::zero();
@@ -75,6 +89,21 @@ impl Capture {
             }
             self.stood(joint, local)
         })
+    }
+
+    /// Whether the first row puts most joints that have positions onto their parents, as it does
+    /// in some of MakeHuman's files.
+    fn is_collapsed(&self) -> bool {
+        let is_placed = |joint: &BvhJoint| {
+            joint.parent.is_some()
+                && joint.offset != Vec3::zero()
+                && joint.channels.iter().any(|channel| channel.part == 0)
+        };
+        let placed = || self.joints.iter().zip(self.row(0)).filter(|(joint, _)| is_placed(joint));
+        let collapsed = placed()
+            .filter(|(joint, local)| local.translation.mag() < COLLAPSED * joint.offset.mag())
+            .count();
+        collapsed >= FEWEST_COLLAPSED && 2 * collapsed > placed().count()
     }
 
     /// The longest way along the bones from one tip to another, which no pose changes.

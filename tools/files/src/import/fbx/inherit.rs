@@ -21,11 +21,7 @@ pub(super) struct Inheritance {
 /// Rewrites `locals`, and gives the first node whose own shape needs a shear, which is lost.
 /// Positions and rotations are exact even then.
 pub(super) fn flatten(nodes: &[Inheritance], locals: &mut [Transform]) -> Option<usize> {
-    let mut scales: Vec<Vec3> = Vec::with_capacity(nodes.len());
-    for (node, local) in nodes.iter().zip(&*locals) {
-        let inherited = node.scaled_by.filter(|_| !node.plain).map(|other| scales[other]);
-        scales.push(local.scale * inherited.unwrap_or(Vec3::one()));
-    }
+    let scales = inherited_scales(nodes, locals);
     let authored = locals.to_vec();
     let mut sheared = None;
     for (index, node) in nodes.iter().enumerate() {
@@ -41,37 +37,51 @@ pub(super) fn flatten(nodes: &[Inheritance], locals: &mut [Transform]) -> Option
         sheared = sheared.or((!is_even).then_some(index));
     }
     if sheared.is_some() {
-        restore_positions(nodes, &authored, &scales, locals);
+        restore_positions(nodes, &models(nodes, &authored), locals);
     }
     sheared
 }
 
+/// Each node's scale, times the one that it takes axis by axis.
+fn inherited_scales(nodes: &[Inheritance], authored: &[Transform]) -> Vec<Vec3> {
+    let mut scales: Vec<Vec3> = Vec::with_capacity(nodes.len());
+    for (node, local) in nodes.iter().zip(authored) {
+        let inherited = node.scaled_by.filter(|_| !node.plain).map(|other| scales[other]);
+        scales.push(local.scale * inherited.unwrap_or(Vec3::one()));
+    }
+    scales
+}
+
+/// Each node's model matrix by the rules of FBX.
+pub(super) fn models(nodes: &[Inheritance], authored: &[Transform]) -> Vec<Mat4> {
+    let scales = inherited_scales(nodes, authored);
+    let scaled =
+        |unscaled: &[Mat4], node: usize| unscaled[node] * Mat4::from_nonuniform_scale(scales[node]);
+    // For each node, its model matrix without its own scale.
+    let mut unscaled: Vec<Mat4> = Vec::with_capacity(nodes.len());
+    for (node, &local) in nodes.iter().zip(authored) {
+        let own = Transform { scale: Vec3::one(), ..local };
+        unscaled.push(match node.parent {
+            None => own.to_matrix(),
+            Some(parent) if node.plain => scaled(&unscaled, parent) * own.to_matrix(),
+            Some(parent) => {
+                let translation = own.translation * scales[parent];
+                unscaled[parent] * Transform { translation, ..own }.to_matrix()
+            }
+        });
+    }
+    (0..nodes.len()).map(|node| scaled(&unscaled, node)).collect()
+}
+
 /// Moves each node to where FBX puts it, under a parent whose shape is only approximate.
-fn restore_positions(
-    nodes: &[Inheritance],
-    authored: &[Transform],
-    scales: &[Vec3],
-    locals: &mut [Transform],
-) {
-    // For each node: its true model matrix without its own scale, and the one that we can store.
-    let mut models: Vec<(Mat4, Mat4)> = Vec::with_capacity(nodes.len());
-    for (index, node) in nodes.iter().enumerate() {
-        let own = Transform { scale: Vec3::one(), ..authored[index] };
-        let Some(parent) = node.parent else {
-            models.push((own.to_matrix(), locals[index].to_matrix()));
-            continue;
-        };
-        let (unscaled, stored) = models[parent];
-        let model = if node.plain {
-            unscaled * Mat4::from_nonuniform_scale(scales[parent]) * own.to_matrix()
-        } else {
-            unscaled
-                * Transform { translation: own.translation * scales[parent], ..own }.to_matrix()
-        };
-        let translation = (stored.inversed() * model.cols[3]).xyz();
+fn restore_positions(nodes: &[Inheritance], models: &[Mat4], locals: &mut [Transform]) {
+    let mut stored: Vec<Mat4> = Vec::with_capacity(nodes.len());
+    for ((node, model), local) in nodes.iter().zip(models).zip(locals) {
+        let above = node.parent.map_or(Mat4::identity(), |parent| stored[parent]);
+        let translation = (above.inversed() * model.cols[3]).xyz();
         if translation.mag().is_finite() {
-            locals[index].translation = translation;
+            local.translation = translation;
         }
-        models.push((model, stored * locals[index].to_matrix()));
+        stored.push(above * local.to_matrix());
     }
 }

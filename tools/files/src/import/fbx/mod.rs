@@ -2,9 +2,11 @@
 
 mod file;
 mod inherit;
+mod survey;
 mod take;
+mod wraps;
 
-use super::limits::{MAX_DEPTH, MAX_FBX_MEMORY, MAX_NODES, MAX_TAKES, at_most};
+use super::limits::{MAX_DEPTH, MAX_FBX_MEMORY, MAX_NODES, MAX_TAKES, at_most, work_allowed};
 use super::scene::{Scene, SceneNode, SceneSkin};
 use file::FbxFile;
 use std::sync::Arc;
@@ -13,12 +15,14 @@ use throng_asset::{Error, Report, Result};
 
 pub(super) fn read(bytes: &[u8], report: &dyn Report) -> Result<Scene> {
     let scene = load(bytes)?;
-    if scene.metadata.ascii && !is_whole_text(bytes) {
+    if scene.metadata.ascii && !is_whole_text(bytes, scene.metadata.version) {
         let problem = format!("it is cut off after {} bytes", bytes.len());
         return Err(Error::new(problem, "export or copy the file again"));
     }
     at_most(scene.nodes.len(), MAX_NODES, "nodes")?;
     at_most(scene.anim_stacks.len(), MAX_TAKES, "takes")?;
+    let work_allowed = work_allowed(bytes.len());
+    check_reading_work(&scene, work_allowed)?;
     let unit = scene.settings.unit_meters;
     let unit = if unit.is_normal() && unit > 0.0 {
         unit
@@ -29,18 +33,14 @@ pub(super) fn read(bytes: &[u8], report: &dyn Report) -> Result<Scene> {
     let (file, places) = FbxFile::new(scene)?;
     let file = Arc::new(file);
     let mut rest = file.rest.clone();
-    let mut sheared = file.inheritance.as_ref().and_then(|all| inherit::flatten(all, &mut rest));
+    let sheared = file.inheritance.as_ref().and_then(|all| inherit::flatten(all, &mut rest));
     let mut nodes = nodes(&file, &places, rest);
     let skins = skins(&file.scene, &places);
     for &(joint, _) in skins.iter().flat_map(|skin| &skin.joints) {
         nodes[joint].is_joint = true;
     }
-    let mut takes = Vec::new();
-    for index in 0..file.scene.anim_stacks.len() {
-        let (take, sheared_here) = take::read(&file, index, &places)?;
-        sheared = sheared.or(sheared_here);
-        takes.push(take);
-    }
+    let takes = (0..file.scene.anim_stacks.len()).map(|index| take::read(&file, index, &places));
+    let takes = takes.collect::<Result<_>>()?;
     if let Some(node) = sheared.filter(|&node| nodes[node].is_joint) {
         report.warn(&format!(
             "{:?} does not inherit its parent's uneven scale; positions and rotations are exact, \
@@ -48,7 +48,21 @@ pub(super) fn read(bytes: &[u8], report: &dyn Report) -> Result<Scene> {
             nodes[node].name
         ));
     }
-    Ok(Scene { skins, takes, unit, ..Scene::new(nodes) })
+    Ok(Scene { skins, takes, unit, work_allowed, ..Scene::new(nodes) })
+}
+
+/// Takes may share layers, and layers curves, so a small file could have each key read many times.
+fn check_reading_work(scene: &ufbx::Scene, allowed: usize) -> Result<()> {
+    let mut work = scene.anim_stacks.len() * scene.nodes.len();
+    let things = "or more keys and nodes over all its takes, for a file of its size";
+    at_most(work, allowed, things)?;
+    let layers = scene.anim_stacks.iter().flat_map(|stack| &stack.layers);
+    for property in layers.flat_map(|layer| &layer.anim_props) {
+        let curves = property.anim_value.curves.iter().flatten();
+        work += 1 + curves.map(|curve| curve.keyframes.len()).sum::<usize>();
+        at_most(work, allowed, things)?;
+    }
+    Ok(())
 }
 
 fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
@@ -84,7 +98,9 @@ fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
 
 /// ufbx takes the end of an ASCII file for the end of every open block, and so would read a cut
 /// one as a scene whose later nodes and curves are attached to nothing.
-fn is_whole_text(text: &[u8]) -> bool {
+fn is_whole_text(text: &[u8], version: u32) -> bool {
+    /// Earlier versions of the format nest their objects, and have no section of connections.
+    const FIRST_WITH_CONNECTIONS: u32 = 6000;
     let mut depth = 0_isize;
     let mut skipping_to = None;
     let mut has_connections = false;
@@ -101,7 +117,8 @@ fn is_whole_text(text: &[u8]) -> bool {
             _ => {}
         }
     }
-    depth == 0 && has_connections && text.trim_ascii_end().last() != Some(&b':')
+    let lacks_connections = version >= FIRST_WITH_CONNECTIONS && !has_connections;
+    depth == 0 && !lacks_connections && text.trim_ascii_end().last() != Some(&b':')
 }
 
 fn nodes(file: &FbxFile, places: &[usize], rest: Vec<Transform>) -> Vec<SceneNode> {

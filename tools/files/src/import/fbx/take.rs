@@ -2,63 +2,66 @@
 
 use super::file::{FbxFile, to_transform};
 use super::inherit;
+use super::survey::{Float, Survey};
+use super::wraps::Wraps;
 use crate::import::limits::{MAX_FLOATS, at_most};
 use crate::import::names::UniqueNames;
 use crate::import::scene::{KeyTiming, Keyed, Take, TakeValues};
-use std::collections::{BTreeMap, BTreeSet};
 use std::ops::RangeInclusive;
 use std::sync::Arc;
 use throng_asset::Result;
-use throng_asset::math::Transform;
-use ufbx::{AnimCurve, AnimProp, ElementType, Interpolation, PropFlags};
+use throng_asset::math::{Mat4, Transform};
+use ufbx::ElementType;
 
 /// Added to every time, so that rounding never leaves it just before a stepped key.
 const NUDGE: f64 = 1e-9;
-/// A curve that changes by less than this share of its size is constant but for rounding.
-const FLAT: f64 = 1e-6;
 /// The frames a second that a file may believably state. Any other rate is taken from its keys.
 const STATED_RATES: RangeInclusive<f64> = 1.0..=1000.0;
-/// Into how many steps a take is cut to look for shear. That only decides a warning, so few will
-/// do.
-const SHEAR_PROBES: u32 = 8;
-
-/// One number of an animated property.
-#[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Float {
-    element: usize,
-    property: String,
-    component: usize,
-}
 
 struct AnimationStack {
     file: Arc<FbxFile>,
     index: usize,
     start: f64,
-    /// The scene's nodes that have curves.
-    nodes: Vec<usize>,
+    /// The scene's nodes that have tracks.
+    nodes: Vec<(usize, Wraps)>,
     floats: Vec<Float>,
+    /// Whether a node may need a shear at some time.
+    may_shear: bool,
 }
 
 impl AnimationStack {
-    /// Writes the plain locals, and gives a node whose shear they lose.
-    fn evaluate(&self, time: f64, locals: &mut [Transform]) -> Option<usize> {
-        let FbxFile { scene, ids, rest, inheritance } = &*self.file;
-        if inheritance.is_some() {
-            locals.copy_from_slice(rest);
-        }
+    /// Overwrites the locals of the nodes that have tracks, before inheritance is accounted for.
+    fn evaluate(&self, time: f64, locals: &mut [Transform]) {
+        let FbxFile { scene, ids, .. } = &*self.file;
         let anim = &scene.anim_stacks[self.index].anim;
         let time = self.start + time + NUDGE;
-        for &node in &self.nodes {
-            locals[node] =
-                to_transform(ufbx::evaluate_transform(anim, &scene.nodes[ids[node]], time));
+        for (node, wraps) in &self.nodes {
+            let at =
+                |time| to_transform(ufbx::evaluate_transform(anim, &scene.nodes[ids[*node]], time));
+            locals[*node] = match wraps.around(time) {
+                None => at(time),
+                Some([from, to]) => {
+                    let (before, after, share) = (at(from), at(to), (time - from) / (to - from));
+                    let rotation = before.rotation.slerp(after.rotation, share);
+                    Transform { rotation, ..before.lerp(after, share) }
+                }
+            };
         }
-        inherit::flatten(inheritance.as_ref()?, locals)
+    }
+
+    fn authored(&self, time: f64) -> Vec<Transform> {
+        let mut locals = self.file.rest.clone();
+        self.evaluate(time, &mut locals);
+        locals
     }
 }
 
 impl TakeValues for AnimationStack {
     fn pose(&self, time: f64, locals: &mut [Transform]) {
+        let Some(inheritance) = &self.file.inheritance else { return self.evaluate(time, locals) };
+        locals.copy_from_slice(&self.file.rest);
         self.evaluate(time, locals);
+        inherit::flatten(inheritance, locals);
     }
 
     fn floats(&self, time: f64, values: &mut Vec<f32>) {
@@ -73,82 +76,17 @@ impl TakeValues for AnimationStack {
             ([value.x, value.y, value.z][float.component] / whole) as f32
         }));
     }
-}
 
-/// What the curves of a stack animate, and when.
-#[derive(Default)]
-struct Survey {
-    keyed: BTreeMap<usize, [Keyed; 3]>,
-    floats: BTreeMap<Float, (String, Keyed)>,
-    /// The key times of the curves that move, as bits.
-    keys: BTreeSet<u64>,
-    range: Option<(f64, f64)>,
-}
-
-impl Survey {
-    fn add(&mut self, property: &AnimProp, places: &[usize]) {
-        let element = &*property.element;
-        let name = &*property.prop_name;
-        let own = ufbx::find_prop(&element.props, name);
-        let is_users = own.is_some_and(|own| own.flags.has_any(PropFlags::USER_DEFINED));
-        let is_morph = element.type_ == ElementType::BlendChannel && name == "DeformPercent";
-        let part = part_of(name).filter(|_| element.type_ == ElementType::Node);
-        let curves = &property.anim_value.curves;
-        let is_vector = curves[1..].iter().any(Option::is_some);
-        for (component, curve) in curves.iter().enumerate() {
-            let Some(curve) = curve.as_deref().filter(|curve| !curve.keyframes.is_empty()) else {
-                continue;
-            };
-            let kind = keyed(curve);
-            if let Some(part) = part {
-                let parts = self.keyed.entry(places[element.typed_id as usize]).or_default();
-                parts[part] = parts[part].max(kind);
-            } else if is_users || is_morph {
-                let label =
-                    if is_morph { element.name.rsplit('.').next().unwrap_or("") } else { name };
-                let axis = if is_vector { [".x", ".y", ".z"][component] } else { "" };
-                let element = element.element_id as usize;
-                let property = name.to_owned();
-                let float = self.floats.entry(Float { element, property, component });
-                let (_, known) = float.or_insert((format!("{label}{axis}"), kind));
-                *known = kind.max(*known);
-            } else {
-                continue;
-            }
-            let (first, last) = self.range.unwrap_or((curve.min_time, curve.max_time));
-            self.range = Some((first.min(curve.min_time), last.max(curve.max_time)));
-            if kind > Keyed::Constant {
-                self.keys.extend(curve.keyframes.iter().map(|key| key.time.to_bits()));
-            }
-        }
+    fn exact_models(&self, time: f64) -> Option<Vec<Mat4>> {
+        let inheritance = self.file.inheritance.as_ref().filter(|_| self.may_shear)?;
+        Some(inherit::models(inheritance, &self.authored(time)))
     }
-}
 
-/// The part of a local that a node's property changes most.
-fn part_of(property: &str) -> Option<usize> {
-    match property {
-        "Lcl Translation" | "RotationOffset" | "RotationPivot" | "ScalingOffset"
-        | "ScalingPivot" => Some(0),
-        "Lcl Rotation" | "PreRotation" | "PostRotation" => Some(1),
-        "Lcl Scaling" => Some(2),
-        _ => None,
-    }
-}
-
-fn keyed(curve: &AnimCurve) -> Keyed {
-    let keys = &*curve.keyframes;
-    let size = curve.max_value.abs().max(1.0);
-    let is_flat = |pair: &[ufbx::Keyframe]| {
-        pair[0].interpolation != Interpolation::Cubic
-            || f64::from(pair[0].right.dy.abs() + pair[1].left.dy.abs()) <= FLAT * size
-    };
-    let holds = |pair: &[ufbx::Keyframe]| pair[0].interpolation == Interpolation::ConstantPrev;
-    if curve.max_value - curve.min_value <= FLAT * size && keys.windows(2).all(is_flat) {
-        Keyed::Constant
-    } else if keys.windows(2).all(holds) {
-        Keyed::Stepped
-    } else {
-        Keyed::Smooth
+    /// Every track is looked for in every layer, and inheritance goes through every node.
+    fn extra_work(&self) -> usize {
+        let layers = self.file.scene.anim_stacks[self.index].layers.len();
+        let inheriting = self.file.inheritance.as_ref().map_or(0, Vec::len);
+        (self.nodes.len() + self.floats.len()) * layers.saturating_sub(1) + inheriting
     }
 }
 
@@ -163,19 +101,16 @@ fn follow_pivots(node: &ufbx::Node, parts: &mut [Keyed; 3]) {
     }
 }
 
-/// The take, and a node whose shear is lost in it. `places` gives the scene's index of each of
-/// ufbx's nodes.
-pub(super) fn read(
-    file: &Arc<FbxFile>,
-    index: usize,
-    places: &[usize],
-) -> Result<(Take, Option<usize>)> {
+/// `places` gives the scene's index of each of ufbx's nodes.
+pub(super) fn read(file: &Arc<FbxFile>, index: usize, places: &[usize]) -> Result<Take> {
     let source = &file.scene.anim_stacks[index];
+    let rate =
+        Some(file.scene.settings.frames_per_second).filter(|rate| STATED_RATES.contains(rate));
     let mut survey = Survey::default();
     for property in source.layers.iter().flat_map(|layer| &layer.anim_props) {
-        survey.add(property, places);
+        survey.add(property, places, rate);
     }
-    let Survey { mut keyed, floats, keys, range } = survey;
+    let Survey { mut keyed, mut wraps, floats, keys, range } = survey;
     at_most(floats.len(), MAX_FLOATS, "float tracks in one take")?;
     keyed.remove(&0);
     for (&node, parts) in &mut keyed {
@@ -187,21 +122,18 @@ pub(super) fn read(
     let mut keys: Vec<f64> = keys.into_iter().map(|bits| f64::from_bits(bits) - start).collect();
     keys.retain(|key| (0.0..=duration).contains(key));
     keys.sort_by(f64::total_cmp);
-    let rate =
-        Some(file.scene.settings.frames_per_second).filter(|rate| STATED_RATES.contains(rate));
 
     let mut unique = UniqueNames::default();
     let names = floats.values().map(|(name, kind)| (unique.claim(name), *kind == Keyed::Stepped));
     let names = names.collect();
-    let nodes = keyed.keys().copied().collect();
+    let nodes = keyed.keys().map(|&node| (node, wraps.remove(&node).unwrap_or_default())).collect();
     let floats = floats.into_keys().collect();
-    let stack = AnimationStack { file: file.clone(), index, start, nodes, floats };
-    let scales = keyed.values().any(|parts| parts[2] > Keyed::No);
-    let probes = (0..=SHEAR_PROBES)
-        .filter(|_| scales)
-        .map(|step| duration * f64::from(step) / f64::from(SHEAR_PROBES));
-    let sheared = probes.into_iter().find_map(|time| stack.evaluate(time, &mut file.rest.clone()));
+    let may_shear = keyed.values().any(|parts| parts[2] > Keyed::Constant);
+    let mut stack = AnimationStack { file: file.clone(), index, start, nodes, floats, may_shear };
+    if let Some(inheritance) = &file.inheritance {
+        stack.may_shear |= inherit::flatten(inheritance, &mut stack.authored(0.0)).is_some();
+    }
     let name = source.element.name.to_string();
     let timing = KeyTiming::Curves { keys, rate };
-    Ok((Take { name, duration, timing, keyed, floats: names, motion: Box::new(stack) }, sheared))
+    Ok(Take { name, duration, timing, keyed, floats: names, motion: Box::new(stack) })
 }

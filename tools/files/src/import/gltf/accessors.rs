@@ -18,6 +18,8 @@ const BASE64: GeneralPurpose = GeneralPurpose::new(
 /// How many times a number counts against the limit if no bytes stand behind it. A tiny file could
 /// otherwise claim the whole limit.
 const UNBACKED_WEIGHT: usize = 8;
+/// How many numbers a file may unpack to for each transform that it may be sampled to, which has ten.
+const NUMBERS_PER_TRANSFORM: usize = 8;
 
 /// The bytes that a `data:` URI holds, or that another names.
 pub(crate) fn load_uri(uri: &str, folder: Option<&Folder>) -> Result<Vec<u8>> {
@@ -47,10 +49,16 @@ pub(super) struct Accessors<'a> {
     unpacked_views: HashMap<usize, Vec<u8>>,
     unpacked: HashMap<usize, Arc<[f32]>>,
     spent: usize,
+    allowed: usize,
 }
 
 impl<'a> Accessors<'a> {
-    pub fn new(document: &'a Document, binary: Option<&'a [u8]>, folder: Option<Folder>) -> Self {
+    pub fn new(
+        document: &'a Document,
+        binary: Option<&'a [u8]>,
+        folder: Option<Folder>,
+        work_allowed: usize,
+    ) -> Self {
         Self {
             document,
             binary,
@@ -60,13 +68,14 @@ impl<'a> Accessors<'a> {
             unpacked_views: HashMap::new(),
             unpacked: HashMap::new(),
             spent: 0,
+            allowed: work_allowed.saturating_mul(NUMBERS_PER_TRANSFORM).min(MAX_NUMBERS),
         }
     }
 
     /// Counts numbers that are about to be made or gone through.
     pub fn spend(&mut self, numbers: usize) -> Result<()> {
         self.spent = self.spent.saturating_add(numbers);
-        at_most(self.spent, MAX_NUMBERS, "or more numbers in its keys and bind matrices")
+        at_most(self.spent, self.allowed, "or more numbers in its keys and bind matrices")
     }
 
     /// All numbers of an accessor whose elements have `width` each. Every one is finite.
@@ -131,16 +140,19 @@ impl<'a> Accessors<'a> {
         width: usize,
         component: ComponentType,
     ) -> Result<Vec<f32>> {
-        self.spend(count.saturating_mul(width))?;
+        at_most(count.saturating_mul(width), MAX_NUMBERS, "numbers")?;
         let size = width * component.size;
         let stated = item(&self.document.buffer_views, view, "buffer view")?.byte_stride;
         let stride = stated.filter(|&stride| stride != 0).unwrap_or(size);
         let length =
             count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
-        let bytes = part(self.view(view)?, offset, length).filter(|_| stride >= size);
-        let bytes = bytes.ok_or_else(|| {
-            malformed(format!("its {count} elements do not fit in buffer view {view}"))
-        })?;
+        if stride < size || part(self.view(view)?, offset, length).is_none() {
+            return Err(malformed(format!(
+                "its {count} elements do not fit in buffer view {view}"
+            )));
+        }
+        self.spend(count * width)?;
+        let bytes = &self.view(view)?[offset..][..length];
         let numbers =
             bytes.chunks(stride).flat_map(|element| element[..size].chunks(component.size));
         Ok(numbers.map(|bytes| (component.read)(bytes)).map(|raw| component.scale(raw)).collect())
@@ -153,7 +165,9 @@ impl<'a> Accessors<'a> {
             return self.range(*buffer, *byte_offset, *byte_length);
         };
         if !self.unpacked_views.contains_key(&index) {
-            self.spend(packed.count.saturating_mul(packed.byte_stride) / 4)?;
+            self.spend(packed.count.saturating_mul(packed.byte_stride) / 4).map_err(|error| {
+                error.within(format!("the meshopt data of buffer view {index}"))
+            })?;
             let bytes = self.range(packed.buffer, packed.byte_offset, packed.byte_length)?;
             let unpacked = unpack(index, packed, bytes)?;
             self.unpacked_views.insert(index, unpacked);

@@ -16,6 +16,8 @@ pub(crate) const FLOAT_TRACKS: &str = "floatTracks";
 pub(crate) const PATHS: [&str; 3] = ["translation", "rotation", "scale"];
 /// A take whose first key is later than these seconds starts late. Rounding delays one by less.
 const LATE_START: f64 = 1e-3;
+/// The memory that a float track takes before it has any key, counted in numbers.
+const NUMBERS_PER_TRACK: usize = 64;
 
 /// What the animations of one document share.
 pub(super) struct Takes<'a, 'b> {
@@ -38,7 +40,7 @@ impl Takes<'_, '_> {
         let mut unplayed = Vec::new();
         for channel in &animation.channels {
             let sampler = item(&animation.samplers, channel.sampler, "sampler")?;
-            let Some((node, path)) = node_and_path(&channel.target) else {
+            let Some((node, path)) = node_and_path(self.document, &channel.target) else {
                 let pointer = channel.target.extensions.pointer.as_ref();
                 self.skipped.insert(pointer.map_or("no node".into(), |to| to.pointer.clone()));
                 unplayed.push(sampler.input);
@@ -49,7 +51,8 @@ impl Takes<'_, '_> {
                 Some(part) => {
                     let curve = self.curve(sampler, [3, 4, 3][part])?;
                     if let Some(&expression) = self.expressions.get(&node).filter(|_| part == 0) {
-                        names.push(expression.to_owned());
+                        curves.shares.push(names.len());
+                        names.push(self.counted(expression.to_owned())?);
                         curves.floats.push((curve.clone(), 0));
                     }
                     curves.locals.insert((place, part), curve);
@@ -57,15 +60,21 @@ impl Takes<'_, '_> {
                 None if path == "weights" => {
                     let curve = self.curve(sampler, 1)?;
                     at_most(names.len() + curve.width, MAX_FLOATS, "float tracks in one take")?;
-                    names.extend(
-                        (0..curve.width).map(|target| self.document.morph_name(node, target)),
-                    );
+                    for target in 0..curve.width {
+                        names.push(self.counted(self.document.morph_name(node, target))?);
+                    }
                     curves.floats.extend((0..curve.width).map(|target| (curve.clone(), target)));
                 }
-                None => {
-                    self.skipped.insert(format!("/nodes/{node}/{path}"));
-                    unplayed.push(sampler.input);
-                }
+                None => match path.strip_prefix("weights/").and_then(|index| index.parse().ok()) {
+                    Some(target) => {
+                        names.push(self.counted(self.document.morph_name(node, target))?);
+                        curves.floats.push((self.curve(sampler, 1)?, 0));
+                    }
+                    None => {
+                        self.skipped.insert(format!("/nodes/{node}/{path}"));
+                        unplayed.push(sampler.input);
+                    }
+                },
             }
         }
         for track in animation.extras[FLOAT_TRACKS].as_array().into_iter().flatten() {
@@ -89,17 +98,31 @@ impl Takes<'_, '_> {
         Ok(take)
     }
 
+    /// Counts a float track against the file's limit, since any number may come of a few bytes.
+    fn counted(&mut self, name: String) -> Result<String> {
+        self.accessors.spend(NUMBERS_PER_TRACK + name.len()).map(|()| name)
+    }
+
     fn curve(&mut self, sampler: &Sampler, element: usize) -> Result<Curve> {
         Curve::read(self.accessors, sampler, element)
     }
 }
 
-/// What a channel animates, whether it says so itself or by a pointer.
-fn node_and_path(target: &Target) -> Option<(usize, &str)> {
+/// What a channel animates, whether it says so itself or by a pointer. A mesh's weights are those of
+/// its first node.
+fn node_and_path<'a>(document: &Document, target: &'a Target) -> Option<(usize, &'a str)> {
     match &target.extensions.pointer {
         Some(pointer) => {
-            let (node, path) = pointer.pointer.strip_prefix("/nodes/")?.split_once('/')?;
-            Some((node.parse().ok()?, path))
+            let (kind, rest) = pointer.pointer.strip_prefix('/')?.split_once('/')?;
+            let (index, path) = rest.split_once('/')?;
+            let index = index.parse().ok()?;
+            match kind {
+                "nodes" => Some((index, path)),
+                "meshes" if path.starts_with("weights") => {
+                    Some((document.nodes.iter().position(|node| node.mesh == Some(index))?, path))
+                }
+                _ => None,
+            }
         }
         None => Some((target.node?, &target.path)),
     }

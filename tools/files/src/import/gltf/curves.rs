@@ -12,6 +12,8 @@ pub(crate) struct Curves {
     pub locals: BTreeMap<(usize, usize), Curve>,
     /// Each float track is one number of a curve's keys.
     pub floats: Vec<(Curve, usize)>,
+    /// The float tracks that are held between 0 and 1, as VRM asks for its expressions.
+    pub shares: Vec<usize>,
 }
 
 impl TakeValues for Curves {
@@ -28,7 +30,11 @@ impl TakeValues for Curves {
     fn floats(&self, time: f64, values: &mut Vec<f32>) {
         let value =
             |(curve, index): &(Curve, usize)| curve.number(curve.locate(time), *index) as f32;
+        let first = values.len();
         values.extend(self.floats.iter().map(value));
+        for &track in &self.shares {
+            values[first + track] = values[first + track].clamp(0.0, 1.0);
+        }
     }
 }
 

@@ -25,10 +25,12 @@ json! {
         pub buffer_views: Vec<BufferView>,
         pub buffers: Vec<Buffer>,
         pub extensions: RootExtensions,
+        pub extensions_required: serde_json::Value,
     }
 
     pub(crate) struct AssetInfo {
         pub version: serde_json::Value,
+        pub min_version: serde_json::Value,
     }
 
     pub(crate) struct Node {
@@ -57,6 +59,7 @@ json! {
 
     pub(crate) struct Primitive {
         pub targets: Vec<serde::de::IgnoredAny>,
+        pub extras: serde_json::Value,
     }
 
     pub(crate) struct Animation {
@@ -105,6 +108,7 @@ json! {
     pub(crate) struct Vrm<Bones: Default> {
         pub humanoid: VrmHumanoid<Bones>,
         pub expressions: VrmExpressions,
+        pub look_at: serde_json::Value,
     }
 
     pub(crate) struct VrmHumanoid<Bones: Default> {
@@ -267,10 +271,21 @@ impl Document {
         name.unwrap_or_else(|| format!("node_{node}"))
     }
 
-    /// The name of one morph target of a node's mesh.
+    /// The nodes of a VRMA whose x stands for the weight of an expression, each with its name.
+    pub fn expression_nodes(&self) -> BTreeMap<usize, &str> {
+        let all = self.extensions.vrma.iter().map(|vrma| &vrma.expressions);
+        let all = all.flat_map(|all| all.preset.iter().chain(&all.custom));
+        let nodes = all.filter_map(|(name, to)| Some((to.node?.try_into().ok()?, name.as_str())));
+        nodes.filter(|&(node, _)| node < self.nodes.len()).collect()
+    }
+
+    /// The name of one morph target of a node's mesh. VRM 0.x keeps the names with the primitives.
     pub fn morph_name(&self, node: usize, target: usize) -> String {
         let mesh = self.nodes[node].mesh.and_then(|mesh| self.meshes.get(mesh));
-        match mesh.and_then(|mesh| mesh.extras["targetNames"][target].as_str()) {
+        let mut extras = mesh.into_iter().flat_map(|mesh| {
+            [&mesh.extras].into_iter().chain(mesh.primitives.first().map(|first| &first.extras))
+        });
+        match extras.find_map(|extras| extras["targetNames"][target].as_str()) {
             Some(name) => name.to_owned(),
             None => format!("{}.{target}", self.node_name(node)),
         }

@@ -6,15 +6,16 @@ pub(super) mod curve;
 pub(super) mod curves;
 pub(crate) mod document;
 mod packed;
+mod requirements;
 
 use super::files::Folder;
-use super::limits::{MAX_NODES, MAX_SKIN_JOINTS, MAX_TAKES, at_most};
+use super::limits::{MAX_NODES, MAX_SKIN_JOINTS, MAX_TAKES, at_most, work_allowed};
 use super::names::listed;
 use super::scene::{Scene, SceneNode, SceneSkin, Take};
 use accessors::Accessors;
 use animation::Takes;
 use document::{Document, HumanBone, item, malformed};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use throng_asset::math::{Mat4, Quat, Transform, Vec3};
 use throng_asset::{Error, Report, Result};
@@ -27,10 +28,18 @@ pub(super) fn read(
 ) -> Result<(Scene, Vec<PathBuf>)> {
     let (json, binary) = document::split(bytes)?;
     let document = Document::parse(json)?;
+    requirements::review(&document, report);
     let files = folder.as_ref().map(|folder| buffer_files(&document, folder)).transpose()?;
-    let files = files.into_iter().flatten().map(check_whole).collect::<Result<_>>()?;
+    let files = files.unwrap_or_default();
+    // Several buffers may name one file, which must not raise the limit again.
+    let sizes = files.iter().map(|(path, size)| (path.canonicalize().ok(), *size));
+    let size = BTreeMap::from_iter(sizes).into_values().fold(bytes.len(), usize::saturating_add);
+    let files = files.into_iter().map(check_whole).collect::<Result<_>>()?;
     let (mut scene, places) = rig(&document)?;
-    let mut accessors = Accessors::new(&document, binary, folder);
+    scene.work_allowed = work_allowed(size);
+    scene.controls =
+        control_nodes(&document).filter_map(|node| places.get(node).copied()).collect();
+    let mut accessors = Accessors::new(&document, binary, folder, scene.work_allowed);
     scene.skins = skins(&document, &mut accessors, &places)?;
     scene.takes = takes(&document, &mut accessors, &places, report)?;
     if scene.skins.is_empty() {
@@ -137,6 +146,12 @@ fn vrm_roles(document: &Document) -> Vec<(String, usize)> {
     placed.filter(|(role, node)| names.insert(role.clone()) && nodes.insert(*node)).collect()
 }
 
+/// The nodes of a VRMA's expressions and gaze.
+fn control_nodes(document: &Document) -> impl Iterator<Item = usize> {
+    let gaze = document.extensions.vrma.as_ref().and_then(|vrma| vrma.look_at["node"].as_u64());
+    document.expression_nodes().into_keys().chain(gaze.map(|node| node as usize))
+}
+
 fn node_of(bone: &HumanBone) -> Option<usize> {
     bone.node?.try_into().ok()
 }
@@ -178,15 +193,11 @@ fn takes<'a>(
     report: &dyn Report,
 ) -> Result<Vec<Take>> {
     at_most(document.animations.len(), MAX_TAKES, "animations")?;
-    let expressions = document.extensions.vrma.iter().map(|vrma| &vrma.expressions);
-    let expressions = expressions.flat_map(|all| all.preset.iter().chain(&all.custom));
-    let expressions =
-        expressions.filter_map(|(name, to)| Some((node_of(to)?, name.as_str()))).collect();
     let mut reader = Takes {
         document,
         accessors,
         places,
-        expressions,
+        expressions: document.expression_nodes(),
         skipped: BTreeSet::new(),
         late_starts: Vec::new(),
     };
