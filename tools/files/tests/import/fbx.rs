@@ -180,3 +180,39 @@ fn only_its_deformers_name_is_cut_from_a_blend_shape() {
     let names = Vec::from_iter(asset.clips[0].floats.iter().map(|track| track.name.as_str()));
     assert_eq!(names, ["Eye.L", "Lip.L", "smile", "Brow.R"]);
 }
+
+#[test]
+fn a_user_property_without_curves_is_no_float_track() {
+    let file = Fbx::arm(&property("grip", &[0.0]), "").held(1, "grip", [5.0, 0.0, 0.0]);
+    assert_eq!(import("a.fbx", file.text("pose", [0.0, 1.0])).0.clips[0].floats, []);
+}
+
+#[test]
+fn a_blend_shape_of_version_6_is_a_float_track() {
+    let file = r#"; FBX 6.1.0 project file
+FBXHeaderExtension: { FBXVersion: 6100 }
+Objects: {
+    Model: "Model::face", "Mesh" {
+        Properties60: { Property: "smile", "Number", "A+N",0 }
+        Vertices: 0,0,0,1,0,0,0,1,0
+        PolygonVertexIndex: 0,1,-3
+        Shape: "smile" { Indexes: 0 Vertices: 0,0,1 }
+    }
+}
+Connections: { Connect: "OO", "Model::face", "Model::Scene" }
+Takes: {
+    Take: "talk" {
+        LocalTime: 0,46186158000
+        Model: "Model::face" {
+            Channel: "smile" {
+                Default: 0 KeyVer: 4005 KeyCount: 2
+                Key: 0,0,L,46186158000,50,L
+            }
+        }
+    }
+}
+"#;
+    let (asset, _) = import("a.fbx", file);
+    let track = &asset.clips[0].floats[0];
+    assert_eq!((&*track.name, track.values.last()), ("smile", Some(&0.5)));
+}

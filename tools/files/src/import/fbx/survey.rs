@@ -14,6 +14,8 @@ pub(super) struct Float {
     pub element: usize,
     pub property: String,
     pub component: usize,
+    /// Whether 100 stands for 1, as it does in the weight of a blend shape.
+    pub is_percent: bool,
 }
 
 #[derive(Default)]
@@ -35,17 +37,17 @@ impl Survey {
         let name = &*property.prop_name;
         let own = ufbx::find_prop(&element.props, name);
         let is_users = own.is_some_and(|own| own.flags.has_any(PropFlags::USER_DEFINED));
-        let is_morph = element.type_ == ElementType::BlendChannel && name == "DeformPercent";
+        let morph = morph_name(element, name);
         let part = part_of(name).filter(|_| element.type_ == ElementType::Node);
         let curves = &property.anim_value.curves;
-        let is_vector = curves[1..].iter().any(Option::is_some)
-            || holds_other(property, 1)
-            || holds_other(property, 2);
+        let is_vector = curves[1..].iter().any(Option::is_some);
+        // Exporters leave curve nodes on many user properties that nobody animated.
+        let may_hold = part.is_some() || morph.is_some();
         for (component, curve) in curves.iter().enumerate() {
             let curve = curve.as_deref().filter(|curve| !curve.keyframes.is_empty());
             let kind = match curve {
                 Some(curve) => keyed(curve),
-                None if holds_other(property, component) => Keyed::Constant,
+                None if may_hold && holds_other(property, component) => Keyed::Constant,
                 None => continue,
             };
             if let Some(part) = part {
@@ -55,12 +57,17 @@ impl Survey {
                 if let Some(curve) = curve.filter(|_| part == 1) {
                     self.wraps.entry(node).or_default().add(curve, rate);
                 }
-            } else if is_users || is_morph {
-                let label = if is_morph { morph_name(element) } else { name };
+            } else if is_users || morph.is_some() {
+                let label = morph.unwrap_or(name);
                 let axis = if is_vector { [".x", ".y", ".z"][component] } else { "" };
                 let element = element.element_id as usize;
                 let property = name.to_owned();
-                let float = self.floats.entry(Float { element, property, component });
+                let float = self.floats.entry(Float {
+                    element,
+                    property,
+                    component,
+                    is_percent: morph.is_some(),
+                });
                 let (_, known) = float.or_insert((format!("{label}{axis}"), kind));
                 *known = kind.max(*known);
             } else {
@@ -93,12 +100,21 @@ fn holds_other(property: &AnimProp, component: usize) -> bool {
     is_stated && !has_keys && (held - own).abs() > FLAT * own.abs().max(1.0)
 }
 
-/// A blend channel's name, without that of its deformer, which Maya puts before it.
-fn morph_name(channel: &Element) -> &str {
-    let owners = channel.connections_src.iter().map(|connection| &*connection.dst);
-    let mut deformers = owners.filter(|owner| owner.type_ == ElementType::BlendDeformer);
-    let short = deformers.find_map(|own| channel.name.strip_prefix(&*own.name)?.strip_prefix('.'));
-    short.unwrap_or(&channel.name)
+/// The name of the blend shape whose weight a property is, if any.
+fn morph_name<'a>(element: &'a Element, property: &str) -> Option<&'a str> {
+    let mut links = element.connections_src.iter();
+    if element.type_ == ElementType::BlendChannel && property == "DeformPercent" {
+        // Maya puts the name of the deformer before the channel's own.
+        let owners = links.map(|link| &*link.dst);
+        let mut deformers = owners.filter(|owner| owner.type_ == ElementType::BlendDeformer);
+        let short =
+            deformers.find_map(|own| element.name.strip_prefix(&*own.name)?.strip_prefix('.'));
+        return Some(short.unwrap_or(&element.name));
+    }
+    // Up to version 7.1, a weight is a property of the mesh, which drives the channel.
+    let link = links
+        .find(|link| &*link.src_prop == property && link.dst.type_ == ElementType::BlendChannel);
+    link.map(|link| &*link.dst.name)
 }
 
 /// The part of a local that a node's property changes most.

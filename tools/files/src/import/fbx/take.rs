@@ -11,7 +11,6 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 use throng_asset::Result;
 use throng_asset::math::{Mat4, Transform};
-use ufbx::ElementType;
 
 /// Added to every time, so that rounding never leaves it just before a stepped key.
 const NUDGE: f64 = 1e-9;
@@ -71,8 +70,7 @@ impl TakeValues for AnimationStack {
         values.extend(self.floats.iter().map(|float| {
             let element = &scene.elements[float.element];
             let value = ufbx::evaluate_prop(anim, element, &float.property, time).value_vec4;
-            // FBX gives the weight of a blend shape in percent.
-            let whole = if element.type_ == ElementType::BlendChannel { 100.0 } else { 1.0 };
+            let whole = if float.is_percent { 100.0 } else { 1.0 };
             ([value.x, value.y, value.z][float.component] / whole) as f32
         }));
     }
