@@ -6,7 +6,7 @@ use super::settings::{Closing, Cut, Difference, Settings};
 use std::sync::Arc;
 use throng_asset::archive_bytes;
 use throng_asset::encode::encode_sampled;
-use throng_asset::maps::{MirrorForm, mirror_clip, retarget_clip};
+use throng_asset::maps::{self, MirrorForm, mirror_clip, retarget_clip};
 use throng_asset::math::rest_pose;
 use throng_asset::motion::{self, Finding, Reference};
 use throng_asset::report::About;
@@ -177,8 +177,13 @@ impl Baker<'_> {
         };
         let both_stand = [from, self.rig].iter().all(|rig| rig.humanoid.standing.is_some());
         let is_usual = foreign.is_some() && both_stand && settings.kind != ClipKind::Other;
-        if settings.plant_feet.unwrap_or(is_usual) {
+        let plants = settings.plant_feet.unwrap_or(is_usual);
+        if plants {
             motion::plant_feet(from, &source, self.rig, &mut clip)?;
+            foreign.iter().for_each(|foreign| maps::carry_again(&foreign.map, self.rig, &mut clip));
+        }
+        if let Some(foreign) = foreign.as_ref().filter(|foreign| foreign.is_automatic) {
+            maps::review(&foreign.map, [from, self.rig], &[source], plants, self.report);
         }
         Ok(clip)
     }

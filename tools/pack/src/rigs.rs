@@ -33,6 +33,7 @@ pub(super) struct Itinerary<'a> {
 pub(super) struct ForeignRig {
     pub rig: Rig,
     pub map: RetargetMap,
+    pub is_automatic: bool,
 }
 
 impl<'a> Itinerary<'a> {
@@ -49,7 +50,7 @@ impl<'a> Itinerary<'a> {
         }
         let rig = identified_rig(self.rig, self.given.as_ref(), report)?;
         match maps::retarget_map(&rig, target, self.map.as_deref(), report) {
-            Ok(map) => Ok(Some(ForeignRig { rig, map })),
+            Ok(map) => Ok(Some(ForeignRig { rig, map, is_automatic: self.map.is_none() })),
             Err(error) if self.map.is_some() => Err(error),
             Err(error) => {
                 // The map's own remedy names flags that a pack does not have.
