@@ -20,6 +20,8 @@ pub mod motion;
 pub mod output;
 pub mod report;
 pub mod roles;
+pub mod temporary;
+pub mod text;
 pub mod words;
 
 pub use asset::{Asset, archive_bytes};

@@ -1,8 +1,11 @@
 //! Writes a file whole or not at all.
 
+use crate::temporary::Temporary;
 use crate::{Error, Result};
+use std::fs::{File, Metadata};
 use std::io::{self, BufWriter, Write};
-use std::{fs::File, path::Path};
+use std::path::{Path, PathBuf};
+use tempfile::NamedTempFile;
 use throng_formats::{EncodedClip, Rig};
 
 /// Writes an archive of clips that are encoded already.
@@ -18,53 +21,81 @@ pub fn write_atomically(
     path: &Path,
     fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
 ) -> Result<()> {
-    replace(path, fill).map_err(|cause| match cause.downcast::<Error>() {
-        Ok(error) => error,
-        Err(cause) => {
-            let remedy = match cause.kind() {
-                io::ErrorKind::InvalidData => "correct that item in the input",
-                io::ErrorKind::StorageFull
-                | io::ErrorKind::QuotaExceeded
-                | io::ErrorKind::FileTooLarge => "free some space or choose another folder",
-                _ => "check that its folder exists and is writable",
-            };
-            Error::new(format!("cannot write it: {cause}"), remedy).in_file(path)
-        }
+    let write = || Replacement::of(path)?.write(fill);
+    write().map_err(|cause| explained(path, cause))
+}
+
+/// Fails as [`write_atomically`] would before its first byte, and changes nothing.
+pub fn check_writable(path: &Path) -> Result<()> {
+    Replacement::of(path).map(drop).map_err(|cause| explained(path, cause))
+}
+
+fn explained(path: &Path, cause: io::Error) -> Error {
+    cause.downcast::<Error>().unwrap_or_else(|cause| {
+        let remedy = match cause.kind() {
+            io::ErrorKind::InvalidData => "correct that item in the input",
+            io::ErrorKind::InvalidFilename => "choose another name",
+            io::ErrorKind::StorageFull
+            | io::ErrorKind::QuotaExceeded
+            | io::ErrorKind::FileTooLarge => "free some space or choose another folder",
+            _ => "check that its folder exists and is writable",
+        };
+        Error::new(format!("cannot write it: {cause}"), remedy).in_file(path)
     })
 }
 
-fn replace(
-    path: &Path,
-    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
-) -> io::Result<()> {
-    // Writing through a link keeps the link.
-    let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-    let existing = path.metadata().ok();
-    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
-        return Err(io::Error::other("it exists and is not a regular file"));
+/// An empty temporary file that is to take the place of `path`.
+struct Replacement {
+    path: PathBuf,
+    existing: Option<Metadata>,
+    temporary: Temporary<NamedTempFile>,
+}
+
+impl Replacement {
+    fn of(path: &Path) -> io::Result<Self> {
+        // Writing through a link keeps the link.
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let existing = match path.metadata() {
+            Err(cause) if cause.kind() == io::ErrorKind::InvalidFilename => return Err(cause),
+            found => found.ok(),
+        };
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return Err(io::Error::other("it exists and is not a regular file"));
+        }
+        if path.to_string_lossy().ends_with(std::path::is_separator) {
+            return Err(io::Error::new(io::ErrorKind::InvalidFilename, "it names a folder"));
+        }
+        // A rename would get past the file's own protection on Unix, and not on Windows.
+        if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
+            let remedy = "make it writable, or choose another output";
+            return Err(io::Error::other(Error::new("it is read-only", remedy).in_file(&path)));
+        }
+        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
+        // `create_new` gives the usual permissions, where a temporary file would be private.
+        let temporary = Temporary::new(|| {
+            tempfile::Builder::new()
+                .prefix(".throng-")
+                .make_in(folder.unwrap_or(Path::new(".")), |name| File::create_new(name))
+        })?;
+        Ok(Self { path, existing, temporary })
     }
-    // A rename would get past the file's own protection on Unix, and not on Windows.
-    if existing.as_ref().is_some_and(|existing| existing.permissions().readonly()) {
-        let remedy = "make it writable, or choose another output";
-        return Err(io::Error::other(Error::new("it is read-only", remedy).in_file(&path)));
+
+    fn write(self, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> io::Result<()> {
+        let Self { path, existing, temporary } = self;
+        let file = temporary.inner.as_file();
+        let mut out = BufWriter::with_capacity(1 << 16, file);
+        fill(&mut out)?;
+        out.flush()?;
+        drop(out);
+        if let Some(existing) = existing {
+            file.set_permissions(existing.permissions())?;
+        }
+        file.sync_all()?;
+        temporary.inner.persist(&path).map(drop).map_err(|failure| {
+            // Windows may refuse to replace a file that another program has open or mapped.
+            let remedy = "close any program that has it open or mapped, or choose another output";
+            let problem = format!("cannot replace it: {}", failure.error);
+            io::Error::other(Error::new(problem, remedy).in_file(&path))
+        })
     }
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-    // `create_new` gives the usual permissions, where a temporary file would be private.
-    let temporary = tempfile::Builder::new()
-        .prefix(".throng-")
-        .make_in(folder.unwrap_or(Path::new(".")), |name| File::create_new(name))?;
-    let mut out = BufWriter::with_capacity(1 << 16, temporary.as_file());
-    fill(&mut out)?;
-    out.flush()?;
-    drop(out);
-    if let Some(existing) = existing {
-        temporary.as_file().set_permissions(existing.permissions())?;
-    }
-    temporary.as_file().sync_all()?;
-    temporary.persist(&path).map(drop).map_err(|failure| {
-        // Windows may refuse to replace a file that another program has open or mapped.
-        let remedy = "close any program that has it open or mapped, or choose another output";
-        let problem = format!("cannot replace it: {}", failure.error);
-        io::Error::other(Error::new(problem, remedy).in_file(&path))
-    })
 }

@@ -1,6 +1,7 @@
 //! The `-o` and `--force` flags that every writing command shares.
 
 use std::path::{Path, PathBuf};
+use throng_asset::output::check_writable;
 use throng_asset::{Error, Result};
 
 /// Where a command writes.
@@ -15,12 +16,13 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// The path to write, unless it is one of `inputs`.
+    /// The path to write, unless it is one of `inputs` or cannot be written.
     pub fn apart_from(&self, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<&Path> {
         self.spare(&self.output, inputs).map(|()| self.output.as_path())
     }
 
-    /// Fails if `output`, which may be a further file to write, is one of `inputs`.
+    /// Fails if `output`, which may be a further file to write, is one of `inputs` or cannot be
+    /// written. Commands ask this before their work.
     pub fn spare(&self, output: &Path, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<()> {
         let is_output = |input: &Path| same_file::is_same_file(input, output).unwrap_or(false);
         // Comparing opens both files, which would wait on a pipe.
@@ -31,7 +33,7 @@ impl Destination {
             let remedy = "choose another output, or pass --force to replace it";
             return Err(Error::new("it is both an input and the output", remedy).in_file(output));
         }
-        Ok(())
+        check_writable(output)
     }
 
     /// The output's extension in lower case, without the dot.

@@ -25,23 +25,15 @@ pub(super) struct Member {
     pub value: JsonValue,
 }
 
-/// Decodes UTF-8, or the UTF-16 that PowerShell and Notepad write.
+/// The text of a file. JSON is Unicode, so other bytes are refused rather than guessed at.
 pub(super) fn decode(bytes: &[u8]) -> Result<String> {
-    let unit: fn([u8; 2]) -> u16 = match bytes {
-        [0xff, 0xfe, ..] | [1..=0x7f, 0, ..] => u16::from_le_bytes,
-        [0xfe, 0xff, ..] | [0, 1..=0x7f, ..] => u16::from_be_bytes,
-        _ => {
-            return str::from_utf8(bytes).map(str::to_owned).map_err(|fault| {
-                let sound = String::from_utf8_lossy(&bytes[..fault.valid_up_to()]);
-                let problem = format!("{}: this is not UTF-8 text", place(&sound, sound.len()));
-                Error::new(problem, "give a JSON file, saved as UTF-8")
-            });
-        }
-    };
-    let (pairs, odd) = bytes.as_chunks::<2>();
-    let units: Vec<u16> = pairs.iter().copied().map(unit).collect();
-    let text = String::from_utf16(&units).ok().filter(|_| odd.is_empty());
-    text.ok_or_else(|| Error::new("it is not whole UTF-16 text", "save it as UTF-8"))
+    let (text, encoding, is_malformed) = crate::text::unicode(bytes);
+    if !is_malformed {
+        return Ok(text.into_owned());
+    }
+    let place = place(&text, text.find(char::REPLACEMENT_CHARACTER).unwrap_or(0));
+    let problem = format!("{place}: this is not {} text", encoding.name());
+    Err(Error::new(problem, "give a JSON file, saved as UTF-8"))
 }
 
 /// The line and column of a byte offset, counted from 1 and in characters.

@@ -3,6 +3,7 @@
 use super::filming::describe;
 use crate::console::Console;
 use std::path::PathBuf;
+use throng_asset::output::check_writable;
 use throng_asset::{Error, Result};
 use throng_samples::humanoid;
 use throng_walkers::playback::{demo, walkers::Cast};
@@ -32,6 +33,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         return Err(Error::new("it is both the page and the archive", "give them two names")
             .in_file(&args.output));
     }
+    args.write_archive.iter().chain([&args.output]).try_for_each(|path| check_writable(path))?;
     let cast = Cast::built_in()?;
     let summary = demo::write(&cast, &args.output, console)?;
     args.write_archive.iter().try_for_each(|path| humanoid::asset().write(path))?;

@@ -9,6 +9,8 @@ mod export;
 mod failed_writes;
 mod from_rust;
 mod import;
+#[cfg(unix)]
+mod interrupts;
 #[cfg(target_os = "linux")]
 mod limits;
 mod maps;

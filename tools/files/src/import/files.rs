@@ -1,9 +1,10 @@
-//! Reads source files: tells their format, decodes their text, and keeps a glTF in its folder.
+//! Reads source files: tells their format, and keeps a glTF in its folder.
 
 use super::limits::MAX_FILE_BYTES;
-use std::borrow::Cow;
 use std::path::{Component, Path, PathBuf};
 use throng_asset::{Error, Result};
+
+pub(crate) use throng_asset::text::decode as text;
 
 /// All bytes of a regular file. A pipe or a device could be endless.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
@@ -16,24 +17,6 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         return Err(Error::new(problem, "export it without meshes and textures").in_file(path));
     }
     std::fs::read(path).map_err(|cause| Error::reading(path, cause))
-}
-
-/// Decodes UTF-8 or UTF-16, with or without a byte order mark. Other bytes are read as Latin-1.
-pub(crate) fn text(bytes: &[u8]) -> Cow<'_, str> {
-    let wide = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
-        let units: Vec<u16> = bytes.as_chunks().0.iter().copied().map(unit).collect();
-        Cow::Owned(String::from_utf16_lossy(&units))
-    };
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => wide(rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => wide(rest, u16::from_be_bytes),
-        [1..=0x7f, 0, 1..=0x7f, 0, ..] => wide(bytes, u16::from_le_bytes),
-        [0, 1..=0x7f, 0, 1..=0x7f, ..] => wide(bytes, u16::from_be_bytes),
-        [0xef, 0xbb, 0xbf, rest @ ..] | rest => match std::str::from_utf8(rest) {
-            Ok(text) => Cow::Borrowed(text),
-            Err(_) => rest.iter().copied().map(char::from).collect(),
-        },
-    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
