@@ -63,7 +63,7 @@ pub mod trajectory {
 
     pub fn run(bytes: &[u8]) {
         let _ = parse_walls(bytes);
-        let told = TrajectoryOptions { fps: Some(25.0), unit: Some(1.0) };
+        let told = TrajectoryOptions { fps: Some(25.0), unit: Some(1.0), ..Default::default() };
         let read = parse(bytes, &TrajectoryOptions::default(), &Quiet);
         let Ok(read) = read.or_else(|_| parse(bytes, &told, &Quiet)) else { return };
         assert!(!read.agents.is_empty() && read.agents.is_sorted_by(|a, b| a.id < b.id));

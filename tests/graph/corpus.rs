@@ -7,13 +7,14 @@ use throng_asset::Quiet;
 use throng_walkers::trajectory::{self, Agent, TrajectoryOptions};
 
 const FPS: f32 = 25.0;
-const FILES: [(&str, TrajectoryOptions); 6] = [
-    ("040_c_56_h-.txt", TrajectoryOptions { fps: None, unit: None }),
-    ("traj_UNI_CORR_500_01.txt", TrajectoryOptions { fps: None, unit: Some(1.0) }),
-    ("uo-050-180-180.txt", TrajectoryOptions { fps: Some(16.0), unit: Some(0.01) }),
-    ("jupedsim.sqlite", TrajectoryOptions { fps: None, unit: None }),
-    ("postvis.traj", TrajectoryOptions { fps: None, unit: None }),
-    ("crowdit.csv", TrajectoryOptions { fps: None, unit: None }),
+/// Each file with the frame rate and the unit that it does not state.
+const FILES: [(&str, Option<f64>, Option<f64>); 6] = [
+    ("040_c_56_h-.txt", None, None),
+    ("traj_UNI_CORR_500_01.txt", None, Some(1.0)),
+    ("uo-050-180-180.txt", Some(16.0), Some(0.01)),
+    ("jupedsim.sqlite", None, None),
+    ("postvis.traj", None, None),
+    ("crowdit.csv", None, None),
 ];
 
 /// Straight lines between an agent's samples.
@@ -37,7 +38,8 @@ fn resample(agent: &Agent, fps: f32) -> Path {
 fn feet_stay_planted_on_every_trajectory_file() {
     let (archive, folder) = (person(), std::path::Path::new("../shared/corpus/trajectories"));
     let gaits = Locomotion::new(archive.clips()).unwrap();
-    for (file, options) in FILES {
+    for (file, fps, unit) in FILES {
+        let options = TrajectoryOptions { fps, unit, ..TrajectoryOptions::default() };
         let agents = trajectory::read(&folder.join(file), &options, &Quiet).unwrap().agents;
         let paths = Vec::from_iter(agents.iter().map(|agent| resample(agent, FPS)));
         let mut crowd = walkers(&archive, &gaits, paths.len(), Simd::best());

@@ -7,8 +7,7 @@ use std::ops::Range;
 use std::path::PathBuf;
 use std::str::FromStr;
 use throng_asset::{Error, Report, Result};
-use throng_files::import::parse_unit;
-use throng_files::import::stem;
+use throng_files::import::{Up, parse_unit, stem};
 use throng_viewer::{Colouring, Page, Panel};
 use throng_walkers::playback::walkers::{Cast, WalkSettings, animate, input_rate};
 use throng_walkers::recording::{Axes, ExtraColumn, OutputFormat, Table, choose_bones};
@@ -16,13 +15,15 @@ use throng_walkers::trajectory::{self, Trajectories, ZMeaning};
 
 /// Turns pedestrian trajectories into walking people.
 ///
-/// It reads PeTrack and PedPy text, JuPedSim SQLite, Vadere steps and CSV. OUT is a page to watch
-/// (.html), skinned mannequins (.glb), or a table of bone positions (.csv). The poses are
-/// synthesised from the positions; they are not measured.
+/// It reads PeTrack and PedPy text, HDF5 of the Jülich archive, CSV, and the files of JuPedSim,
+/// Vadere, Viswalk, Pathfinder and SUMO. OUT is a page to watch (.html), skinned mannequins (.glb),
+/// or a table of bone positions (.csv). The poses are synthesised from the positions; they are not
+/// measured.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   throng animate bottleneck.txt -o bottleneck.html --walls geometry.wkt
   throng animate corridor.txt --fps 16 --unit cm --trim 10..30 -o corridor.glb
+  throng animate eth.txt --order frame,id,x,y --fps 25 -o eth.html
   throng animate station.csv --z elevation -o station.html
   throng animate run.sqlite --ids 0..500 --bones hips,leftFoot,rightFoot \\
       --axes input --columns frame,heading,contacts -o part-0.csv")]
@@ -32,14 +33,21 @@ pub struct Args {
     file: PathBuf,
     #[command(flatten)]
     destination: Destination,
-    /// The input's frames a second, where it does not say.
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    /// The input's frames a second, where it does not say. It may be a fraction, such as 30000/1001.
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = parse_fps)]
     fps: Option<f64>,
     /// The input's unit, where it does not say: m, cm, mm, in, or a number of metres.
     #[arg(long, value_name = "U", value_parser = parse_unit)]
     unit: Option<f64>,
-    /// What the input's z means. By default it is body height in a file that counts frames, if it
-    /// looks like one, and is otherwise ignored.
+    /// The columns of a table without a header, such as frame,id,x,y. The name _ skips one.
+    #[arg(long, value_name = "NAME,…", value_delimiter = ',')]
+    order: Vec<String>,
+    /// The input's vertical axis: y or z. By default it is z, unless y is absent, or stays level
+    /// while z moves.
+    #[arg(long, value_name = "AXIS")]
+    up: Option<Up>,
+    /// What the input's vertical coordinate means. By default it is body height in a file that
+    /// counts frames, if it looks like one, and is otherwise ignored.
     #[arg(long, value_enum, value_name = "MEANING")]
     z: Option<ZFlag>,
     /// Use the rig, bodies and gaits of this archive, in place of the built-in humanoid.
@@ -65,7 +73,8 @@ pub struct Args {
     /// default it is 2 s, or four of its usual steps if that is more.
     #[arg(long, value_name = "SECONDS", value_parser = parse_gap)]
     max_gap: Option<f64>,
-    /// Draw these walls on a page, in place of the file's own: WKT in metres.
+    /// Draw these walls on a page, in place of the file's own: WKT in metres, or a Vadere
+    /// .scenario.
     #[arg(long, value_name = "FILE.wkt")]
     walls: Option<PathBuf>,
     #[command(flatten)]
@@ -92,7 +101,7 @@ enum ZFlag {
 enum AxesFlag {
     /// The ground point (x, y) is at (x, 0, −y).
     YUp,
-    /// The ground point (x, y) is at (x, y, 0), in metres.
+    /// Those of the input, in metres. With z up, the ground point (x, y) is at (x, y, 0).
     Input,
 }
 
@@ -125,6 +134,12 @@ fn parse_trim(text: &str) -> std::result::Result<Range<f64>, &'static str> {
         .ok_or("expected seconds in rising order, such as 10..30.5 or ..60")
 }
 
+fn parse_fps(text: &str) -> std::result::Result<f64, &'static str> {
+    let (frames, seconds) = text.split_once('/').unwrap_or((text, "1"));
+    let rate = frames.parse::<f64>().and_then(|frames| Ok(frames / seconds.parse::<f64>()?));
+    rate.map_err(|_| "expected frames a second, such as 25 or 30000/1001")
+}
+
 fn parse_gap(text: &str) -> std::result::Result<f64, &'static str> {
     text.parse().ok().filter(|&seconds| seconds > 0.0).ok_or("expected seconds above 0")
 }
@@ -134,13 +149,14 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         .destination
         .apart_from([&args.file].into_iter().chain(&args.archive).chain(&args.walls))?;
     let format = OutputFormat::of(output)?;
-    let options = trajectory::TrajectoryOptions { fps: args.fps, unit: args.unit };
     let z = args.z.map(|flag| match flag {
         ZFlag::Elevation => ZMeaning::Elevation,
         ZFlag::Height => ZMeaning::BodyHeight,
         ZFlag::None => ZMeaning::Nothing,
     });
-    let trajectories = trajectory::read_with_z(&args.file, &options, z, console)?;
+    let Args { fps, unit, up, .. } = args;
+    let options = trajectory::TrajectoryOptions { fps, unit, up, z, order: args.order.clone() };
+    let trajectories = trajectory::read(&args.file, &options, console)?;
     console.note(&format!("{}: {}", args.file.display(), contents(&trajectories)));
     let cast = match &args.archive {
         Some(archive) => Cast::read(archive, &args.clips, console)?,
@@ -171,7 +187,7 @@ fn contents(trajectories: &Trajectories) -> String {
     let Trajectories { format, fps, agents, .. } = trajectories;
     let [first, last] = trajectories.ids();
     let [start, end] = trajectories.span();
-    let rate = fps.map(|fps| format!(" at {fps} fps")).unwrap_or_default();
+    let rate = fps.map(|fps| format!(" at {} fps", (fps * 1e4).round() / 1e4)).unwrap_or_default();
     let people = people(agents.len());
     format!("{format}, {people}, ids {first} to {last}, from {start:.2} s to {end:.2} s{rate}")
 }
@@ -194,7 +210,8 @@ impl Args {
             console.warn("--axes and --columns apply to .csv only");
             return Ok(table);
         }
-        table.axes = if self.axes == AxesFlag::Input { Axes::ZUp } else { Axes::YUp };
+        let is_z_up = self.axes == AxesFlag::Input && trajectories.up == Up::Z;
+        table.axes = if is_z_up { Axes::ZUp } else { Axes::YUp };
         let no_frames = || {
             Error::new(
                 "its times are uneven, so it has no frame numbers",
@@ -229,6 +246,8 @@ impl Args {
         }
         let given = self.walls.as_ref().map(|path| trajectory::read_walls(path)).transpose()?;
         let walls = given.as_ref().unwrap_or(&trajectories.walls).iter();
-        Ok(walls.map(|wall| wall.iter().map(|&[x, y]| [x, -y]).collect()).collect())
+        // Walls are in the input's own coordinates, which with y up are x and z already.
+        let sign = if trajectories.up == Up::Y { 1.0 } else { -1.0 };
+        Ok(walls.map(|wall| wall.iter().map(|&[x, y]| [x, sign * y]).collect()).collect())
     }
 }

@@ -375,7 +375,12 @@ fn people_follow_real_trajectories_on_planted_feet() {
         ("crowdit.csv", None, None),
     ];
     for (file, fps, unit) in files {
-        assert_walks(&Scratch::new(), file, trajectory::TrajectoryOptions { fps, unit }, &[]);
+        assert_walks(
+            &Scratch::new(),
+            file,
+            trajectory::TrajectoryOptions { fps, unit, ..Default::default() },
+            &[],
+        );
     }
 }
 

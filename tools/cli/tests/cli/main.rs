@@ -19,4 +19,5 @@ mod pair;
 mod printing;
 mod support;
 mod table;
+mod trajectories;
 mod viewer;

@@ -10,9 +10,9 @@ use super::streamed::StreamedGlb;
 use serde_json::{Value, json};
 use std::io::{self, Write};
 use std::path::Path;
-use throng_asset::Report;
 use throng_asset::math::skin_of_all_bones;
 use throng_asset::math::{Mat4, Transform, Vec3, from_affine};
+use throng_asset::{Error, Report, Result};
 use throng_files::export::format::{bone_nodes, key_times, on_one_side};
 use throng_formats::{Local, Rig, Skeleton};
 use throng_viewer::Mannequin;
@@ -21,6 +21,8 @@ use throng_viewer::Mannequin;
 pub(super) const MAX_BYTES: f64 = 2e9;
 /// Single precision tells milliseconds apart up to about this many seconds.
 const LATEST_START: f64 = 10_000.0;
+/// The times of keys must be told apart this many times within a frame, or the motion stutters.
+const TIMES_PER_FRAME: f64 = 4.0;
 /// Keys that differ by less than this share of their size are the same but for rounding.
 const ROUNDING: f32 = 2e-4;
 /// A queued local is a translation, a rotation and a scale: ten numbers.
@@ -43,6 +45,26 @@ pub(super) fn estimate(setup: &RecordingSetup, look: usize) -> f64 {
     let bones = setup.looks[look].skeleton.bones.len() as f64;
     // A person costs some JSON for each bone, and a frame mostly a 16-byte rotation for each.
     count.people as f64 * (1500.0 + 600.0 * bones) + count.frames as f64 * (40.0 + 16.0 * bones)
+}
+
+/// Whether single precision holds the times of frames up to this one.
+fn is_precise(frame: i64, rate: f64) -> bool {
+    let time = (frame as f64 / rate) as f32;
+    f64::from(time.next_up() - time) * rate * TIMES_PER_FRAME <= 1.0
+}
+
+/// Refuses frames that span so long a time that the last of them would run together.
+pub(super) fn check_span(setup: &RecordingSetup) -> Result<()> {
+    let frames = setup.frames.end - setup.frames.start;
+    if is_precise(frames, setup.rate) {
+        return Ok(());
+    }
+    let [start, end] =
+        [setup.frames.start, setup.frames.end - 1].map(|frame| frame as f64 / setup.rate);
+    Err(Error::new(
+        format!("glTF's single precision cannot tell frames apart from {start:.0} s to {end:.0} s"),
+        format!("write a part with {}, or write .csv", setup.thinning),
+    ))
 }
 
 /// One person's local transforms.
@@ -118,7 +140,9 @@ impl GlbWriter {
         let rate = setup.rate;
         let origin = setup.origin;
         let start = first as f64 / rate;
-        let zero = if (0.0..=LATEST_START).contains(&start) { 0 } else { first };
+        let keeps_clock =
+            (0.0..=LATEST_START).contains(&start) && is_precise(setup.frames.end, rate);
+        let zero = if keeps_clock { 0 } else { first };
         if zero != 0 {
             report.warn(&format!(
                 "glTF cannot hold a clock that starts at {start} s, so it starts at 0"

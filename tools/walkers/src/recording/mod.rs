@@ -130,6 +130,9 @@ impl RecordingSetup {
     ) -> Result<()> {
         let format = OutputFormat::of(path)?;
         self.check_size(format).map_err(|error| error.in_file(path))?;
+        if format == OutputFormat::Glb {
+            glb::check_span(self).map_err(|error| error.in_file(path))?;
+        }
         // The system's temporary folder may be memory.
         let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         let folder = folder.unwrap_or(Path::new("."));

@@ -1,8 +1,11 @@
 //! What a trajectory file holds, whatever its format.
 
-use super::walls::Wall;
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
+use throng_files::import::Up;
+
+/// A line of two or more ground points (x, y) in metres. A ring ends on its first point.
+pub type Wall = Vec<[f64; 2]>;
 
 /// Metres that a person may be tall. Any other height in a file is a floor's or a marker's.
 pub(crate) const BODY_HEIGHTS: RangeInclusive<f64> = 0.8..=2.4;
@@ -16,8 +19,16 @@ pub enum TrajectoryFormat {
     JuPedSim,
     /// One row for each step, from its start to its end.
     Vadere,
-    /// A table whose header row names its columns.
+    /// A table whose columns its header row or `--order` names.
     Csv,
+    /// Viswalk's record of pedestrians.
+    Viswalk,
+    /// SUMO's floating car data, as a table.
+    Sumo,
+    /// HDF5 of the Jülich data archive or of JuPedSim.
+    Hdf5,
+    /// Pathfinder's occupant history as JSON.
+    Pathfinder,
 }
 
 impl Display for TrajectoryFormat {
@@ -27,6 +38,10 @@ impl Display for TrajectoryFormat {
             Self::JuPedSim => "JuPedSim SQLite",
             Self::Vadere => "Vadere steps",
             Self::Csv => "CSV",
+            Self::Viswalk => "Viswalk text",
+            Self::Sumo => "SUMO CSV",
+            Self::Hdf5 => "HDF5",
+            Self::Pathfinder => "Pathfinder JSON",
         })
     }
 }
@@ -64,6 +79,8 @@ pub struct Trajectories {
     pub format: TrajectoryFormat,
     /// The frame rate, if the file counts frames or states one.
     pub fps: Option<f64>,
+    /// The file's vertical axis. Where it is y, a ground point is the file's (x, −z).
+    pub up: Up,
     /// At least one, sorted by id.
     pub agents: Vec<Agent>,
     /// Whether the samples have the file's z as their elevation.

@@ -1,7 +1,7 @@
 //! Sorts rows, in whatever order they come, into agents.
 
 use super::text::excerpt;
-use super::{Agent, BODY_HEIGHTS, Sample};
+use super::{Agent, Sample};
 use std::collections::HashMap;
 use throng_asset::{Error, Report, Result};
 
@@ -92,12 +92,7 @@ impl Gatherer {
         let middle = heights.len() / 2;
         let height = (!heights.is_empty())
             .then(|| *heights.select_nth_unstable_by(middle, f64::total_cmp).1);
-        Ok(Agent {
-            id,
-            label,
-            height: height.filter(|height| BODY_HEIGHTS.contains(height)),
-            samples,
-        })
+        Ok(Agent { id, label, height, samples })
     }
 
     fn seconds(&self, time: f64) -> f64 {

@@ -1,19 +1,26 @@
-//! The frame rate and unit that a user gives, and how they are held against a file's own.
+//! What a user says about a file, and how that is held against the file's own word.
 
-use super::units;
+use super::{TrajectoryFormat, ZMeaning, units};
 use throng_asset::{Error, Result};
+use throng_files::import::Up;
 
 /// The share by which a flag may differ from the file and still agree, as 29.97 does with
 /// 30000/1001.
 const AGREEMENT: f64 = 1e-4;
 
 /// What the user says about a file that does not say so itself. Contradicting a file is an error.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct TrajectoryOptions {
     /// Frames a second.
     pub fps: Option<f64>,
     /// Metres in one unit of the file.
     pub unit: Option<f64>,
+    /// The axis that points up.
+    pub up: Option<Up>,
+    /// What the coordinate along that axis means.
+    pub z: Option<ZMeaning>,
+    /// The names of a table's columns, with `_` for one that is not read.
+    pub order: Vec<String>,
 }
 
 impl TrajectoryOptions {
@@ -24,6 +31,22 @@ impl TrajectoryOptions {
             }
         }
         Ok(())
+    }
+
+    /// Fails if `--up` contradicts a format in which z is always up.
+    pub(super) fn require_z_up(&self, format: TrajectoryFormat) -> Result<()> {
+        if self.up == Some(Up::Y) {
+            return Err(Error::new(format!("z is up in {format}, --up says y"), "leave --up out"));
+        }
+        Ok(())
+    }
+
+    /// Fails if `--order` or `--up` would rearrange a format that is no text table.
+    pub(super) fn require_own_columns(&self, format: TrajectoryFormat) -> Result<()> {
+        if !self.order.is_empty() {
+            return Err(Error::new(format!("{format} names its own columns"), "leave --order out"));
+        }
+        self.require_z_up(format)
     }
 
     /// The frame rate, from the file or else from the user.
@@ -38,6 +61,11 @@ impl TrajectoryOptions {
     }
 }
 
+/// Whether two rates or units are the same but for rounding.
+pub(super) fn agree(one: f64, other: f64) -> bool {
+    (one / other - 1.0).abs() <= AGREEMENT
+}
+
 fn agreed(
     stated: Option<f64>,
     given: Option<f64>,
@@ -45,7 +73,7 @@ fn agreed(
     in_words: impl Fn(f64, f64) -> (String, String),
 ) -> Result<Option<f64>> {
     match stated.zip(given) {
-        Some((stated, given)) if (stated / given - 1.0).abs() > AGREEMENT => {
+        Some((stated, given)) if !agree(stated, given) => {
             let (stated, given) = in_words(stated, given);
             let remedy = format!("leave {flag} out, or correct the file");
             Err(Error::new(format!("the file says {stated}, {flag} says {given}"), remedy))

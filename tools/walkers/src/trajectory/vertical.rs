@@ -1,8 +1,10 @@
-//! Decides what a file's z means, and says so.
+//! Decides what a file's vertical coordinate means, and says so. It is called z here, whichever
+//! axis is up.
 
 use super::gather::LARGEST;
 use super::{Agent, BODY_HEIGHTS};
 use throng_asset::{Error, Report, Result};
+use throng_files::import::Up;
 
 /// A z that changes by more than these metres along a path is no body height. A head bobs, and a
 /// tracker errs, by much less.
@@ -26,6 +28,11 @@ pub enum ZMeaning {
     Nothing,
 }
 
+/// What a file calls its second axis on the ground, and its vertical one.
+pub(super) fn axis_names(up: Up) -> [&'static str; 2] {
+    if up == Up::Y { ["z", "y"] } else { ["y", "z"] }
+}
+
 /// What kind of z a file has.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum ZColumn {
@@ -38,13 +45,14 @@ pub(super) enum ZColumn {
 
 impl ZColumn {
     /// Fails if a meaning is given to a z that is not there.
-    pub fn require(self, meaning: Option<ZMeaning>) -> Result<()> {
+    pub fn require(self, meaning: Option<ZMeaning>, up: Up) -> Result<()> {
         if self != Self::Absent || matches!(meaning, None | Some(ZMeaning::Nothing)) {
             return Ok(());
         }
+        let [_, z] = axis_names(up);
         Err(Error::new(
-            "--z says what z means, but the file has no z column",
-            "leave --z out, or add a column such as \"z\" or \"pos_z\"",
+            format!("--z says what {z} means, but the file has no {z} column"),
+            format!("leave --z out, or add a column such as \"{z}\" or \"pos_{z}\""),
         ))
     }
 }
@@ -58,6 +66,15 @@ pub(super) fn checked(elevation: f64) -> Result<f64> {
     Err(Error::new(problem, "correct it or remove the row"))
 }
 
+/// The lowest, the median and the highest of the finite values, but for a tracker's slips.
+pub(super) fn spread(values: impl Iterator<Item = f64>) -> Option<[f64; 3]> {
+    let mut values = Vec::from_iter(values.filter(|value| value.is_finite()));
+    let last = values.len().checked_sub(1)?;
+    let slips = (values.len() as f64 * SLIPS) as usize;
+    let ranks = [slips, values.len() / 2, last - slips];
+    Some(ranks.map(|rank| *values.select_nth_unstable_by(rank, f64::total_cmp).1))
+}
+
 /// One agent's values of z.
 #[derive(Clone, Copy)]
 struct ZSpread {
@@ -67,15 +84,8 @@ struct ZSpread {
 
 impl ZSpread {
     fn of(agent: &Agent) -> Option<Self> {
-        let values = agent.samples.iter().map(|sample| sample.elevation);
-        let mut values = Vec::from_iter(values.filter(|z| z.is_finite()));
-        values.sort_by(f64::total_cmp);
-        let slips = (values.len() as f64 * SLIPS) as usize;
-        let median = *values.get(values.len() / 2)?;
-        Some(Self {
-            median,
-            changes: values[values.len() - 1 - slips] - values[slips] > MOST_CHANGE,
-        })
+        let [low, median, high] = spread(agent.samples.iter().map(|sample| sample.elevation))?;
+        Some(Self { median, changes: high - low > MOST_CHANGE })
     }
 
     fn height(self) -> Option<f64> {
@@ -89,22 +99,24 @@ pub(super) fn settle(
     agents: &mut [Agent],
     column: ZColumn,
     meaning: Option<ZMeaning>,
+    up: Up,
     report: &dyn Report,
 ) -> bool {
+    let [_, z] = axis_names(up);
     if meaning == Some(ZMeaning::Elevation) {
         let all = agents.iter().flat_map(|agent| &agent.samples).map(|sample| sample.elevation);
         let low = all.clone().fold(f64::INFINITY, f64::min);
         let high = all.fold(f64::NEG_INFINITY, f64::max);
-        report.note(&format!("z is taken for elevation, from {low:.2} m to {high:.2} m"));
+        report.note(&format!("{z} is taken for elevation, from {low:.2} m to {high:.2} m"));
         return true;
     }
     if meaning == Some(ZMeaning::Nothing) {
-        report.note("z is ignored");
+        report.note(&format!("{z} is ignored"));
     } else if column != ZColumn::Absent {
         let spreads = Vec::from_iter(agents.iter().map(ZSpread::of));
         let heights = match meaning {
-            Some(_) => Some(stated_heights(&spreads, report)),
-            None => guessed_heights(&spreads, column, report),
+            Some(_) => Some(stated_heights(&spreads, z, report)),
+            None => guessed_heights(&spreads, column, z, report),
         };
         for (agent, height) in agents.iter_mut().zip(heights.into_iter().flatten()) {
             agent.height = height;
@@ -117,14 +129,14 @@ pub(super) fn settle(
     false
 }
 
-fn stated_heights(spreads: &[Option<ZSpread>], report: &dyn Report) -> Vec<Option<f64>> {
+fn stated_heights(spreads: &[Option<ZSpread>], z: &str, report: &dyn Report) -> Vec<Option<f64>> {
     let heights = Vec::from_iter(spreads.iter().map(|spread| spread.and_then(ZSpread::height)));
-    report.note("z is taken for body height");
+    report.note(&format!("{z} is taken for body height"));
     let lacking = heights.iter().filter(|height| height.is_none()).count();
     if lacking > 0 {
         let (low, high) = (BODY_HEIGHTS.start(), BODY_HEIGHTS.end());
         report.warn(&format!(
-            "z is not from {low} m to {high} m for {lacking} of the agents, who get usual heights; \
+            "{z} is not from {low} m to {high} m for {lacking} of the agents, who get usual heights; \
              check --z and --unit"
         ));
     }
@@ -135,6 +147,7 @@ fn stated_heights(spreads: &[Option<ZSpread>], report: &dyn Report) -> Vec<Optio
 fn guessed_heights(
     spreads: &[Option<ZSpread>],
     column: ZColumn,
+    z: &str,
     report: &dyn Report,
 ) -> Option<Vec<Option<f64>>> {
     let changing = spreads.iter().flatten().filter(|spread| spread.changes).count();
@@ -148,20 +161,21 @@ fn guessed_heights(
     if changing > 0 {
         let outcome = if is_height { "ignored for them" } else { "ignored" };
         report.warn(&format!(
-            "z changes by over {MOST_CHANGE} m along the paths of {changing} of the agents, so it \
-             is no body height and is {outcome}; pass --z elevation to stand people at it, or --z none"
+            "{z} changes by over {MOST_CHANGE} m along the paths of {changing} of the agents, so it \
+             is no body height and is {outcome}; pass --z elevation to stand people at it, or --z none, \
+             or --up if another axis is up"
         ));
     }
     match usual {
         Some(usual) if is_height => report.note(&format!(
-            "z is taken for body height, which is {usual:.2} m at the median; --z chooses otherwise"
+            "{z} is taken for body height, which is {usual:.2} m at the median; --z chooses otherwise"
         )),
         Some(usual) => report.warn(&format!(
-            "z is {usual:.2} m at the median, which is too low for body height, so it is ignored; \
+            "{z} is {usual:.2} m at the median, which is too low for body height, so it is ignored; \
              pass --z height if people are that small, --z elevation if they stand at it, or --z none"
         )),
         None if changing > 0 => {}
-        None => report.note("z is ignored; --z elevation stands people at it"),
+        None => report.note(&format!("{z} is ignored; --z elevation stands people at it")),
     }
     is_height.then_some(heights)
 }

@@ -1,27 +1,34 @@
-//! Reads walls from well-known text (WKT).
+//! Reads walls from well-known text (WKT), or from a Vadere scenario.
 
-use super::text::{decode, excerpt, unpacked};
+use super::limits::{Allowance, read_rest};
+use super::text::{decode, excerpt, is_json};
+use super::{Wall, scenario};
 use std::path::Path;
 use throng_asset::{Error, Result};
-
-/// A line of two or more ground points (x, y) in metres. A ring ends on its first point.
-pub type Wall = Vec<[f64; 2]>;
 
 const REMEDY: &str = "give WKT such as POLYGON ((0 0, 4 0, 4 2, 0 2, 0 0))";
 /// The shapes that have walls, after any `MULTI`.
 const LINES: [&str; 2] = ["LINESTRING", "LINEARRING"];
 const RINGS: [&str; 2] = ["POLYGON", "TRIANGLE"];
 
-/// Reads a WKT file in metres.
+/// Reads a file of walls in metres.
 pub fn read_walls(path: &Path) -> Result<Vec<Wall>> {
-    let bytes = std::fs::read(path).map_err(|cause| Error::reading(path, cause))?;
-    parse_walls(&bytes).map_err(|error| error.in_file(path))
+    let file = std::fs::File::open(path).map_err(|cause| Error::reading(path, cause))?;
+    let mut bytes = Vec::new();
+    let walls = read_rest(file, path, &mut bytes).and_then(|()| parse_walls(&bytes));
+    walls.map_err(|error| error.in_file(path))
+}
+
+/// Reads the bytes of a file of walls.
+pub fn parse_walls(bytes: &[u8]) -> Result<Vec<Wall>> {
+    let text = decode(&Allowance::for_size(bytes.len() as u64).unpacked(bytes)?)?;
+    if is_json(&text) { scenario::walls(&text) } else { well_known(&text) }
 }
 
 /// Every ring and line of the polygons, line strings and collections of them in some WKT. Points,
 /// heights and the text around the shapes, such as the other cells of a CSV file, are passed over.
-pub fn parse_walls(bytes: &[u8]) -> Result<Vec<Wall>> {
-    let text = decode(&unpacked(bytes)?)?.to_ascii_uppercase();
+fn well_known(text: &str) -> Result<Vec<Wall>> {
+    let text = text.to_ascii_uppercase();
     let fault = |offset: usize, problem: String| {
         Error::new(format!("line {}: {problem}", text[..offset].matches('\n').count() + 1), REMEDY)
     };

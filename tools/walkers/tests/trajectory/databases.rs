@@ -1,5 +1,4 @@
-use crate::{UNSAID, read, refusal, rows};
-use throng_walkers::trajectory::TrajectoryOptions;
+use crate::{UNSAID, given, read, refusal, rows};
 
 fn database(version: u32, rest: &str) -> Vec<u8> {
     let folder = tempfile::tempdir().unwrap();
@@ -49,6 +48,19 @@ fn bad_databases_are_refused() {
     assert!(refusal(database(2, &hole), UNSAID).contains("row 2 of trajectory_data: pos_x"));
     assert!(refusal(database(2, view), UNSAID).contains("no table \"trajectory_data\""));
     assert!(refusal(&whole[..whole.len() / 2], UNSAID).contains("give a whole database"));
-    let other_rate = TrajectoryOptions { fps: Some(3.0), unit: None };
+    let other_rate = given(Some(3.0), None);
     assert!(refusal(&whole, other_rate).contains("the file says 2.5 fps, --fps says 3"));
+}
+
+#[test]
+fn a_generated_column_is_refused_before_it_is_computed() {
+    let table = |columns: &str| {
+        database(2, &format!("{BARE} ALTER TABLE trajectory_data ADD COLUMN {columns};"))
+    };
+    let message = refusal(table("pos_z AS (frame + 1)"), UNSAID);
+    assert!(message.contains("\"pos_z\" of trajectory_data is generated"), "{message}");
+    assert_eq!(rows(&read(table("speed AS (frame + 1)"))), [(5, [0.4, 1.0, 2.0])]);
+    let geometry = format!("{BARE} CREATE TABLE geometry(hash, wkt AS (hash || 'POINT (0 0)'));");
+    let (found, said) = crate::read_with(database(2, &geometry), UNSAID);
+    assert!(found.walls.is_empty() && said.contains("\"wkt\" of geometry is generated"), "{said}");
 }

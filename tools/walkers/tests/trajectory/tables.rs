@@ -1,4 +1,4 @@
-use crate::{UNSAID, read, refusal, rows};
+use crate::{UNSAID, given, read, refusal, rows};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use std::io::Write;
@@ -79,17 +79,9 @@ fn refusals_name_the_cause_and_the_flag() {
             "no unit in the file; pass --unit m or cm",
         ),
         ("id,frame,x,y\n1,0,0,0\n", UNSAID, "no frame rate in the file; pass --fps"),
-        (
-            stated,
-            TrajectoryOptions { fps: Some(16.0), unit: None },
-            "the file says 25 fps, --fps says 16",
-        ),
-        (
-            stated,
-            TrajectoryOptions { fps: None, unit: Some(0.01) },
-            "the file says m, --unit says cm",
-        ),
-        (stated, TrajectoryOptions { fps: Some(0.0), unit: None }, "--fps is 0"),
+        (stated, given(Some(16.0), None), "the file says 25 fps, --fps says 16"),
+        (stated, given(None, Some(0.01)), "the file says m, --unit says cm"),
+        (stated, given(Some(0.0), None), "--fps is 0"),
         ("# framerate: -5\n# x/m\n1 0 0 0\n", UNSAID, "line 1: the frame rate is -5"),
         (
             "a,b,c,d\n1,2,3,4\n",
@@ -124,14 +116,11 @@ fn a_clock_or_unit_that_is_likely_misread_gives_a_warning() {
         parse(text.as_bytes(), &options, &report).unwrap();
         report.into_inner().unwrap().join("\n")
     };
-    let (rate, centimetres) = (
-        TrajectoryOptions { fps: Some(25.0), unit: None },
-        TrajectoryOptions { fps: None, unit: Some(0.01) },
-    );
+    let (rate, centimetres) = (given(Some(25.0), None), given(None, Some(0.01)));
     let milliseconds = "id,timestamp,x,y\n1,0,0,0\n1,500,0.7,0\n";
     assert!(warnings(milliseconds, UNSAID).contains("only 1.4 mm/s"));
     assert!(warnings(PLAIN, centimetres).contains("check --unit"));
-    assert!(warnings("id,t,x,y\n1,0,0,0\n1,1,0.05,0\n", rate).contains("read as seconds"));
+    assert!(warnings("id,t,x,y\n1,0,0,0\n1,1,0.05,0\n", rate.clone()).contains("read as seconds"));
     assert_eq!([warnings(PLAIN, UNSAID), warnings(PLAIN, rate)], ["", ""]);
 }
 

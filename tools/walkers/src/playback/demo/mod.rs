@@ -14,6 +14,7 @@ use std::time::{Duration, Instant};
 use throng::Waypoint;
 use throng_asset::math::narrow;
 use throng_asset::{Report, Result};
+use throng_files::import::Up;
 use throng_viewer::{Colouring, HeightField, Page};
 use ultraviolet::{DVec2, DVec3};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
@@ -151,7 +152,14 @@ fn streams() -> Trajectories {
     }
     agents.sort_by_key(|agent| agent.id);
     let format = TrajectoryFormat::Csv;
-    Trajectories { format, fps: Some(RATE), agents, has_elevations: true, walls: Vec::new() }
+    Trajectories {
+        format,
+        fps: Some(RATE),
+        up: Up::Z,
+        agents,
+        has_elevations: true,
+        walls: Vec::new(),
+    }
 }
 
 fn advance(walking: &mut [Pedestrian]) {

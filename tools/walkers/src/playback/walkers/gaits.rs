@@ -1,8 +1,10 @@
 //! Finds the idle and the gaits of any archive, and makes each a loop on the spot.
 //!
 //! A pack says what kind each clip is. A plain import does not, so there they are told by their
-//! measured figures, and among those that fit by their names.
+//! measured figures, and among those that fit by their names. Only a steady stretch is a gait: a
+//! take that starts, stops, turns or changes its pace is used only for want of a steady one.
 
+use super::steadiness::{stays, steady_part};
 use super::tempo;
 use throng_asset::json::Names;
 use throng_asset::motion::{self, RootMode};
@@ -47,7 +49,7 @@ pub(super) fn prepared(
     let mut chosen =
         names.iter().map(|name| known.find(name, report)).collect::<Result<Vec<_>>>()?;
     if chosen.is_empty() {
-        chosen = found(&infos, hips);
+        chosen = found(archive, &infos, hips)?;
     }
     chosen.sort_unstable();
     chosen.dedup();
@@ -88,7 +90,7 @@ fn is_run(info: &ClipInfo, hips: f32) -> bool {
     speed(info) > FASTEST_WALK * hips.sqrt()
 }
 
-fn found(infos: &[&ClipInfo], hips: f32) -> Vec<usize> {
+fn found(archive: &Archive, infos: &[&ClipInfo], hips: f32) -> Result<Vec<usize>> {
     let all = |test: &dyn Fn(&ClipInfo) -> bool| {
         Vec::from_iter(
             (0..infos.len()).filter(|&at| infos[at].additive.is_none() && test(infos[at])),
@@ -105,27 +107,70 @@ fn found(infos: &[&ClipInfo], hips: f32) -> Vec<usize> {
         let steps = |info: &ClipInfo| {
             motion::FOOT_DOWN.iter().all(|name| info.markers.iter().any(|cue| cue.name == *name))
         };
-        // Walks and runs are chosen apart, so that a plainly named run cannot displace the only
-        // walk.
-        let of_kind = |runs: bool| {
-            let fits = |info: &ClipInfo| is_upright(info) && moves(info) && steps(info);
-            plainest(infos, all(&|info| fits(info) && is_run(info, hips) == runs), &GAIT_WORDS)
-        };
-        gaits = [false, true].map(of_kind).concat();
+        let mut fitting = all(&|info| is_upright(info) && moves(info) && steps(info));
         // Beside a clip that is called a gait, one that is not is likely a dodge or an attack.
         let is_named = |&at: &usize| oddness(infos[at], &GAIT_WORDS) < usize::MAX;
-        if gaits.iter().any(is_named) {
-            gaits.retain(is_named);
+        if fitting.iter().any(is_named) {
+            fitting.retain(is_named);
         }
-        gaits = distinct(infos, gaits);
+        gaits = steadiest(archive, infos, fitting, hips)?;
     }
-    let idle = all(&|info| info.kind == ClipKind::Idle).first().copied().or_else(|| {
-        let idles = all(&|info| {
-            is_upright(info) && !moves(info) && oddness(info, &IDLE_WORDS) < usize::MAX
-        });
-        plainest(infos, idles, &IDLE_WORDS).first().copied()
-    });
-    gaits.into_iter().chain(idle).collect()
+    let mut idles = all(&|info| info.kind == ClipKind::Idle);
+    if idles.is_empty() {
+        let is_named = |info: &ClipInfo| oddness(info, &IDLE_WORDS) < usize::MAX;
+        let mut still = Vec::new();
+        // The feet of a take such as `StandToWalk` stand for most of it, but then it walks off.
+        for at in all(&|info| is_upright(info) && !moves(info) && is_named(info)) {
+            let take = as_take(archive.rig(), Clip::decode(archive, at)?);
+            still.extend(stays(archive.rig(), &take, hips.into()).then_some(at));
+        }
+        idles = plainest(infos, still, &IDLE_WORDS);
+    }
+    Ok(gaits.into_iter().chain(idles.first().copied()).collect())
+}
+
+/// The plainest of the clips that are steady throughout. The steady part of another is added if it
+/// is the only walk, or the only run, that goes its way.
+fn steadiest(
+    archive: &Archive,
+    infos: &[&ClipInfo],
+    fitting: Vec<usize>,
+    hips: f32,
+) -> Result<Vec<usize>> {
+    let rig = archive.rig();
+    let mut steady = Vec::new();
+    let mut changing = Vec::new();
+    for at in fitting {
+        let take = as_take(rig, Clip::decode(archive, at)?);
+        let changes = !is_cycle(rig, &take, hips) && steady_part(rig, &take, hips.into()).is_some();
+        if changes { changing.push(at) } else { steady.push(at) }
+    }
+    // Walks and runs are chosen apart, so that a plainly named run cannot displace the only walk.
+    let plainest_of = |clips: &[usize]| {
+        let (runs, walks) = clips.iter().partition(|&&at| is_run(infos[at], hips));
+        [walks, runs].map(|kind| plainest(infos, kind, &GAIT_WORDS)).concat()
+    };
+    let mut gaits = distinct(infos, plainest_of(&steady));
+    let mut loops = Vec::new();
+    let looped = |at: usize| Ok::<_, Error>(as_loop(rig, Clip::decode(archive, at)?, hips).info);
+    for &at in gaits.iter().filter(|_| !changing.is_empty()) {
+        loops.push(looped(at)?);
+    }
+    let changing = plainest_of(&changing);
+    for &at in &changing {
+        let take = as_take(rig, Clip::decode(archive, at)?);
+        if steady_cycle(rig, &take, hips).is_none() {
+            continue;
+        }
+        let info = looped(at)?;
+        if !loops.iter().any(|other: &ClipInfo| other.kind == info.kind && go_one_way(other, &info))
+        {
+            gaits.push(at);
+            loops.push(info);
+        }
+    }
+    // Even a stride that is not quite steady is better than none.
+    Ok(if gaits.is_empty() { distinct(infos, changing) } else { gaits })
 }
 
 /// How many words of a name say something unusual. It is `usize::MAX` if none is one of `wanted`.
@@ -151,9 +196,8 @@ fn distinct(infos: &[&ClipInfo], gaits: Vec<usize>) -> Vec<usize> {
     let mut kept: Vec<usize> = Vec::new();
     for gait in gaits {
         let is_like = |&other: &usize| {
-            let [a, b] = [gait, other].map(|at| velocity(infos[at]));
             let [u, v] = [gait, other].map(|at| speed(infos[at]));
-            a[0] * b[0] + a[1] * b[1] > SAME_WAY * u * v && u.max(v) < DISTINCT * u.min(v)
+            go_one_way(infos[gait], infos[other]) && u.max(v) < DISTINCT * u.min(v)
         };
         if !kept.iter().any(is_like) {
             kept.push(gait);
@@ -162,21 +206,45 @@ fn distinct(infos: &[&ClipInfo], gaits: Vec<usize>) -> Vec<usize> {
     kept
 }
 
+fn go_one_way(one: &ClipInfo, other: &ClipInfo) -> bool {
+    let [a, b] = [one, other].map(velocity);
+    a[0] * b[0] + a[1] * b[1] > SAME_WAY * speed(one) * speed(other)
+}
+
+/// A clip as it was captured: whole poses that hold its travel, with no added one at its start.
+fn as_take(rig: &Rig, mut clip: Clip) -> Clip {
+    motion::add_to_rest(rig, &mut clip);
+    motion::restore_root(rig, &mut clip);
+    if motion::starts_with_added_pose(&clip) {
+        clip = motion::trim(&clip, clip.frame_time(1), f64::INFINITY);
+    }
+    clip
+}
+
+fn is_cycle(rig: &Rig, take: &Clip, hips: f32) -> bool {
+    motion::seam(rig, take).distance <= f64::from(WIDEST_SEAM * hips)
+}
+
+fn best_cycle(rig: &Rig, take: &Clip) -> Option<Clip> {
+    motion::best_cycle(rig, take).map(|(start, end)| motion::trim(take, start, end))
+}
+
+/// The best cycle in the steady part of a take that is not steady throughout.
+fn steady_cycle(rig: &Rig, take: &Clip, hips: f32) -> Option<Clip> {
+    let part = steady_part(rig, take, hips.into())?;
+    best_cycle(rig, &motion::trim(take, part.start, part.end))
+}
+
 /// A clip as an idle or a gait: one cycle, over the origin, with its travel in a root track.
 fn as_loop(rig: &Rig, mut clip: Clip, hips: f32) -> Clip {
     let is_gait = speed(&clip.info) >= SLOWEST * hips
         || matches!(clip.info.kind, ClipKind::Walk | ClipKind::Run);
     if clip.info.kind == ClipKind::Other || !clip.info.looping {
-        motion::add_to_rest(rig, &mut clip);
-        motion::restore_root(rig, &mut clip);
-        if motion::starts_with_added_pose(&clip) {
-            clip = motion::trim(&clip, clip.frame_time(1), f64::INFINITY);
-        }
-        let is_take = motion::seam(rig, &clip).distance > f64::from(WIDEST_SEAM * hips);
-        if let Some((start, end)) =
-            (is_gait && is_take).then(|| motion::best_cycle(rig, &clip)).flatten()
-        {
-            clip = motion::trim(&clip, start, end);
+        clip = as_take(rig, clip);
+        let is_take = !is_cycle(rig, &clip, hips);
+        if is_gait && is_take {
+            clip =
+                steady_cycle(rig, &clip, hips).or_else(|| best_cycle(rig, &clip)).unwrap_or(clip);
         }
         motion::close_seam(rig, &mut clip, None);
         motion::extract_root(rig, &mut clip, RootMode::Linear);

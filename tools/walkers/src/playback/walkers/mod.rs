@@ -9,6 +9,7 @@ mod clock;
 mod facing;
 mod gaits;
 mod path;
+mod steadiness;
 mod tempo;
 
 pub use batch::Terrain;
@@ -35,6 +36,10 @@ const BATCH: usize = 256;
 const NEAR: f64 = 2000.0;
 /// The metres that a distant origin is rounded to, so that a user can read and type it.
 const ORIGIN_GRID: f64 = 100.0;
+/// The seconds of people that any file may ask for, which is a day of one person.
+const FREE_SECONDS: f64 = 86_400.0;
+/// The further seconds for each of its samples. Real files have several samples in a second.
+const MOST_SECONDS_PER_SAMPLE: f64 = 60.0;
 
 /// What to animate of some trajectories, and how to show it.
 #[derive(Clone, Debug)]
@@ -116,6 +121,9 @@ pub fn animate(
     }
     setup.write(path, report, |recorder| {
         let total = stretches.map(|stretch| stretch.ticks.end - stretch.ticks.start).sum::<i64>();
+        if settings.max_gap.is_none() {
+            check_work(trajectories, clock.seconds(total)).map_err(abandon)?;
+        }
         let mut done = 0;
         let mut progress = |ticks: usize| {
             done += ticks;
@@ -127,6 +135,22 @@ pub fn animate(
     })?;
     let seconds = [setup.frames.start, setup.frames.end - 1].map(|frame| frame as f64 / clock.rate);
     Ok(Summary { people: walkers.len(), seconds, rate: clock.rate })
+}
+
+/// Refuses a few samples that lie so far apart that walking between them would take minutes.
+fn check_work(trajectories: &Trajectories, seconds: f64) -> Result<()> {
+    let samples: usize = trajectories.agents.iter().map(|agent| agent.samples.len()).sum();
+    let limit = FREE_SECONDS + MOST_SECONDS_PER_SAMPLE * samples as f64;
+    if seconds <= limit {
+        return Ok(());
+    }
+    let [hours, limit] = [seconds, limit].map(|seconds| seconds / 3600.0);
+    Err(Error::new(
+        format!(
+            "its {samples} samples ask for {hours:.1} hours of walking, and the limit for so few is {limit:.1}"
+        ),
+        "check the unit of its times, or pass --max-gap with the longest gap to walk across",
+    ))
 }
 
 fn walkers<'a>(

@@ -50,15 +50,16 @@ impl Decimal {
         let is_negative = cell.starts_with(['-', '−']);
         (!digits.starts_with(['-', '+'])).then_some(if is_negative { -size } else { size })
     }
+}
 
-    /// The seconds in `mm:ss` or `hh:mm:ss`, which may have a fraction.
-    pub fn read_clock(self, cell: &str) -> Option<f64> {
-        let (larger, seconds) = cell.rsplit_once(':')?;
-        let add = |sum: f64, part: &str| Some((sum + f64::from(part.parse::<u32>().ok()?)) * 60.0);
-        let seconds = self.read(seconds).filter(|seconds| (0.0..=60.0).contains(seconds))?;
-        let larger = Some(larger).filter(|larger| larger.matches(':').count() < 2)?;
-        Some(larger.split(':').try_fold(0.0, add)? + seconds)
-    }
+/// The seconds in `mm:ss` or `hh:mm:ss`, which may have a fraction after either mark.
+pub(super) fn read_clock(cell: &str) -> Option<f64> {
+    let (larger, seconds) = cell.rsplit_once(':')?;
+    let add = |sum: f64, part: &str| Some((sum + f64::from(part.parse::<u32>().ok()?)) * 60.0);
+    let mark = if seconds.contains(',') { Decimal::Comma } else { Decimal::Point };
+    let seconds = mark.read(seconds).filter(|seconds| (0.0..=60.0).contains(seconds))?;
+    let larger = Some(larger).filter(|larger| larger.matches(':').count() < 2)?;
+    Some(larger.split(':').try_fold(0.0, add)? + seconds)
 }
 
 /// Whether a cell is a number with either decimal mark.

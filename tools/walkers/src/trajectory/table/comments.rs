@@ -1,6 +1,7 @@
 //! What the comments and titles above a table say about its frame rate and unit.
 
-use super::units::length_unit;
+use super::names::name_and_unit;
+use crate::trajectory::units::{bracketed, length_unit};
 use throng_asset::{Error, Result};
 
 /// The frame rate that some numbered lines state.
@@ -21,10 +22,15 @@ pub(super) fn frame_rate(lines: &[(usize, &str)]) -> Result<Option<f64>> {
     Ok(stated.map(|(_, rate)| rate))
 }
 
-/// The number after `framerate` or a leading `fps`, or before an `fps` that stands alone.
+/// The number or fraction after `framerate` or a leading `fps`, or before an `fps` that stands alone.
 fn rate_in(text: &str) -> Option<f64> {
     let is_numeric = |letter: char| letter.is_ascii_digit() || ".,-+".contains(letter);
-    let number = |word: &str| word.trim_matches(',').replace(',', ".").parse::<f64>().ok();
+    let decimal = |word: &str| word.trim().trim_matches(',').replace(',', ".").parse::<f64>().ok();
+    let number = |word: &str| match word.split_once('/') {
+        Some((frames, seconds)) => Some(decimal(frames)? / decimal(seconds)?),
+        None => decimal(word),
+    };
+    let text = with_fractions_joined(text);
     let text = text.trim_start_matches(|letter: char| !letter.is_alphanumeric());
     let keys = ["framerate", "frame rate", "frame_rate", "frame-rate", "frames per second"];
     let after_key = keys.iter().find_map(|key| Some(text.split_once(key)?.1));
@@ -32,10 +38,38 @@ fn rate_in(text: &str) -> Option<f64> {
         let (before, after) = text.split_once("fps")?;
         return number(before.trim_end()).filter(|_| !after.contains(char::is_alphanumeric));
     };
-    let mut words = rest.split(|letter: char| !letter.is_alphanumeric() && !is_numeric(letter));
+    let mut words = rest
+        .split(|letter: char| !letter.is_alphanumeric() && !is_numeric(letter) && letter != '/');
     let fillers = ["", "fps", "hz", "is", "of", "in"];
     let word = words.find(|word| !fillers.contains(&word.trim_matches([',', '-'])))?;
     number(word).or_else(|| number(word.trim_end_matches(|letter| !is_numeric(letter))))
+}
+
+/// A comment in which a slash is left only between two numbers, with no spaces around it.
+fn with_fractions_joined(text: &str) -> String {
+    let is_digit = |letter: char| letter.is_ascii_digit();
+    // The unit 1/s has a number that is not the rate.
+    let text = text.replace("[1/s]", " ").replace("(1/s)", " ").replace(" 1/s", " ");
+    let mut joined = String::new();
+    for piece in text.split('/').map(str::trim) {
+        joined.push(if joined.ends_with(is_digit) && piece.starts_with(is_digit) {
+            '/'
+        } else {
+            ' '
+        });
+        joined.push_str(piece);
+    }
+    joined
+}
+
+/// The unit in a column's line of Viswalk's legend, such as `* SIMSEC: Simulation second [s]`.
+pub(super) fn unit_in_legend(lines: &[(usize, &str)], column: &str) -> Option<String> {
+    let bare = |name: &str| name_and_unit(name.trim_start_matches(['"', '*', ' '])).0;
+    let wanted = bare(column);
+    lines.iter().find_map(|(_, line)| {
+        let (_, description) = line.split_once(": ").filter(|(name, _)| bare(name) == wanted)?;
+        bracketed(description).map(str::to_lowercase)
+    })
 }
 
 /// The unit of positions that some lines state. `x/cm` outranks `in cm` on a line about positions,
