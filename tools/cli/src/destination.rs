@@ -13,9 +13,17 @@ pub struct Destination {
     /// Allow the output to replace one of the command's own inputs.
     #[arg(long)]
     force: bool,
+    /// Whether an output that exists may turn out to need no writing.
+    #[arg(skip)]
+    may_be_current: bool,
 }
 
 impl Destination {
+    /// Leaves it to the command to try an output that exists, once it knows that it is out of date.
+    pub fn unless_current(self) -> Self {
+        Self { may_be_current: true, ..self }
+    }
+
     /// The path to write, unless it is one of `inputs` or cannot be written.
     pub fn apart_from(&self, inputs: impl IntoIterator<Item: AsRef<Path>>) -> Result<&Path> {
         self.spare(&self.output, inputs).map(|()| self.output.as_path())
@@ -33,7 +41,7 @@ impl Destination {
             let remedy = "choose another output, or pass --force to replace it";
             return Err(Error::new("it is both an input and the output", remedy).in_file(output));
         }
-        check_writable(output)
+        if self.may_be_current && output.is_file() { Ok(()) } else { check_writable(output) }
     }
 
     /// The output's extension in lower case, without the dot.

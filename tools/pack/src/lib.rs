@@ -86,6 +86,9 @@ pub fn build(
             Error::new(problem, "restore the source, or pass --allow-missing").in_file(output)
         );
     }
+    if options.will_write && jobs.iter().any(|job| job.making.is_some()) {
+        output.map(throng_asset::output::check_writable).transpose()?;
+    }
     let (clips, findings) =
         bake_all(&rig, &jobs, &previous, &library, report).map_err(|e| e.in_file(pack))?;
     for (clip, finding) in findings.iter().filter(|(_, finding)| !finding.fails) {

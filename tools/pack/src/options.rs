@@ -9,4 +9,6 @@ pub struct BuildOptions {
     pub allow_missing: bool,
     /// A glTF file may name buffers outside its own folder.
     pub allow_outside_files: bool,
+    /// The output will be written, so it is tried before any clip is made.
+    pub will_write: bool,
 }

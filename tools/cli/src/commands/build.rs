@@ -47,10 +47,12 @@ pub struct Args {
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
     let Args { strict, allow_missing, allow_outside_files, .. } = args;
-    let Some((pack, destination)) = args.pack.zip(args.destination) else {
+    let Some((pack, destination)) =
+        args.pack.zip(args.destination.map(Destination::unless_current))
+    else {
         return console.result(|out| out.write_all(pack::SCHEMA.as_bytes()));
     };
-    let options = BuildOptions { strict, allow_missing, allow_outside_files };
+    let options = BuildOptions { strict, allow_missing, allow_outside_files, will_write: true };
     let built = pack::build(&pack, Some(destination.apart_from([&pack])?), &options, console)?;
     let output = output_for(&destination, &["throng"], built.inputs.iter().chain([&pack]))?;
     let failed = failed_path(output);

@@ -1,10 +1,15 @@
 //! A run that is interrupted, or cannot write, leaves nothing behind and wastes no work.
 
 use crate::support::{Scratch, THRONG};
+use serde_json::json;
 use std::fmt::Write;
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::ExitStatusExt;
 use std::process::{Command, Stdio};
 use std::time::Duration;
+use throng_asset::Quiet;
+use throng_files::export::export;
 
 #[test]
 fn ctrl_c_and_sigterm_leave_the_earlier_file_and_no_temporary_one() {
@@ -59,4 +64,24 @@ fn an_output_that_cannot_be_written_is_reported_before_any_input_is_read() {
         scratch.refuses(&call, &[call[call.len() - 1], "cannot write it"]);
         assert_eq!(scratch.path("").read_dir().unwrap().count(), 1, "{call:?} left a file");
     }
+}
+
+#[test]
+fn a_read_only_archive_stops_a_build_only_if_it_is_out_of_date() {
+    let (scratch, mut asset) = (Scratch::new(), throng_samples::humanoid::asset());
+    asset.clips.retain(|clip| clip.info.name == "walk");
+    export(asset, &Quiet).unwrap().write(&scratch.path("walk.glb")).unwrap();
+    let write_pack = |hips_limit: f64| {
+        let clips = json!([{"source": "walk.glb", "kind": "walk", "gates": {"hips": hips_limit}}]);
+        scratch.write("pack.json", json!({"skeleton": "walk.glb", "clips": clips}).to_string());
+    };
+    let call = ["build", "pack.json", "-o", "out.throng"];
+    write_pack(0.2);
+    scratch.ok(&call);
+    std::fs::set_permissions(scratch.path("out.throng"), Permissions::from_mode(0o444)).unwrap();
+    assert!(scratch.ok(&call).stdout.contains("up to date"));
+    // Had the clip been made, this gate would have failed, and be reported instead.
+    write_pack(0.001);
+    scratch.refuses(&call, &["out.throng", "read-only"]);
+    assert!(!scratch.path("out.failed.throng").exists());
 }
