@@ -52,7 +52,8 @@ impl RetargetJob<'_> {
         let map = RetargetMap { name: stem(self.source_file), ..map };
         let json = form.to_json(&source.rig.skeleton, &rig.skeleton);
         if self.map.is_none() {
-            maps::review(&map, [&source.rig, &rig], &source.clips, self.plant_feet, report);
+            let findings = maps::review(&map, [&source.rig, &rig], &source.clips, self.plant_feet);
+            findings.iter().for_each(|finding| report.warn(finding));
         }
         let clips = bake_each("retargeting clips", &source.clips, report, |clip| {
             let plants = self.plant_feet && clip.info.additive.is_none();

@@ -183,7 +183,8 @@ impl Baker<'_> {
             foreign.iter().for_each(|foreign| maps::carry_again(&foreign.map, self.rig, &mut clip));
         }
         if let Some(foreign) = foreign.as_ref().filter(|foreign| foreign.is_automatic) {
-            maps::review(&foreign.map, [from, self.rig], &[source], plants, self.report);
+            let findings = maps::review(&foreign.map, [from, self.rig], &[source], plants);
+            findings.into_iter().for_each(|finding| self.warn(finding));
         }
         Ok(clip)
     }

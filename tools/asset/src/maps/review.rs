@@ -6,10 +6,10 @@
 use super::Retargeter;
 use super::align::Stander;
 use super::carrying::Carrying;
+use crate::Clip;
 use crate::math::{Posture, Quat, UP, best, degrees, direction, quantile};
 use crate::roles::label::Side;
 use crate::roles::sampling;
-use crate::{Clip, Report};
 use throng_formats::{RetargetMap, Rig};
 
 /// About how many frames are compared. A wrong reference shows in all of them.
@@ -42,27 +42,25 @@ struct Comparison<'a> {
     from: Stander<'a>,
     onto: Stander<'a>,
     frames: Vec<[Posture<'a>; 2]>,
-    report: &'a dyn Report,
 }
 
-/// Warns of each way in which the clips come out wrong on the target. `plants_feet` says that the
+/// A warning for each way in which the clips come out wrong on the target. `plants_feet` says that the
 /// height of the feet will be corrected.
 pub fn review(
     map: &RetargetMap,
     [source, target]: [&Rig; 2],
     clips: &[Clip],
     plants_feet: bool,
-    report: &dyn Report,
-) {
+) -> Vec<String> {
     let retargeter = Retargeter::new(map, &source.skeleton, &target.skeleton);
     let (Some(from), Some(onto), Ok(retargeter)) =
         (Stander::new(source), Stander::new(target), retargeter)
     else {
-        return;
+        return Vec::new();
     };
     // Without a pelvis it is the map between a skeleton and itself, which changes nothing.
     if map.pelvis.is_none() {
-        return;
+        return Vec::new();
     }
     let (carrying, yaw) = (Carrying::new(map, target), Quat::yaw(map.source_yaw.into()));
     let frames =
@@ -71,13 +69,9 @@ pub fn review(
             carrying.carry(&mut pose);
             [frame.turned(yaw), Posture::new(&target.skeleton, pose)]
         });
-    let comparison = Comparison { from, onto, frames: frames.collect(), report };
-    comparison.directions();
-    comparison.twists();
-    comparison.soles();
-    if !plants_feet {
-        comparison.floor();
-    }
+    let all = Comparison { from, onto, frames: frames.collect() };
+    let floor = all.floor().filter(|_| !plants_feet);
+    [all.directions(), all.twists(), all.soles(), floor].into_iter().flatten().collect()
 }
 
 impl Comparison<'_> {
@@ -99,15 +93,14 @@ impl Comparison<'_> {
         Some([bones(&self.from)?, bones(&self.onto)?])
     }
 
-    /// Warns of the bone that is furthest over its limit, among findings of a bone, degrees and a limit.
-    fn warn_of_worst(&self, findings: Vec<(usize, f64, f64)>, what: impl Fn(&str, f64) -> String) {
+    /// The name and degrees of the bone that is furthest over its limit, among findings of a bone,
+    /// degrees and a limit.
+    fn worst(&self, findings: impl IntoIterator<Item = (usize, f64, f64)>) -> Option<(&str, f64)> {
         let over = findings.into_iter().filter(|(_, off, limit)| off > limit);
-        if let Some((bone, off, _)) = best(over, |(_, off, limit)| off / limit) {
-            self.report.warn(&what(self.name(bone), off));
-        }
+        best(over, |(_, off, limit)| off / limit).map(|(bone, off, _)| (self.name(bone), off))
     }
 
-    fn directions(&self) {
+    fn directions(&self) -> Option<String> {
         let line = |roles: [String; 2], limit: f64| {
             let [[a, b], [c, d]] = self.shared(roles)?;
             Some((
@@ -142,11 +135,10 @@ impl Comparison<'_> {
         );
         findings
             .extend(line(across("Eye"), MOST_FEATURE_ERROR).and_then(|own| borne_by("head", own)));
-        self.warn_of_worst(findings, |bone, off| {
-            format!(
-                "bone {bone:?} faces {off:.0}° away from the source's in most frames; {CHECK_ROLES}"
-            )
-        });
+        let (bone, off) = self.worst(findings)?;
+        Some(format!(
+            "bone {bone:?} faces {off:.0}° away from the source's in most frames; {CHECK_ROLES}"
+        ))
     }
 
     /// How far a bone of the target is turned from its standing pose.
@@ -155,7 +147,7 @@ impl Comparison<'_> {
     }
 
     /// A reversed hand, foot or head lies as the source's seems to, but no joint twists so.
-    fn twists(&self) {
+    fn twists(&self) -> Option<String> {
         let (roles, limbs) = (self.onto.roles, &self.onto.limbs);
         let chest = ["upperChest", "chest", "spine"].into_iter().find_map(|role| roles.bone(role));
         let [hands, feet, head] = MOST_LASTING_TWISTS;
@@ -170,13 +162,14 @@ impl Comparison<'_> {
             });
             Some((bone, twist?, limit))
         };
-        self.warn_of_worst(joints.chain(neck).filter_map(lasting).collect(), |bone, off| {
-            format!("bone {bone:?} is twisted by {off:.0}° in most frames; if the source's is not, {GIVE_THE_RIG}")
-        });
+        let (bone, off) = self.worst(joints.chain(neck).filter_map(lasting))?;
+        Some(format!(
+            "bone {bone:?} is twisted by {off:.0}° in most frames; if the source's is not, {GIVE_THE_RIG}"
+        ))
     }
 
     /// A foot is flat when its ankle is lowest, if the figure stands at all.
-    fn soles(&self) {
+    fn soles(&self) -> Option<String> {
         let tilt = |side: usize| {
             let ([_, knee, theirs], ours) =
                 (self.from.limbs.legs[side], self.onto.limbs.legs[side][2]);
@@ -188,12 +181,13 @@ impl Comparison<'_> {
             let tilts = down.map(|[_, frame]| degrees(self.turn(frame, ours) * UP, UP));
             Some((ours, tilts.min_by(f64::total_cmp)?, MOST_SOLE_TILT))
         };
-        self.warn_of_worst((0..2).filter_map(tilt).collect(), |bone, off| {
-            format!("the sole of {bone:?} tilts by {off:.0}° when the foot is down; if the source's is flat, {GIVE_THE_RIG}")
-        });
+        let (bone, off) = self.worst((0..2).filter_map(tilt))?;
+        Some(format!(
+            "the sole of {bone:?} tilts by {off:.0}° when the foot is down; if the source's is flat, {GIVE_THE_RIG}"
+        ))
     }
 
-    fn floor(&self) {
+    fn floor(&self) -> Option<String> {
         // The height of the lowest ankle or toe over its own when standing, in leg lengths.
         let lowest = |rig: &Stander, frame: &Posture| {
             let ankles = rig.limbs.legs.iter().map(|leg| leg[2]).zip(rig.standing.ankles);
@@ -203,14 +197,13 @@ impl Comparison<'_> {
             heights.fold(f64::MAX, f64::min) / rig.limbs.leg_length(&rig.posture)
         };
         let off = self.usual(|theirs, ours| lowest(&self.onto, ours) - lowest(&self.from, theirs));
-        if let Some(off) = off.filter(|off| off.abs() > MOST_FLOOR_ERROR) {
-            let [left, right] = self.onto.limbs.legs.map(|leg| self.name(leg[2]));
-            let cm = off.abs() * self.onto.limbs.leg_length(&self.onto.posture) * 100.0;
-            self.report.warn(&format!(
-                "the feet, {left:?} and {right:?}, are {cm:.1} cm {} than the source's in most frames; \
-                 plant them with --plant-feet, or with \"plantFeet\" in a pack",
-                if off > 0.0 { "higher" } else { "lower" },
-            ));
-        }
+        let off = off.filter(|off| off.abs() > MOST_FLOOR_ERROR)?;
+        let [left, right] = self.onto.limbs.legs.map(|leg| self.name(leg[2]));
+        let cm = off.abs() * self.onto.limbs.leg_length(&self.onto.posture) * 100.0;
+        Some(format!(
+            "the feet, {left:?} and {right:?}, are {cm:.1} cm {} than the source's in most frames; \
+             plant them with --plant-feet, or with \"plantFeet\" in a pack",
+            if off > 0.0 { "higher" } else { "lower" },
+        ))
     }
 }

@@ -2,22 +2,13 @@
 
 use crate::rigs::*;
 use crate::shared::*;
-use std::sync::Mutex;
 use throng_asset::maps::{self, RetargetForm};
 use throng_asset::math::{Posture, Quat, Vec3};
 use throng_asset::{Asset, Quiet};
 
 fn warnings(source: &Asset, target: &Asset) -> Vec<String> {
-    let (map, said) =
-        (maps::retarget_map(&source.rig, &target.rig, None, &Quiet).unwrap(), Mutex::default());
-    maps::review(
-        &map,
-        [&source.rig, &target.rig],
-        &source.clips,
-        false,
-        &said as &Mutex<Vec<String>>,
-    );
-    said.into_inner().unwrap()
+    let map = maps::retarget_map(&source.rig, &target.rig, None, &Quiet).unwrap();
+    maps::review(&map, [&source.rig, &target.rig], &source.clips, false)
 }
 
 #[test]
