@@ -8,8 +8,9 @@ use throng::{
     Archive, Body, Crowd, Feet, Layer, Limb, Locomotion, Mask, Matching, Program, ProgramBuilder,
     Sliders, Waypoint,
 };
-use throng_asset::{Asset, Quiet, maps};
+use throng_asset::{Asset, Quiet};
 use throng_formats::Storage;
+use throng_rigging::maps;
 
 const BODIES: usize = 1000;
 const WALKERS: usize = 4096;

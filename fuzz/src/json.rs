@@ -3,9 +3,10 @@
 use crate::rigs;
 use std::path::Path;
 use std::sync::LazyLock;
-use throng_asset::maps::{MirrorForm, RetargetForm, mirror_clip, retarget_clip};
-use throng_asset::{Asset, Quiet, Result, roles};
+use throng_asset::{Asset, Quiet, Result};
 use throng_pack as pack;
+use throng_rigging::maps::{MirrorForm, RetargetForm, mirror_clip, retarget_clip};
+use throng_rigging::roles;
 
 /// The first bytes, which count only by their last two bits.
 pub const RETARGET: u8 = b'0';

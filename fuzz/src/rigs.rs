@@ -46,8 +46,8 @@ pub fn person() -> Asset {
 
 /// The asset with its automatic mirror map, and a retarget map from itself.
 pub fn with_maps(mut asset: Asset) -> Asset {
-    let mirror = throng_asset::maps::mirror_map(&asset, None, &Quiet);
-    let retarget = throng_asset::maps::retarget_map(&asset.rig, &asset.rig, None, &Quiet);
+    let mirror = throng_rigging::maps::mirror_map(&asset, None, &Quiet);
+    let retarget = throng_rigging::maps::retarget_map(&asset.rig, &asset.rig, None, &Quiet);
     asset.rig.mirrors = Vec::from_iter(mirror);
     asset.rig.retargets = Vec::from_iter(retarget);
     asset

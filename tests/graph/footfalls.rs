@@ -7,7 +7,8 @@ use throng::{
     Archive, Clip, ClipSet, Crowd, Graph, GraphClip, Locomotion, Machine, Mask, Motion, OneShot,
     Program, ProgramBuilder, Simd, Transition, Waypoint,
 };
-use throng_asset::{Quiet, maps};
+use throng_asset::Quiet;
+use throng_rigging::maps;
 
 const FRAME: f32 = 1.0 / 60.0;
 const LEFT: &str = "left_foot_down";

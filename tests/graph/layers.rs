@@ -6,9 +6,10 @@ use throng::{
     Archive, Clip, ClipSet, Crowd, Graph, GraphClip, Layer, Layout, Machine, Mask, Motion, Play,
     Program, ProgramBuilder, RootMotion, Simd, Sliders, Slot, Transition,
 };
+use throng_asset::Quiet;
 use throng_asset::motion::{Reference, make_additive};
-use throng_asset::{Quiet, maps};
 use throng_formats::Additive;
+use throng_rigging::maps;
 use throng_samples::humanoid;
 
 /// The humanoid with a mirror map and an additive wave, and a giant with a map from it.

@@ -3,9 +3,9 @@
 use crate::reference::{self, model_rotations, reflect, reflect_turn};
 use crate::support::*;
 use throng::{Layout, Poses, Program, Simd};
-use throng_asset::maps::{mirror_clip, mirror_map, retarget_clip, retarget_map};
 use throng_asset::{Asset, Clip, Quiet};
 use throng_formats::{Carried, Local, RetargetMap, Rig, TranslationMode, Twist};
+use throng_rigging::maps::{mirror_clip, mirror_map, retarget_clip, retarget_map};
 
 /// The target, with the results of a crowd and of a batch.
 fn retargeted(

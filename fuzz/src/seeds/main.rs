@@ -7,11 +7,11 @@ mod trajectory;
 use libfuzzer_sys as _;
 use std::error::Error;
 use std::path::Path;
-use throng_asset::maps::{MirrorForm, RetargetForm};
 use throng_asset::{Asset, FloatTrack, Quiet};
 use throng_formats::{self as records, Additive, Cue, Local, ProfileMode};
 use throng_fuzz::archive::{CHOICE, CHOICES, GRAPH, PART};
 use throng_fuzz::{json, rigs};
+use throng_rigging::maps::{MirrorForm, RetargetForm};
 
 type Seeds = Result<Vec<Vec<u8>>, Box<dyn Error>>;
 

@@ -135,7 +135,7 @@ impl Clip {
     }
 
     /// The most parts that each step from frame to frame may be cut into.
-    pub(crate) fn most_parts(&self) -> usize {
+    pub fn most_parts(&self) -> usize {
         // The hundredth keeps a rounded duration from costing a whole part.
         let by_rate = (self.frame_time(1) * HIGHEST_RATE + 0.01) as usize;
         let steps = (MAX_FRAMES - 1).min(MOST_REFINED_SAMPLES / self.poses[0].len().max(1));

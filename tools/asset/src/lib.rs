@@ -1,4 +1,4 @@
-//! Rigs and clips as plain data: roles, maps, motion edits and encoding.
+//! Rigs and clips as plain data, with motion edits and encoding.
 //!
 //! This crate is internal to throng and makes no promise about its API; `throng-bake` is the
 //! supported way in. It reads no source file and has no C code.
@@ -12,14 +12,11 @@ mod asset;
 pub mod clip;
 pub mod encode;
 mod error;
-pub mod jobs;
 pub mod json;
-pub mod maps;
 pub mod math;
 pub mod motion;
 pub mod output;
 pub mod report;
-pub mod roles;
 pub mod temporary;
 pub mod text;
 pub mod words;

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 /// Splits at punctuation, digits and changes of case: `Bip01LToe0` is `Bip 01 L Toe 0`.
-pub(crate) fn word_spans(name: &str) -> Vec<Range<usize>> {
+pub fn word_spans(name: &str) -> Vec<Range<usize>> {
     let characters: Vec<(usize, char)> = name.char_indices().collect();
     let mut words: Vec<Range<usize>> = Vec::new();
     for (index, &(at, this)) in characters.iter().enumerate().filter(|(_, c)| c.1.is_alphanumeric())

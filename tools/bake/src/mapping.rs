@@ -5,9 +5,9 @@ use crate::error::check_metres;
 use crate::messages::Messages;
 use crate::source::Source;
 use std::path::Path;
-use throng_asset::jobs::MappedAsset;
 use throng_asset::json::Document;
 use throng_asset::{Asset, DEFAULT_TOLERANCE, Result, motion};
+use throng_rigging::jobs::MappedAsset;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Mapping {

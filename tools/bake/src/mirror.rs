@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::mapping::Mapping;
 use crate::messages::Messages;
 use crate::source::Source;
-use throng_asset::jobs::MirrorJob;
+use throng_rigging::jobs::MirrorJob;
 
 /// Mirrors an archive's clips, left for right.
 ///

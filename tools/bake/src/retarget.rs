@@ -5,7 +5,7 @@ use crate::error::{Error, Result};
 use crate::mapping::Mapping;
 use crate::messages::Messages;
 use crate::source::Source;
-use throng_asset::jobs::RetargetJob;
+use throng_rigging::jobs::RetargetJob;
 
 /// Plays one archive's clips on another's skeleton.
 ///

@@ -6,13 +6,13 @@ use super::settings::{Closing, Cut, Difference, Settings};
 use std::sync::Arc;
 use throng_asset::archive_bytes;
 use throng_asset::encode::encode_sampled;
-use throng_asset::maps::{self, MirrorForm, mirror_clip, retarget_clip};
 use throng_asset::math::rest_pose;
 use throng_asset::motion::{self, Finding, Reference};
 use throng_asset::report::About;
 use throng_asset::{Clip, Error, Report, Result};
 use throng_files::import::ImportOptions;
 use throng_formats::{Archive, ClipKind, Cue, EncodedClip, Rig, Skeleton, Storage};
+use throng_rigging::maps::{self, MirrorForm, mirror_clip, retarget_clip};
 
 /// Seconds by which a cue may be past the end, since a duration is rounded when it is typed.
 const CUE_LEEWAY: f32 = 0.005;

@@ -8,8 +8,8 @@ use super::rigs::Itinerary;
 use std::path::PathBuf;
 use throng_asset::Report;
 use throng_asset::json::{JsonNode, Object};
-use throng_asset::maps::MirrorForm;
 use throng_formats::{Body, EncodedClip, MirrorMap, RetargetMap, Rig};
+use throng_rigging::maps::MirrorForm;
 
 /// A mirror map of the pack. An automatic one waits for the clips, whose names it pairs.
 pub(super) struct StoredMirror {

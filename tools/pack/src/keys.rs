@@ -151,7 +151,7 @@ mod tests {
         assert_eq!(definitions["profile"]["properties"]["mode"]["enum"], words(PROFILE_MODES));
         assert_eq!(
             definitions["roles"]["propertyNames"]["enum"],
-            Value::from(throng_asset::roles::all())
+            Value::from(throng_rigging::roles::all())
         );
     }
 }

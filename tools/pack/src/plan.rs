@@ -9,12 +9,13 @@ use super::rigs::{self, ForeignRig, HOW_TO_GIVE_ROLES, Itinerary};
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use throng_asset::Report;
 use throng_asset::json::{JsonNode, Object, suggestion};
-use throng_asset::maps::MirrorForm;
 use throng_asset::report::in_parallel;
-use throng_asset::{Report, roles};
 use throng_files::import::identified_rig;
 use throng_formats::{ClipKind, Rig};
+use throng_rigging::maps::MirrorForm;
+use throng_rigging::roles;
 use xxhash_rust::xxh3::xxh3_128;
 
 /// The pack's skeleton with its skins, roles and standing reference.

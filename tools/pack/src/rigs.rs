@@ -5,10 +5,11 @@ use super::library::{InputFile, Library};
 use std::path::PathBuf;
 use throng_asset::json::JsonNode;
 use throng_asset::math::{Transform, model_pose, rest_pose};
-use throng_asset::roles::{self, Given};
-use throng_asset::{Quiet, Report, Result, maps};
+use throng_asset::{Quiet, Report, Result};
 use throng_files::import::{SourceFile, identified_rig};
 use throng_formats::{RetargetMap, Rig};
+use throng_rigging::maps;
+use throng_rigging::roles::{self, Given};
 
 /// How roles are given where a pack's errors are read.
 pub(super) const HOW_TO_GIVE_ROLES: &str = "\"roles\" in the pack";

@@ -9,28 +9,26 @@ mod transform;
 mod tree;
 mod vector;
 
-pub use pose::{Placed, model_pose, rest_pose};
-pub(crate) use pose::{into_frame, place, put, turn_pose, widen_pose};
+pub use pose::{Placed, into_frame, model_pose, place, put, rest_pose, turn_pose, widen_pose};
 pub use posture::Posture;
-pub use quat::Quat;
-pub(crate) use quat::{reflect_turn, twist};
+pub use quat::{Quat, reflect_turn, twist};
 pub use skin::skin_of_all_bones;
 pub use transform::{Transform, from_affine, to_affine};
-pub(crate) use tree::{children, fork, path_below};
+pub use tree::{children, fork, path_below};
 pub use ultraviolet::{DMat3 as Mat3, DMat4 as Mat4, DVec3 as Vec3, DVec4 as Vec4};
-pub use vector::within;
-pub(crate) use vector::{UP, across, degrees, direction, is_along_axis, reflect};
-pub use vector::{flat, narrow, widen};
+pub use vector::{
+    UP, across, degrees, direction, flat, is_along_axis, narrow, reflect, widen, within,
+};
 
 /// The item with the highest score; the first of equals.
-pub(crate) fn best<T>(items: impl IntoIterator<Item = T>, score: impl Fn(&T) -> f64) -> Option<T> {
+pub fn best<T>(items: impl IntoIterator<Item = T>, score: impl Fn(&T) -> f64) -> Option<T> {
     let scored =
         items.into_iter().map(|item| (score(&item), item)).filter(|(score, _)| !score.is_nan());
     scored.min_by(|a, b| b.0.total_cmp(&a.0)).map(|(_, item)| item)
 }
 
 /// The value that a share of them are under.
-pub(crate) fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
+pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
     values.get((values.len() as f64 * share) as usize).copied()

@@ -38,12 +38,12 @@ pub fn model_pose(skeleton: &Skeleton, locals: &[Transform]) -> Vec<Placed> {
 }
 
 /// A stored pose as an offline one.
-pub(crate) fn widen_pose(locals: &[Local]) -> Vec<Transform> {
+pub fn widen_pose(locals: &[Local]) -> Vec<Transform> {
     locals.iter().map(|&local| local.into()).collect()
 }
 
 /// One bone in model space, without the cost of the whole pose.
-pub(crate) fn place(skeleton: &Skeleton, pose: &[Transform], bone: Option<usize>) -> Placed {
+pub fn place(skeleton: &Skeleton, pose: &[Transform], bone: Option<usize>) -> Placed {
     let start = Placed { matrix: Transform::IDENTITY.to_matrix(), rotation: Quat::IDENTITY };
     let lineage = bone.into_iter().flat_map(|bone| skeleton.lineage(bone));
     lineage.fold(start, |below, link| Placed {
@@ -53,19 +53,19 @@ pub(crate) fn place(skeleton: &Skeleton, pose: &[Transform], bone: Option<usize>
 }
 
 /// A model-space point in a bone's frame, unless that bone is scaled to nothing.
-pub(crate) fn into_frame(frame: &Placed, point: Vec3) -> Option<Vec3> {
+pub fn into_frame(frame: &Placed, point: Vec3) -> Option<Vec3> {
     frame.matrix.determinant().is_normal().then(|| frame.matrix.inversed().transform_point3(point))
 }
 
 /// Sets a bone's translation so that it is at a model-space position.
-pub(crate) fn put(skeleton: &Skeleton, pose: &mut [Transform], bone: usize, position: Vec3) {
+pub fn put(skeleton: &Skeleton, pose: &mut [Transform], bone: usize, position: Vec3) {
     if let Some(local) = into_frame(&place(skeleton, pose, skeleton.parent(bone)), position) {
         pose[bone].translation = local;
     }
 }
 
 /// A local pose turned about the model's origin.
-pub(crate) fn turn_pose(skeleton: &Skeleton, locals: &[Transform], turn: Quat) -> Vec<Transform> {
+pub fn turn_pose(skeleton: &Skeleton, locals: &[Transform], turn: Quat) -> Vec<Transform> {
     let turned = |(bone, &local): (usize, &Transform)| match skeleton.parent(bone) {
         Some(_) => local,
         None => Transform {

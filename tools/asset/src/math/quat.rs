@@ -150,14 +150,14 @@ impl Mul<Vec3> for Quat {
 }
 
 /// The turn about an axis that brings one vector nearest to another.
-pub(crate) fn twist(axis: Vec3, from: Vec3, to: Vec3) -> Quat {
+pub fn twist(axis: Vec3, from: Vec3, to: Vec3) -> Quat {
     let (axis, from, to) = (direction(axis), across(from, axis), across(to, axis));
     // Adding zero turns −0 into 0, for which `atan2` would give a half turn.
     Quat::about(axis, axis.dot(from.cross(to)).atan2(from.dot(to) + 0.0)).normalized()
 }
 
 /// A rotation in the mirror across a model axis.
-pub(crate) fn reflect_turn(rotation: Quat, axis: usize) -> Quat {
+pub fn reflect_turn(rotation: Quat, axis: usize) -> Quat {
     // A mirror reflects the axis and also reverses the sense of the turn.
     Quat { xyz: -reflect(rotation.xyz, axis), w: rotation.w }
 }

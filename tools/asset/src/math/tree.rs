@@ -3,7 +3,7 @@
 use throng_formats::Skeleton;
 
 /// For each bone, its children.
-pub(crate) fn children(skeleton: &Skeleton) -> Vec<Vec<usize>> {
+pub fn children(skeleton: &Skeleton) -> Vec<Vec<usize>> {
     let mut children = vec![Vec::new(); skeleton.bones.len()];
     for bone in 0..skeleton.bones.len() {
         if let Some(parent) = skeleton.parent(bone) {
@@ -14,7 +14,7 @@ pub(crate) fn children(skeleton: &Skeleton) -> Vec<Vec<usize>> {
 }
 
 /// The lowest bone that both are, or are under.
-pub(crate) fn fork(skeleton: &Skeleton, mut a: usize, mut b: usize) -> Option<usize> {
+pub fn fork(skeleton: &Skeleton, mut a: usize, mut b: usize) -> Option<usize> {
     while a != b {
         // Parents come first, so the later of the two cannot be the other's ancestor.
         (a, b) = (a.min(b), skeleton.parent(a.max(b))?);
@@ -23,7 +23,7 @@ pub(crate) fn fork(skeleton: &Skeleton, mut a: usize, mut b: usize) -> Option<us
 }
 
 /// The bones below `top` down to `bottom`, which is included; none if it is not under `top`.
-pub(crate) fn path_below(skeleton: &Skeleton, top: usize, bottom: usize) -> Vec<usize> {
+pub fn path_below(skeleton: &Skeleton, top: usize, bottom: usize) -> Vec<usize> {
     if !skeleton.is_under(bottom, top) {
         return Vec::new();
     }

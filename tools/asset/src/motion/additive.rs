@@ -49,7 +49,7 @@ pub fn add_to_rest(rig: &Rig, clip: &mut Clip) {
 }
 
 /// `base` with differences applied at full weight.
-pub(crate) fn added(
+pub fn added(
     rig: &Rig,
     base: &[Transform],
     change: &[Transform],
@@ -71,7 +71,7 @@ pub(crate) fn added(
 }
 
 /// The differences that take `base` to `pose`.
-pub(crate) fn difference(
+pub fn difference(
     rig: &Rig,
     pose: &[Transform],
     base: &[Transform],

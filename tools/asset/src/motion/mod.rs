@@ -15,13 +15,10 @@ mod stepping;
 mod trace;
 mod trim;
 
-pub use additive::add_to_rest;
-pub use additive::{Reference, make_additive};
-pub(crate) use additive::{added, difference};
+pub use additive::{Reference, add_to_rest, added, difference, make_additive};
 pub use gates::{Finding, Gate, InForce, Limit, Limits, judge};
 pub use landmarks::foot_heights;
-pub(crate) use plant::Planter;
-pub use plant::plant_feet;
+pub use plant::{Planter, plant_feet};
 pub use probe::{Figures, measure, probe};
 pub use root::restore_root;
 pub use root::{RootMode, center, extract_root, mean_yaw, offset_from_origin, remove_mean_yaw};
@@ -29,8 +26,7 @@ pub use seam::{Seam, close_seam, seam};
 pub use stance::FOOT_DOWN;
 pub use stance::mark_stance;
 pub use stepping::{Stepping, stepping};
-pub(crate) use trim::subdivided;
-pub use trim::{best_cycle, leading_hold, starts_with_added_pose, trim};
+pub use trim::{best_cycle, leading_hold, starts_with_added_pose, subdivided, trim};
 
 use crate::{Asset, Clip};
 use rayon::prelude::*;

@@ -125,7 +125,7 @@ impl<'a> LeggedRig<'a> {
 
 /// [`plant_feet`] in two steps. The first needs much memory for a while, so for a long clip it is
 /// best taken before the retargeted one exists.
-pub(crate) struct Planter<'a> {
+pub struct Planter<'a> {
     source: LeggedRig<'a>,
     target: LeggedRig<'a>,
     source_clip: &'a Clip,

@@ -37,7 +37,7 @@ pub fn trim(clip: &Clip, start: f64, end: f64) -> Clip {
 }
 
 /// The clip with each step from frame to frame cut into `parts`.
-pub(crate) fn subdivided(clip: &Clip, parts: usize) -> Clip {
+pub fn subdivided(clip: &Clip, parts: usize) -> Clip {
     if parts == 1 {
         return clip.clone();
     }

@@ -2,9 +2,10 @@ use crate::planting::foot_height;
 use std::path::Path;
 use throng_asset::math::{model_pose, rest_pose};
 use throng_asset::motion::{self, FOOT_DOWN};
-use throng_asset::{Asset, Clip, Quiet, maps};
+use throng_asset::{Asset, Clip, Quiet};
 use throng_files::import;
 use throng_formats::Rig;
+use throng_rigging::maps;
 
 const LIBRARY: &str = "quaternius-ual/AnimationLibrary_Godot_Standard.gltf";
 const HUMANOIDS: [&str; 10] = [

@@ -5,10 +5,10 @@ use crate::console::Console;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use throng_asset::Result;
-use throng_asset::jobs::{MappedAsset, MirrorJob};
-use throng_asset::maps::Reflector;
 use throng_asset::words::stem;
 use throng_formats::{MirrorMap, Rig};
+use throng_rigging::jobs::{MappedAsset, MirrorJob};
+use throng_rigging::maps::Reflector;
 
 /// Mirrors an archive's clips, left for right.
 ///

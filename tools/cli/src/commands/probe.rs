@@ -7,10 +7,10 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use throng_asset::json::word_for;
 use throng_asset::motion::{Figures, Stepping, measure, stepping};
-use throng_asset::roles::twists;
 use throng_asset::{Asset, Clip, Report, Result};
 use throng_formats::{Archive, ClipInfo};
 use throng_pack::KINDS;
+use throng_rigging::roles::twists;
 use throng_viewer::board::signed_cm;
 
 /// The most characters that a column is padded to, so that one long name spoils only its own line.

@@ -4,10 +4,10 @@ use super::baking::{Baking, bone_name, list};
 use crate::console::Console;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use throng_asset::jobs::{MappedAsset, RetargetJob};
 use throng_asset::words::stem;
 use throng_asset::{Asset, Result};
 use throng_formats::{Carried, RetargetMap, Rig, Twist};
+use throng_rigging::jobs::{MappedAsset, RetargetJob};
 
 /// Plays one archive's clips on another's skeleton.
 ///

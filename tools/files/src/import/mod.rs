@@ -36,9 +36,9 @@ use takes::{ChosenTake, choose_all, sample_all};
 use throng_asset::encode::encode_sampled;
 use throng_asset::json::Document;
 use throng_asset::report::{About, in_parallel};
-use throng_asset::roles::{self, Given};
 use throng_asset::{Asset, Error, Quiet, Report, Result};
 use throng_formats::{EncodedClip, Rig};
+use throng_rigging::roles::{self, Given};
 
 /// Takes the skeleton from the first file, and clips from every file.
 pub fn import(files: &[PathBuf], options: &ImportOptions, report: &dyn Report) -> Result<Imported> {

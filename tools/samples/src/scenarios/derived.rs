@@ -2,8 +2,9 @@
 
 use throng::{Archive, ClipSet, Layer, Mask, Skeleton, Sliders};
 use throng_asset::motion::{self, Reference, RootMode};
-use throng_asset::{Asset, Clip, Error, Quiet, Result, maps};
+use throng_asset::{Asset, Clip, Error, Quiet, Result};
 use throng_formats::{Additive, ClipInfo, ClipKind, Cue};
+use throng_rigging::maps;
 
 pub(super) const IDLE: &str = "derived idle";
 

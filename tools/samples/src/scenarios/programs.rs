@@ -9,7 +9,8 @@ use throng::{
     Slot,
 };
 use throng_asset::math::Vec3;
-use throng_asset::{Asset, Quiet, Result, maps};
+use throng_asset::{Asset, Quiet, Result};
+use throng_rigging::maps;
 
 /// A program that starts by blending two clips.
 fn two_clips(skeleton: &Skeleton, clips: &ClipSet) -> (ProgramBuilder, [Slot; 2]) {

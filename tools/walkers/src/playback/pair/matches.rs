@@ -132,7 +132,7 @@ impl ResolvedMatch {
 fn bone_of(rig: &Rig, role: &str) -> Result<usize> {
     let roles = &rig.humanoid.roles;
     if roles.is_empty() {
-        throng_asset::roles::require(rig, "`import --roles FILE.json`")?;
+        throng_rigging::roles::require(rig, "`import --roles FILE.json`")?;
     }
     let names = Names::new("role", roles.iter().map(|(role, _)| role.as_str()));
     Ok(roles[names.find(role, &Quiet)?].1 as usize)

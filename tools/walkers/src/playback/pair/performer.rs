@@ -3,9 +3,9 @@
 use crate::playback::runtime::{bare, load};
 use std::path::{Path, PathBuf};
 use throng::Archive;
-use throng_asset::maps::retarget_map;
 use throng_asset::{Asset, Clip, Error, Report, Result, motion};
 use throng_formats::{RetargetMap, Rig};
+use throng_rigging::maps::retarget_map;
 
 /// A way to play the two clips.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -5,8 +5,9 @@ use crate::playback::runtime::{bare, load, require_chain};
 use crate::trajectory::BODY_HEIGHTS;
 use std::path::Path;
 use throng::{Archive, Crowd, CrowdBuilder, Feet, Locomotion, Program, Style};
-use throng_asset::{Asset, Report, Result, roles};
+use throng_asset::{Asset, Report, Result};
 use throng_formats::Rig;
+use throng_rigging::roles;
 use throng_samples::humanoid;
 use throng_viewer::{Detail, Figure, with_body};
 

@@ -1,0 +1,10 @@
+//! What each bone of a rig is for, and the maps that carry clips between rigs or to the other side.
+//!
+//! This crate is internal to throng and makes no promise about its API; `throng-bake` is the
+//! supported way in.
+
+#![deny(unsafe_code)]
+
+pub mod jobs;
+pub mod maps;
+pub mod roles;
