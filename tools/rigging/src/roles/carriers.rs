@@ -6,7 +6,7 @@
 use super::label::Side;
 use super::limbs::Limbs;
 use throng_asset::math::{Posture, UP, Vec3, best, direction, flat};
-use throng_formats::{Carried, Rig};
+use throng_formats::{Carried, Rig, Skeleton};
 
 /// A bone this near to a joint is a copy of it. A constraint holds it there but for rounding.
 const SAME_JOINT: f64 = 0.005;
@@ -70,20 +70,7 @@ pub(crate) fn find(rig: &Rig, rest: &Posture, claimed: &[bool]) -> Vec<Carried> 
         let nearest = best(&body, |part| -outside(part));
         nearest.filter(|part| outside(part) < ON_THE_SKIN && !is_ground).map(|part| part.bone)
     };
-    // One bone at a joint may be a pad that rightly stays with the bone above it. A second chain
-    // has bones at two joints in a row.
-    let in_chain = |bone: usize, joint: usize| {
-        let follows = |own: usize, above: usize| {
-            let joints = copies[own].zip(copies[above]).filter(|(low, high)| low != high);
-            roles.role(above).is_none()
-                && !is_fixed[above]
-                && joints.is_some_and(|(low, high)| skeleton.is_under(low, high))
-        };
-        let mut below = (bone + 1..count).filter(|&other| skeleton.is_under(other, bone));
-        !skeleton.is_under(bone, joint)
-            && (skeleton.lineage(bone).any(|above| follows(bone, above))
-                || below.any(|other| follows(other, bone)))
-    };
+    let in_chain = second_chains(skeleton, &copies, &is_fixed);
     // For each bone, the one that it moves with, and whether it hangs from a bone of the body.
     let mut hosts: Vec<(Option<usize>, bool)> = Vec::with_capacity(count);
     let mut found = Vec::new();
@@ -94,7 +81,7 @@ pub(crate) fn find(rig: &Rig, rest: &Posture, claimed: &[bool]) -> Vec<Carried> 
             hosts.push(if has_role { (Some(bone), true) } else { (inherited, in_body) });
             continue;
         }
-        let copy = copies[bone].filter(|&joint| !in_body || in_chain(bone, joint));
+        let copy = copies[bone].filter(|_| !in_body || in_chain[bone]);
         // A parent that is left alone may still be the copy of a joint, and so tell where this belongs.
         let of_parent = skeleton.parent(bone).and_then(|parent| copies[parent]);
         let host = copy.or(inherited).or(of_parent).or_else(|| sits_on(bone));
@@ -103,6 +90,25 @@ pub(crate) fn find(rig: &Rig, rest: &Posture, claimed: &[bool]) -> Vec<Carried> 
         hosts.push((host, in_body));
     }
     found
+}
+
+/// For each bone, whether it is in a chain with copies of two joints of one limb. A single bone at a
+/// joint may be a pad that rightly stays with the bone above it.
+fn second_chains(skeleton: &Skeleton, copies: &[Option<usize>], is_fixed: &[bool]) -> Vec<bool> {
+    let mut in_chain = vec![false; copies.len()];
+    // For each bone, the first copy of the last joint that was copied on the way down to it.
+    let mut last_copies: Vec<Option<usize>> = Vec::with_capacity(copies.len());
+    for (bone, &joint) in copies.iter().enumerate() {
+        let last = skeleton.parent(bone).and_then(|parent| last_copies[parent]);
+        let earlier = last.and_then(|copy| copies[copy]);
+        let is_new = !is_fixed[bone] && joint.is_some() && joint != earlier;
+        if let (true, Some(copy), Some((low, high))) = (is_new, last, joint.zip(earlier)) {
+            in_chain[bone] = skeleton.is_under(low, high);
+            in_chain[copy] |= in_chain[bone];
+        }
+        last_copies.push(if is_new { Some(bone) } else { last });
+    }
+    in_chain
 }
 
 fn flesh(rig: &Rig, rest: &Posture, limbs: &Limbs) -> Vec<Flesh> {

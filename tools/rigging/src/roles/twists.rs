@@ -16,6 +16,8 @@ const NAMELESS_LEEWAY: f64 = 0.03;
 const NAMED_PLACES: Range<f64> = -0.05..1.05;
 /// The same without a name. A bone at a joint helps the joint's bend instead.
 const NAMELESS_PLACES: Range<f64> = 0.15..0.85;
+/// The most twist bones in half a limb. Film rigs have about ten, and each costs a pose to align.
+const MOST_TWIST_BONES: usize = 32;
 /// About how many frames of a clip are measured. A twist that shows lasts far longer than the gaps.
 const MEASURED_FRAMES: usize = 500;
 
@@ -66,7 +68,12 @@ struct HalfLimb {
 fn halves_of(rig: &Rig, standing: &Posture) -> Vec<HalfLimb> {
     let (skeleton, roles) = (&rig.skeleton, &rig.humanoid);
     let labels = Label::of_bones(skeleton, roles);
-    let holder = |bone: usize| skeleton.lineage(bone).find(|&above| roles.role(above).is_some());
+    // For each bone, the nearest with a role on its way up.
+    let mut holders: Vec<Option<usize>> = Vec::with_capacity(labels.len());
+    for bone in 0..labels.len() {
+        let above = skeleton.parent(bone).and_then(|parent| holders[parent]);
+        holders.push(roles.role(bone).map(|_| bone).or(above));
+    }
     let span = |upper: usize, [limb, tip]: [usize; 2]| {
         let line = standing.span(limb, tip);
         let place = |bone: usize| {
@@ -77,20 +84,20 @@ fn halves_of(rig: &Rig, standing: &Posture) -> Vec<HalfLimb> {
                 false => (NAMELESS_LEEWAY, NAMELESS_PLACES),
             };
             // Biped hangs the forearm's twist bones from the upper arm.
-            let is_beside = is_named && holder(bone) == Some(upper) && place > -NAMELESS_LEEWAY;
+            let is_beside = is_named && holders[bone] == Some(upper) && place > -NAMELESS_LEEWAY;
             let belongs = match limb == upper {
-                true => holder(bone) == Some(limb) && place < 1.0 - NAMELESS_LEEWAY,
-                false => holder(bone) == Some(limb) || is_beside,
+                true => holders[bone] == Some(limb) && place < 1.0 - NAMELESS_LEEWAY,
+                false => holders[bone] == Some(limb) || is_beside,
             };
             let fits = places.contains(&place) && across(offset, line).mag() < leeway * line.mag();
             (roles.role(bone).is_none() && belongs && fits).then_some((bone, place.clamp(0.0, 1.0)))
         };
-        let mut bones = Vec::from_iter((0..labels.len()).filter_map(place));
+        let mut bones = Vec::from_iter((0..labels.len()).filter_map(place).take(MOST_TWIST_BONES));
         bones.sort_by(|a, b| a.1.total_cmp(&b.1));
         // Where the lower bone hangs from a twist bone, the upper one is itself the part that does not
         // twist. It follows the source, so there is nothing to ease.
         let eases = limb == upper && !bones.iter().any(|&(bone, _)| skeleton.is_under(tip, bone));
-        let socket = skeleton.parent(upper).filter(|&parent| eases && holder(parent).is_some());
+        let socket = skeleton.parent(upper).filter(|&parent| eases && holders[parent].is_some());
         HalfLimb { limb, tip, socket, is_lower: limb != upper, bones }
     };
     let limbs = Limbs::of(roles).into_iter().flat_map(|limbs| limbs.all());
