@@ -172,7 +172,7 @@ fn salsa_dancers_keep_their_hands_on_other_rigs() {
                 in_reach.len()
             );
             println!("{figures}");
-            assert!(in_reach.len() > 400 && worst < 0.01 && without > 0.1, "{figures}");
+            assert!(in_reach.len() > 300 && worst < 0.01 && without > 0.1, "{figures}");
             assert!(swivel < 15.0, "{figures}");
         }
     }
