@@ -11,8 +11,11 @@ use throng_asset::math::{
 const ALONG_AXIS: f64 = 2.0;
 /// The most degrees that a pose is taken to roll a limb. At 45 the next axis would be as near.
 const MOST_POSED_ROLL: f64 = 40.0;
-/// The most degrees by which animators bend a joint off its bone's axis. Axes further off are rolled.
-const MOST_SPLAY: f64 = 15.0;
+/// The most degrees by which an elbow's hinge is off its bone's axis. Captures that were fitted to a rig
+/// have up to 17, and a rig whose arm bones are rolled has 30.
+const MOST_ELBOW_SPLAY: f64 = 23.0;
+/// The same for a knee, where those figures are 13 and 19.
+const MOST_KNEE_SPLAY: f64 = 15.0;
 /// The most degrees of roll in a joint that was solved as a hinge. Those posed by hand have 10 to 45.
 const MOST_HINGE_ROLL: f64 = 5.0;
 /// The most degrees that a pose is taken to turn an elbow or a wrist. Some rigs rest a hand at 90.
@@ -28,14 +31,16 @@ impl Anatomy<'_> {
             if !self.rig.skeleton.is_under(hand, lower) {
                 continue;
             }
-            let hinge = hinge(posture, motion, arm, forward);
+            // The forearm is about to be rolled, so the hinge is kept in the upper arm's frame.
+            let hinge = posture.rotation(lower) * hinge(posture, motion, arm, forward);
+            let hinge = posture.rotation(upper).inverse() * hinge;
             // Straightening comes first too, so that what is left of the elbow's turn is its roll.
             let straighten = |own: &mut Posture| {
                 own.turn(lower, Quat::arc(own.span(lower, hand), own.span(upper, lower)))
             };
             straighten(posture);
             let is_tidy = self.lies_along_axes(posture, arm);
-            let leeway = if is_hinged(posture, arm) { MOST_SPLAY } else { MOST_POSED_ROLL };
+            let leeway = if is_hinged(posture, arm) { MOST_ELBOW_SPLAY } else { MOST_POSED_ROLL };
             for bone in path_below(&self.rig.skeleton, upper, hand).into_iter().filter(|_| is_tidy)
             {
                 // Such a rig rests with each bone turned as its parent is, or by quarter turns from that.
@@ -50,7 +55,7 @@ impl Anatomy<'_> {
             }
             straighten(posture);
             posture.turn(upper, Quat::arc(posture.span(upper, lower), out));
-            posture.turn(upper, twist(out, posture.rotation(lower) * hinge, out.cross(forward)));
+            posture.turn(upper, twist(out, posture.rotation(upper) * hinge, out.cross(forward)));
             if is_tidy {
                 unroll(posture, upper, [out, forward], leeway);
             }
@@ -74,7 +79,7 @@ impl Anatomy<'_> {
                     posture,
                     hip,
                     [UP, leftward],
-                    if is_hinged { MOST_SPLAY } else { MOST_POSED_ROLL },
+                    if is_hinged { MOST_KNEE_SPLAY } else { MOST_POSED_ROLL },
                 );
                 unroll(posture, ankle, [UP, leftward], MOST_POSED_ROLL);
             }
