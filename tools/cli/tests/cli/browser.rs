@@ -19,8 +19,11 @@ const FLAGS: [&str; 10] = [
     "--enable-logging=stderr",
     "--window-size=1000,860",
 ];
-/// Marks the line of the console that holds a script's result.
+/// Marks the lines of the console that hold a script's result.
 const RESULT: &str = "result:";
+/// The most characters of a result in one line. Chromium's processes log to one pipe, and Linux
+/// keeps a write whole only up to 4,096 bytes, so another's message could land inside a longer line.
+const PIECE: usize = 3000;
 /// The browser ends when its page closes, which a page that fails or hangs must do too.
 const WATCHDOG: &str =
     "<script>onerror = () => void setTimeout(close); setTimeout(close, 120_000);</script>";
@@ -89,7 +92,8 @@ pub fn evaluate(page: &Path, settings: &str, body: &str) -> Value {
     let (scratch, mut html) = (Scratch::new(), std::fs::read_to_string(page).unwrap());
     let report = format!(
         "const reported = new TextEncoder().encode(JSON.stringify(await (async () => {{ {body} }})()));
-         console.log('{RESULT}' + btoa([...reported].map((byte) => String.fromCharCode(byte)).join('')));
+         const encoded = btoa([...reported].map((byte) => String.fromCharCode(byte)).join(''));
+         for (let at = 0; at < encoded.length; at += {PIECE}) console.log('{RESULT}' + encoded.slice(at, at + {PIECE}));
          close();"
     );
     html.insert_str(html.rfind("</script>").unwrap(), &report);
@@ -105,8 +109,9 @@ pub fn evaluate(page: &Path, settings: &str, body: &str) -> Value {
     let (results, console): (Vec<&str>, Vec<&str>) =
         run.stderr.lines().filter(is_ours).partition(|line| line.contains(RESULT));
     assert!(console.is_empty(), "the console has {console:#?}");
-    let result = results.first().and_then(|line| line.split(RESULT).nth(1)?.split('"').next());
-    let result = result.unwrap_or_else(|| panic!("the script did not finish: {}", run.stderr));
+    assert!(!results.is_empty(), "the script did not finish: {}", run.stderr);
+    let result: String =
+        results.iter().filter_map(|line| line.split(RESULT).nth(1)?.split('"').next()).collect();
     serde_json::from_slice(&STANDARD.decode(result).unwrap()).unwrap()
 }
 
