@@ -58,6 +58,11 @@ impl<'a> Posture<'a> {
         self.skeleton.parent(bone).map_or(Quat::IDENTITY, |parent| self.rotation(parent))
     }
 
+    /// How far a bone is turned from where it is in another posture, in model space.
+    pub fn turn_from(&self, base: &Posture, bone: usize) -> Quat {
+        self.rotation(bone) * base.rotation(bone).inverse()
+    }
+
     /// The metres that one unit of a bone's translation comes to.
     pub fn unit(&self, bone: usize) -> f64 {
         // The determinant scales volumes, so its cube root is the mean scale of a length.
@@ -71,6 +76,11 @@ impl<'a> Posture<'a> {
         self.locals[bone].rotation =
             (self.frame(bone).inverse() * turn * self.rotation(bone)).normalized();
         self.placed = model_pose(self.skeleton, &self.locals);
+    }
+
+    /// Turns a bone likewise, until it has this model rotation.
+    pub fn orient(&mut self, bone: usize, rotation: Quat) {
+        self.turn(bone, rotation * self.rotation(bone).inverse());
     }
 
     /// Moves a bone, with all that is under it.

@@ -111,7 +111,7 @@ impl Bender<'_, '_> {
 
     /// A vector of the target's standing pose, carried along by a bone.
     fn carried(&self, bone: usize, vector: Vec3) -> Vec3 {
-        self.posture.rotation(bone) * self.target.posture.rotation(bone).inverse() * vector
+        self.posture.turn_from(&self.target.posture, bone) * vector
     }
 
     /// Turns a bone by the shortest arc until its next joint lies the way that the source's does.

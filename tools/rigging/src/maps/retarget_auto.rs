@@ -80,13 +80,9 @@ impl RetargetForm {
         let rigid = aligned.clone();
         for twist in &self.twists {
             // Aligning may have rolled a hand already, and its forearm shares that too.
-            let wanted = twist.turn(standing, &rigid) * rigid.rotation(twist.bone);
-            aligned.turn(twist.bone, wanted * aligned.rotation(twist.bone).inverse());
+            aligned.orient(twist.bone, twist.turn(standing, &rigid) * rigid.rotation(twist.bone));
             if target.skeleton.is_under(twist.tip, twist.bone) {
-                aligned.turn(
-                    twist.tip,
-                    rigid.rotation(twist.tip) * aligned.rotation(twist.tip).inverse(),
-                );
+                aligned.orient(twist.tip, rigid.rotation(twist.tip));
             }
         }
         let rest = Posture::rest(&target.skeleton);
@@ -287,10 +283,7 @@ fn lend_pose(kin: &Kin, rigs: [&Rig; 2], from: &mut Stander, onto: &mut Stander,
         let links =
             links.into_iter().filter(|&(own, _)| own != hips && skeleton.is_under(own, hips));
         let mut posture = borrowed(&taker.posture, &giver.posture, links);
-        posture.turn(
-            hips,
-            yaw * giver.posture.rotation(giver.hips) * posture.rotation(hips).inverse(),
-        );
+        posture.orient(hips, yaw * giver.posture.rotation(giver.hips));
         let mut position = posture.at(hips);
         position.y += ankles(&taker.posture) - ankles(&posture);
         posture.place(hips, position);

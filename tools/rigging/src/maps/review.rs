@@ -70,7 +70,7 @@ pub fn review(
             [frame.turned(yaw), Posture::new(&target.skeleton, pose)]
         });
     let all = Comparison { from, onto, frames: frames.collect() };
-    let floor = all.floor().filter(|_| !plants_feet);
+    let floor = if plants_feet { None } else { all.floor() };
     [all.directions(), all.twists(), all.soles(), floor].into_iter().flatten().collect()
 }
 
@@ -141,11 +141,6 @@ impl Comparison<'_> {
         ))
     }
 
-    /// How far a bone of the target is turned from its standing pose.
-    fn turn(&self, frame: &Posture, bone: usize) -> Quat {
-        frame.rotation(bone) * self.onto.posture.rotation(bone).inverse()
-    }
-
     /// A reversed hand, foot or head lies as the source's seems to, but no joint twists so.
     fn twists(&self) -> Option<String> {
         let (roles, limbs) = (self.onto.roles, &self.onto.limbs);
@@ -157,7 +152,8 @@ impl Comparison<'_> {
         let lasting = |(above, bone, limit): (usize, usize, f64)| {
             let axis = direction(self.onto.posture.span(above, bone));
             let twist = self.usual(|_, ours| {
-                let between = self.turn(ours, above).inverse() * self.turn(ours, bone);
+                let between = ours.turn_from(&self.onto.posture, above).inverse()
+                    * ours.turn_from(&self.onto.posture, bone);
                 between.around(axis).angle_to(Quat::IDENTITY).to_degrees()
             });
             Some((bone, twist?, limit))
@@ -178,7 +174,8 @@ impl Comparison<'_> {
             let upright = || self.frames.iter().filter(|[frame, _]| is_upright(frame));
             let low = quantile(upright().map(|[frame, _]| frame.at(theirs).y), LOWEST_FRAMES)?;
             let down = upright().filter(|[frame, _]| frame.at(theirs).y <= low);
-            let tilts = down.map(|[_, frame]| degrees(self.turn(frame, ours) * UP, UP));
+            let tilts =
+                down.map(|[_, frame]| degrees(frame.turn_from(&self.onto.posture, ours) * UP, UP));
             Some((ours, tilts.min_by(f64::total_cmp)?, MOST_SOLE_TILT))
         };
         let (bone, off) = self.worst((0..2).filter_map(tilt))?;

@@ -3,7 +3,7 @@
 //! The stand-ins come after the rig's own bones, which keep their indices. None is ever stored.
 
 use super::label::{BodyPart, Label, Side};
-use super::limbs::LimbKind;
+use super::limbs::{ALONG_AXIS, LimbKind};
 use throng_asset::Asset;
 use throng_asset::math::{Posture, Transform, Vec3, children, is_along_axis};
 use throng_formats::{Bone, Humanoid, Rig};
@@ -11,9 +11,6 @@ use throng_formats::{Bone, Humanoid, Rig};
 /// How near a bone must be to the estimated wrist to be a possible hand, in forearm lengths. The
 /// estimate takes the forearm to be as long as the upper arm, which on people it roughly is.
 const NEAR_WRIST: f64 = 0.25;
-/// The degrees within which an upper arm lies along a bone axis. A convention puts it there but for
-/// rounding, whereas a wider limit would take in arms that only happen to rest near an axis.
-const ALONG_AXIS: f64 = 2.0;
 
 /// Runs `work` on the asset. If its arms have no hands, it has stand-ins until `work` returns.
 pub(super) fn lending<T>(

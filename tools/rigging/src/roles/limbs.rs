@@ -19,6 +19,9 @@ const LEAST_STANDING_BEND: f64 = 0.4;
 /// How long a candidate for a hinge must be across the lower bone; for a unit vector it is the sine
 /// of about 12°. One that lies nearly along the bone gives no direction, so the next is tried.
 const LEAST_HINGE_LENGTH: f64 = 0.2;
+/// The degrees within which a limb lies along a bone axis. A convention puts it there but for
+/// rounding, whereas a wider limit would take in limbs that only happen to rest near an axis.
+pub(super) const ALONG_AXIS: f64 = 2.0;
 
 /// The upper bone, the lower bone and the hand or foot.
 pub(crate) type LimbJoints = [usize; 3];

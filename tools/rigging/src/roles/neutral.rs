@@ -2,7 +2,7 @@
 
 use super::anatomy::Anatomy;
 use super::bound;
-use super::limbs::LimbJoints;
+use super::limbs::{ALONG_AXIS, LimbJoints};
 use super::sides::Sides;
 use super::symmetry::{self, HEAD_TURN};
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_PI_2};
@@ -30,9 +30,6 @@ const MOST_NATURAL_LEAN: f64 = 8.0;
 /// The degrees within which a thigh lies along a bone axis. It allows for knees that are modelled
 /// a little forward or inward, but not for axes that follow no convention.
 const THIGH_ALONG_AXIS: f64 = 15.0;
-/// The same for a zero pose that is no pose. Its axes mean something only if the bones were laid along
-/// them; some captures have offsets that were measured in a frame of the markers.
-const EXACTLY_ALONG_AXIS: f64 = 2.0;
 /// The most degrees by which squaring the trunk may turn the line of the hips or of the shoulders. An
 /// evened pose has both square already, so axes that turn them follow no convention.
 const MOST_SQUARING_ERROR: f64 = 5.0;
@@ -46,11 +43,12 @@ const MOST_USUAL_NOD: f64 = 25.0;
 impl<'a> Anatomy<'a> {
     /// An upright, even pose; the way it faces; and whether it had to be made from an uneven one.
     pub fn neutral(&self, rest: Posture<'a>, motion: &[Posture<'a>]) -> (Posture<'a>, f64, bool) {
-        let usual = self.usual_frame(motion);
+        let is_pose = self.limbs.is_pose(&rest);
         // A capture whose zero pose has its trunk and legs along different axes seems to sit.
+        let may_sit = self.rig.skins.is_empty() && self.limbs.stoop(&rest) > LYING;
         let sits = |usual: &Posture| self.limbs.stoop(&rest) > self.limbs.stoop(usual) + LYING;
-        let frame = usual
-            .filter(|usual| !self.limbs.is_pose(&rest) || self.rig.skins.is_empty() && sits(usual));
+        let usual = if !is_pose || may_sit { self.usual_frame(motion) } else { None };
+        let frame = usual.filter(|usual| !is_pose || sits(usual));
         let mut posture = frame.clone().unwrap_or(rest);
         let lying = degrees(self.limbs.torso(&posture), UP) > LYING;
         if lying {
@@ -90,7 +88,9 @@ impl<'a> Anatomy<'a> {
             posture = bound.unwrap_or(posture).turned(Quat::yaw(-facing));
             posture = self.evened(posture, &partners);
             if !is_bound {
-                let leeway = if frame.is_some() { EXACTLY_ALONG_AXIS } else { THIGH_ALONG_AXIS };
+                // The axes of a zero pose that is no pose mean something only if the bones were laid
+                // along them; some captures have offsets that were measured in a frame of the markers.
+                let leeway = if frame.is_some() { ALONG_AXIS } else { THIGH_ALONG_AXIS };
                 self.square_trunk(&mut posture, leeway);
                 self.spread_arms(&mut posture, motion);
                 posture = symmetry::balanced(&posture, &partners, 0);
@@ -103,7 +103,7 @@ impl<'a> Anatomy<'a> {
 
     /// The mean of the clips' upright frames, facing +Z, or else the straightest one. Steps and
     /// glances go both ways, so they cancel.
-    pub fn usual_frame(&self, motion: &[Posture<'a>]) -> Option<Posture<'a>> {
+    fn usual_frame(&self, motion: &[Posture<'a>]) -> Option<Posture<'a>> {
         let crookedness =
             |frame: &Posture| self.limbs.stoop(frame) + degrees(self.limbs.torso(frame), UP);
         let ahead = |frame: &Posture<'a>| frame.turned(Quat::yaw(-self.limbs.facing(frame)));
@@ -122,7 +122,7 @@ impl<'a> Anatomy<'a> {
             }
         }
         let mut mean = Posture::new(straightest.skeleton, locals);
-        mean.turn(self.hips, hips * mean.rotation(self.hips).inverse());
+        mean.orient(self.hips, hips);
         Some(mean)
     }
 
@@ -149,7 +149,7 @@ impl<'a> Anatomy<'a> {
             self.usual_frame(motion).map(|frame| squared(Quat::yaw(facing) * frame.rotation(head)));
         let wanted =
             usual.filter(|usual| usual.angle_to(own).to_degrees() > MOST_USUAL_NOD).unwrap_or(own);
-        posture.turn(head, wanted * posture.rotation(head).inverse());
+        posture.orient(head, wanted);
     }
 
     /// The pose facing +Z, upright and halfway to its own mirror image.
@@ -179,7 +179,7 @@ impl<'a> Anatomy<'a> {
                 |square: &Quat| role == "head" && square.angle_to(now).to_degrees() < HEAD_TURN;
             below = below.filter(reaches).or_else(|| symmetry::nearest_square(now));
             if let Some(square) = below {
-                posture.turn(bone, square * now.inverse());
+                posture.orient(bone, square);
             }
         }
         let is_askew = |[left, right]: [LimbJoints; 2]| {

@@ -63,8 +63,8 @@ const PLAINLY_BENT: f64 = 15.0;
 const PLAINLY_LOWER: f64 = 0.04;
 /// The share of a person's height from the ankles to the shoulders that is legs.
 const USUAL_LEG_SHARE: f64 = 0.6;
-/// The degrees by which a flat foot slopes down from its ankle to its toes. The people of the corpus
-/// have 20 to 42; a foot on its toes has over 55, and one of a capture's zero pose often 0 or 90.
+/// The degrees by which a flat foot slopes down from its ankle to its toes. People have about 15 to 40;
+/// a foot on its toes has more, and one of a capture's zero pose often 0 or 90.
 const FLAT_FOOT_SLOPES: Range<f64> = 12.0..48.0;
 
 const OFF_THE_FLOOR: &str = "the clips' feet are far from the floor at y = 0, and retargeted \
@@ -89,13 +89,13 @@ pub(super) fn find(asset: &Asset, report: &dyn Report) -> Option<Standing> {
     });
     let stances = anatomy.stances(&motion, &rest);
     let is_on_floor = !stepped && anatomy.is_on_floor(&posture, stances);
-    if is_on_floor && !anatomy.is_straight(&posture, MOST_RESTING_SLANT) {
-        anatomy.rise(&mut posture);
-    } else if !is_on_floor {
+    if !is_on_floor {
         heights = anatomy.stand(&mut posture, stances, posed, report);
         if is_estimated {
             anatomy.square_legs(&mut posture, facing, &motion);
         }
+    } else if !anatomy.is_straight(&posture, MOST_RESTING_SLANT) {
+        anatomy.rise(&mut posture);
     } else if anatomy.is_sunk(&motion, leg) {
         report.warn(OFF_THE_FLOOR);
     }
@@ -188,7 +188,7 @@ impl<'a> Anatomy<'a> {
         let crouch = posture.clone();
         for leg @ [.., ankle] in self.limbs.legs {
             self.straighten(posture, leg);
-            posture.turn(ankle, crouch.rotation(ankle) * posture.rotation(ankle).inverse());
+            posture.orient(ankle, crouch.rotation(ankle));
         }
         self.lift_to(posture, self.heights(&crouch));
     }

@@ -43,14 +43,10 @@ impl TwistBone {
 
     /// Its share of the twist that a posture has beyond that of `base`, as a turn in that posture.
     pub fn turn(&self, base: &Posture, posture: &Posture) -> Quat {
-        let [limb, towards] = [self.limb, self.towards].map(|bone| turn_from(base, posture, bone));
+        let [limb, towards] = [self.limb, self.towards].map(|bone| posture.turn_from(base, bone));
         let whole = (towards * limb.inverse()).around(self.axis(posture));
         Quat::IDENTITY.slerp(whole, self.share.into())
     }
-}
-
-fn turn_from(base: &Posture, posture: &Posture, bone: usize) -> Quat {
-    posture.rotation(bone) * base.rotation(bone).inverse()
 }
 
 /// The upper or the lower half of a limb.
@@ -142,7 +138,7 @@ pub fn largest(rig: &Rig, clip: &Clip) -> Option<(usize, f64)> {
         for (frame, pair) in
             frames.iter().flat_map(|frame| run.windows(2).map(move |pair| (frame, pair)))
         {
-            let [first, second] = [pair[0], pair[1]].map(|bone| turn_from(&standing, frame, bone));
+            let [first, second] = [pair[0], pair[1]].map(|bone| frame.turn_from(&standing, bone));
             let twist = (first.inverse() * second).around(direction(standing.span(limb, tip)));
             worst.push((pair[1], twist.angle_to(Quat::IDENTITY)));
         }

@@ -1,14 +1,12 @@
 //! Takes out of an evened pose the roll that its limbs had, by their hinges and their bones' axes.
 
 use super::anatomy::Anatomy;
-use super::limbs::{LimbJoints, hinge};
+use super::limbs::{ALONG_AXIS, LimbJoints, hinge};
 use super::symmetry;
 use throng_asset::math::{
     Posture, Quat, UP, Vec3, best, degrees, is_along_axis, path_below, twist,
 };
 
-/// The degrees within which a bone lies along one of its axes. A convention puts it there but for rounding.
-const ALONG_AXIS: f64 = 2.0;
 /// The most degrees that a pose is taken to roll a limb. At 45 the next axis would be as near.
 const MOST_POSED_ROLL: f64 = 40.0;
 /// The most degrees by which an elbow's hinge is off its bone's axis. Captures that were fitted to a rig
@@ -51,7 +49,7 @@ impl Anatomy<'_> {
                 } else {
                     symmetry::nearest_square(own).unwrap_or(own)
                 };
-                posture.turn(bone, posture.frame(bone) * rest * posture.rotation(bone).inverse());
+                posture.orient(bone, posture.frame(bone) * rest);
             }
             straighten(posture);
             posture.turn(upper, Quat::arc(posture.span(upper, lower), out));
@@ -102,13 +100,9 @@ fn is_hinged(posture: &Posture, [upper, lower, _]: LimbJoints) -> bool {
 
 /// Rolls a bone about the line `along` until one of its axes points `sideways`, if one is within some degrees.
 fn unroll(posture: &mut Posture, bone: usize, [along, sideways]: [Vec3; 2], leeway: f64) {
-    if let Some(axis) = nearest_axis(posture.rotation(bone), sideways, leeway) {
+    let axes = posture.rotation(bone).to_matrix().cols.into_iter().flat_map(|axis| [axis, -axis]);
+    let nearest = best(axes, |axis| axis.dot(sideways));
+    if let Some(axis) = nearest.filter(|&axis| degrees(axis, sideways) < leeway) {
         posture.turn(bone, twist(along, axis, sideways));
     }
-}
-
-/// The axis of a frame that is within some degrees of a direction.
-fn nearest_axis(frame: Quat, wanted: Vec3, leeway: f64) -> Option<Vec3> {
-    let axes = frame.to_matrix().cols.into_iter().flat_map(|axis| [axis, -axis]);
-    best(axes, |axis| axis.dot(wanted)).filter(|&axis| degrees(axis, wanted) < leeway)
 }
