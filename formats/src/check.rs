@@ -1,6 +1,7 @@
 //! The rules that metadata must meet, so that code which uses it can index without failing.
 
 use crate::container::ALIGNMENT;
+use crate::database::Database;
 use crate::{ClipEntry, Local, MAX_BONES, MAX_CLIPS, MAX_FRAMES, Rig, Skin};
 
 type Checked = Result<(), String>;
@@ -22,6 +23,22 @@ pub(crate) fn check(rig: &Rig, clips: &[ClipEntry], bulk_bytes: u64) -> Checked 
     check_maps(rig, bones)?;
     rig.graphs.iter().try_for_each(|graph| require(graph.is_sound(), "graph", &graph.name))?;
     clips.iter().try_for_each(|clip| require(clip_fits(clip, bulk_bytes), "clip", &clip.info.name))
+}
+
+/// The same for the databases of a rig.
+pub(crate) fn check_databases(rig: &Rig, databases: &[Database], index_bytes: u64) -> Checked {
+    databases.iter().try_for_each(|own| {
+        let stands = own.stand.len() == rig.skeleton.bones.len() && finite(&own.stand);
+        let is_placed = lies_within(own.offset, own.bytes, index_bytes);
+        require(own.is_sound() && stands && is_placed, "database", &own.name)
+    })
+}
+
+/// Whether some whole words start on a cache line, and end inside their section.
+fn lies_within(offset: u64, bytes: u64, section_bytes: u64) -> bool {
+    offset.is_multiple_of(ALIGNMENT as u64)
+        && bytes.is_multiple_of(4)
+        && offset.checked_add(bytes).is_some_and(|end| end <= section_bytes)
 }
 
 fn require(holds: bool, kind: &str, name: &str) -> Checked {
@@ -92,7 +109,5 @@ fn clip_fits(clip: &ClipEntry, bulk_bytes: u64) -> bool {
         && (0.0..=f32::MAX).contains(&info.duration)
         && in_order(&info.events)
         && in_order(&info.markers)
-        && clip.offset.is_multiple_of(ALIGNMENT as u64)
-        && clip.bytes.is_multiple_of(4)
-        && clip.offset.checked_add(clip.bytes).is_some_and(|end| end <= bulk_bytes)
+        && lies_within(clip.offset, clip.bytes, bulk_bytes)
 }

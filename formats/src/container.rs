@@ -17,6 +17,8 @@ pub(crate) type Tag = [u8; 4];
 pub(crate) const SKELETON: Tag = *b"SKEL";
 pub(crate) const CLIPS: Tag = *b"CLIP";
 pub(crate) const HELPERS: Tag = *b"RHLP";
+pub(crate) const DATABASES: Tag = *b"MDBS";
+pub(crate) const INDICES: Tag = *b"MIDX";
 pub(crate) const BULK: Tag = *b"BULK";
 
 /// Calls `$each!(tag, field)` for every section that holds a field of a rig.

@@ -9,6 +9,7 @@ compile_error!("throng uses little-endian archives in place, so it needs a littl
 mod check;
 mod clip;
 mod container;
+pub mod database;
 mod error;
 pub mod frames;
 pub mod graph;
@@ -30,7 +31,7 @@ pub use rig::{
     Skin, Socket, Standing,
 };
 pub use storage::Storage;
-pub use writer::{EncodedClip, write};
+pub use writer::{EncodedClip, write, write_with_databases};
 
 /// The most bones that a skeleton may have.
 pub const MAX_BONES: usize = 16_384;

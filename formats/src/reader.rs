@@ -1,6 +1,7 @@
 //! Opens an archive: checks its header and metadata, and leaves its bulk data untouched.
 
 use crate::container::{self, BULK, CLIPS, REQUIRED, Section, rig_sections};
+use crate::database::{Database, EncodedDatabase};
 use crate::error::{FormatError, damaged};
 use crate::frames::{CODEC, Frames};
 use crate::{ClipEntry, EncodedClip, Rig, Storage};
@@ -15,14 +16,17 @@ pub struct Archive {
     bulk: Range<usize>,
     rig: Rig,
     clips: Vec<ClipEntry>,
+    databases: Vec<Database>,
+    indices: Range<usize>,
 }
 
 impl Archive {
-    /// Checks everything but the bulk section.
+    /// Checks everything but the keys and the databases' indices.
     pub fn open(storage: Storage) -> Result<Self, FormatError> {
         let bytes = storage.bytes();
         let sections = container::read_table(bytes)?;
         let (mut rig, mut clips, mut bulk) = (Rig::default(), Vec::new(), 0..0);
+        let (mut databases, mut indices) = (Vec::new(), 0..0);
         let mut helpers: Vec<crate::Helpers> = Vec::new();
         for section in &sections {
             macro_rules! decode {
@@ -43,6 +47,8 @@ impl Archive {
             match section.tag {
                 container::HELPERS => helpers = decode!(),
                 CLIPS => clips = decode!(),
+                container::DATABASES => databases = decode!(),
+                container::INDICES => indices = section.range(),
                 BULK => bulk = section.range(),
                 _ if section.flags & REQUIRED != 0 => {
                     return Err(FormatError::TooNew(section.name()));
@@ -52,7 +58,9 @@ impl Archive {
         }
         rig.retargets.iter_mut().zip(helpers).for_each(|(map, own)| map.helpers = own);
         crate::check::check(&rig, &clips, bulk.len() as u64).map_err(FormatError::Damaged)?;
-        Ok(Self { storage, sections, bulk, rig, clips })
+        crate::check::check_databases(&rig, &databases, indices.len() as u64)
+            .map_err(FormatError::Damaged)?;
+        Ok(Self { storage, sections, bulk, rig, clips, databases, indices })
     }
 
     /// Checks every byte that opening did not.
@@ -77,6 +85,24 @@ impl Archive {
     /// The clips, in order.
     pub fn clips(&self) -> &[ClipEntry] {
         &self.clips
+    }
+
+    /// The motion databases, in order.
+    pub fn databases(&self) -> &[Database] {
+        &self.databases
+    }
+
+    /// A database's features and their index, in place.
+    pub fn index_words(&self, database: usize) -> &[u32] {
+        let record = &self.databases[database];
+        let start = self.indices.start + record.offset as usize;
+        bytemuck::cast_slice(&self.storage.bytes()[start..start + record.bytes as usize])
+    }
+
+    /// A copy of a database that can be written to another archive bit for bit.
+    pub fn encoded_database(&self, database: usize) -> EncodedDatabase {
+        let record = Database { offset: 0, bytes: 0, ..self.databases[database].clone() };
+        EncodedDatabase { record, words: self.index_words(database).to_vec() }
     }
 
     /// A hash of the header and the section table, which hold the checksums of all the rest.

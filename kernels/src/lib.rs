@@ -32,6 +32,7 @@ mod op;
 mod record;
 mod registers;
 mod run;
+pub mod search;
 mod tape;
 #[cfg(test)]
 mod tests;
