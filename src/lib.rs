@@ -31,8 +31,8 @@
 //!
 //! **What is read.** An [`Archive`] is a `.throng` file, which the `throng` program or the
 //! `throng-bake` crate makes. It holds one [`Skeleton`] with its [`Clip`]s, and may hold [`Body`]s,
-//! [`Mask`]s, [`Profile`]s, [`Socket`]s, [`Layer`]s, [`Graph`]s, [`RetargetMap`]s and
-//! [`MirrorMap`]s. All of these are read-only, and cheap to clone.
+//! [`Mask`]s, [`Profile`]s, [`Socket`]s, [`Layer`]s, [`Graph`]s, [`Database`]s, [`RetargetMap`]s
+//! and [`MirrorMap`]s. All of these are read-only, and cheap to clone.
 //!
 //! **What everyone does.** A [`ProgramBuilder`] lists operations on a stack of poses. Whatever
 //! differs between characters is declared there, and gives a handle by which it is set later.
@@ -43,6 +43,7 @@
 //! | Hold an item steady while walking | [`layer`](ProgramBuilder::layer) | [`LayerSlot`] |
 //! | Let a state [`Machine`] choose the clips | [`graph`](ProgramBuilder::graph) | [`Parameter`] |
 //! | Walk where a simulation says | [`Locomotion`] | [`Waypoint`] and [`Style`] |
+//! | Walk there as captured people did, by motion matching | [`MotionSearch`] in a [`Database`] | [`Waypoint`], [`Intent`] and [`Tags`] |
 //! | Play a gesture once | [`one_shots`](ProgramBuilder::one_shots) | [`OneShotSlot`] and [`OneShot`] |
 //! | Blend a ragdoll in | [`host_pose`](ProgramBuilder::host_pose) | [`HostPoseSlot`] and [`HostPose`] |
 //! | Use another rig's clips, or swap sides | [`retarget`](ProgramBuilder::retarget), [`mirror`](ProgramBuilder::mirror) | [`Parameter`] |
@@ -77,10 +78,12 @@ mod error;
 mod graph;
 mod library;
 mod locomotion;
+mod mover;
 mod operation;
 mod output;
 mod pose;
 mod program;
+mod search;
 mod simd;
 mod state;
 mod transform;
@@ -114,8 +117,8 @@ pub use crowd::{
 pub use error::{Error, Result};
 pub use graph::{Control, Graph, GraphClip, Machine, Motion, Transition};
 pub use library::{
-    AdditiveSpace, Archive, Body, Clip, ClipSet, Layer, Limb, Mask, MirrorMap, Profile,
-    RetargetMap, Skeleton, Sliders, Socket,
+    AdditiveSpace, Archive, Body, Clip, ClipSet, Database, Layer, Limb, Mask, MirrorMap, Profile,
+    RetargetMap, Skeleton, Sliders, Socket, Tags,
 };
 pub use locomotion::{Locomotion, Waypoint};
 pub use operation::{
@@ -124,5 +127,6 @@ pub use operation::{
 };
 pub use output::{AlignedBuffer, Buffer, Engine, Format, Layout};
 pub use program::{Program, ProgramBuilder};
+pub use search::{Intent, MotionSearch, PresentTake};
 pub use simd::Simd;
 pub use transform::{Placement, Transform};

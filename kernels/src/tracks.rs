@@ -58,6 +58,32 @@ impl TrackSet {
         Self { shapes, defaults, classes, clips, decoders: Mutex::default() }
     }
 
+    /// For each track, the value that every clip holds throughout, if there is one.
+    pub fn common_values(&self) -> Vec<Option<Quad>> {
+        let held = |clip: &ClipKeys| {
+            let mut values = Vec::from_iter(self.defaults.iter().copied().map(Some));
+            for (track, source) in &clip.tracks {
+                values[*track] =
+                    if let TrackSource::Held(value) = source { Some(*value) } else { None };
+            }
+            values
+        };
+        let shared = |common: Vec<Option<Quad>>, own: Vec<Option<Quad>>| {
+            let agree = |track: usize, (first, own): (Option<Quad>, Option<Quad>)| {
+                first.filter(|&first| {
+                    own.is_some_and(|own| tidy(self.shapes[track], own, first) == first)
+                })
+            };
+            common
+                .into_iter()
+                .zip(own)
+                .enumerate()
+                .map(|(track, pair)| agree(track, pair))
+                .collect()
+        };
+        self.clips.iter().map(held).reduce(shared).unwrap_or_default()
+    }
+
     /// The decoder for tracks that are sorted by class.
     pub(crate) fn decoder(&self, tracks: Vec<usize>) -> Arc<Decoder> {
         let mut known = self.decoders.lock().unwrap_or_else(|poisoned| poisoned.into_inner());

@@ -4,6 +4,7 @@ use super::lag::Lag;
 use super::stepping::{HAS_EVENTS, StepLength};
 use super::{Character, Crowd, RootMotion};
 use crate::error::check_size;
+use crate::mover::Mover;
 use crate::program::ProgramParts;
 use crate::{Error, Result};
 use std::ops::Range;
@@ -16,7 +17,7 @@ impl Crowd {
     /// Nothing comes out otherwise for it, but for rounding. A character takes its step before it is
     /// posed, and before a call changes what it plays. It takes one in every frame wherever a long
     /// one would differ, as in a fade, a one-shot, a contact, or a state that ends by itself. Only
-    /// locomotion sees less: the straight line since its last step.
+    /// locomotion and motion search see less: the straight line since its last step.
     ///
     /// Until that step, its time, state and heading, and a placement that root motion moves, read as
     /// they were. The events of a step count against one frame's
@@ -59,12 +60,12 @@ impl Crowd {
     #[inline]
     pub(super) fn prepare_move(&mut self, rows: Range<usize>) {
         let Some(lags) = self.lags.rows.get_mut(rows.clone()) else { return };
-        if let Some(walk) = &self.shared.parts().locomotion {
+        if let Some(walk) = self.shared.parts().placed_mover().map(Mover::state) {
             let states =
                 self.state[rows.start * self.shared.stride()..].chunks_exact(self.shared.stride());
             lags.iter_mut()
                 .zip(states)
-                .for_each(|(lag, state)| lag.keep_waypoint(|| walk.state.waypoint(state)));
+                .for_each(|(lag, state)| lag.keep_waypoint(|| walk.waypoint(state)));
         } else if self.shared.settings.root_motion == RootMotion::Apply {
             self.wake_where(rows, |_, _| true);
         }
@@ -115,10 +116,8 @@ impl Crowd {
         // A walker catches up to where it was in the last frame, and not to where it is in the next.
         let swap_waypoints = |state: &mut [Quad], lags: &mut [Lag]| {
             let moved = state.chunks_exact_mut(stride).zip(lags).filter(|(_, lag)| lag.has_moved());
-            if let Some(walk) = &shared.parts().locomotion {
-                moved.for_each(|(state, lag)| {
-                    walk.state.swap_waypoint(state, &mut lag.last_waypoint)
-                });
+            if let Some(walk) = shared.parts().placed_mover().map(Mover::state) {
+                moved.for_each(|(state, lag)| walk.swap_waypoint(state, &mut lag.last_waypoint));
             }
         };
         swap_waypoints(state, lags);

@@ -199,7 +199,7 @@ impl Crowd {
     fn jump(&mut self, character: Character) -> Result<()> {
         self.roster.occupant_mut(character)?.set(flag::WILL_JUMP, true);
         let (state, parts) = self.quads_mut(character)?;
-        parts.locomotion.iter().for_each(|walk| walk.state.jump(state));
+        parts.mover.iter().for_each(|mover| mover.state().jump(state));
         parts.feet.iter().for_each(|feet| feet.jump(state));
         Ok(())
     }

@@ -22,6 +22,7 @@ mod reader;
 mod readings;
 mod roster;
 mod saved;
+mod searching;
 mod shared;
 mod stage;
 mod stepping;

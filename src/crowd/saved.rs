@@ -89,7 +89,7 @@ impl Crowd {
     /// Goes back to a saved state, after which the same calls give the same bits again.
     ///
     /// State from a crowd on other archives is remapped: clips and bodies by name, and times so
-    /// that phases stay. A character that is in the same row as before keeps its contacts.
+    /// that phases stay. If a database has other entries, its characters search afresh. A character that is in the same row as before keeps its contacts.
     ///
     /// # Errors
     ///
@@ -149,7 +149,8 @@ impl Crowd {
         hash.digest()
     }
 
-    /// A list for the bodies, one for each clip set and one for the events, each name and each list after its length.
+    /// A list for the bodies, one for each clip set, one for the events and one for the numbering of a
+    /// database's entries, each name and each list after its length.
     fn write_names(&self, bytes: &mut Vec<u8>) {
         fn list<'a>(bytes: &mut Vec<u8>, names: impl ExactSizeIterator<Item = &'a str>) {
             bytes.extend((names.len() as u32).to_le_bytes());
@@ -166,6 +167,7 @@ impl Crowd {
             .iter()
             .for_each(|set| list(bytes, set.clips().iter().map(|clip| clip.name())));
         list(bytes, self.event_names().iter().map(String::as_str));
+        list(bytes, self.parts().search().map(|search| search.numbering.as_str()).into_iter());
     }
 
     fn load(&mut self, bytes: &[u8]) -> Result<()> {
@@ -207,6 +209,8 @@ impl Crowd {
             .collect::<Option<Vec<_>>>()
             .ok_or_else(damaged)?;
         let events = read_names(&mut names).ok_or_else(damaged)?;
+        let numbering = read_names(&mut names).ok_or_else(damaged)?;
+        let renumbered = self.parts().search().filter(|search| numbering != [&search.numbering]);
         let held_names = self.remap_held_events(&mut lags, &held, &events)?;
         let mut pooled = 0;
         let (mut seated, mut clips) = (vec![false; self.capacity()], HashMap::new());
@@ -221,6 +225,7 @@ impl Crowd {
             })? = true;
             self.remap_body(row, quads, &bodies)?;
             self.remap_clips(quads.as_flattened_mut(), &sets, &mut clips)?;
+            renumbered.iter().for_each(|search| search.state.forget_takes(quads));
             for slot in &self.parts().host_poses {
                 let setting = slot.setting.write(Host, quads);
                 if setting.pooled().is_some() {

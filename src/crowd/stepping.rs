@@ -5,6 +5,7 @@ use super::link::Link;
 use super::shared::Shared;
 use super::workspace::Workspace;
 use crate::operation::mark;
+use crate::search::FUTURE_QUADS;
 use throng_kernels::{Block, DEFERRED, MARKS, Quad, Rows};
 
 /// The marks of a character who may have events to list.
@@ -28,7 +29,7 @@ impl Shared {
         motion: &mut [Quad],
         workspace: &mut Workspace,
     ) {
-        let Workspace { scratch, reports, groups, marks, seconds, .. } = workspace;
+        let Workspace { scratch, reports, groups, marks, seconds, futures, .. } = workspace;
         let (tapes, shelves) = (&self.tapes, self.shelves(&[]));
         let (seconds, own_uniforms) = match length {
             StepLength::Seconds(seconds) => (seconds, &[][..]),
@@ -52,6 +53,16 @@ impl Shared {
                 block.marks[row] = block.marks[row] & 1 << mark::HELD_EVENTS | 1 << mark::RESTLESS
             });
             tapes.advance_deferred.run(tapes.level, groups.rows(), &mut block, scratch);
+        }
+
+        if let Some((search, future)) = self.parts().search().zip(tapes.future.as_ref()) {
+            groups.select_marked(block.marks, 1 << mark::SEARCH);
+            groups.indices().for_each(|row| block.marks[row] &= !(1 << mark::SEARCH));
+            let outputs =
+                &mut [Rows::new(bytemuck::cast_slice_mut(futures), 16 * FUTURE_QUADS, false)];
+            let mut block = Block { outputs, ..self.block(state, &seconds, &shelves) };
+            future.run(tapes.level, groups.rows(), &mut block, scratch);
+            search.search(tapes.level, groups.rows(), futures, (state, self.stride()));
         }
     }
 

@@ -29,6 +29,8 @@ pub(super) struct Tapes {
     /// It puts off those who are in a transition, a fade or a one-shot, for the next tape to take.
     pub advance: Tape,
     pub advance_deferred: Tape,
+    /// It writes the future that each character wants, if the program has a motion search.
+    pub future: Option<Tape>,
     /// It marks characters by the work that their poses need.
     pub sort: Tape,
     /// Without ranges and with them: for each family of bodies, if the program matches contacts.
@@ -76,7 +78,7 @@ impl Tapes {
                 io::mark(mark::RESTLESS, blends_a_turn(&entry, &parts.declared));
             }
             blends = events.record(&entry, EVENT_REPORTS);
-            record_motion(entry.pose.motion, settings.root_motion, parts.locomotion.is_some());
+            record_motion(entry.pose.motion, settings.root_motion, parts.placed_mover().is_some());
             Ok::<_, crate::Error>(())
         };
         let (advance, advance_deferred) =
@@ -122,6 +124,7 @@ impl Tapes {
             level: settings.simd.level()?,
             advance: advance.bundled(),
             advance_deferred: advance_deferred.bundled(),
+            future: parts.search().map(|search| Tape::record(|| search.record_future()).bundled()),
             sort: Tape::try_record(|| parts.record(Pass::Sort, &own, None).map(drop))?.bundled(),
             publish,
             pelvis: matching
@@ -145,7 +148,7 @@ impl Tapes {
     }
 
     pub fn all(&self) -> impl Iterator<Item = &Tape> {
-        [&self.advance, &self.advance_deferred].into_iter().chain(self.posing())
+        [&self.advance, &self.advance_deferred].into_iter().chain(&self.future).chain(self.posing())
     }
 
     /// The tapes of Finish, and of the stages that prepare matching for it.

@@ -2,6 +2,7 @@
 
 use super::groups::Groups;
 use super::tapes::Tapes;
+use crate::search::FUTURE_QUADS;
 use std::cell::Cell;
 use std::sync::{Mutex, MutexGuard, PoisonError, TryLockError};
 use throng_kernels::{Lines, MARKS, Quad, Scratch};
@@ -22,6 +23,8 @@ pub(super) struct Workspace {
     pub seconds: Vec<f32>,
     /// For each, the root motion of a step between frames.
     pub motion: Vec<Quad>,
+    /// For each that searches a motion database, the future that it wants.
+    pub futures: Vec<Quad>,
 }
 
 /// One [`Workspace`] for each job that may run at once.
@@ -40,6 +43,7 @@ impl Workspaces {
                 places: vec![0; rows],
                 seconds: vec![0.0; rows],
                 motion: vec![[0.0; 4]; rows],
+                futures: vec![[0.0; 4]; tapes.future.as_ref().map_or(0, |_| rows * FUTURE_QUADS)],
             };
             tapes.all().for_each(|tape| workspace.scratch.fit(tape, tapes.level));
             workspace.reports.reserve_bytes(rows * tapes.report_bytes);

@@ -1,7 +1,8 @@
 //! State machines, as users describe them.
 
 use super::Motion;
-use crate::{Error, Locomotion, Profile, Result};
+use crate::mover::MoverSetting;
+use crate::{Error, Profile, Result};
 use std::ops::Range;
 use throng_formats::graph::{self as records, Test};
 
@@ -75,14 +76,14 @@ impl Machine {
         self.transitions.iter().map(|own| (own, 0..self.states.len())).chain(nested)
     }
 
-    /// The locomotion that any of its states play.
-    pub(crate) fn locomotion(&self) -> Result<Option<&Locomotion>> {
-        let mut all = self.states.iter().filter_map(|(_, motion)| motion.locomotion.as_ref());
+    /// The locomotion or motion search that any of its states play.
+    pub(crate) fn mover(&self) -> Result<Option<&MoverSetting>> {
+        let mut all = self.states.iter().filter_map(|(_, motion)| motion.mover.as_ref());
         let first = all.next();
         match all.all(|other| first.is_some_and(|first| first.is_same(other))) {
             true => Ok(first),
             false => Err(Error::invalid(
-                "its states play different locomotions; give them one, with a style for each way to walk",
+                "its states play different locomotions or motion searches; give them one, with a style or a tag for each way to walk",
             )),
         }
     }

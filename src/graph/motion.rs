@@ -2,7 +2,8 @@
 
 use super::Control;
 use crate::cycle::markers::Markers;
-use crate::{Clip, Locomotion, MirrorMap, RetargetMap};
+use crate::mover::MoverSetting;
+use crate::{Clip, Locomotion, MirrorMap, MotionSearch, RetargetMap};
 use throng_formats::ClipKind;
 use throng_formats::graph::Space;
 
@@ -57,7 +58,7 @@ pub struct Motion {
     pub(super) clips: Vec<(GraphClip, [f32; 2])>,
     pub(super) looping: Option<bool>,
     pub(super) speed: Control,
-    pub(super) locomotion: Option<Locomotion>,
+    pub(super) mover: Option<MoverSetting>,
 }
 
 impl Motion {
@@ -66,7 +67,7 @@ impl Motion {
         clips: impl IntoIterator<Item = (C, [f32; 2])>,
     ) -> Self {
         let clips = clips.into_iter().map(|(clip, place)| (clip.into(), place)).collect();
-        Self { space, clips, looping: None, speed: 1.0.into(), locomotion: None }
+        Self { space, clips, looping: None, speed: 1.0.into(), mover: None }
     }
 
     /// One clip, which loops if it was baked as a loop.
@@ -113,7 +114,15 @@ impl Motion {
     /// while it sits. The motion has no length and no speed of its own. Any states of one machine
     /// may play it, and a program has one locomotion in all.
     pub fn locomotion(locomotion: &Locomotion) -> Self {
-        Self { locomotion: Some(locomotion.clone()), ..Self::rest() }
+        Self { mover: Some(MoverSetting::Gaits(locomotion.clone())), ..Self::rest() }
+    }
+
+    /// Moves by motion matching, as [`crate::ProgramBuilder::motion_search`] does.
+    ///
+    /// As with [`Motion::locomotion`], the search goes on in every state, so the character is ready to
+    /// walk off when it comes back to this one. A program has one locomotion or motion search in all.
+    pub fn search(search: &MotionSearch) -> Self {
+        Self { mover: Some(MoverSetting::Search(search.clone())), ..Self::rest() }
     }
 
     /// Whether time wraps, or stops at either end. Blends wrap by default.

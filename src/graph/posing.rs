@@ -17,7 +17,7 @@ impl MachineOperation {
         })?;
         let mut newest = [self.stack.load_newest()];
         let steady = weighted_clips(&self.clips_of(&mut newest, evaluation)?, open);
-        let walking = self.walk.as_ref().map(|walk| walk.record(evaluation));
+        let walking = self.walk.as_ref().map(|walk| walk.record(evaluation)).transpose()?;
         let walking = walking.as_ref();
         if !self.rules.is_empty() {
             evaluation.notice(newest[0].progress.less(1.0));

@@ -1,7 +1,7 @@
 //! Loads the graphs that an archive stores.
 
 use super::{Control, Graph, GraphClip, Machine, Motion, Transition};
-use crate::{Archive, Clip, Error, Result, RetargetMap};
+use crate::{Archive, Error, Result};
 use throng_formats::graph::{self as records, Node};
 
 impl Archive {
@@ -73,30 +73,14 @@ impl Loader<'_> {
             clips: clips.collect::<Result<_>>()?,
             looping: stored.looping,
             speed: Control(stored.speed.clone()),
-            locomotion: None,
+            mover: None,
         })
     }
 
     fn clip(&self, records::Clip { name, retarget, mirror }: &records::Clip) -> Result<GraphClip> {
         let retarget = retarget.as_ref().map(|map| self.archive.retarget_map(map)).transpose()?;
-        let clip = match &retarget {
-            Some(map) => self.foreign(name, map)?,
-            None => self.archive.clip(name)?,
-        };
+        let clip = self.archive.clip_through(name, retarget.as_ref(), self.others)?;
         let mirror = mirror.as_ref().map(|map| self.archive.mirror_map(map)).transpose()?;
         Ok(GraphClip { clip, retarget, mirror })
-    }
-
-    fn foreign(&self, name: &str, map: &RetargetMap) -> Result<Clip> {
-        let archives = self.others.iter().chain([self.archive]);
-        let found =
-            archives.filter(|other| map.takes(&other.skeleton())).map(|other| other.clip(name));
-        found.reduce(Result::or).unwrap_or_else(|| {
-            Err(Error::invalid(format!(
-                "the graph plays clip {name:?} through map {:?}; pass an archive of that map's \
-                 source skeleton among the others",
-                map.name()
-            )))
-        })
     }
 }

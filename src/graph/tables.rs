@@ -6,7 +6,7 @@ use super::space::Space;
 use super::{GraphClip, Machine, Motion, Transition};
 use crate::cycle::leaves::{LeafRecord, Leaves};
 use crate::cycle::markers::Cycle;
-use crate::locomotion::WalkOperation;
+use crate::mover::Mover;
 use crate::operation::fader::Fader;
 use crate::operation::{Declarations, NumberTable, ParameterField, Shelf};
 use crate::{Clip, ClipSet, Error, MirrorMap, Profile, Result, RetargetMap, Weight};
@@ -21,7 +21,7 @@ pub(crate) struct MachineOperation {
     pub names: StateNames,
     /// The number of the handle of its first state.
     pub first_handle: usize,
-    pub(super) walk: Option<Arc<WalkOperation>>,
+    pub(super) walk: Option<Arc<Mover>>,
     pub(super) states: Vec<MachineState>,
     pub(super) rules: Vec<TransitionRule>,
     pub(super) profiles: Vec<Profile>,
@@ -111,7 +111,7 @@ entrance! {
 impl MachineOperation {
     pub fn new(
         machine: &Machine,
-        walk: Option<Arc<WalkOperation>>,
+        walk: Option<Arc<Mover>>,
         first_handle: usize,
         live_fades: usize,
         declared: &mut Declarations,
@@ -387,7 +387,7 @@ impl ClipsByMap {
             }
         };
         let rows = Vec::from_iter(motion.clips.iter().map(row));
-        let source = motion.locomotion.is_none().then_some(0);
+        let source = motion.mover.is_none().then_some(0);
         if rows.is_empty() { vec![LeafRecord { source, ..LeafRecord::rest() }] } else { rows }
     }
 

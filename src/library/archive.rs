@@ -4,8 +4,8 @@ use super::file::ArchiveFile;
 use super::{
     Body, Chain, Clip, Layer, Mask, MirrorMap, Profile, RetargetMap, Skeleton, Sliders, Socket,
 };
-use crate::Result;
 use crate::error::find;
+use crate::{Error, Result};
 use std::path::Path;
 use std::{fmt, io};
 use throng_formats::{Rig, Storage};
@@ -174,6 +174,31 @@ impl Archive {
     pub fn mirror_map(&self, name: &str) -> Result<MirrorMap> {
         let index = named("mirror map", name, &self.rig().mirrors, |map| &map.name)?.0;
         Ok(MirrorMap { archive: self.0.clone(), index })
+    }
+
+    /// The clip of a name that plays through a map, if there is one. It is then of the first of
+    /// `others`, or else this archive, that has the map's source skeleton and such a clip.
+    pub(crate) fn clip_through(
+        &self,
+        name: &str,
+        map: Option<&RetargetMap>,
+        others: &[Self],
+    ) -> Result<Clip> {
+        let Some(map) = map else { return self.clip(name) };
+        let archives = others.iter().chain([self]);
+        let found =
+            archives.filter(|other| map.takes(&other.skeleton())).map(|other| other.clip(name));
+        found.reduce(Result::or).unwrap_or_else(|| {
+            Err(Error::invalid(format!(
+                "clip {name:?} plays through map {:?}; pass an archive of that map's source \
+                 skeleton among the others",
+                map.name()
+            )))
+        })
+    }
+
+    pub(super) fn file(&self) -> &ArchiveFile {
+        &self.0
     }
 
     pub(crate) fn rig(&self) -> &Rig {

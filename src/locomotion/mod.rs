@@ -3,6 +3,7 @@
 mod cadence;
 mod choice;
 mod footfalls;
+mod heading;
 mod steering;
 mod stepping;
 mod styles;
@@ -11,7 +12,8 @@ mod walking;
 mod waypoint;
 mod ways;
 
-pub(crate) use steering::StoredWaypoint;
+pub(crate) use heading::{Heading, SMOOTHING_SECONDS};
+pub(crate) use steering::{StoredWaypoint, TOP_SPEED};
 pub(crate) use walking::{WalkOperation, WalkState};
 pub use waypoint::Waypoint;
 pub use ways::Locomotion;

@@ -1,21 +1,14 @@
 //! Turns the host's positions into a smooth velocity and a heading, in lanes.
 
 use super::Waypoint;
+use super::heading::{FOLLOW_SPEEDS, Heading, SMOOTHING_SECONDS, Turning};
 use crate::state::{self, Advance, Field, Host, POSITION, ROTATION, StateLayout, fields};
-use std::f32::consts::TAU;
 use throng_kernels::{Quad, Quat, Scalar, Vector};
 
-/// The velocity is averaged over about this long, which is most of a step, and so most of the sway
-/// of a tracked head.
-const SMOOTHING_SECONDS: f32 = 0.4;
 /// The legs follow changes of speed this quickly, or they would be left behind.
 const PACE_SECONDS: f32 = 0.12;
-/// The heading starts to follow the velocity above the second speed, and holds under the first.
-const FOLLOW_SPEEDS: [f32; 2] = [0.1, 0.2];
-/// In radians a second.
-const TURN_RATE: f32 = TAU;
 /// A move that is faster than this, in m/s at size 1, counts as this fast.
-const TOP_SPEED: f32 = 30.0;
+pub(crate) const TOP_SPEED: f32 = 30.0;
 /// Under this squared speed the direction is too unsure for a rise along it to count in full.
 const SURE_SPEED_SQUARED: f32 = 0.1;
 /// A tracked head sways at up to this many m/s, which is no change of course.
@@ -45,21 +38,14 @@ fields! {
         velocity: [f32; 3],
         slope: f32,
     }
-
-    /// The way that the host wants a character to face.
-    struct Heading / HeadingInLanes {
-        yaw: f32,
-        /// 1 if the host gave one, else 0.
-        is_given: f32,
-    }
 }
 
 /// A waypoint as a character's state holds it.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
 pub(crate) struct StoredWaypoint {
-    position: [f32; 3],
-    heading: Heading,
+    pub position: [f32; 3],
+    pub heading: Heading,
 }
 
 /// Where a character's steering is in the state.
@@ -153,8 +139,7 @@ impl Steering {
     #[inline]
     pub fn head_for(&self, state: &mut [Quad], waypoint: Waypoint) {
         *POSITION.reset(state) = waypoint.position;
-        let (yaw, is_given) = (waypoint.heading.unwrap_or(0.0), waypoint.heading.is_some().into());
-        *self.heading.write(Host, state) = Heading { yaw, is_given };
+        *self.heading.write(Host, state) = Heading::of(waypoint.heading);
     }
 
     #[inline]
@@ -194,18 +179,9 @@ impl Steering {
         let recent = level(before.recent_x, before.recent_z);
         let [recent_x, _, recent_z] = usable.if_positive(recent.lerp(raw, easing), recent).split();
 
-        let [velocity_x, _, velocity_z] = velocity.split();
-        let speed = (velocity * [1.0, 0.0, 1.0]).length();
-        let [hold, follow] = FOLLOW_SPEEDS;
-        let following = speed.greater(before.following.if_positive(hold.into(), follow.into()));
-        let HeadingInLanes { yaw, is_given } = self.heading.load();
-        // Under 1 m/s a character turns more slowly too, so that it does not spin in a jam.
-        let most = is_given.if_positive(1.0.into(), following * speed.at_most(1.0))
-            * (seconds.abs() * TURN_RATE);
-        let wanted = is_given.if_positive(yaw, velocity_x.atan2(velocity_z)) - ahead;
-        let turn = (wanted - world.yaw()).short_way().finite_or_zero().clamp(-most, most);
-        let turned = (Quat::yaw(turn) * world.rotation).unit_or(Quat::identity());
-        let rotation = turn.abs().if_positive(turned, world.rotation);
+        let course = (velocity, before.following);
+        let turning = self.heading.load().turning((world.yaw(), ahead), course, seconds);
+        let (Turning { turn, following }, rotation) = (turning, turning.applied(world.rotation));
         ROTATION.save(rotation);
 
         // A move in a frame without time counts in the next one.

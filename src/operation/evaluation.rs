@@ -46,6 +46,8 @@ pub(crate) mod mark {
     pub const HELD_EVENTS: usize = 2;
     /// The one-shot of the first slot is done. Those of the other slots follow.
     pub const DONE: usize = 3;
+    /// It must search its motion database. The step takes this mark off again.
+    pub const SEARCH: usize = 7;
 }
 
 type RecordOperation = dyn Fn(&mut Evaluation) -> Result<()> + Send + Sync;

@@ -47,6 +47,16 @@ impl ClipSet {
         self.pose(&io::sample(self.pose_tracks(), playhead.read()))
     }
 
+    /// As [`ClipSet::sample`], for a pose that is used only where a clip of the set is read. What all
+    /// of them hold alike is then a constant, also where that is not the default.
+    pub(crate) fn sample_one_of_all(&self, playhead: &Playhead) -> Pose {
+        let mut tracks = io::sample(self.pose_tracks(), playhead.read());
+        for (track, common) in tracks.iter_mut().zip(self.pose_tracks().common_values()) {
+            *track = common.map_or(*track, Value::from);
+        }
+        self.pose(&tracks)
+    }
+
     /// The weighted blend of several clips, in one pass over the tracks. The weights are left
     /// normalised.
     pub(crate) fn blend(&self, playheads: &mut [Playhead]) -> Pose {

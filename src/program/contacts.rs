@@ -69,10 +69,10 @@ impl ProgramBuilder {
             return self
                 .refuse("plant_feet", Error::invalid("the feet are planted already; add it once"));
         }
-        let walk = self.parts.locomotion.clone();
+        let mover = self.parts.mover.clone();
         self.push("plant_feet", move |evaluation| {
-            let footsteps = walk.as_ref().map(|walk| walk.footsteps(evaluation));
-            feet.record(&state, footsteps, evaluation)
+            let guide = mover.as_ref().map(|mover| mover.guide(evaluation));
+            feet.record(&state, guide, evaluation)
         })
         .remembering()
     }

@@ -1,11 +1,11 @@
-//! Adds graphs and locomotion, which choose their clips themselves.
+//! Adds graphs, locomotion and motion search, which choose their clips themselves.
 
 use super::{ProgramBuilder, ProgramParts};
 use crate::graph::{GraphNode, MachineOperation};
 use crate::library::chain_of_each_bone;
-use crate::locomotion::WalkOperation;
+use crate::mover::{Mover, MoverSetting};
 use crate::pose::Playhead;
-use crate::{ClipSet, Control, Error, Graph, Layer, Locomotion, Machine, Result};
+use crate::{ClipSet, Control, Error, Graph, Layer, Locomotion, Machine, MotionSearch, Result};
 use std::sync::Arc;
 use throng_kernels::Scalar;
 
@@ -24,21 +24,33 @@ impl ProgramBuilder {
     /// motion is not applied. Add it once, and end the program with
     /// `plant_feet(Feet::default().shuffle())`.
     pub fn locomotion(&mut self, locomotion: &Locomotion) -> &mut Self {
-        match self.add_walk(locomotion) {
-            Ok(operation) => self.push("locomotion", move |evaluation| {
-                evaluation.push(operation.record(evaluation));
-                Ok(())
+        self.push_mover("locomotion", &MoverSetting::Gaits(locomotion.clone()))
+    }
+
+    /// Pushes the pose of a character that moves by motion matching. It is driven as
+    /// [`ProgramBuilder::locomotion`] is, and a program has one or the other, once. End the program with
+    /// `plant_feet(Feet::default())`.
+    pub fn motion_search(&mut self, search: &MotionSearch) -> &mut Self {
+        self.push_mover("motion_search", &MoverSetting::Search(search.clone()))
+    }
+
+    fn push_mover(&mut self, name: &'static str, setting: &MoverSetting) -> &mut Self {
+        match self.add_mover(setting) {
+            Ok(mover) => self.push(name, move |evaluation| {
+                mover.record(evaluation).map(|entry| evaluation.push(entry))
             }),
-            Err(cause) => self.refuse("locomotion", cause),
+            Err(cause) => self.refuse(name, cause),
         }
     }
 
-    fn add_walk(&mut self, locomotion: &Locomotion) -> Result<Arc<WalkOperation>> {
-        if self.parts.locomotion.is_some() {
-            return Err(Error::invalid("the program has locomotion already; add it once"));
+    fn add_mover(&mut self, setting: &MoverSetting) -> Result<Arc<Mover>> {
+        if self.parts.mover.is_some() {
+            return Err(Error::invalid(
+                "the program has locomotion already, or a motion search; add it once",
+            ));
         }
-        let operation = Arc::new(WalkOperation::new(locomotion, &mut self.parts.declared));
-        Ok(self.parts.locomotion.insert(operation).clone())
+        let mover = Arc::new(Mover::new(setting, &mut self.parts.declared)?);
+        Ok(self.parts.mover.insert(mover).clone())
     }
 
     fn add_nodes(&mut self, graph: &Graph) -> Result<()> {
@@ -73,7 +85,7 @@ impl ProgramBuilder {
         if !name.is_empty() && self.parts.machines.iter().any(|other| other.name == *name) {
             return Err(Error::invalid("the program has another of this name; rename one"));
         }
-        let walk = machine.locomotion()?.map(|locomotion| self.add_walk(locomotion)).transpose()?;
+        let walk = machine.mover()?.map(|setting| self.add_mover(setting)).transpose()?;
         let ProgramParts { declared, machines, states, .. } = &mut self.parts;
         let operation =
             MachineOperation::new(machine, walk, states.len(), self.live_fades, declared)?;

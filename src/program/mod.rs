@@ -96,7 +96,7 @@ impl Program {
     ///
     /// Fails if there is none.
     pub fn style(&self, name: &str) -> Result<Style> {
-        let walk = self.0.locomotion.as_ref().ok_or_else(|| Error::unknown("style", name, []))?;
+        let walk = self.0.locomotion().ok_or_else(|| Error::unknown("style", name, []))?;
         find("style", name, walk.locomotion.style_names()).map(Style)
     }
 

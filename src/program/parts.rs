@@ -2,6 +2,7 @@
 
 use crate::graph::MachineOperation;
 use crate::locomotion::WalkOperation;
+use crate::mover::Mover;
 use crate::operation::feet::FeetState;
 use crate::operation::host_pose::HostPoseOperation;
 use crate::operation::ik::GoalState;
@@ -10,6 +11,7 @@ use crate::operation::matching::MatchOperation;
 use crate::operation::one_shot::OneShotOperation;
 use crate::operation::{Constants, Declarations, Entry, Evaluation, Operation, Pass, StackShape};
 use crate::pose::Family;
+use crate::search::SearchOperation;
 use crate::{Result, Skeleton};
 use std::sync::Arc;
 
@@ -27,7 +29,7 @@ pub(crate) struct ProgramParts {
     pub goals: Vec<GoalState>,
     pub layers: Vec<LayerOperation>,
     pub feet: Option<FeetState>,
-    pub locomotion: Option<Arc<WalkOperation>>,
+    pub mover: Option<Arc<Mover>>,
     pub matching: Option<Arc<MatchOperation>>,
 }
 
@@ -44,7 +46,7 @@ impl ProgramParts {
             goals: Vec::new(),
             layers: Vec::new(),
             feet: None,
-            locomotion: None,
+            mover: None,
             matching: None,
         }
     }
@@ -57,6 +59,21 @@ impl ProgramParts {
         constants: Option<Constants>,
     ) -> Result<Entry> {
         Evaluation::new(&self.declared, pass, bodies, constants).run(&self.operations, &self.shapes)
+    }
+
+    pub fn locomotion(&self) -> Option<&WalkOperation> {
+        if let Mover::Gaits(walk) = self.mover.as_deref()? { Some(walk) } else { None }
+    }
+
+    #[inline]
+    pub fn search(&self) -> Option<&SearchOperation> {
+        if let Mover::Search(search) = self.mover.as_deref()? { Some(search) } else { None }
+    }
+
+    /// The mover, if the host says where its characters are.
+    #[inline]
+    pub fn placed_mover(&self) -> Option<&Mover> {
+        self.mover.as_deref().filter(|mover| mover.is_placed_by_host())
     }
 
     /// Quads of state for each character.

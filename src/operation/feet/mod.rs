@@ -16,6 +16,16 @@ pub(crate) use memory::FeetState;
 use super::{Evaluation, Pass, Weight};
 use crate::Result;
 use planting::Planting;
+use throng_kernels::Scalar;
+
+/// What the operation that walks a character tells its feet.
+pub(crate) enum FeetGuide {
+    /// Locomotion plans every step.
+    Steps(Box<Footsteps>),
+    /// The takes of a motion search have their own steps and turns. The character has been turned by
+    /// `slip` radians besides.
+    Takes { slip: Scalar },
+}
 
 /// How [`crate::ProgramBuilder::plant_feet`] treats a humanoid's feet.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -38,16 +48,17 @@ impl Feet {
 
     /// For characters that the host moves and turns in ways that their clips do not: a locked
     /// foot keeps its heading too, feet take corrective steps one at a time, and a foot that is
-    /// not locked clears the ground. The feet of a [`crate::Locomotion`] always do that.
+    /// not locked clears the ground. The feet of a [`crate::Locomotion`] or a
+    /// [`crate::MotionSearch`] always do that.
     pub fn shuffle(self) -> Self {
         Self { shuffle: true, ..self }
     }
 
-    /// Plants the feet of the top pose. `footsteps` are those of the program's locomotion.
+    /// Plants the feet of the top pose.
     pub(crate) fn record(
         &self,
         state: &FeetState,
-        footsteps: Option<Footsteps>,
+        guide: Option<FeetGuide>,
         evaluation: &mut Evaluation,
     ) -> Result<()> {
         let mut entry = evaluation.pop_fitted()?;
@@ -55,12 +66,19 @@ impl Feet {
             Pass::Advance { .. } => state.advance(),
             Pass::Sort | Pass::Publish { .. } => {}
             Pass::Finish { .. } | Pass::Read => {
-                let footsteps = footsteps.filter(|_| !entry.pose.walking.is(0.0));
+                let (footsteps, slip) = match guide {
+                    Some(FeetGuide::Steps(steps)) if !entry.pose.walking.is(0.0) => {
+                        (Some(*steps), None)
+                    }
+                    Some(FeetGuide::Takes { slip }) => (None, Some(slip)),
+                    _ => (None, None),
+                };
                 let planting = Planting {
                     bodies: evaluation.bodies,
                     world: evaluation.world,
                     weight: evaluation.share(self.weight)?,
-                    shuffle: self.shuffle || footsteps.is_some(),
+                    shuffle: self.shuffle || footsteps.is_some() || slip.is_some(),
+                    slip,
                     footsteps,
                     may_repeat: evaluation.pass == Pass::Read,
                     state,

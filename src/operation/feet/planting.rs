@@ -30,6 +30,8 @@ pub(super) struct Planting<'a> {
     pub may_repeat: bool,
     /// Given if locomotion has any part in the pose.
     pub footsteps: Option<Footsteps>,
+    /// Given for the takes of a motion search, as in [`super::FeetGuide::Takes`].
+    pub slip: Option<Scalar>,
     pub state: &'a FeetState,
 }
 
@@ -43,7 +45,8 @@ impl Planting<'_> {
         });
         let signature = signature(feet.each_ref().map(|foot| foot.ankle));
         let remembered = self.state.load();
-        let place = (self.world.position, if self.shuffle { self.world.yaw() } else { 0.0.into() });
+        let yaw = self.slip.unwrap_or_else(|| self.world.yaw());
+        let place = (self.world.position, if self.shuffle { yaw } else { 0.0.into() });
         let interval =
             remembered.interval(place, self.weight, self.may_repeat.then_some(signature));
         let before = remembered.feet(interval.fresh, |side| Memory::blank(&feet[side]));
