@@ -22,6 +22,9 @@ pub struct Actor {
     /// The corners of a box around all its points in all frames.
     bounds: Option<[[f64; 3]; 2]>,
     runs: Vec<FrameRun>,
+    /// The frame from which it plays each take of a database, with the clip and how that is played.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    takes: Vec<(usize, String, String)>,
 }
 
 /// Consecutive frames.
@@ -44,7 +47,21 @@ impl Actor {
     pub fn new(id: impl ToString, figure: &Figure) -> Self {
         let id = id.to_string();
         let figure = figure.clone();
-        Self { id, tint: None, girth: 1.0, figure, bounds: None, runs: Vec::new() }
+        Self {
+            id,
+            tint: None,
+            girth: 1.0,
+            figure,
+            bounds: None,
+            runs: Vec::new(),
+            takes: Vec::new(),
+        }
+    }
+
+    /// Notes that from a frame on it plays a clip of a motion database. `manner` says in a few words how
+    /// that differs from the clip as it was made, if it does.
+    pub fn jump(&mut self, frame: usize, clip: &str, manner: &str) {
+        self.takes.push((frame, clip.to_owned(), manner.to_owned()));
     }
 
     /// Adds a frame of the panel's clock. `world` gives a bone's matrix in world space (not a

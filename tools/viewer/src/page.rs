@@ -9,7 +9,7 @@ use throng_asset::{Result, output::write_atomically};
 const TEMPLATE: &str = include_str!("web/page.html");
 const STYLE: &str = include_str!("web/page.css");
 /// Modules in the order of their imports.
-const SCRIPTS: [&str; 15] = [
+const SCRIPTS: [&str; 16] = [
     include_str!("web/vectors.js"),
     include_str!("web/codec.js"),
     include_str!("web/colours.js"),
@@ -21,6 +21,7 @@ const SCRIPTS: [&str; 15] = [
     include_str!("web/webgl.js"),
     include_str!("web/flat.js"),
     include_str!("web/card.js"),
+    include_str!("web/takes.js"),
     include_str!("web/view.js"),
     include_str!("web/video.js"),
     include_str!("web/player.js"),

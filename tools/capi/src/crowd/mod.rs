@@ -11,6 +11,7 @@ mod one_shots;
 mod poses;
 mod readings;
 mod reports;
+mod searching;
 mod walking;
 mod whole;
 

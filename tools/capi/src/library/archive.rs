@@ -34,11 +34,13 @@ pub struct ArchiveInfo {
     pub facing: f32,
     /// Never read. It fills the struct up, so that a later field changes its size.
     pub reserved: MaybeUninit<u32>,
+    /// How many motion databases it has.
+    pub databases: usize,
 }
 
 // SAFETY: it starts with its size, and holds only numbers.
 unsafe impl Growing for ArchiveInfo {}
-ends_with!(ArchiveInfo, reserved);
+ends_with!(ArchiveInfo, databases);
 
 /// One bone of a skeleton.
 #[repr(C)]
@@ -118,6 +120,7 @@ pub unsafe extern "C" fn throng_archive_info(
             layers: archive.layers()?.len(),
             facing: skeleton.facing(),
             reserved: MaybeUninit::zeroed(),
+            databases: archive.database_names().len(),
         };
         // SAFETY: the crate's contract.
         unsafe { write(info, found) }

@@ -25,6 +25,7 @@ use throng_walkers::trajectory::{self, Trajectories, ZMeaning};
   throng animate corridor.txt --fps 16 --unit cm --trim 10..30 -o corridor.glb
   throng animate eth.txt --order frame,id,x,y --fps 25 -o eth.html
   throng animate station.csv --z elevation -o station.html
+  throng animate bottleneck.txt --archive hero.throng --database people -o hero.html
   throng animate run.sqlite --ids 0..500 --bones hips,leftFoot,rightFoot \\
       --axes input --columns frame,heading,contacts -o part-0.csv")]
 pub struct Args {
@@ -57,6 +58,12 @@ pub struct Args {
     /// be given several times.
     #[arg(long = "clip", value_name = "NAME", requires = "archive")]
     clips: Vec<String>,
+    /// Move people by motion matching in this database of the archive, in place of its gaits.
+    #[arg(long, value_name = "NAME", requires = "archive", conflicts_with = "clips")]
+    database: Option<String>,
+    /// An archive with clips that the database retargets as they play. It may be given several times.
+    #[arg(long, value_name = "ARCHIVE", requires = "database")]
+    clips_from: Vec<PathBuf>,
     /// Only the agents with ids from FROM up to, but without, TO. Either may be left out.
     #[arg(long, value_name = "FROM..TO", allow_hyphen_values = true, value_parser = parse_ids)]
     ids: Option<Range<i64>>,
@@ -145,9 +152,9 @@ fn parse_gap(text: &str) -> std::result::Result<f64, &'static str> {
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
-    let output = args
-        .destination
-        .apart_from([&args.file].into_iter().chain(&args.archive).chain(&args.walls))?;
+    let output = args.destination.apart_from(
+        [&args.file].into_iter().chain(&args.archive).chain(&args.clips_from).chain(&args.walls),
+    )?;
     let format = OutputFormat::of(output)?;
     let z = args.z.map(|flag| match flag {
         ZFlag::Elevation => ZMeaning::Elevation,
@@ -158,9 +165,12 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let options = trajectory::TrajectoryOptions { fps, unit, up, z, order: args.order.clone() };
     let trajectories = trajectory::read(&args.file, &options, console)?;
     console.note(&format!("{}: {}", args.file.display(), contents(&trajectories)));
-    let cast = match &args.archive {
-        Some(archive) => Cast::read(archive, &args.clips, console)?,
-        None => Cast::built_in()?,
+    let cast = match (&args.archive, &args.database) {
+        (Some(archive), Some(name)) => {
+            Cast::read_searching(archive, name, &args.clips_from, console)?
+        }
+        (Some(archive), None) => Cast::read(archive, &args.clips, console)?,
+        (None, _) => Cast::built_in()?,
     };
     let all = WalkSettings::default();
     let mut page = Page::new(stem(&args.file));

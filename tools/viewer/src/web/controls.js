@@ -272,6 +272,8 @@ function animate(before, now) {
 
 area.classList.toggle("board", pageData.board);
 for (const height of storeys) storeyMenu.add(new Option(`Up to ${height.toFixed(1)} m`));
+if (pageData.scenes[0]?.panels[0]?.actors.some(({ takes }) => takes))
+  colourMenu.add(new Option("Colour by take", "take"));
 readAddress();
 connectHeader();
 connectFooter();

@@ -62,6 +62,8 @@ interface ActorData {
   figure: number;
   bounds: [Vec, Vec] | null;
   runs: RunData[];
+  /** The frame from which it plays each take of a database, with the clip and its manner. */
+  takes?: [number, string, string][];
 }
 
 interface RunData {

@@ -5,6 +5,7 @@ import { badgeOf, drawPlot, element, fitCanvas, tableAndNotes, worstVerdict } fr
 import { INK, actorPalette, sidePalette, speedColour, speedPalette, toCss } from "./colours.js";
 import { castShadows, listCapsules } from "./scenery.js";
 import { Stage, footLevel } from "./stage.js";
+import { drawTakes, takeAt, takePalette } from "./takes.js";
 import { add, clamp, dot, mix, smallest, times, vectorAt } from "./vectors.js";
 
 /** @import { Framing, Orbit } from "./camera.js" */
@@ -119,7 +120,11 @@ export class View {
     const camera = new Camera(panned, distance / orbit.zoom, this.axesFor(orbit), size, this.board);
     /** @param {Posed} one */
     const speedOf = ({ track }) => track.speedAt(frame, stage.panel.frameRate);
+    /** @param {Posed} one */
+    const takeOf = ({ track }) => takeAt(track.actor, frame, stage.panel.frameRate);
     const capsules = listCapsules(posed, (one) => {
+      const take = player.colouring === "take" && takeOf(one);
+      if (take) return takePalette(take);
       if (player.colouring === "speed") return speedPalette(speedOf(one) / player.topSpeed());
       return (player.colouring === "side" ? sidePalette : actorPalette)(one.track.tint);
     });
@@ -132,7 +137,9 @@ export class View {
     });
     if (camera.isLow && stage.isLevel) drawGroundLine(context, camera, stage.cell / 4);
     if (player.colouring === "speed") drawLegend(context, camera.height, player.topSpeed());
-    if (followed) drawTag(context, camera, followed, speedOf(followed));
+    const others = posed.filter((one) => one !== followed);
+    if (player.colouring === "take") drawTakes(context, camera, others, takeOf);
+    if (followed) drawTag(context, camera, followed, speedOf(followed), takeOf(followed)?.label);
     if (this.plot && stage.panel.card) {
       drawPlot(
         this.plot,
@@ -202,10 +209,11 @@ function drawLegend(context, bottom, topSpeed) {
  * @param {Camera} camera
  * @param {Posed} posed
  * @param {number} speed
+ * @param {string | undefined} take
  */
-function drawTag(context, camera, { track, points }, speed) {
+function drawTag(context, camera, { track, points }, speed, take) {
   const { x, y } = camera.project(add(vectorAt(points, 0), [0, 0.55 * track.figure.size, 0]));
-  const text = `${track.actor.id} · ${speed.toFixed(2)} m/s`;
+  const text = `${track.actor.id} · ${speed.toFixed(2)} m/s${take ? ` · ${take}` : ""}`;
   const width = context.measureText(text).width + 12;
   Object.assign(context, { fillStyle: toCss(INK), textAlign: "center" });
   context.fillRect(x - width / 2, y - 20, width, 18);

@@ -12,7 +12,7 @@ mod spill;
 mod streamed;
 mod table;
 
-pub(crate) use person::{Moment, Person, PersonId};
+pub(crate) use person::{Moment, NewTake, Person, PersonId};
 pub use setup::{Axes, ExtraColumn, Table};
 pub(crate) use setup::{Count, RecordingSetup};
 pub use table::choose_bones;

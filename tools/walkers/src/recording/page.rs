@@ -28,8 +28,10 @@ pub(super) struct PageTrack {
 }
 
 impl PageTrack {
-    pub fn push(&mut self, Moment { frame, bones, origin, .. }: Moment) {
-        self.actor.push_affines((frame - self.first_frame) as usize, bones, origin);
+    pub fn push(&mut self, Moment { frame, bones, origin, new_take, .. }: Moment) {
+        let frame = (frame - self.first_frame) as usize;
+        self.actor.push_affines(frame, bones, origin);
+        new_take.into_iter().for_each(|take| self.actor.jump(frame, &take.clip, &take.manner));
     }
 }
 

@@ -49,6 +49,26 @@ pub(crate) struct Moment<'a> {
     pub heading: f64,
     /// The height of the ground under a point near them, both in world space.
     pub ground: &'a dyn Fn(Vec3) -> f64,
+    /// The take of a motion database that they have started in, or jumped to, since their last frame.
+    pub new_take: Option<&'a NewTake>,
+}
+
+/// A take of a motion database, as a page names it.
+pub(crate) struct NewTake {
+    pub clip: String,
+    /// How it differs from the clip, if it does.
+    pub manner: String,
+}
+
+impl From<throng::PresentTake<'_>> for NewTake {
+    fn from(take: throng::PresentTake) -> Self {
+        let mirrored = take.is_mirrored().then(|| "mirrored".to_owned());
+        let factors = [("pace", take.pace()), ("stride", take.stride())].into_iter();
+        let changed = factors.filter(|&(_, factor)| factor != 1.0);
+        let words =
+            mirrored.into_iter().chain(changed.map(|(name, factor)| format!("{name} {factor}")));
+        Self { clip: take.clip().name().to_owned(), manner: Vec::from_iter(words).join(", ") }
+    }
 }
 
 impl Moment<'_> {

@@ -85,8 +85,14 @@ impl Couple {
     }
 
     pub fn moments(&self, frame: i64) -> [Moment<'_>; 2] {
-        let moment =
-            |bones| Moment { frame, bones, origin: Vec3::zero(), heading: 0.0, ground: &|_| 0.0 };
+        let moment = |bones| Moment {
+            frame,
+            bones,
+            origin: Vec3::zero(),
+            heading: 0.0,
+            ground: &|_| 0.0,
+            new_take: None,
+        };
         self.0.each_ref().map(|dancer| moment(matrices(&dancer.bones)))
     }
 }

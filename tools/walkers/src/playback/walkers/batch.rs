@@ -6,10 +6,10 @@ use super::clock::TickClock;
 use super::path::{PathPoint, Stretch};
 use crate::ground::{Footing, Vicinity};
 use crate::playback::runtime::{abandon, matrices, world_bones};
-use crate::recording::{Moment, Person, PersonTrack, Recorder};
+use crate::recording::{Moment, NewTake, Person, PersonTrack, Recorder};
 use rayon::prelude::*;
 use std::io;
-use throng::{AlignedBuffer, Buffer, Character, Crowd, GroundPoint, Waypoint};
+use throng::{AlignedBuffer, Buffer, Character, Crowd, GroundPoint, Intent, Waypoint};
 use throng_asset::math::{Vec3, narrow, widen};
 use throng_formats::Affine;
 
@@ -41,7 +41,7 @@ impl Underfoot<'_> {
 pub(super) struct Walker<'a> {
     pub person: Person,
     pub seed: u64,
-    pub style: throng::Style,
+    pub style: Option<throng::Style>,
     /// In order, and each with at least one frame to write.
     pub stretches: Vec<Stretch<'a>>,
 }
@@ -53,6 +53,16 @@ pub(super) struct Batch<'a> {
     rows: Vec<Underfoot<'a>>,
     clock: &'a TickClock,
     terrain: Option<Terrain>,
+    /// Whether people move by a motion search, which is told their paths ahead.
+    searches: bool,
+}
+
+/// What is known of one pose besides its bones.
+struct Posed<'a> {
+    frame: i64,
+    underfoot: Underfoot<'a>,
+    heading: f64,
+    new_take: Option<NewTake>,
 }
 
 /// One agent on its way.
@@ -62,8 +72,10 @@ struct Journey<'a, 'b> {
     stretches: &'a [Stretch<'a>],
     /// Its character and tick, once the present stretch has begun.
     present: Option<(Character, i64)>,
-    /// The frame, ground and heading of each pose in the window.
-    moments: Vec<(i64, Underfoot<'a>, f64)>,
+    /// Whether the output has the take that it plays.
+    is_take_known: bool,
+    /// One for each pose in the window.
+    moments: Vec<Posed<'a>>,
     poses: Vec<Affine>,
     track: PersonTrack<'b>,
 }
@@ -71,11 +83,12 @@ struct Journey<'a, 'b> {
 impl Journey<'_, '_> {
     fn encode_window(&mut self) -> io::Result<()> {
         let bones = (self.poses.len() / self.moments.len().max(1)).max(1);
-        for ((frame, underfoot, heading), bones) in
+        for (Posed { frame, underfoot, heading, new_take }, bones) in
             self.moments.drain(..).zip(self.poses.chunks(bones))
         {
             let ground = &|point| underfoot.footing(point).map_or(0.0, |footing| footing.height);
-            self.track.push(Moment { frame, bones, origin: underfoot.origin, heading, ground })?;
+            let (origin, new_take) = (underfoot.origin, new_take.as_ref());
+            self.track.push(Moment { frame, bones, origin, heading, ground, new_take })?;
         }
         self.poses.clear();
         Ok(())
@@ -91,7 +104,14 @@ impl<'a> Batch<'a> {
     ) -> throng::Result<Self> {
         let crowd = cast.crowd(capacity).output(world_bones()).build()?;
         let rows = vec![Underfoot::default(); capacity];
-        Ok(Self { bones: crowd.new_buffer(0)?, crowd, rows, clock, terrain })
+        Ok(Self {
+            bones: crowd.new_buffer(0)?,
+            crowd,
+            rows,
+            clock,
+            terrain,
+            searches: cast.searches(),
+        })
     }
 
     /// Animates and writes some agents. `progress` hears how many more poses are done.
@@ -105,6 +125,7 @@ impl<'a> Batch<'a> {
             walker,
             stretches: &walker.stretches,
             present: None,
+            is_take_known: false,
             moments: Vec::new(),
             poses: Vec::new(),
             track: recorder.track(&walker.person),
@@ -147,6 +168,10 @@ impl<'a> Batch<'a> {
             }
             None => self.enter(journey.walker, stretch, waypoint)?,
         };
+        if self.searches {
+            let ahead = |seconds: f32| narrow(stretch.ahead(time + f64::from(seconds)));
+            self.crowd.set_intent(character, Intent::path(Intent::PATH_SECONDS.map(ahead)))?;
+        }
         let origin = stretch.origin();
         let vicinity = stretch.vicinity(time, origin.y + position.y);
         self.rows[self.crowd.row(character)?] =
@@ -165,7 +190,7 @@ impl<'a> Batch<'a> {
         let (velocity, heading) = stretch.entry();
         self.crowd.set_body(character, walker.person.look)?;
         self.crowd.set_size(character, walker.person.size as f32)?;
-        self.crowd.set_style(character, walker.style, 0.0)?;
+        walker.style.map_or(Ok(()), |style| self.crowd.set_style(character, style, 0.0))?;
         self.crowd.start_walking(
             character,
             waypoint.heading(heading as f32),
@@ -178,13 +203,28 @@ impl<'a> Batch<'a> {
     /// Keeps an agent's pose if it is of a wanted frame, and lets it leave at the end of its stretch.
     fn collect(&mut self, journey: &mut Journey<'a, '_>) -> throng::Result<()> {
         let Some((character, tick)) = journey.present else { return Ok(()) };
+        let take = self.searches.then(|| self.crowd.present_take(character)).transpose()?;
+        journey.is_take_known &= take.is_some_and(|take| take.since_jump() > 0.0);
         if let Some(frame) = self.clock.frame(tick) {
-            let row = self.crowd.row(character)?;
-            journey.moments.push((frame, self.rows[row], self.crowd.heading(character)?.into()));
+            let (row, mut heading) = (self.crowd.row(character)?, self.crowd.heading(character)?);
+            if let Some(take) = take {
+                // The body faces as its takes have turned it, within the leash of its placement.
+                let faced = heading + take.root().yaw() - self.crowd.placement(character)?.yaw();
+                heading = faced.sin().atan2(faced.cos());
+            }
+            let is_new = !std::mem::replace(&mut journey.is_take_known, true);
+            let new_take = take.filter(|_| is_new).map(NewTake::from);
+            journey.moments.push(Posed {
+                frame,
+                underfoot: self.rows[row],
+                heading: heading.into(),
+                new_take,
+            });
             journey.poses.extend_from_slice(matrices(self.bones.row(row)));
         }
         if tick + 1 == journey.stretches[0].ticks.end {
             (journey.present, journey.stretches) = (None, &journey.stretches[1..]);
+            journey.is_take_known = false;
             self.crowd.remove(character)?;
         }
         Ok(())

@@ -116,6 +116,18 @@ impl<'a> Stretch<'a> {
         }
     }
 
+    /// The position at a time that may be past the end, where the path goes on as its own reflection.
+    /// Someone who walks out of the tracked area does not stop at its edge.
+    pub fn ahead(&self, time: f64) -> Vec3 {
+        let [start, end] = self.span();
+        match time <= end {
+            true => self.place(time).position,
+            false => {
+                self.place(end).position * 2.0 - self.place((2.0 * end - time).max(start)).position
+            }
+        }
+    }
+
     /// The velocity with which the agent enters, and the yaw that it faces then.
     pub fn entry(&self) -> (Vec3, f64) {
         let [start, end] = self.span();
