@@ -1,9 +1,11 @@
 //! The small trait that every kernel is written over, and its back ends.
 
+mod integers;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+pub(crate) use integers::{Integers, Words};
 pub(crate) use portable::Portable;
 #[cfg(all(test, target_arch = "x86_64"))]
 pub(crate) use x86::model::Avx512 as Avx512Model;
@@ -24,6 +26,9 @@ pub(crate) trait Lanes:
     + Div<Output = Self>
     + Neg<Output = Self>
 {
+    /// Whole numbers in the same instructions.
+    type Integers: Integers;
+
     const WIDTH: usize;
     /// How many numbers [`Lanes::pick`] chooses from.
     const PICKS: usize;

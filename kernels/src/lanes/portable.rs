@@ -3,11 +3,13 @@
 use super::Lanes;
 use crate::Quad;
 use bytemuck::cast;
-use wide::{f32x4, u32x4};
+use wide::{f32x4, i32x4, u32x4};
 
 pub(crate) type Portable = f32x4;
 
 impl Lanes for f32x4 {
+    type Integers = [i32x4; 4];
+
     const WIDTH: usize = 4;
     // SSE2 has no shuffle by a vector of indices.
     const PICKS: usize = 1;

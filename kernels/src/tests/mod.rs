@@ -5,6 +5,7 @@ mod bundles;
 mod kernels;
 mod reference;
 mod sampler;
+mod search;
 mod transfers;
 
 use crate::io::RowWriter;

@@ -3,17 +3,27 @@
 //! SAFETY, for every intrinsic below: only `Level::dispatch` names these types, and only with a
 //! level that was made by detecting their CPU features. Pointers have comments of their own.
 
+/// It comes before the modules, which use it too.
+macro_rules! detected {
+    ($call:expr) => {
+        // SAFETY: see the top of this file.
+        unsafe { $call }
+    };
+}
+
+mod integers;
 #[cfg(test)]
 pub(crate) mod model;
 
 use super::Lanes;
 use crate::Quad;
+use integers::{Avx2Integers, Avx512Integers};
 use std::arch::x86_64::*;
 
 /// Defines a lane type from the intrinsics that both widths have in the same form.
 macro_rules! backend {
     (
-        $name:ident($vector:ty), $width:literal, $(#[$features:meta])?
+        $name:ident($vector:ty), $width:literal, $integers:ty, $(#[$features:meta])?
         $add:ident $sub:ident $mul:ident $div:ident $xor:ident $set1:ident $fmadd:ident
         $fnmadd:ident $sqrt:ident $min:ident $max:ident $unpacklo:ident $unpackhi:ident
         $shuffle:ident $stream:ident
@@ -37,6 +47,8 @@ macro_rules! backend {
         }
 
         impl Lanes for $name {
+            type Integers = $integers;
+
             const WIDTH: usize = $width;
             const PICKS: usize = $width;
 
@@ -120,18 +132,11 @@ macro_rules! backend {
     };
 }
 
-macro_rules! detected {
-    ($call:expr) => {
-        // SAFETY: see the top of this file.
-        unsafe { $call }
-    };
-}
-
 /// A macro, so that tests can compile the same source against a model of the instructions.
 macro_rules! avx512 {
     ($(#[$features:meta])?) => {
         backend! {
-            Avx512(__m512), 16, $(#[$features])?
+            Avx512(__m512), 16, Avx512Integers, $(#[$features])?
             _mm512_add_ps _mm512_sub_ps _mm512_mul_ps _mm512_div_ps _mm512_xor_ps _mm512_set1_ps
             _mm512_fmadd_ps _mm512_fnmadd_ps _mm512_sqrt_ps _mm512_min_ps _mm512_max_ps
             _mm512_unpacklo_ps _mm512_unpackhi_ps _mm512_shuffle_ps _mm512_stream_ps
@@ -182,7 +187,7 @@ macro_rules! avx512 {
     };
 }
 #[cfg(test)]
-use {avx512, backend, detected};
+use {avx512, backend};
 
 /// Picks 16-bit words from two vectors in turn.
 const INTERLEAVE: [u16; 32] = [
@@ -201,7 +206,7 @@ fn load(quad: &Quad) -> __m128 {
 avx512!(#[target_feature(enable = "avx512f,avx512bw,avx512dq,avx2,fma,f16c")]);
 
 backend! {
-    Avx2(__m256), 8, #[target_feature(enable = "avx2,fma,f16c")]
+    Avx2(__m256), 8, Avx2Integers, #[target_feature(enable = "avx2,fma,f16c")]
     _mm256_add_ps _mm256_sub_ps _mm256_mul_ps _mm256_div_ps _mm256_xor_ps _mm256_set1_ps
     _mm256_fmadd_ps _mm256_fnmadd_ps _mm256_sqrt_ps _mm256_min_ps _mm256_max_ps
     _mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_shuffle_ps _mm256_stream_ps

@@ -3,15 +3,19 @@
 
 #![allow(non_camel_case_types, unused_unsafe)]
 
-use super::{DOWN, INTERLEAVE, NEAREST, avx512, backend, detected, load};
-use crate::{Quad, lanes::Lanes};
+use super::integers::avx512_integers;
+use super::{DOWN, INTERLEAVE, NEAREST, avx512, backend, load};
+use crate::Quad;
+use crate::lanes::{Integers, Lanes};
 use bytemuck::cast;
 use std::arch::x86_64::{__m128, _CMP_LT_OQ, _mm_sfence};
 use std::array::from_fn;
 
 type __m512 = [f32; 16];
+type __m512i = [i32; 16];
 
 avx512!();
+avx512_integers!();
 
 macro_rules! lanewise {
     ($($name:ident($($argument:ident),*) = $value:expr;)*) => {$(
@@ -114,4 +118,51 @@ unsafe fn _mm512_stream_ps(to: *mut f32, a: __m512) {
     assert!(to.addr().is_multiple_of(64), "the instruction faults on an unaligned address");
     // SAFETY: the caller gives a pointer to 64 writable bytes.
     unsafe { to.cast::<__m512>().write(a) }
+}
+
+fn _mm512_set1_epi32(value: i32) -> __m512i {
+    [value; 16]
+}
+
+fn _mm512_add_epi32(a: __m512i, b: __m512i) -> __m512i {
+    from_fn(|lane| a[lane].wrapping_add(b[lane]))
+}
+
+fn _mm512_and_si512(a: __m512i, b: __m512i) -> __m512i {
+    from_fn(|lane| a[lane] & b[lane])
+}
+
+fn wordwise(a: __m512i, b: __m512i, operation: impl Fn(i16, i16) -> i16) -> __m512i {
+    let [a, b]: [[i16; 32]; 2] = cast([a, b]);
+    cast::<[i16; 32], _>(from_fn(|word| operation(a[word], b[word])))
+}
+
+fn _mm512_sub_epi16(a: __m512i, b: __m512i) -> __m512i {
+    wordwise(a, b, i16::wrapping_sub)
+}
+
+fn _mm512_min_epi16(a: __m512i, b: __m512i) -> __m512i {
+    wordwise(a, b, i16::min)
+}
+
+fn _mm512_max_epi16(a: __m512i, b: __m512i) -> __m512i {
+    wordwise(a, b, i16::max)
+}
+
+fn _mm512_madd_epi16(a: __m512i, b: __m512i) -> __m512i {
+    let [a, b]: [[i16; 32]; 2] = cast([a, b]);
+    let product = |word: usize| i32::from(a[word]) * i32::from(b[word]);
+    from_fn(|lane| product(2 * lane).wrapping_add(product(2 * lane + 1)))
+}
+
+fn _mm512_cmplt_epi32_mask(a: __m512i, b: __m512i) -> u16 {
+    (0..16).map(|lane| u16::from(a[lane] < b[lane]) << lane).sum()
+}
+
+fn _mm512_cmpeq_epi32_mask(a: __m512i, b: __m512i) -> u16 {
+    (0..16).map(|lane| u16::from(a[lane] == b[lane]) << lane).sum()
+}
+
+fn _mm512_mask_reduce_min_epi32(mask: u16, a: __m512i) -> i32 {
+    (0..16).filter(|lane| mask >> lane & 1 == 1).map(|lane| a[lane]).fold(i32::MAX, i32::min)
 }
