@@ -5,6 +5,7 @@ use crate::output::write_archive;
 use crate::{Clip, DEFAULT_TOLERANCE, Error, Quiet, Report, Result, encode};
 use rayon::prelude::*;
 use std::path::Path;
+use throng_formats::database::EncodedDatabase;
 use throng_formats::{Archive, EncodedClip, Rig, Storage};
 
 /// The contents of an archive, with the clips as plain frames.
@@ -83,8 +84,17 @@ impl Asset {
 
 /// The bytes of an archive of clips that are encoded already.
 pub fn archive_bytes(rig: &Rig, clips: &[EncodedClip]) -> Result<Vec<u8>> {
+    archive_with_databases(rig, clips, &[])
+}
+
+/// As [`archive_bytes`], with motion databases.
+pub fn archive_with_databases(
+    rig: &Rig,
+    clips: &[EncodedClip],
+    databases: &[EncodedDatabase],
+) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    throng_formats::write(&mut bytes, rig, clips)
+    throng_formats::write_with_databases(&mut bytes, rig, clips, databases)
         .map_err(|cause| Error::new(cause, "correct that item in the input"))?;
     Ok(bytes)
 }

@@ -21,7 +21,7 @@ pub mod temporary;
 pub mod text;
 pub mod words;
 
-pub use asset::{Asset, archive_bytes};
+pub use asset::{Asset, archive_bytes, archive_with_databases};
 pub use clip::{Clip, FloatTrack, RootKey};
 pub use encode::{DEFAULT_TOLERANCE, encode};
 pub use error::{Error, Result};

@@ -68,7 +68,7 @@ impl Landmarks {
 }
 
 /// The factor on lengths that are stated for a usual adult; 1 without a standing reference.
-pub(super) fn size_of(rig: &Rig) -> f64 {
+pub fn size_of(rig: &Rig) -> f64 {
     Landmarks::of(rig).map_or(1.0, |landmarks| landmarks.size())
 }
 

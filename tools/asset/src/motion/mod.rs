@@ -2,6 +2,7 @@
 //! planted feet.
 
 mod additive;
+mod floor;
 mod gates;
 mod landmarks;
 mod leg;
@@ -10,27 +11,43 @@ mod plant;
 mod probe;
 mod root;
 mod seam;
+mod smooth;
 mod stance;
+mod standing;
 mod stepping;
 mod trace;
 mod trim;
+mod whole_body;
 
 pub use additive::{Reference, add_to_rest, added, difference, make_additive};
+pub use floor::level_floor;
 pub use gates::{Finding, Gate, InForce, Limit, Limits, judge};
-pub use landmarks::foot_heights;
+pub use landmarks::{foot_heights, size_of};
 pub use plant::{Planter, plant_feet};
 pub use probe::{Figures, measure, probe};
-pub use root::restore_root;
-pub use root::{RootMode, center, extract_root, mean_yaw, offset_from_origin, remove_mean_yaw};
-pub use seam::{Seam, close_seam, seam};
+pub use root::{RootMode, center, mean_yaw, offset_from_origin, remove_mean_yaw};
+pub use root::{restore_root, root_at};
+pub use seam::{Seam, close_seam, is_closed, seam};
+pub use smooth::{RootFault, root_fault};
 pub use stance::FOOT_DOWN;
 pub use stance::mark_stance;
+pub use standing::stand_on_floor;
 pub use stepping::{Stepping, stepping};
 pub use trim::{best_cycle, leading_hold, starts_with_added_pose, subdivided, trim};
 
 use crate::{Asset, Clip};
 use rayon::prelude::*;
 use throng_formats::Rig;
+
+/// Moves a clip's travel into its root track. An additive clip does not change by a bit, and nor
+/// does one that is in place or has a root track already, unless the mode is [`RootMode::Smooth`].
+pub fn extract_root(rig: &Rig, clip: &mut Clip, mode: RootMode) {
+    if mode == RootMode::Smooth {
+        smooth::extract_smooth_root(rig, clip);
+    } else if let Some(travel) = root::Travel::find(rig, clip) {
+        travel.extract(rig, clip, mode);
+    }
+}
 
 /// Gives every clip its stance flags, its probe figures and, if it has no markers, one at the start
 /// of each foot's stance. No pose changes. Additive clips, and rigs without a standing reference,

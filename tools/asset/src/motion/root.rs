@@ -28,27 +28,34 @@ pub enum RootMode {
     Linear,
     /// All ground travel and yaw of the motion bone.
     Full,
+    /// The smoothed place and facing of the hips, with the poses centred on it, as a motion database
+    /// needs. It is for a humanoid on a [level floor](super::level_floor).
+    Smooth,
 }
 
 impl RootKey {
-    fn new(position: Vec3, yaw: f64) -> Self {
+    /// The place under a point.
+    pub fn new(position: Vec3, yaw: f64) -> Self {
         Self { x: position.x, z: position.z, yaw }
     }
 
-    pub(super) fn position(self) -> Vec3 {
+    /// Its point of the ground.
+    pub fn position(self) -> Vec3 {
         Vec3::new(self.x, 0.0, self.z)
     }
 
-    pub(super) fn carry(self, point: Vec3) -> Vec3 {
+    /// Where a point of a pose gets to, when the pose is put here.
+    pub fn carry(self, point: Vec3) -> Vec3 {
         Quat::yaw(self.yaw) * point + self.position()
     }
 
     /// `inner` first, then this.
-    pub(super) fn after(self, inner: Self) -> Self {
+    pub fn after(self, inner: Self) -> Self {
         Self::new(self.carry(inner.position()), self.yaw + inner.yaw)
     }
 
-    pub(super) fn undone(self) -> Self {
+    /// The move that leads back from here.
+    pub fn undone(self) -> Self {
         Self::new(Quat::yaw(-self.yaw) * -self.position(), -self.yaw)
     }
 
@@ -59,19 +66,11 @@ impl RootKey {
 }
 
 /// The root track at a time; the origin if there is none.
-pub(super) fn root_at(clip: &Clip, time: f64) -> RootKey {
+pub fn root_at(clip: &Clip, time: f64) -> RootKey {
     let (before, after, share, _) = clip.locate(time);
     clip.root
         .as_ref()
         .map_or_else(RootKey::default, |keys| keys[before].towards(keys[after], share))
-}
-
-/// Moves a clip's travel into its root track. A clip that is in place, is additive or has a root
-/// track already does not change by a bit.
-pub fn extract_root(rig: &Rig, clip: &mut Clip, mode: RootMode) {
-    if let Some(travel) = Travel::find(rig, clip) {
-        travel.extract(rig, clip, mode);
-    }
 }
 
 /// Puts a clip's root track back into its poses.
@@ -135,7 +134,7 @@ impl Travel {
 
     pub fn extract(&self, rig: &Rig, clip: &mut Clip, mode: RootMode) {
         let places = match mode {
-            RootMode::None => return,
+            RootMode::None | RootMode::Smooth => return,
             RootMode::Linear => self.line().collect(),
             RootMode::Full => self.path.clone(),
         };
@@ -179,7 +178,7 @@ fn trunk(rig: &Rig) -> Vec<usize> {
 }
 
 /// The bones that pass a test while nothing above them does.
-fn highest(skeleton: &Skeleton, test: impl Fn(usize) -> bool) -> Vec<usize> {
+pub(super) fn highest(skeleton: &Skeleton, test: impl Fn(usize) -> bool) -> Vec<usize> {
     let mut covered = Vec::<bool>::new();
     let mut found = Vec::new();
     for bone in 0..skeleton.bones.len() {
@@ -230,7 +229,7 @@ fn move_bones(
 
 /// Exporters often mark a constant channel as stepped. This clears that mark on a bone's
 /// translation and rotation, so that they move smoothly once an edit makes them move.
-fn release(clip: &mut Clip, bone: usize) {
+pub(super) fn release(clip: &mut Clip, bone: usize) {
     let first = clip.poses[0][bone];
     let locals = || clip.poses.iter().map(|pose| pose[bone]);
     let moves =

@@ -46,7 +46,7 @@ pub fn seam(rig: &Rig, clip: &Clip) -> Seam {
 }
 
 /// Whether the last frame is the first again, or nearly, whatever the clip's loop flag says.
-pub(super) fn is_closed(rig: &Rig, clip: &Clip) -> bool {
+pub fn is_closed(rig: &Rig, clip: &Clip) -> bool {
     let step = |time: f64| {
         let poses = vec![clip.sample(time), clip.sample(time + USUAL_STEP)];
         seam(rig, &Clip::new("", USUAL_STEP as f32, poses)).distance

@@ -137,6 +137,11 @@ impl Stances {
         StanceTimeline { planted: slots.zip(self.planted.clone()).collect(), cyclic: self.cyclic }
     }
 
+    /// The velocity of the ground, which moves under a gait that is played in place.
+    pub fn ground(&self) -> Vec3 {
+        self.ground
+    }
+
     /// The times at which a foot comes down after a step.
     pub fn footfalls(&self, side: usize) -> Vec<f64> {
         self.steps(side).map(|span| self.seconds(span.end % self.count())).collect()
