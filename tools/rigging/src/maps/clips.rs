@@ -6,7 +6,7 @@ use rayon::prelude::*;
 use throng_asset::encode::deviation;
 use throng_asset::math::{Transform, model_pose, widen_pose};
 use throng_asset::motion::{added, difference, subdivided};
-use throng_asset::{Clip, DEFAULT_TOLERANCE, Error, Result};
+use throng_asset::{Clip, DEFAULT_TOLERANCE, Error, Result, RootKey};
 use throng_formats::{ClipInfo, Local, MirrorMap, RetargetMap, Rig, Skeleton};
 
 /// The largest translation or scale that is stored. The square of one much larger overflows `f32`.
@@ -14,18 +14,39 @@ const LARGEST: f64 = 1e18;
 /// A change of fewer radians, or of a smaller share of a translation or scale, is only rounding.
 const ROUNDING: f64 = 1e-6;
 
+/// Retargets single poses as the run time does: through the map, with its carried bones taken along.
+pub struct LiveRetargeter<'a> {
+    retargeter: Retargeter<'a>,
+    carrying: Carrying<'a>,
+}
+
+impl<'a> LiveRetargeter<'a> {
+    /// Fails if the map was built for other skeletons.
+    pub fn new(map: &RetargetMap, source: &'a Rig, target: &'a Rig) -> Result<Self> {
+        let retargeter = Retargeter::new(map, &source.skeleton, &target.skeleton)?;
+        Ok(Self { retargeter, carrying: Carrying::new(map, target) })
+    }
+
+    /// The target's local pose for one of the source.
+    pub fn pose(&self, pose: &[Transform]) -> Vec<Transform> {
+        let mut pose = self.retargeter.pose(pose);
+        self.carrying.carry(&mut pose);
+        pose
+    }
+
+    /// The target's root key for one of the source.
+    pub fn root(&self, key: RootKey) -> RootKey {
+        self.retargeter.root(key)
+    }
+}
+
 /// A clip of `source` as a clip of `target`, with everything that it carries.
 ///
 /// Each of its frames is kept. More are put between them if playback would otherwise stray from
 /// the exact result by more than the default tolerance.
 pub fn retarget_clip(map: &RetargetMap, source: &Rig, target: &Rig, clip: &Clip) -> Result<Clip> {
-    let retargeter = Retargeter::new(map, &source.skeleton, &target.skeleton)?;
-    let carrying = Carrying::new(map, target);
-    let whole = |pose: &[Transform]| {
-        let mut pose = retargeter.pose(pose);
-        carrying.carry(&mut pose);
-        pose
-    };
+    let retargeter = LiveRetargeter::new(map, source, target)?;
+    let whole = |pose: &[Transform]| retargeter.pose(pose);
     let convert = through_base(clip, (source, &map.source_reference), target, whole);
     let mut baked = converted(clip, &target.skeleton, convert);
     baked.root.iter_mut().flatten().for_each(|key| *key = retargeter.root(*key));

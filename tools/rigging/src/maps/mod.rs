@@ -18,7 +18,7 @@ mod retarget_json;
 mod review;
 mod starter;
 
-pub use clips::{carry_again, mirror_clip, retarget_clip};
+pub use clips::{LiveRetargeter, carry_again, mirror_clip, retarget_clip};
 pub use mirror::{BoneFlags, Reflector};
 pub use mirror_form::MirrorForm;
 pub use retarget::Retargeter;
