@@ -5,8 +5,9 @@ use crate::messages::{Messages, Warning};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use throng_asset::archive_bytes;
+use throng_asset::archive_with_databases;
 use throng_asset::output::write_atomically;
+use throng_formats::database::EncodedDatabase;
 use throng_formats::{EncodedClip, Rig};
 
 /// A finished archive in memory, with what was said while it was made.
@@ -28,9 +29,11 @@ impl Baked {
         name: &Path,
         rig: &Rig,
         clips: &[EncodedClip],
+        databases: &[EncodedDatabase],
         messages: Messages,
     ) -> throng_asset::Result<Self> {
-        let bytes = Arc::new(archive_bytes(rig, clips).map_err(|error| error.in_file(name))?);
+        let bytes = archive_with_databases(rig, clips, databases);
+        let bytes = Arc::new(bytes.map_err(|error| error.in_file(name))?);
         let largest_error = clips.iter().map(|clip| clip.entry.error).fold(0.0, f32::max).into();
         let (warnings, notes) = messages.into_lists();
         Ok(Self { name: name.to_owned(), bytes, map_json: None, largest_error, warnings, notes })

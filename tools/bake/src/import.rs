@@ -116,7 +116,13 @@ impl Import {
         for ((name, _), source) in self.bodies.iter().zip(bodies) {
             imported.add_body(name, &source, &messages)?;
         }
-        Baked::new(self.sources[0].name(), imported.rig(), &imported.encode(&messages), messages)
+        Baked::new(
+            self.sources[0].name(),
+            imported.rig(),
+            &imported.encode(&messages),
+            &[],
+            messages,
+        )
     }
 
     fn check_options(&self) -> throng_asset::Result<()> {

@@ -86,6 +86,6 @@ pub use throng_viewer as viewer;
 #[cfg(feature = "humanoid")]
 pub fn humanoid() -> Baked {
     let (asset, messages) = (throng_samples::humanoid::asset(), messages::Messages::default());
-    Baked::new("humanoid".as_ref(), &asset.rig, &asset.encode_clips(), messages)
+    Baked::new("humanoid".as_ref(), &asset.rig, &asset.encode_clips(), &[], messages)
         .expect("the built-in humanoid is within the limits of an archive")
 }

@@ -39,7 +39,7 @@ impl Mapping {
     ) -> Result<Baked> {
         motion::annotate(&mut asset);
         let clips = asset.encode_clips_within(self.tolerance);
-        let mut baked = Baked::new(name, &asset.rig, &clips, messages)?;
+        let mut baked = Baked::new(name, &asset.rig, &clips, &[], messages)?;
         baked.map_json = Some(json);
         Ok(baked)
     }

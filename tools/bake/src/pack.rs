@@ -69,6 +69,6 @@ impl Pack {
         if let Some(gates) = built.failed_gates() {
             return Err(throng_asset::Error::new(format!("gates failed:{gates}"), ""));
         }
-        Baked::new(&self.file, &built.rig, &built.clips, messages)
+        Baked::new(&self.file, &built.rig, &built.clips, &built.databases, messages)
     }
 }

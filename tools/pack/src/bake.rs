@@ -7,17 +7,23 @@ use std::sync::Arc;
 use throng_asset::archive_bytes;
 use throng_asset::encode::encode_sampled;
 use throng_asset::math::rest_pose;
-use throng_asset::motion::{self, Finding, Reference};
+use throng_asset::motion::{self, Finding, Limit, Limits, Reference, RootMode};
 use throng_asset::report::About;
 use throng_asset::{Clip, Error, Report, Result};
 use throng_files::import::ImportOptions;
-use throng_formats::{Archive, ClipKind, Cue, EncodedClip, Rig, Skeleton, Storage};
+use throng_formats::{Archive, ClipInfo, ClipKind, Cue, EncodedClip, Rig, Skeleton, Storage};
 use throng_rigging::maps::{self, MirrorForm, mirror_clip, retarget_clip};
 
 /// Seconds by which a cue may be past the end, since a duration is rounded when it is typed.
 const CUE_LEEWAY: f32 = 0.005;
 /// How far from the origin a gait's hips may be without remark, in hips heights.
 const OFF_CENTRE: f64 = 0.5;
+
+/// How far planted feet may be off a levelled floor without remark, in hips heights.
+const UNEVEN_FLOOR: f64 = 0.08;
+/// The metres by which the ends of a usual adult's clip may differ for it to be a keyed loop. Those of
+/// a capture differ by more, even if the actor stands still.
+const KEYED_SEAM: f64 = 0.005;
 
 /// One clip of the pack.
 pub(super) struct ClipJob {
@@ -77,12 +83,26 @@ impl Baker<'_> {
         let mut encoded = encode_sampled(&rig.skeleton, &clip, settings.tolerance, stray);
 
         let figures = motion::measure(rig, &decoded(&rig.skeleton, &encoded)?);
-        let findings = motion::judge(rig, &clip.info, &figures, &settings.limits);
+        let findings = motion::judge(rig, &clip.info, &figures, &self.limits(&clip));
         let passes = findings.iter().all(|finding| !finding.fails);
         encoded.entry.info.probe = figures.probe;
         // Only a clip that has passed is ever used again, so a hash also says that it did.
         encoded.entry.info.build_hash = passes.then_some(self.job.hash);
         Ok((encoded, findings))
+    }
+
+    fn is_smooth(&self) -> bool {
+        self.job.settings.root == RootMode::Smooth
+    }
+
+    /// A whole take may start, stop and turn, so it has no one speed to hold its feet against.
+    fn limits(&self, clip: &Clip) -> Limits {
+        let limits = self.job.settings.limits;
+        let is_take = self.is_smooth() && !clip.info.looping;
+        match limits.stance_speed {
+            Limit::Usual if is_take => Limits { stance_speed: Limit::Off, ..limits },
+            _ => limits,
+        }
     }
 
     fn source_rig(&self) -> &Rig {
@@ -103,28 +123,60 @@ impl Baker<'_> {
         let binding = library.source(&self.making.file)?.bind(&rig.skeleton, self.report)?;
         let (clip, stray) = binding.clip_and_stray(self.making.take, &options, self.report)?;
         let mut clip = self.cut(clip)?;
-        if self.making.foreign.is_none() && !self.making.is_skeletons_own && !settings.fix_yaw {
+        let keeps_heading = !settings.fix_yaw && !self.is_smooth();
+        if self.making.foreign.is_none() && !self.making.is_skeletons_own && keeps_heading {
             let report = About(&self.making.file.path, self.report);
             binding.facing_clues(self.making.take).review(rig, &clip, &self.job.name, &report);
         }
         clip.info.name = self.job.name.clone();
-        (clip.info.kind, clip.info.looping) = (settings.kind, settings.looping);
-        clip.info.events = self.cues(&settings.events, "event", clip.info.duration)?;
-        clip.info.markers = self.cues(&settings.markers, "marker", clip.info.duration)?;
+        (clip.info.kind, clip.info.looping) = (settings.kind, self.loops(&clip));
+        clip.info.events = self.cues(&settings.events, "event", &clip.info)?;
+        clip.info.markers = self.cues(&settings.markers, "marker", &clip.info)?;
         self.close_seam(rig, &mut clip);
         Ok((clip, stray))
     }
 
+    fn loops(&self, clip: &Clip) -> bool {
+        let (rig, settings) = (self.source_rig(), &self.job.settings);
+        match (settings.closing, settings.kind) {
+            (Some(Closing::IfNear), ClipKind::Other) => {
+                motion::seam(rig, clip).distance <= KEYED_SEAM * motion::size_of(rig)
+            }
+            (Some(Closing::IfNear), _) => motion::is_closed(rig, clip),
+            _ => settings.looping,
+        }
+    }
+
+    fn level(&self, clip: &mut Clip) {
+        let rig = self.source_rig();
+        let standing = rig.humanoid.standing.as_ref();
+        // A take that will be closed later may still be tilted now.
+        clip.info.looping = self.loops(clip) && motion::is_closed(rig, clip);
+        if let Some((error, standing)) = motion::level_floor(rig, clip).zip(standing)
+            && error > UNEVEN_FLOOR * f64::from(standing.hips)
+        {
+            self.warn(format!(
+                "its floor is not flat, and its feet stay up to {:.0} cm off it; leave out stairs, \
+                 ramps, seats and the like with \"trim\" or \"except\"",
+                error * 100.0
+            ));
+        }
+    }
+
     fn cut(&self, mut clip: Clip) -> Result<Clip> {
         let Settings { cut, kind, .. } = self.job.settings;
-        let is_unsaid_gait = cut == Cut::Unsaid && kind != ClipKind::Other;
-        if (is_unsaid_gait || matches!(cut, Cut::Lead | Cut::Cycle))
+        let is_unsaid_gait = cut == Cut::Unsaid && kind != ClipKind::Other && !self.is_smooth();
+        let is_unsaid_take = cut == Cut::Unsaid && self.is_smooth();
+        if (is_unsaid_gait || is_unsaid_take || matches!(cut, Cut::Lead | Cut::Cycle))
             && motion::starts_with_added_pose(&clip)
         {
             clip = motion::trim(&clip, clip.frame_time(1), f64::INFINITY);
             if is_unsaid_gait {
                 self.warn("dropped its first frame, an added pose; \"trim\": \"none\" keeps it");
             }
+        }
+        if self.is_smooth() {
+            self.level(&mut clip);
         }
         let (start, end) = match cut {
             Cut::Lead => (motion::leading_hold(&clip), f64::INFINITY),
@@ -139,7 +191,8 @@ impl Baker<'_> {
         Ok(motion::trim(&clip, start, end))
     }
 
-    fn cues(&self, cues: &[Cue], kind: &str, duration: f32) -> Result<Vec<Cue>> {
+    fn cues(&self, cues: &[Cue], kind: &str, info: &ClipInfo) -> Result<Vec<Cue>> {
+        let duration = info.duration;
         let place = |cue: &Cue| {
             if cue.time > duration + CUE_LEEWAY {
                 let problem = format!(
@@ -151,7 +204,7 @@ impl Baker<'_> {
                     "count seconds from the start of the trimmed clip",
                 ));
             }
-            let wraps = self.job.settings.looping && cue.time >= duration;
+            let wraps = info.looping && cue.time >= duration;
             Ok(Cue { time: if wraps { 0.0 } else { cue.time.min(duration) }, ..cue.clone() })
         };
         let mut cues = cues.iter().map(place).collect::<Result<Vec<_>>>()?;
@@ -163,7 +216,8 @@ impl Baker<'_> {
         match self.job.settings.closing {
             Some(Closing::Evenly) => motion::close_seam(rig, clip, None),
             Some(Closing::OverLast(seconds)) => motion::close_seam(rig, clip, Some(seconds)),
-            None => {}
+            Some(Closing::IfNear) if clip.info.looping => motion::close_seam(rig, clip, None),
+            Some(Closing::IfNear) | None => {}
         }
     }
 
@@ -176,7 +230,8 @@ impl Baker<'_> {
             None => source.clone(),
         };
         let both_stand = [from, self.rig].iter().all(|rig| rig.humanoid.standing.is_some());
-        let is_usual = foreign.is_some() && both_stand && settings.kind != ClipKind::Other;
+        let is_on_foot = settings.kind != ClipKind::Other || self.is_smooth();
+        let is_usual = foreign.is_some() && both_stand && is_on_foot;
         let plants = settings.plant_feet.unwrap_or(is_usual);
         if plants {
             motion::plant_feet(from, &source, self.rig, &mut clip)?;
@@ -201,6 +256,12 @@ impl Baker<'_> {
     fn post_pass(&self, clip: &mut Clip) {
         let rig = self.rig;
         let settings = &self.job.settings;
+        if self.is_smooth() {
+            // The seam is closed first, since the root is smoothed across it. That root leaves the
+            // clip centred and facing ahead, so no other step is needed.
+            self.close_seam(rig, clip);
+            return motion::extract_root(rig, clip, settings.root);
+        }
         motion::extract_root(rig, clip, settings.root);
         // Planting feet opens a seam a little, even if it was closed on the source.
         self.close_seam(rig, clip);

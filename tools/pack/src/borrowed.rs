@@ -5,11 +5,11 @@ use super::keys;
 use super::library::{InputFile, Library};
 use super::paths::{self, Absent};
 use super::rigs::Itinerary;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use throng_asset::Report;
 use throng_asset::json::{JsonNode, Object};
 use throng_formats::{Body, EncodedClip, MirrorMap, RetargetMap, Rig};
-use throng_rigging::maps::MirrorForm;
+use throng_rigging::maps::{MirrorForm, retarget_map};
 
 /// A mirror map of the pack. An automatic one waits for the clips, whose names it pairs.
 pub(super) struct StoredMirror {
@@ -42,7 +42,8 @@ impl<'a> Borrower<'a, '_> {
                 Some(object) => (object.as_ref()?.require("source")?, object.as_ref()?.get("unit")),
                 None => (node, None),
             };
-            let file = self.parsed(name, source, unit)?;
+            let file = self.located(name, source, unit)?;
+            self.library.parse_all([&file], self.report);
             let rig = self.rig?;
             let body = self
                 .library
@@ -90,7 +91,12 @@ impl<'a> Borrower<'a, '_> {
         map: Option<PathBuf>,
     ) -> Option<RetargetMap> {
         let source = object.require("source")?;
-        let file = self.parsed(name, source, object.get("unit"))?;
+        let file = self.located(name, source, object.get("unit"))?;
+        if file.path.extension().is_some_and(|own| own.eq_ignore_ascii_case("throng")) {
+            let map = self.map_from_archive(object, &file.path, map)?;
+            return Some(RetargetMap { name: name.to_owned(), ..map });
+        }
+        self.library.parse_all([&file], self.report);
         let rig = self.rig?;
         let roles = object.get("roles").or_else(|| self.sources.default_of(source, "roles"));
         let route = Route { rig: None, roles, retarget: Some(true), map };
@@ -100,25 +106,37 @@ impl<'a> Borrower<'a, '_> {
         Some(RetargetMap { name: name.to_owned(), ..map })
     }
 
-    fn parsed(
+    fn map_from_archive(
+        &mut self,
+        object: &Object,
+        path: &Path,
+        map: Option<PathBuf>,
+    ) -> Option<RetargetMap> {
+        for node in ["unit", "roles"].into_iter().filter_map(|key| object.get(key)) {
+            node.mistake("an archive has its own; remove this key");
+        }
+        let rig = self.rig?;
+        let map = self.library.archive(path).and_then(|archive| {
+            retarget_map(archive.rig(), rig, map.as_deref(), self.report)
+                .map_err(|error| error.in_file(path))
+        });
+        map.map_or_else(|error| object.node().refuse(error), Some)
+    }
+
+    fn located(
         &mut self,
         name: &'a str,
         source: JsonNode<'a>,
         unit: Option<JsonNode>,
     ) -> Option<InputFile> {
         let file = self.sources.file(source, unit)?;
-        let file = file.map_err(|why| self.skipped.push(Skipped { name, source, why })).ok()?;
-        self.library.parse_all([&file], self.report);
-        Some(file)
+        file.map_err(|why| self.skipped.push(Skipped { name, source, why })).ok()
     }
 }
 
 impl StoredMirror {
     pub fn build(&self, rig: &Rig, clips: &[EncodedClip], report: &dyn Report) -> MirrorMap {
-        let names = clips.iter().flat_map(|EncodedClip { entry, .. }| {
-            let cues = entry.info.events.iter().chain(&entry.info.markers);
-            cues.map(|cue| &cue.name).chain(&entry.floats)
-        });
+        let names = clips.iter().flat_map(|clip| super::indexing::names(&clip.entry));
         let form = self.form.clone().unwrap_or_else(|| MirrorForm::for_names(rig, names, report));
         MirrorMap { name: self.name.clone(), ..form.build(&rig.skeleton) }
     }

@@ -43,6 +43,8 @@ pub(super) struct PackEntry<'a> {
     pub route: Route<'a>,
     pub mirror_map: Option<PathBuf>,
     pub settings: Settings,
+    /// The settings of those of its clips that a database names.
+    pub database_settings: Settings,
 }
 
 impl<'a> PackEntry<'a> {
@@ -154,6 +156,7 @@ impl<'a> NamedSources<'a> {
             route: Route { rig, roles: keys.get("roles"), retarget, map },
             mirror_map,
             settings,
+            database_settings: Settings::in_database(keys, self.defaults),
         })
     }
 

@@ -20,6 +20,7 @@ pub(super) const PACK: &[&str] = &[
     "layers",
     "maps",
     "graphs",
+    "databases",
 ];
 /// What an entry may say, and a named source may say for all its entries.
 pub(super) const SHARED: &[&str] = &[
@@ -77,6 +78,12 @@ pub(super) const TRANSITION: &[&str] = &[
     "interruptible",
     "restart",
 ];
+pub(super) const DATABASE: &[&str] = &["clips", "except", "mirror", "copies", "weights"];
+pub(super) const EXCERPT: &[&str] =
+    &["clip", "span", "tags", "mirror", "copies", "archive", "retarget"];
+/// In the order of the features.
+pub(super) const WEIGHTS: [&str; 5] =
+    ["footPosition", "footVelocity", "hipsVelocity", "futurePosition", "futureFacing"];
 
 /// The kinds of clip, by the words that packs and reports use.
 pub const KINDS: &[(&str, ClipKind)] = &[
@@ -86,8 +93,12 @@ pub const KINDS: &[(&str, ClipKind)] = &[
     ("other", ClipKind::Other),
 ];
 pub(super) const UP_AXES: &[(&str, Up)] = &[("y", Up::Y), ("z", Up::Z)];
-pub(super) const ROOT_MODES: &[(&str, RootMode)] =
-    &[("none", RootMode::None), ("linear", RootMode::Linear), ("full", RootMode::Full)];
+pub(super) const ROOT_MODES: &[(&str, RootMode)] = &[
+    ("none", RootMode::None),
+    ("linear", RootMode::Linear),
+    ("full", RootMode::Full),
+    ("smooth", RootMode::Smooth),
+];
 /// The spaces of an additive clip, by the words that packs and reports use.
 pub const SPACES: &[(&str, Additive)] =
     &[("local", Additive::Local), ("rootSpace", Additive::RootSpace)];
@@ -128,6 +139,9 @@ mod tests {
             ("/definitions/motionObject", MOTION.to_vec()),
             ("/definitions/member", MEMBER.to_vec()),
             ("/definitions/transition", TRANSITION.to_vec()),
+            ("/definitions/database", DATABASE.to_vec()),
+            ("/definitions/excerpt", EXCERPT.to_vec()),
+            ("/definitions/weights", WEIGHTS.to_vec()),
         ];
         for (place, keys) in objects {
             let object = schema.pointer(place).unwrap();

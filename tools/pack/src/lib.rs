@@ -9,8 +9,10 @@
 
 mod bake;
 mod borrowed;
+mod databases;
 mod entries;
 mod graphs;
+mod indexing;
 mod keys;
 mod library;
 mod options;
@@ -28,6 +30,7 @@ pub use options::BuildOptions;
 pub use previous::failed_path;
 
 use bake::{Baker, ClipJob};
+use indexing::Indexer;
 use library::Library;
 use previous::Previous;
 use rayon::prelude::*;
@@ -35,8 +38,10 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use throng_asset::json::Document;
 use throng_asset::motion::{Finding, Limits};
+use throng_asset::output::write_atomically;
 use throng_asset::report::{WarnOnce, in_parallel};
 use throng_asset::{Clip, Error, Report, Result};
+use throng_formats::database::EncodedDatabase;
 use throng_formats::{EncodedClip, Rig};
 
 /// The JSON Schema of a pack.
@@ -44,10 +49,12 @@ pub const SCHEMA: &str = include_str!("pack.schema.json");
 
 /// A pack that has been built, but not written.
 pub struct Built {
-    /// Everything but the clips.
+    /// Everything but the clips and the databases.
     pub rig: Rig,
     /// The clips, in the pack's order.
     pub clips: Vec<EncodedClip>,
+    /// The motion databases, in the pack's order.
+    pub databases: Vec<EncodedDatabase>,
     /// Each figure outside its limit, with its clip's name. Those that only warn are reported too.
     pub findings: Vec<(String, Finding)>,
     /// How many clips were made, rather than taken from an earlier build.
@@ -78,7 +85,8 @@ pub fn build(
     let folder = pack.parent().unwrap_or(Path::new(""));
     let valid =
         validate::validate(document.root(), folder, &previous, &mut library, options, report);
-    let validate::ValidPack { mut rig, jobs, mirrors, lost } = document.finish(valid, report)?;
+    let validate::ValidPack { mut rig, jobs, mirrors, databases, lost } =
+        document.finish(valid, report)?;
     if let Some(output) = output.filter(|_| !lost.is_empty() && !options.allow_missing) {
         let names = throng_files::import::names::listed(&lost);
         let problem = format!("it holds {names}, whose source is missing, so it is left as it is");
@@ -95,14 +103,19 @@ pub fn build(
         report.warn(&format!("clip {clip:?}: {}; {}", finding.text, finding.gate.remedy()));
     }
     rig.mirrors = mirrors.iter().map(|mirror| mirror.build(&rig, &clips, report)).collect();
+    indexing::add_mirror_map(&mut rig, &clips, &databases);
+    let indexer = Indexer { rig: &rig, jobs: &jobs, clips: &clips, previous: &previous, report };
+    let databases = databases.iter().map(|plan| indexer.database(plan));
+    let databases = databases.collect::<Result<Vec<_>>>().map_err(|error| error.in_file(pack))?;
     graphs::try_out(&rig, &clips).map_err(|error| error.in_file(pack))?;
     Ok(Built {
         made: jobs.iter().filter(|job| job.making.is_some()).count(),
-        is_current: previous.equals(&rig, &clips),
+        is_current: previous.equals(&rig, &clips, &databases),
         limits: jobs.iter().map(|job| job.settings.limits).collect(),
         inputs: library.inputs,
         rig,
         clips,
+        databases,
         findings,
     })
 }
@@ -145,6 +158,13 @@ fn bake_all(
 }
 
 impl Built {
+    /// Writes the archive, whole or not at all.
+    pub fn write(&self, path: &Path) -> Result<()> {
+        write_atomically(path, |out| {
+            throng_formats::write_with_databases(out, &self.rig, &self.clips, &self.databases)
+        })
+    }
+
     /// An indented line for each gate that failed, each after a line break; nothing if all passed.
     pub fn failed_gates(&self) -> Option<String> {
         let line = |(clip, finding): &(String, Finding)| {

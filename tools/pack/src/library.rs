@@ -3,9 +3,11 @@
 use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use throng_asset::report::in_parallel;
-use throng_asset::{Error, Report, Result};
+use throng_asset::{Asset, Error, Report, Result};
 use throng_files::import::{self, SourceFile, Up};
+use throng_formats::Archive;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 
 /// What a pack says about a file that the file may not say itself.
@@ -48,6 +50,7 @@ pub(super) struct Library {
     options: import::ImportOptions,
     hashes: BTreeMap<InputFile, Result<u128>>,
     sources: BTreeMap<InputFile, Result<SourceFile>>,
+    archives: BTreeMap<PathBuf, Result<Arc<Archive>>>,
     /// Every file that has been read.
     pub inputs: BTreeSet<PathBuf>,
     /// The file that gives the skeleton, once that is known.
@@ -61,6 +64,7 @@ impl Library {
             options,
             hashes: BTreeMap::new(),
             sources: BTreeMap::new(),
+            archives: BTreeMap::new(),
             inputs: BTreeSet::new(),
             skeleton: None,
         }
@@ -96,6 +100,13 @@ impl Library {
     pub fn hash_plain(&mut self, path: &Path) -> Result<u128> {
         self.inputs.insert(path.to_owned());
         hash_of(path)
+    }
+
+    /// Another archive, with every byte checked.
+    pub fn archive(&mut self, path: &Path) -> Result<Arc<Archive>> {
+        self.inputs.insert(path.to_owned());
+        let open = || Asset::open_archive(path).map(Arc::new);
+        self.archives.entry(path.to_owned()).or_insert_with(open).clone()
     }
 
     pub fn parse_all<'f>(

@@ -3,6 +3,7 @@
 use super::entries::{PackEntry, TakeChoice};
 use super::library::{InputFile, Library};
 use super::paths::{fits, has_wildcard};
+use super::settings::Settings;
 use std::collections::HashMap;
 use throng_asset::json::suggestion;
 use throng_files::import::names::{is_generic, listed};
@@ -18,6 +19,8 @@ pub(super) struct Order<'a> {
     pub file: &'a InputFile,
     pub take: TakeChoice<'a>,
     pub mirrored: bool,
+    /// Its entry's, which differ if a database names the clip.
+    pub settings: &'a Settings,
 }
 
 impl Order<'_> {
@@ -119,6 +122,7 @@ fn orders_of<'a>(entry: &'a PackEntry<'a>, library: &Library) -> Vec<Order<'a>> 
                 file,
                 take,
                 mirrored: entry.settings.mirror,
+                settings: &entry.settings,
             };
             let copy = copy.map(|name| Order { name, mirrored: !order.mirrored, ..order.clone() });
             orders.extend([order].into_iter().chain(copy));

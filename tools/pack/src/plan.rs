@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use throng_asset::Report;
 use throng_asset::json::{JsonNode, Object, suggestion};
+use throng_asset::motion::RootMode;
 use throng_asset::report::in_parallel;
 use throng_files::import::identified_rig;
 use throng_formats::{ClipKind, Rig};
@@ -85,7 +86,7 @@ impl Planner<'_> {
             let hash = hashes[index]?;
             let making = makings.remove(&index);
             let name = order.name.clone();
-            let settings = order.entry.settings.clone();
+            let settings = order.settings.clone();
             (making.is_some() || self.previous.has(hash)).then_some(ClipJob {
                 name,
                 hash,
@@ -103,7 +104,7 @@ impl Planner<'_> {
         for (index, order) in orders.iter().enumerate() {
             let Some(making) = makings.get(&index) else { continue };
             let (_, takes) = files.entry(order.file).or_insert((order.entry, BTreeMap::new()));
-            takes.entry(making.take).or_insert(order.entry.settings.cut.trim());
+            takes.entry(making.take).or_insert(order.settings.cut.trim());
         }
         files.into_iter().try_for_each(|(file, (entry, takes))| {
             let source = noted(entry, self.library.source(file))?;
@@ -124,15 +125,15 @@ impl Planner<'_> {
         let indices: HashMap<&str, usize> =
             orders.iter().map(|order| order.name.as_str()).zip(0..).collect();
         let with_reference = |(order, hash): (&Order, &Option<u128>)| {
-            let additive = order.entry.settings.additive.as_ref();
+            let additive = order.settings.additive.as_ref();
             let Some(name) = additive.and_then(|additive| additive.clip.as_deref()) else {
                 return *hash;
             };
             let node = order.entry.at("additive");
             match indices.get(name) {
-                Some(&index) if orders[index].entry.settings.additive.is_some() => node.refuse(
-                    format!("clip {name:?} is additive itself; name a clip of whole poses"),
-                ),
+                Some(&index) if orders[index].settings.additive.is_some() => node.refuse(format!(
+                    "clip {name:?} is additive itself; name a clip of whole poses"
+                )),
                 Some(&index) => Some(super::previous::with_reference((*hash)?, own[index]?)),
                 None => {
                     let hint = suggestion(name, orders.iter().map(|order| order.name.as_str()));
@@ -155,7 +156,7 @@ impl Planner<'_> {
         if files.iter().chain(&maps).any(Option::is_none) {
             return None;
         }
-        let clip = (&order.name, &order.hint, order.take, order.mirrored, &entry.settings);
+        let clip = (&order.name, &order.hint, order.take, order.mirrored, order.settings);
         Some(build_hash(entry, (rig, files, maps, clip, roles_text(route.roles), route.retarget)))
     }
 
@@ -196,10 +197,13 @@ impl Planner<'_> {
         foreign_rigs: &BTreeMap<RouteKey, Option<Arc<ForeignRig>>>,
     ) -> Option<Making> {
         let entry = order.entry;
-        let settings = &order.entry.settings;
+        let settings = order.settings;
         let take = order.find_take(noted(entry, self.library.source(order.file))?);
         let rig = self.rig?;
-        if settings.plant_feet == Some(true) || settings.cut == super::settings::Cut::Cycle {
+        if settings.plant_feet == Some(true)
+            || settings.cut == super::settings::Cut::Cycle
+            || settings.root == RootMode::Smooth
+        {
             noted(entry, roles::require(rig, HOW_TO_GIVE_ROLES))?;
         } else if settings.kind != ClipKind::Other && rig.humanoid.standing.is_none() {
             entry

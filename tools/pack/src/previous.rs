@@ -5,11 +5,14 @@ use super::paths::fits;
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use throng_asset::Asset;
+use throng_formats::database::EncodedDatabase;
 use throng_formats::{Archive, EncodedClip, Rig};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_128};
 
 /// Raised whenever the same pack would build to other clips within one version of the program.
 const RECIPE: u32 = 3;
+/// The same for databases, which includes the layout of their index.
+const DATABASE_RECIPE: u32 = 1;
 /// The top bits of a clip's hash say which wildcard chose it, and the rest what it was made from.
 const CONTENT_BITS: u32 = 96;
 
@@ -17,6 +20,12 @@ const CONTENT_BITS: u32 = 96;
 pub(super) fn build_hash(entry: &PackEntry, ingredients: impl std::fmt::Debug) -> u128 {
     let text = format!("{} {RECIPE} {ingredients:?}", env!("CARGO_PKG_VERSION"));
     tag_of(entry) << CONTENT_BITS | xxh3_128(text.as_bytes()) >> (128 - CONTENT_BITS)
+}
+
+/// The hash of a database that is made from all that `ingredients` describes.
+pub(super) fn database_hash(ingredients: impl std::fmt::Debug) -> u128 {
+    let version = env!("CARGO_PKG_VERSION");
+    xxh3_128(format!("{version} {DATABASE_RECIPE} {ingredients:?}").as_bytes())
 }
 
 /// The hash of a clip that is also made from another.
@@ -75,8 +84,17 @@ impl Previous {
         Some(clip)
     }
 
+    /// The database that was built from the same things, bit for bit.
+    pub fn database(&self, hash: u128) -> Option<EncodedDatabase> {
+        self.output.iter().chain(&self.failed).find_map(|archive| {
+            let index = archive.databases().iter().position(|own| own.build_hash == hash)?;
+            throng_databases::check_index(archive, index).ok()?;
+            Some(archive.encoded_database(index))
+        })
+    }
+
     /// Whether the output holds exactly this.
-    pub fn equals(&self, rig: &Rig, clips: &[EncodedClip]) -> bool {
+    pub fn equals(&self, rig: &Rig, clips: &[EncodedClip], databases: &[EncodedDatabase]) -> bool {
         self.output.as_ref().is_some_and(|archive| {
             let is_same = |(index, clip): (usize, &EncodedClip)| {
                 archive.clips()[index].info == clip.entry.info && archive.words(index) == clip.words
@@ -84,6 +102,8 @@ impl Previous {
             archive.rig() == rig
                 && archive.clips().len() == clips.len()
                 && clips.iter().enumerate().all(is_same)
+                && archive.databases().len() == databases.len()
+                && (0..databases.len()).all(|at| archive.encoded_database(at) == databases[at])
         })
     }
 
@@ -105,6 +125,11 @@ impl Previous {
                 || skipped.iter().any(|pattern| fits(pattern, &info.name))
         });
         lost.map(|info| info.name.clone()).collect()
+    }
+
+    /// Whether the output has a database of this name.
+    pub fn has_database(&self, name: &str) -> bool {
+        self.output.iter().flat_map(Archive::databases).any(|database| database.name == name)
     }
 
     /// Whether the output has a body or a retarget map of this name.

@@ -24,12 +24,16 @@ impl<'a> EntryKeys<'_, 'a> {
     fn flag(&self, key: &str) -> Option<bool> {
         self.get(key)?.boolean()
     }
+
+    fn root(&self) -> Option<RootMode> {
+        self.get("root")?.choice(keys::ROOT_MODES)
+    }
 }
 
 /// The part of a take to keep.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Cut {
-    /// All of it, but for a pose that was added before a gait.
+    /// All of it, but for a pose that was added before a gait, or before a clip with the smooth root.
     Unsaid,
     Whole,
     /// All but an added first pose and a hold at the start.
@@ -51,6 +55,8 @@ impl Cut {
 pub(super) enum Closing {
     Evenly,
     OverLast(f64),
+    /// The clip loops only if its ends nearly meet, and is then closed evenly.
+    IfNear,
 }
 
 /// What an additive clip is the difference from: the rest pose, unless a clip or a time is given.
@@ -73,7 +79,7 @@ pub(super) struct Settings {
     pub root: RootMode,
     pub fix_yaw: bool,
     pub center: bool,
-    /// Unless it is said, gaits that are retargeted get planted feet.
+    /// Unless it is said, retargeted gaits and clips with the smooth root get planted feet.
     pub plant_feet: Option<bool>,
     pub closing: Option<Closing>,
     pub mirror: bool,
@@ -104,6 +110,17 @@ impl Defaults {
 impl Settings {
     /// A value that is wrong is noted in its document and takes its default here.
     pub fn read(keys: EntryKeys, defaults: Defaults) -> Self {
+        Self::read_with(keys, defaults, keys.root())
+    }
+
+    /// The settings of a clip that a database names. It gets the smooth root, unless its entry asks
+    /// for less than a full one.
+    pub fn in_database(keys: EntryKeys, defaults: Defaults) -> Self {
+        let root = keys.root().filter(|&root| root != RootMode::Full);
+        Self::read_with(keys, defaults, root.or(Some(RootMode::Smooth)))
+    }
+
+    fn read_with(keys: EntryKeys, defaults: Defaults, root: Option<RootMode>) -> Self {
         let kind = keys.get("kind").and_then(|node| node.choice(keys::KINDS)).unwrap_or_default();
         let is_gait = kind != ClipKind::Other;
         let additive = keys.get("additive").and_then(difference);
@@ -116,11 +133,14 @@ impl Settings {
                 node.number_in(0.001..=UNLIMITED).map(Closing::OverLast)
             }
             Some(node) => node.boolean().and_then(|closes| closes.then_some(Closing::Evenly)),
-            None => (cut == Cut::Cycle).then_some(Closing::Evenly),
+            None if cut == Cut::Cycle => Some(Closing::Evenly),
+            None if root == Some(RootMode::Smooth) && keys.flag("loop").is_none() => {
+                Some(Closing::IfNear)
+            }
+            None => None,
         };
         let shared = limits(defaults.limits, keys.shared.and_then(|shared| shared.get("gates")));
         let game_speed = keys.get("gameSpeed").and_then(|node| node.number_in(0.0..=UNLIMITED));
-        let root = keys.get("root").and_then(|node| node.choice(keys::ROOT_MODES));
         Self {
             cut,
             kind,

@@ -2,6 +2,7 @@
 
 use super::bake::ClipJob;
 use super::borrowed::{Borrower, StoredMirror};
+use super::databases::{DatabasePlan, DatabaseReader};
 use super::entries::{NamedSources, PackEntry};
 use super::graphs::Graphs;
 use super::library::Library;
@@ -23,6 +24,7 @@ pub(super) struct ValidPack {
     pub rig: Rig,
     pub jobs: Vec<ClipJob>,
     pub mirrors: Vec<StoredMirror>,
+    pub databases: Vec<DatabasePlan>,
     /// What the output holds and would lose for want of its source.
     pub lost: Vec<String>,
 }
@@ -60,7 +62,30 @@ pub(super) fn validate(
 
     let mirror_map = mirrors.first().and_then(|mirror| mirror.file.clone());
     let mut planner = Planner { rig: rig.as_ref(), previous, mirror_map, library, report };
-    let orders = without_orphans(planner.orders(&entries), &mut skipped, options);
+    let mut orders = without_orphans(planner.orders(&entries), &mut skipped, options);
+
+    let clips = orders.iter().map(|order| (order.name.as_str(), order.settings.additive.is_some()));
+    let mut reader = DatabaseReader {
+        pack: &pack,
+        sources: &sources,
+        library: planner.library,
+        clips: clips.collect(),
+        skipped: &skipped,
+        rig: rig.as_ref(),
+        maps: &retargets,
+        named: Default::default(),
+        absent: Vec::new(),
+    };
+    let databases = reader.read();
+    let DatabaseReader { named, absent, .. } = reader;
+    for (name, source, why) in absent {
+        skip(source, &format!("database {name:?}"), &why, options);
+        lost.extend(previous.has_database(name).then(|| name.to_owned()));
+    }
+    for index in named {
+        orders[index].settings = &orders[index].entry.database_settings;
+    }
+
     let jobs = planner.jobs(&orders);
     let names = || orders.iter().map(|order| order.name.as_str());
     lost.extend(previous.lost_clips(&entries, &skipped, &names().collect()));
@@ -71,7 +96,7 @@ pub(super) fn validate(
 
     let Rig { skeleton, skins, humanoid, .. } = rig?;
     let rig = Rig { skeleton, skins, humanoid, bodies, graphs, ..parts };
-    Some(ValidPack { rig, jobs: jobs?, mirrors, lost })
+    Some(ValidPack { rig, jobs: jobs?, mirrors, databases, lost })
 }
 
 /// Skips the additive clips whose reference clips are skipped.
@@ -82,7 +107,7 @@ fn without_orphans<'a>(
 ) -> Vec<Order<'a>> {
     let made: HashSet<String> = orders.iter().map(|order| order.name.clone()).collect();
     let lacks = |order: &Order<'a>| {
-        let reference = order.entry.settings.additive.as_ref()?.clip.as_deref()?;
+        let reference = order.settings.additive.as_ref()?.clip.as_deref()?;
         let is_skipped = skipped.iter().any(|pattern| fits(pattern, reference));
         (is_skipped && !made.contains(reference))
             .then(|| Absent(format!("clip {reference:?} is skipped")))

@@ -5,7 +5,6 @@ use crate::console::Console;
 use crate::destination::Destination;
 use rayon::prelude::*;
 use std::path::{Path, PathBuf};
-use throng_asset::output::write_archive;
 use throng_asset::{Error, Result};
 use throng_pack::{self as pack, BuildOptions, Built, failed_path};
 use throng_viewer::{Page, board::panel};
@@ -61,7 +60,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         return Err(failure(&built, &gates, output, [&failed, &page]).in_file(&pack));
     }
     if !built.is_current {
-        write_archive(output, &built.rig, &built.clips)?;
+        built.write(output)?;
     }
     // What a failed build left would now only mislead. Usually there is nothing to remove.
     if std::fs::remove_file(&failed).is_ok() {
@@ -77,8 +76,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
 /// Keeps a failed build for the board, and says what failed.
 fn failure(built: &Built, gates: &str, output: &Path, [archive, page]: [&Path; 2]) -> Error {
     let mut problem = format!("gates failed, so {} is left as it was:{gates}", output.display());
-    let kept = write_archive(archive, &built.rig, &built.clips)
-        .and_then(|()| board_of_failures(built)?.write(page));
+    let kept = built.write(archive).and_then(|()| board_of_failures(built)?.write(page));
     problem += &match kept {
         Ok(()) => {
             format!("\nsee them in {}; the whole build is in {}", page.display(), archive.display())
