@@ -13,7 +13,7 @@ use throng_kernels::search::{Features, Index, LONGEST, Query};
 use throng_kernels::{Level, Quad};
 
 /// The cost of being off by one standard deviation in one feature of weight 1. A jump must gain more.
-const UNIT: u32 = 128 * 128;
+pub(super) const UNIT: u32 = 128 * 128;
 /// No character jumps within this many frames of its playhead, 0.3 s, or it would stutter on the spot.
 const NEAR_FRAMES: u32 = 9;
 /// A character starts up to this many frames after the best one, so that a crowd is no rank of copies.
@@ -28,12 +28,12 @@ fn future_cost(wanted: &Features, played: &Features) -> u32 {
 }
 
 /// Whether a playing frame may lose, and then the cost that a candidate must be under.
-fn limit_to_beat(playing: u32) -> Option<u32> {
+pub(super) fn limit_to_beat(playing: u32) -> Option<u32> {
     playing.checked_sub(UNIT).filter(|&limit| limit > 0)
 }
 
 /// The frames of an entry that are near one of them, counted from its first.
-fn near(entry: &Entry, frame: u32) -> [Range<u32>; 2] {
+pub(super) fn near(entry: &Entry, frame: u32) -> [Range<u32>; 2] {
     let (count, end) = (entry.frames(), frame + NEAR_FRAMES + 1);
     let wrapped = match entry.looping {
         false => 0..0,

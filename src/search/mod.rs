@@ -13,6 +13,8 @@ mod operation;
 mod setting;
 mod state;
 mod takes;
+#[cfg(test)]
+mod tests;
 mod tracking;
 
 pub(crate) use future::FUTURE_QUADS;

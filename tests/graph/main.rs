@@ -13,6 +13,7 @@ mod locomotion;
 mod machines;
 mod nesting;
 mod one_shots;
+mod searching;
 mod sitting;
 mod spaces;
 mod stage;

@@ -7,8 +7,10 @@ mod manners;
 mod recipe;
 mod skeleton;
 mod standing;
+mod takes;
 
 pub use manners::STYLES;
+pub use takes::{DATABASE, with_takes};
 
 use throng_asset::Asset;
 

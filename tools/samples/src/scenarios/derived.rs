@@ -2,7 +2,8 @@
 
 use throng::{Archive, ClipSet, Layer, Mask, Skeleton, Sliders};
 use throng_asset::motion::{self, Reference, RootMode};
-use throng_asset::{Asset, Clip, Error, Quiet, Result};
+use throng_asset::{Asset, Clip, Error, Quiet, Result, archive_with_databases};
+use throng_databases::{DatabaseRecipe, add_mirror_map};
 use throng_formats::{Additive, ClipInfo, ClipKind, Cue};
 use throng_rigging::maps;
 
@@ -49,6 +50,18 @@ pub(super) fn with_idle(mut asset: Asset) -> Asset {
     });
     asset.clips.extend(idle);
     asset
+}
+
+/// An archive whose clips are the entries of a motion database.
+pub(super) fn with_database(mut asset: Asset) -> Result<Archive> {
+    for clip in &mut asset.clips {
+        motion::extract_root(&asset.rig, clip, RootMode::Smooth);
+    }
+    add_mirror_map(&mut asset.rig, asset.clips.iter().flat_map(Clip::names));
+    let recipe = DatabaseRecipe::new("derived", &asset.clips);
+    let database = throng_databases::build(&asset.rig, &recipe, &Quiet)?;
+    let bytes = archive_with_databases(&asset.rig, &asset.encode_clips(), &[database])?;
+    Ok(Archive::from_bytes(&bytes)?)
 }
 
 /// Each clip as its difference from its own first frame.

@@ -32,6 +32,7 @@ const SCENARIOS: &[(&str, SetUp)] = &[
     ("full", graphs::full),
     ("walk", walk::walk),
     ("city", city::city),
+    ("matching", walk::matching),
     ("lod", programs::level_of_detail),
     ("scale", programs::animated_scale),
 ];

@@ -1,11 +1,11 @@
-//! The scenario in which the host only says where everyone is.
+//! The scenarios in which the host only says where everyone is.
 
 use super::Scenario;
-use super::derived::{open, with_idle};
+use super::derived::{open, with_database, with_idle};
 use super::scenario::FRAME_SECONDS;
 use super::spawner::{BODIES, Spawner};
 use std::f32::consts::TAU;
-use throng::{Character, Crowd, Feet, Locomotion, Program, Waypoint};
+use throng::{Character, Crowd, Feet, Locomotion, MotionSearch, Program, Waypoint};
 use throng_asset::{Asset, Result};
 use throng_formats::ClipKind;
 
@@ -86,7 +86,24 @@ pub(super) fn walk(spawner: &mut Spawner) -> Result<Scenario> {
     let archive = open(&with_gaits(spawner.asset()?))?;
     let mut program = Program::builder(&archive.skeleton());
     program.locomotion(&Locomotion::new(archive.clips())?).plant_feet(Feet::default().shuffle());
-    let builder = spawner.builder(&program.build()?).bodies(spawner.bodies(&archive.skeleton())?);
+    on_rounds(spawner, &program.build()?)
+}
+
+pub(super) fn matching(spawner: &mut Spawner) -> Result<Scenario> {
+    let archive = match spawner.archive.database_names().len() {
+        0 => with_database(with_gaits(spawner.asset()?))?,
+        _ => spawner.archive.clone(),
+    };
+    let first = archive.database_names().next().unwrap_or_default();
+    let search = MotionSearch::new(&archive.database(first, &[])?);
+    let mut program = Program::builder(&archive.skeleton());
+    program.motion_search(&search).plant_feet(Feet::default());
+    on_rounds(spawner, &program.build()?)
+}
+
+/// Sends everyone round a circle of their own.
+fn on_rounds(spawner: &mut Spawner, program: &Program) -> Result<Scenario> {
+    let builder = spawner.builder(program).bodies(spawner.bodies(program.skeleton())?);
     let mut rounds = Vec::new();
     let crowd = spawner.fill(builder, |spawner, crowd, character| {
         crowd.set_body(character, 1 + spawner.below(BODIES))?;
