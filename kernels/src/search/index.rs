@@ -1,8 +1,9 @@
 //! An index in place, and the calls on it.
 
-use super::descent::{BATCH, search_tree};
+use super::descent::search_tree;
 use super::layout::{ALL_PAIRS, BoxTree, FAN, FUTURE_PAIRS, LAYOUT, MOST_FRAMES};
 use super::query::{Features, Nearest, Query};
+use super::visit::BATCH;
 use crate::Level;
 use crate::lanes::{Lanes, Words};
 use crate::level::Task;

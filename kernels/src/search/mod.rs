@@ -17,9 +17,12 @@ mod build;
 mod descent;
 mod index;
 mod layout;
+mod list;
 mod query;
+mod seeker;
 mod split;
 mod turn;
+mod visit;
 
 pub use build::build;
 pub use index::Index;
