@@ -52,7 +52,7 @@ pub(super) fn list_lanes(masks: &[u16], lanes: &mut StackList<u16, { FAN * BATCH
     for step in 0..masks.len() {
         for (half, byte) in masks[step].to_le_bytes().into_iter().enumerate() {
             let first = u16x8::splat((FAN * step + 8 * half) as u16);
-            let numbers: [u16; 8] = cast(first + u16x8::new(SET_BITS[usize::from(byte)]));
+            let numbers: [u16; 8] = cast(first + u16x8::from_array(SET_BITS[usize::from(byte)]));
             lanes.push_first(byte.count_ones() as usize, numbers);
         }
     }
