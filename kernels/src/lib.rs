@@ -6,6 +6,8 @@
 //! Work is described once, by doing it on symbolic [`Value`]s inside [`Tape::record`]. Recording
 //! folds whatever is constant, drops whatever no output needs, and leaves a flat list of kernel
 //! calls. [`Tape::run`] then plays that list for one block of characters, at any [`Level`].
+//!
+//! Apart from that, [`search`] finds the nearest frame of a motion database.
 
 // Kernels loop by index because a closure passed to an iterator may be compiled without the
 // dispatching caller's CPU features.

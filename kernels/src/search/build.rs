@@ -24,6 +24,7 @@ pub fn build(frames: &[IndexedFrame]) -> Vec<u32> {
     }
     push_tree::<ALL_PAIRS>(&mut words, frames, 0);
     push_tree::<FUTURE_PAIRS>(&mut words, frames, POSE_FEATURES);
+    words.shrink_to_fit();
     words
 }
 

@@ -11,7 +11,7 @@
 //! What the *minor* ones add is bounded by the box above those tiers. Only a leaf that can still win
 //! then, about one in six, is read to its end.
 
-use super::layout::{BoxTree, FAN, NodeLines};
+use super::layout::{ALL_PAIRS, BoxTree, FAN, NodeLines};
 use super::list::StackList;
 use super::query::{Nearest, Query};
 use super::seeker::Seeker;
@@ -19,11 +19,14 @@ use super::visit::{BATCH, PerVisit, Visit, list_lanes};
 use crate::lanes::{Integers, Lanes, Words, prefetch};
 use bytemuck::cast_slice;
 
-/// The pairs of major axes. On walking captures they hold over 99% of the variance, and with two pairs
-/// more or fewer a search is no faster.
-const MAJOR_PAIRS: usize = 8;
 /// How many lines ahead memory is asked for: about as many as a core can wait for at once.
 const LINES_AHEAD: usize = 48;
+
+/// How many of a tree's pairs of axes are major. On walking captures these hold about 99% of the
+/// variance. With fewer, too many leaves are read to their end, and with more a search is no faster.
+const fn major_pairs(pairs: usize) -> usize {
+    if pairs == ALL_PAIRS { 8 } else { 4 }
+}
 
 /// Answers those of at most [`BATCH`] queries whose `ignores_pose` is as given.
 pub(super) fn search_tree<L: Lanes, const PAIRS: usize>(
@@ -81,7 +84,7 @@ fn visit_leaves<I: Integers, const PAIRS: usize>(
     seekers: &mut [Seeker],
     visits: &[Visit],
 ) {
-    let (leaves, major) = (tree.leaves, MAJOR_PAIRS.min(PAIRS));
+    let (leaves, major) = (tree.leaves, major_pairs(PAIRS));
     let mut open = [0; BATCH];
     let ahead = LINES_AHEAD / major;
     for visit in visits.iter().take(ahead) {
@@ -91,9 +94,9 @@ fn visit_leaves<I: Integers, const PAIRS: usize>(
         if let Some(coming) = visits.get(step + ahead) {
             fetch(&leaves[coming.place()].pairs[..major]);
         }
-        let seeker = &seekers[visit.seeker()];
-        let costs: I = seeker.costs(&leaves[visit.place()], 0..major);
-        open[step] = seeker.within_reach(costs.add(I::splat(visit.minor)));
+        let (seeker, leaf) = (&seekers[visit.seeker()], &leaves[visit.place()]);
+        let costs = I::splat(visit.minor).add(seeker.costs(leaf, 0..major));
+        open[step] = seeker.within_reach(costs) & seeker.fitting::<I>(&leaf.tags, &leaf.tags);
     }
 
     let mut kept = PerVisit::new();
@@ -164,7 +167,7 @@ fn bound_children<I: Integers, const PAIRS: usize>(
     bounds: &mut PerVisit<I>,
     minors: &mut PerVisit<I>,
 ) {
-    let major = MAJOR_PAIRS.min(PAIRS);
+    let major = major_pairs(PAIRS);
     let ahead = LINES_AHEAD / (2 * major);
     for visit in visits.iter().take(ahead) {
         fetch(nodes[visit.place()].boxes[..major].as_flattened());

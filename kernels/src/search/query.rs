@@ -25,7 +25,7 @@ pub struct IndexedFrame {
 /// What one character searches for.
 #[derive(Clone, Debug, Default)]
 pub struct Query {
-    /// As those of a frame.
+    /// As those of a frame. If they are longer than [`LONGEST`], the answer is safe but may be poor.
     pub features: Features,
     /// Whether only the future counts.
     pub ignores_pose: bool,

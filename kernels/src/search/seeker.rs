@@ -7,6 +7,7 @@ use crate::lanes::{Integers, Words};
 use bytemuck::cast;
 use std::ops::Range;
 
+/// A query as lanes read it, with the best frame that it has found.
 #[derive(Clone, Copy)]
 pub(super) struct Seeker {
     /// Its turned features.
@@ -16,6 +17,7 @@ pub(super) struct Seeker {
     frame: i32,
     required: u32,
     excluded: u32,
+    /// The start and the end of each range.
     skipped: [[i32; 2]; 2],
 }
 
@@ -39,7 +41,8 @@ impl Seeker {
         }
     }
 
-    /// The best so far. Only damaged words give a negative cost, or a frame beyond `frames`.
+    /// The best so far, if anything has beaten the limit. Only damaged words give a negative cost,
+    /// or a frame beyond `frames`.
     pub fn winner(&self, query: &Query, frames: u32) -> Option<Nearest> {
         let (frame, cost) = (self.frame as u32, self.cost as u32);
         ((0..signed(query.limit)).contains(&self.cost) && frame < frames)

@@ -53,7 +53,7 @@ pub(super) fn list_lanes(masks: &[u16], lanes: &mut StackList<u16, { FAN * BATCH
         for (half, byte) in masks[step].to_le_bytes().into_iter().enumerate() {
             let first = u16x8::splat((FAN * step + 8 * half) as u16);
             let numbers: [u16; 8] = cast(first + u16x8::from_array(SET_BITS[usize::from(byte)]));
-            lanes.push_first(byte.count_ones() as usize, numbers);
+            lanes.push_first(BIT_COUNTS[usize::from(byte)].into(), numbers);
         }
     }
 }
@@ -67,6 +67,16 @@ static SET_BITS: [[u16; 8]; 256] = {
             table[byte][count] = rest.trailing_zeros() as u16;
             (rest, count) = (rest & (rest - 1), count + 1);
         }
+        byte += 1;
+    }
+    table
+};
+
+/// How many bits each byte has set. No level promises an instruction that counts them.
+static BIT_COUNTS: [u8; 256] = {
+    let (mut table, mut byte) = ([0; 256], 0);
+    while byte < 256 {
+        table[byte] = byte.count_ones() as u8;
         byte += 1;
     }
     table

@@ -235,6 +235,31 @@ fn the_lowest_of_equal_frames_wins_unless_it_is_skipped() {
 }
 
 #[test]
+fn the_lowest_frame_wins_a_tie_between_different_parts_of_the_tree() {
+    // Each frame has a twin on the far side of the query, at just the same cost.
+    let mut dice = Dice(7);
+    let mut frames = Vec::from_iter((0..600).map(|_| candidate(dice.near(&[0; 28], 300))));
+    frames.extend(frames.clone().iter().map(|own| candidate(own.features.map(|number| -number))));
+    let queries = Vec::from_iter((0..200).map(|turn| Query {
+        skipped: [0..3 * turn, 600..600 + 3 * turn],
+        ignores_pose: turn % 2 == 0,
+        ..plain_query([0; 28])
+    }));
+    assert!(checked(&frames, &queries).iter().all(|found| found.unwrap().frame < 600));
+}
+
+#[test]
+fn the_same_frames_give_the_same_words_on_every_machine() {
+    // Other axes or another order of the leaves need only a new number here. Any other change also
+    // needs a new layout number.
+    let words = build(&Dice(8).database(1000));
+    let hash = words
+        .iter()
+        .fold(0u32, |hash, &word| (hash ^ word).wrapping_mul(0x0100_0193).rotate_left(5));
+    assert_eq!(hash, 263_607_810);
+}
+
+#[test]
 fn a_frame_must_cost_less_than_the_limit() {
     let mut features = [0; 28];
     features[20] = 128;

@@ -3,7 +3,7 @@
 //! SAFETY, for every intrinsic below: only `Level::dispatch` names these types, and only with a
 //! level that was made by detecting their CPU features. Pointers have comments of their own.
 
-/// It comes before the modules, which use it too.
+/// Calls an intrinsic. It is defined before the modules below so that they can use it too.
 macro_rules! detected {
     ($call:expr) => {
         // SAFETY: see the top of this file.
