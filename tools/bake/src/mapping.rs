@@ -26,7 +26,7 @@ impl Mapping {
     /// The source's rig with the chosen clips, and the map if one was given.
     pub fn read(&self, messages: &Messages) -> Result<(Asset, Option<Document>)> {
         check_metres("tolerance", self.tolerance)?;
-        let asset = Asset::decode_chosen(&self.source.archive()?, &self.clips, messages)
+        let asset = Asset::decode_chosen(&self.source.archive(messages)?, &self.clips, messages)
             .map_err(|error| error.in_file(self.source.name()))?;
         Ok((asset, self.map.as_ref().map(Source::json).transpose()?))
     }

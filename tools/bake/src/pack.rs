@@ -4,6 +4,7 @@ use crate::baked::Baked;
 use crate::error::{Error, Result};
 use crate::messages::Messages;
 use std::path::PathBuf;
+use throng_asset::Report;
 use throng_pack::BuildOptions;
 
 /// Builds a pack: a JSON list of clips, from any sources and rigs, into one measured archive.
@@ -53,7 +54,8 @@ impl Pack {
         self
     }
 
-    /// Reads the pack and its sources, and makes the archive.
+    /// Reads the pack and its sources, and makes the archive. What each motion database covers and
+    /// lacks is among its [notes](Baked::notes).
     ///
     /// # Errors
     ///
@@ -69,6 +71,7 @@ impl Pack {
         if let Some(gates) = built.failed_gates() {
             return Err(throng_asset::Error::new(format!("gates failed:{gates}"), ""));
         }
+        built.coverage()?.iter().for_each(|coverage| messages.note(&coverage.to_string()));
         Baked::new(&self.file, &built.rig, &built.clips, &built.databases, messages)
     }
 }

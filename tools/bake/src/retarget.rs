@@ -88,7 +88,7 @@ impl Retarget {
             source_yaw: self.source_yaw,
             plant_feet: self.plant_feet,
         };
-        let mapped = job.run(&source, self.target.archive()?.rig().clone(), &messages)?;
+        let mapped = job.run(&source, self.target.archive(&messages)?.rig().clone(), &messages)?;
         self.mapping.finish(self.target.name(), mapped, messages)
     }
 

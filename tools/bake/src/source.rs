@@ -45,15 +45,18 @@ impl Source {
         }
     }
 
-    pub(crate) fn archive(&self) -> Result<throng_formats::Archive> {
-        match &self.0 {
+    /// Opens it as the input of a job that makes other clips, and so drops its motion databases.
+    pub(crate) fn archive(&self, report: &dyn Report) -> Result<throng_formats::Archive> {
+        let archive = match &self.0 {
             Contents::File(path) => Asset::open_archive(path),
             Contents::Bytes(name, bytes) => Asset::open_archive_bytes(bytes, name),
             Contents::Arrays(arrays) => {
                 let remedy = "bake them with `Import`, and give the result";
                 Err(Error::new("these are arrays, not an archive", remedy).in_file(arrays.name()))
             }
-        }
+        }?;
+        throng_rigging::jobs::warn_of_databases(&archive, self.name(), report);
+        Ok(archive)
     }
 
     pub(crate) fn json(&self) -> Result<Document> {

@@ -1,9 +1,10 @@
 //! Tells walking and standing from other motion.
 
 use crate::played::PlayedClip;
+use throng_asset::math::quantile;
 use throng_asset::motion::size_of;
-use throng_formats::ClipKind;
 use throng_formats::database::{Entry, RATE};
+use throng_formats::{ClipKind, Rig};
 
 /// A usual adult whose root goes faster than this many m/s is under way. Swaying is mostly slower.
 const UNDER_WAY: f64 = 0.25;
@@ -16,10 +17,18 @@ const MOST_RUNNING: f64 = 0.2;
 const MOST_FLIGHT: f64 = 0.12;
 /// The metres that a usual adult must get from the start of a take to have walked, rather than
 /// shifted weight or turned on the spot. A shorter stride would make such a turn slide.
-const LEAST_WALK: f64 = 0.5;
+const LEAST_WALK: f64 = 0.6;
 /// A usual adult stands still under these m/s and these radians a second.
 const STILL_SPEED: f64 = 0.1;
 const STILL_TURNING: f64 = 0.3;
+/// Hips under this share of their standing height are crouching or sitting. Bent legs that are drawn
+/// towards standing sink into the floor.
+const UPRIGHT: f64 = 0.85;
+
+/// Whether hips at this height are those of standing or walking.
+pub(crate) fn is_upright(rig: &Rig, hips: f64) -> bool {
+    rig.humanoid.standing.as_ref().is_some_and(|standing| hips > UPRIGHT * f64::from(standing.hips))
+}
 
 /// The m/s and the radians a second of the root, from one frame of an entry to the next.
 fn rates(entry: &Entry, clip: &PlayedClip, frame: u32) -> (f64, f64) {
@@ -30,7 +39,7 @@ fn rates(entry: &Entry, clip: &PlayedClip, frame: u32) -> (f64, f64) {
     ((to.position() - from.position()).mag() / step, (to.yaw - from.yaw).abs() / step)
 }
 
-/// Whether an entry as it was recorded is a walk: in any direction, with any starts, stops and turns.
+/// Whether an entry as it was recorded is an upright walk: in any direction, with any starts, stops and turns.
 pub(crate) fn is_walk(entry: &Entry, clip: &PlayedClip) -> bool {
     let kind = clip.excerpt.clip.info.kind;
     if kind != ClipKind::Other {
@@ -55,7 +64,12 @@ pub(crate) fn is_walk(entry: &Entry, clip: &PlayedClip) -> bool {
         true => lap > STILL_SPEED * size * f64::from(entry.end),
         false => reach > LEAST_WALK * size,
     };
-    travels && running <= MOST_RUNNING * under_way && flying <= MOST_FLIGHT * under_way
+    let hips = |frame: u32| clip.points(&clip.pose(entry.time(frame).into()))[2].y;
+    let usual_hips = quantile((0..entry.frames()).step_by(RATE as usize / 3).map(hips), 0.5);
+    travels
+        && usual_hips.is_some_and(|hips| is_upright(clip.rig, hips))
+        && running <= MOST_RUNNING * under_way
+        && flying <= MOST_FLIGHT * under_way
 }
 
 /// Whether the figure is at rest on both feet, in a frame of an entry as it was recorded.

@@ -15,12 +15,13 @@
 //! A clip is played as it is stored, with its root track as its travel. A raw capture is made fit for
 //! that by [`level_floor`](throng_asset::motion::level_floor), then the
 //! [smooth root](throng_asset::motion::RootMode::Smooth), and then
-//! [`annotate_clip`](throng_asset::motion::annotate_clip).
+//! [`mark_levelled_stance`](throng_asset::motion::mark_levelled_stance).
 //!
 //! This crate is internal to throng and makes no promise about its API.
 
 #![deny(unsafe_code)]
 
+mod coverage;
 mod entries;
 mod features;
 mod gait;
@@ -29,6 +30,7 @@ mod recipe;
 mod scaling;
 mod stand;
 
+pub use coverage::{Coverage, CoveredFrame, checked_index};
 pub use recipe::{DatabaseRecipe, Excerpt, FeatureWeights, LiveSource, WALK_COPIES};
 
 use entries::EntryList;
@@ -38,8 +40,8 @@ use scaling::Scaling;
 use throng_asset::math::{Quat, Vec3, reflect, within};
 use throng_asset::{Error, Quiet, Report, Result};
 use throng_formats::database::{Database, EncodedDatabase};
-use throng_formats::{Archive, MirrorMap, Rig};
-use throng_kernels::search::{self, Index, IndexedFrame};
+use throng_formats::{MirrorMap, Rig};
+use throng_kernels::search::{self, IndexedFrame};
 use throng_rigging::maps::{MirrorForm, Reflector};
 
 /// The most degrees by which a mirror may turn the way that a rig faces. Mirrored entries would walk
@@ -71,16 +73,6 @@ pub fn build(rig: &Rig, recipe: &DatabaseRecipe, report: &dyn Report) -> Result<
     let item = format!("database {:?}", recipe.name);
     let warn = |text: &str| report.warn(&format!("{item}: {text}"));
     assemble(rig, recipe, &warn).map_err(|error| error.within(&item))
-}
-
-/// Checks that the index of one of an archive's databases fits its entries.
-pub fn check_index(archive: &Archive, database: usize) -> Result<Index<'_>> {
-    let record = &archive.databases()[database];
-    // An archive that opens has no more frames than fit.
-    Index::new(archive.index_words(database), record.frames() as u32).ok_or_else(|| {
-        let problem = format!("the index of database {:?} does not fit its entries", record.name);
-        Error::new(problem, "build the archive again")
-    })
 }
 
 fn assemble(rig: &Rig, recipe: &DatabaseRecipe, warn: &dyn Fn(&str)) -> Result<EncodedDatabase> {

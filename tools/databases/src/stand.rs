@@ -1,7 +1,7 @@
 //! The pose of stride 0: how the database's actor stands.
 
 use crate::entries::is_recorded;
-use crate::gait::{is_still, is_walk};
+use crate::gait::{is_still, is_upright, is_walk};
 use crate::played::PlayedClip;
 use throng_asset::math::{Transform, quantile, widen_pose};
 use throng_asset::motion::stand_on_floor;
@@ -14,8 +14,6 @@ use throng_rigging::maps::Reflector;
 const MOST_FRAMES: usize = 2000;
 /// The fewest still frames that show how the actor stands. Fewer may be the turning point of a step.
 const FEWEST_STILL: usize = 10;
-/// Hips under this share of their standing height are crouching or sitting.
-const UPRIGHT: f64 = 0.85;
 /// A walker's hips are about as high as in standing when they pass over a foot, and under that for
 /// this share of the time.
 const UNDER_STANDING: f64 = 0.95;
@@ -29,9 +27,8 @@ pub(crate) fn standing_pose(
 ) -> Result<Vec<Transform>> {
     let recorded = || entries.iter().filter(|(entry, _)| is_recorded(entry) && !entry.mirrored);
     let hips_of = |pose: &Vec<Transform>| entries[0].1.points(pose)[2].y;
-    let standing_hips = rig.humanoid.standing.as_ref().map_or(0.0, |standing| standing.hips);
     let mut poses = poses_of(recorded(), is_still);
-    poses.retain(|pose| hips_of(pose) > UPRIGHT * f64::from(standing_hips));
+    poses.retain(|pose| is_upright(rig, hips_of(pose)));
     let stands = poses.len() >= FEWEST_STILL;
     if !stands {
         poses = poses_of(recorded().filter(|(entry, clip)| is_walk(entry, clip)), |_, _, _| true);

@@ -79,7 +79,11 @@ impl Baker<'_> {
                 reference.map(|reference| decoded(&rig.skeleton, reference)).transpose()?;
             subtract(rig, &mut clip, difference, reference.as_ref())?;
         }
-        motion::mark_stance(rig, &mut clip);
+        if self.is_smooth() {
+            motion::mark_levelled_stance(rig, &mut clip);
+        } else {
+            motion::mark_stance(rig, &mut clip);
+        }
         let mut encoded = encode_sampled(&rig.skeleton, &clip, settings.tolerance, stray);
 
         let figures = motion::measure(rig, &decoded(&rig.skeleton, &encoded)?);
@@ -140,7 +144,9 @@ impl Baker<'_> {
         let (rig, settings) = (self.source_rig(), &self.job.settings);
         match (settings.closing, settings.kind) {
             (Some(Closing::IfNear), ClipKind::Other) => {
+                // A keyed gait often lacks its repeated frame, which opens its seam by a step.
                 motion::seam(rig, clip).distance <= KEYED_SEAM * motion::size_of(rig)
+                    || motion::is_closed(rig, clip) && motion::walks_in_place(rig, clip)
             }
             (Some(Closing::IfNear), _) => motion::is_closed(rig, clip),
             _ => settings.looping,

@@ -101,7 +101,7 @@ impl<'a> Borrower<'a, '_> {
         let roles = object.get("roles").or_else(|| self.sources.default_of(source, "roles"));
         let route = Route { rig: None, roles, retarget: Some(true), map };
         let foreign = Itinerary::new(&file, &route, self.library)
-            .and_then(|way| way.follow(rig, self.report));
+            .and_then(|way| way.follow(rig, false, self.report));
         let map = foreign.unwrap_or_else(|error| object.node().refuse(error))?.map;
         Some(RetargetMap { name: name.to_owned(), ..map })
     }

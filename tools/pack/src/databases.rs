@@ -1,9 +1,11 @@
 //! Reads a pack's motion databases, and finds the clips that they name.
 
+use super::borrowed::Skipped;
 use super::entries::NamedSources;
 use super::keys;
 use super::library::Library;
-use super::paths::{self, Absent, fits, has_wildcard};
+use super::orders::Order;
+use super::paths::{self, fits, has_wildcard};
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -61,17 +63,12 @@ pub(super) struct DatabaseReader<'a, 'r> {
     pub pack: &'r Object<'a>,
     pub sources: &'r NamedSources<'a>,
     pub library: &'r mut Library,
-    /// The name of each of the pack's clips, and whether it is additive.
-    pub clips: Vec<(&'r str, bool)>,
-    /// Patterns that fit the clips whose sources are missing.
-    pub skipped: &'r [String],
+    pub clips: ClipList<'r>,
     pub rig: Option<&'r Rig>,
     /// The retarget maps that the archive will hold.
     pub maps: &'r [RetargetMap],
-    /// The clips of the pack that any database names, even one that is skipped.
-    pub named: BTreeSet<usize>,
-    /// Each database whose other archive is missing, with the value that names it.
-    pub absent: Vec<(&'a str, JsonNode<'a>, Absent)>,
+    /// Each database whose other archive is missing.
+    pub absent: Vec<Skipped<'a>>,
 }
 
 impl<'a> DatabaseReader<'a, '_> {
@@ -90,14 +87,11 @@ impl<'a> DatabaseReader<'a, '_> {
         let weights = object.get("weights").map_or(Some(FeatureWeights::default()), weights);
         let usual = ExcerptOptions { span: None, tags: Vec::new(), mirror: true, copies: None };
         let shared = options(&object, usual);
-        let except = object.get("except").map(JsonNode::texts).unwrap_or_default();
-        let except = Vec::from_iter(except.into_iter().filter_map(JsonNode::name));
+        let except = exceptions(node);
         let list = object.require("clips")?;
         // Every item is read, so that each one's mistakes are noted.
         let items = list.texts().into_iter().map(|item| self.item(name, item, &shared, &except));
         let items = Vec::from_iter(items);
-        let own = items.iter().flatten().flatten().filter(|claim| claim.excerpt.other.is_none());
-        self.named.extend(own.map(|claim| claim.excerpt.clip));
         let excerpts = settled(items.into_iter().collect::<Option<_>>()?);
         if excerpts.is_empty() {
             return list.refuse("the database has no clips; name some, or \"*\" for all");
@@ -137,14 +131,10 @@ impl<'a> DatabaseReader<'a, '_> {
         } else {
             (item, shared.clone(), None)
         };
-        let (clips, skipped) = match &other {
-            Some(other) => {
-                let infos = other.archive.clips().iter().map(|clip| &clip.info);
-                (infos.map(|info| (&*info.name, info.additive.is_some())).collect(), &[][..])
-            }
-            None => (self.clips.clone(), self.skipped),
+        let (found, letters) = match &other {
+            Some(other) => ClipList::of_archive(&other.archive).chosen(node, except)?,
+            None => self.clips.chosen(node, except)?,
         };
-        let (found, letters) = chosen(node, &clips, skipped, except)?;
         let claim = |clip: usize| Claim {
             excerpt: PlannedExcerpt { clip, other: other.clone(), options: options.clone() },
             letters,
@@ -160,7 +150,9 @@ impl<'a> DatabaseReader<'a, '_> {
         map: Option<JsonNode>,
     ) -> Option<OtherArchive> {
         let path = paths::locate(self.sources.path_of(node)?, self.sources.folder)?;
-        let path = path.map_err(|why| self.absent.push((database, node, why))).ok()?;
+        let path = path
+            .map_err(|why| self.absent.push(Skipped { name: database, source: node, why }))
+            .ok()?;
         let archive = self.library.archive(&path).map_or_else(|error| node.refuse(error), Some)?;
         let maps = self.rig.and(Some(self.maps))?;
         let source = archive.rig().skeleton.fingerprint();
@@ -191,41 +183,82 @@ impl<'a> DatabaseReader<'a, '_> {
     }
 }
 
-/// The clips that a name or a pattern stands for, and the letters of a pattern.
-fn chosen(
-    node: JsonNode,
-    clips: &[(&str, bool)],
-    skipped: &[String],
-    except: &[&str],
-) -> Option<(Vec<usize>, Option<usize>)> {
-    let text = node.name()?;
-    let all = || clips.iter().map(|&(name, _)| name);
-    let is_exact = all().any(|name| name == text);
-    if is_exact || !has_wildcard(text) {
-        if !is_exact && skipped.iter().any(|pattern| fits(pattern, text)) {
+/// The clips of the pack that any database names, even one that is skipped.
+pub(super) fn named_clips(pack: &Object, clips: &ClipList) -> BTreeSet<usize> {
+    let mut named = BTreeSet::new();
+    for (_, database) in pack.named("databases") {
+        let except = exceptions(database);
+        let items = database.peek("clips").map(JsonNode::texts).unwrap_or_default();
+        for item in items.into_iter().filter(|item| item.peek("archive").is_none()) {
+            let node = if item.is_object() { item.peek("clip") } else { Some(item) };
+            let found = node.and_then(|node| clips.chosen(node, &except));
+            named.extend(found.into_iter().flat_map(|(found, _)| found));
+        }
+    }
+    named
+}
+
+fn exceptions(database: JsonNode<'_>) -> Vec<&str> {
+    let except = database.peek("except").map(JsonNode::texts).unwrap_or_default();
+    except.into_iter().filter_map(JsonNode::name).collect()
+}
+
+/// The clips among which an item chooses.
+pub(super) struct ClipList<'a> {
+    /// The name of each, and whether it is additive.
+    clips: Vec<(&'a str, bool)>,
+    /// Patterns that fit the clips whose sources are missing.
+    skipped: &'a [String],
+}
+
+impl<'a> ClipList<'a> {
+    pub fn of_orders(orders: &'a [Order], skipped: &'a [String]) -> Self {
+        let clips = orders.iter().map(|order| (&*order.name, order.settings.additive.is_some()));
+        Self { clips: clips.collect(), skipped }
+    }
+
+    fn of_archive(archive: &'a Archive) -> Self {
+        let infos = archive.clips().iter().map(|clip| &clip.info);
+        Self {
+            clips: infos.map(|info| (&*info.name, info.additive.is_some())).collect(),
+            skipped: &[],
+        }
+    }
+
+    /// The clips that a name or a pattern stands for, and the letters of a pattern.
+    fn chosen(&self, node: JsonNode, except: &[&str]) -> Option<(Vec<usize>, Option<usize>)> {
+        let Self { clips, skipped } = self;
+        let text = node.name()?;
+        let all = || clips.iter().map(|&(name, _)| name);
+        let is_exact = all().any(|name| name == text);
+        if is_exact || !has_wildcard(text) {
+            if !is_exact && skipped.iter().any(|pattern| fits(pattern, text)) {
+                return skip(node, text);
+            }
+            let index = node.name_in(&Names::new("clip", all()))?;
+            let (name, is_additive) = clips[index];
+            if is_additive {
+                return node
+                    .refuse(format!("clip {name:?} is additive; name a clip of whole poses"));
+            }
+            return Some((vec![index], None));
+        }
+        let mut found =
+            Vec::from_iter((0..clips.len()).filter(|&index| fits(text, clips[index].0)));
+        if found.is_empty() && !skipped.is_empty() {
             return skip(node, text);
+        } else if found.is_empty() {
+            return node.refuse(format!("no clip fits {text:?}; {}", suggestion(text, all())));
         }
-        let index = node.name_in(&Names::new("clip", all()))?;
-        let (name, is_additive) = clips[index];
-        if is_additive {
-            return node.refuse(format!("clip {name:?} is additive; name a clip of whole poses"));
+        found.retain(|&index| !except.iter().any(|pattern| fits(pattern, clips[index].0)));
+        let additive =
+            Vec::from_iter(found.extract_if(.., |index| clips[*index].1).map(|at| clips[at].0));
+        if !additive.is_empty() {
+            let names = listed(additive);
+            node.warn(format!("additive clips are left out: {names}; list them under \"except\""));
         }
-        return Some((vec![index], None));
+        Some((found, Some(text.chars().filter(|letter| !['*', '?'].contains(letter)).count())))
     }
-    let mut found = Vec::from_iter((0..clips.len()).filter(|&index| fits(text, clips[index].0)));
-    if found.is_empty() && !skipped.is_empty() {
-        return skip(node, text);
-    } else if found.is_empty() {
-        return node.refuse(format!("no clip fits {text:?}; {}", suggestion(text, all())));
-    }
-    found.retain(|&index| !except.iter().any(|pattern| fits(pattern, clips[index].0)));
-    let additive =
-        Vec::from_iter(found.extract_if(.., |index| clips[*index].1).map(|at| clips[at].0));
-    if !additive.is_empty() {
-        let names = listed(additive);
-        node.warn(format!("additive clips are left out: {names}; list them under \"except\""));
-    }
-    Some((found, Some(text.chars().filter(|letter| !['*', '?'].contains(letter)).count())))
 }
 
 /// A wildcard leaves a clip to the items that name it outright, or else to the wildcard with the

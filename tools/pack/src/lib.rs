@@ -41,6 +41,7 @@ use throng_asset::motion::{Finding, Limits};
 use throng_asset::output::write_atomically;
 use throng_asset::report::{WarnOnce, in_parallel};
 use throng_asset::{Clip, Error, Report, Result};
+use throng_databases::Coverage;
 use throng_formats::database::EncodedDatabase;
 use throng_formats::{EncodedClip, Rig};
 
@@ -163,6 +164,11 @@ impl Built {
         write_atomically(path, |out| {
             throng_formats::write_with_databases(out, &self.rig, &self.clips, &self.databases)
         })
+    }
+
+    /// What each database covers and lacks.
+    pub fn coverage(&self) -> Result<Vec<Coverage>> {
+        self.databases.iter().map(|own| Coverage::of(&self.rig, &own.record, &own.words)).collect()
     }
 
     /// An indented line for each gate that failed, each after a line break; nothing if all passed.

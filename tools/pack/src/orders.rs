@@ -6,6 +6,7 @@ use super::paths::{fits, has_wildcard};
 use super::settings::Settings;
 use std::collections::HashMap;
 use throng_asset::json::suggestion;
+use throng_asset::motion::RootMode;
 use throng_files::import::names::{is_generic, listed};
 use throng_files::import::{SourceFile, clip_names, stem};
 
@@ -24,6 +25,11 @@ pub(super) struct Order<'a> {
 }
 
 impl Order<'_> {
+    /// Whether its floor is levelled, which goes with the smooth root.
+    pub fn is_levelled(&self) -> bool {
+        self.settings.root == RootMode::Smooth
+    }
+
     /// The index of its take. A take that cannot be found is noted as a mistake.
     pub fn find_take(&self, source: &SourceFile) -> Option<usize> {
         find_take(self.entry, source, self.take, &self.hint)

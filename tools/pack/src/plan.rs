@@ -11,7 +11,6 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use throng_asset::Report;
 use throng_asset::json::{JsonNode, Object, suggestion};
-use throng_asset::motion::RootMode;
 use throng_asset::report::in_parallel;
 use throng_files::import::identified_rig;
 use throng_formats::{ClipKind, Rig};
@@ -45,6 +44,20 @@ pub(super) fn target(
     rig.map_or_else(|error| node.refuse(error), Some)
 }
 
+/// One order for each clip. Only the files whose takes give names are parsed for this.
+pub(super) fn orders<'e>(
+    entries: &'e [PackEntry<'e>],
+    library: &mut Library,
+    report: &dyn Report,
+) -> Vec<Order<'e>> {
+    let files = |entry: &'e PackEntry| entry.files.iter().flatten();
+    let rigs = entries.iter().filter_map(|entry| entry.route.rig.as_ref());
+    library.hash_all(entries.iter().flat_map(files).chain(rigs));
+    let naming = entries.iter().filter(|entry| entry.needs_takes());
+    library.parse_all(naming.flat_map(files), report);
+    orders::place(entries, library)
+}
+
 /// All that planning needs besides the entries.
 pub(super) struct Planner<'a> {
     pub rig: Option<&'a Rig>,
@@ -56,16 +69,6 @@ pub(super) struct Planner<'a> {
 }
 
 impl Planner<'_> {
-    /// One order for each clip. Only the files whose takes give names are parsed for this.
-    pub fn orders<'e>(&mut self, entries: &'e [PackEntry<'e>]) -> Vec<Order<'e>> {
-        let files = |entry: &'e PackEntry| entry.files.iter().flatten();
-        let rigs = entries.iter().filter_map(|entry| entry.route.rig.as_ref());
-        self.library.hash_all(entries.iter().flat_map(files).chain(rigs));
-        let naming = entries.iter().filter(|entry| entry.needs_takes());
-        self.library.parse_all(naming.flat_map(files), self.report);
-        orders::place(entries, self.library)
-    }
-
     /// One job for each order, unless there is a mistake.
     pub fn jobs(&mut self, orders: &[Order]) -> Option<Vec<ClipJob>> {
         let hashes = self.hashes(orders);
@@ -173,15 +176,23 @@ impl Planner<'_> {
         let prepare = |order: &'o Order<'o>| {
             Some((
                 order,
-                noted(order.entry, Itinerary::new(order.file, &order.entry.route, self.library))?,
+                (
+                    noted(
+                        order.entry,
+                        Itinerary::new(order.file, &order.entry.route, self.library),
+                    )?,
+                    order.is_levelled(),
+                ),
             ))
         };
         let (orders, itineraries): (Vec<_>, Vec<_>) =
             firsts.into_values().filter_map(prepare).unzip();
-        let followed =
-            in_parallel("matching rigs", &itineraries, self.report, |itinerary, report| {
-                itinerary.follow(rig, report)
-            });
+        let followed = in_parallel(
+            "matching rigs",
+            &itineraries,
+            self.report,
+            |(itinerary, is_levelled), report| itinerary.follow(rig, *is_levelled, report),
+        );
         let keep = |(order, followed): (&Order, throng_asset::Result<Option<ForeignRig>>)| {
             match followed {
                 Ok(foreign) => Some((route_key(order), foreign.map(Arc::new))),
@@ -202,7 +213,7 @@ impl Planner<'_> {
         let rig = self.rig?;
         if settings.plant_feet == Some(true)
             || settings.cut == super::settings::Cut::Cycle
-            || settings.root == RootMode::Smooth
+            || order.is_levelled()
         {
             noted(entry, roles::require(rig, HOW_TO_GIVE_ROLES))?;
         } else if settings.kind != ClipKind::Other && rig.humanoid.standing.is_none() {
@@ -227,7 +238,7 @@ impl Planner<'_> {
 }
 
 /// Orders with equal keys cross onto the rig in the same way.
-type RouteKey = (InputFile, Vec<(String, Option<String>)>, Option<bool>, Option<PathBuf>);
+type RouteKey = (InputFile, Vec<(String, Option<String>)>, Option<bool>, Option<PathBuf>, bool);
 
 fn route_key(order: &Order) -> RouteKey {
     let route = &order.entry.route;
@@ -236,6 +247,7 @@ fn route_key(order: &Order) -> RouteKey {
         roles_text(route.roles),
         route.retarget,
         route.map.clone(),
+        order.is_levelled(),
     )
 }
 

@@ -88,8 +88,9 @@ impl Previous {
     pub fn database(&self, hash: u128) -> Option<EncodedDatabase> {
         self.output.iter().chain(&self.failed).find_map(|archive| {
             let index = archive.databases().iter().position(|own| own.build_hash == hash)?;
-            throng_databases::check_index(archive, index).ok()?;
-            Some(archive.encoded_database(index))
+            let database = archive.encoded_database(index);
+            throng_databases::checked_index(&database.record, &database.words).ok()?;
+            Some(database)
         })
     }
 

@@ -2,7 +2,8 @@
 
 use super::entries::Route;
 use super::library::{InputFile, Library};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
 use throng_asset::json::JsonNode;
 use throng_asset::math::{Transform, model_pose, rest_pose};
 use throng_asset::{Quiet, Report, Result};
@@ -19,6 +20,48 @@ const SAME_BUILD: f64 = 0.02;
 /// The roles that a pack gives for a file. Their mistakes are noted.
 pub(super) fn given_roles(roles: Option<JsonNode>, source: &SourceFile) -> Option<Given> {
     Given::from_json(roles?, &source.rig().ok()?.skeleton)
+}
+
+/// Holds back the warnings that a capture is off the floor, which levelling may make needless.
+pub(super) struct FloorWarnings<'a> {
+    report: &'a dyn Report,
+    held: Mutex<Vec<(PathBuf, String)>>,
+}
+
+impl<'a> FloorWarnings<'a> {
+    pub fn new(report: &'a dyn Report) -> Self {
+        Self { report, held: Mutex::default() }
+    }
+
+    /// Stands the rig that they are about on the floor if all its clips are levelled, and otherwise
+    /// passes them on.
+    pub fn settle(self, rig: &mut Rig, is_levelled: bool) {
+        if is_levelled {
+            return roles::stand_at_zero(rig);
+        }
+        for (file, text) in self.held.into_inner().iter().flatten() {
+            self.report.warn_about(file, text);
+        }
+    }
+}
+
+impl Report for FloorWarnings<'_> {
+    fn warn(&self, text: &str) {
+        self.report.warn(text);
+    }
+
+    fn warn_about(&self, file: &Path, text: &str) {
+        match self.held.lock() {
+            Ok(mut held) if text.ends_with(roles::MOVE_TO_THE_FLOOR) => {
+                held.push((file.to_owned(), text.to_owned()));
+            }
+            _ => self.report.warn_about(file, text),
+        }
+    }
+
+    fn progress(&self, task: &str, done: usize, total: usize) {
+        self.report.progress(task, done, total);
+    }
 }
 
 /// A [`Route`] with its roles read, which can be followed on any thread.
@@ -45,11 +88,20 @@ impl<'a> Itinerary<'a> {
     }
 
     /// The clips' own rig with its map onto `target`, unless they can be bound to that by name.
-    pub fn follow(&self, target: &Rig, report: &dyn Report) -> Result<Option<ForeignRig>> {
+    /// `is_levelled` says whether the clips' floor will be levelled.
+    pub fn follow(
+        &self,
+        target: &Rig,
+        is_levelled: bool,
+        report: &dyn Report,
+    ) -> Result<Option<ForeignRig>> {
         if !self.retarget.unwrap_or_else(|| !is_same_rig(self.rig, target)) {
             return Ok(None);
         }
-        let rig = identified_rig(self.rig, self.given.as_ref(), report)?;
+        let floor = FloorWarnings::new(report);
+        let mut rig = identified_rig(self.rig, self.given.as_ref(), &floor)?;
+        // A map from a file has its own reference, which is on the capture's own floor.
+        floor.settle(&mut rig, is_levelled && self.map.is_none());
         match maps::retarget_map(&rig, target, self.map.as_deref(), report) {
             Ok(map) => Ok(Some(ForeignRig { rig, map, is_automatic: self.map.is_none() })),
             Err(error) if self.map.is_some() => Err(error),

@@ -1,8 +1,8 @@
 //! The validator: reads a whole pack before anything is baked, and notes every mistake in it.
 
 use super::bake::ClipJob;
-use super::borrowed::{Borrower, StoredMirror};
-use super::databases::{DatabasePlan, DatabaseReader};
+use super::borrowed::{Borrower, Skipped, StoredMirror};
+use super::databases::{self, ClipList, DatabasePlan, DatabaseReader};
 use super::entries::{NamedSources, PackEntry};
 use super::graphs::Graphs;
 use super::library::Library;
@@ -11,6 +11,7 @@ use super::parts::Parts;
 use super::paths::{Absent, fits};
 use super::plan::{self, Planner};
 use super::previous::Previous;
+use super::rigs::FloorWarnings;
 use super::{BuildOptions, keys};
 use std::collections::HashSet;
 use std::path::Path;
@@ -41,7 +42,24 @@ pub(super) fn validate(
     let sources = NamedSources::read(&pack, folder);
     let list = pack.require("clips").map(JsonNode::items).unwrap_or_default();
     let entries: Vec<PackEntry> = list.into_iter().filter_map(|node| sources.entry(node)).collect();
-    let rig = plan::target(&pack, &sources, &entries, library, report);
+    let floor = FloorWarnings::new(report);
+    let mut rig = plan::target(&pack, &sources, &entries, library, &floor);
+
+    let mut skipped = Vec::new();
+    for entry in &entries {
+        let Err(why) = &entry.files else { continue };
+        let what = entry.name.map_or("this entry".to_owned(), |name| format!("clip {name:?}"));
+        skip(entry.at("source"), &what, why, options);
+        skipped.extend(entry.name_patterns());
+    }
+    let orders = plan::orders(&entries, library, report);
+    let mut orders = without_orphans(orders, &mut skipped, options);
+    for index in databases::named_clips(&pack, &ClipList::of_orders(&orders, &skipped)) {
+        orders[index].settings = &orders[index].entry.database_settings;
+    }
+    if let Some(rig) = &mut rig {
+        floor.settle(rig, !orders.is_empty() && orders.iter().all(Order::is_levelled));
+    }
 
     let mut borrower =
         Borrower { sources: &sources, rig: rig.as_ref(), library, report, skipped: Vec::new() };
@@ -52,40 +70,23 @@ pub(super) fn validate(
         skip(part.source, &format!("{:?}", part.name), &part.why, options);
         lost.extend(previous.has_part(part.name).then(|| part.name.to_owned()));
     }
-    let mut skipped = Vec::new();
-    for entry in &entries {
-        let Err(why) = &entry.files else { continue };
-        let what = entry.name.map_or("this entry".to_owned(), |name| format!("clip {name:?}"));
-        skip(entry.at("source"), &what, why, options);
-        skipped.extend(entry.name_patterns());
+    let mut reader = DatabaseReader {
+        pack: &pack,
+        sources: &sources,
+        library,
+        clips: ClipList::of_orders(&orders, &skipped),
+        rig: rig.as_ref(),
+        maps: &retargets,
+        absent: Vec::new(),
+    };
+    let databases = reader.read();
+    for Skipped { name, source, why } in reader.absent {
+        skip(source, &format!("database {name:?}"), &why, options);
+        lost.extend(previous.has_database(name).then(|| name.to_owned()));
     }
 
     let mirror_map = mirrors.first().and_then(|mirror| mirror.file.clone());
     let mut planner = Planner { rig: rig.as_ref(), previous, mirror_map, library, report };
-    let mut orders = without_orphans(planner.orders(&entries), &mut skipped, options);
-
-    let clips = orders.iter().map(|order| (order.name.as_str(), order.settings.additive.is_some()));
-    let mut reader = DatabaseReader {
-        pack: &pack,
-        sources: &sources,
-        library: planner.library,
-        clips: clips.collect(),
-        skipped: &skipped,
-        rig: rig.as_ref(),
-        maps: &retargets,
-        named: Default::default(),
-        absent: Vec::new(),
-    };
-    let databases = reader.read();
-    let DatabaseReader { named, absent, .. } = reader;
-    for (name, source, why) in absent {
-        skip(source, &format!("database {name:?}"), &why, options);
-        lost.extend(previous.has_database(name).then(|| name.to_owned()));
-    }
-    for index in named {
-        orders[index].settings = &orders[index].entry.database_settings;
-    }
-
     let jobs = planner.jobs(&orders);
     let names = || orders.iter().map(|order| order.name.as_str());
     lost.extend(previous.lost_clips(&entries, &skipped, &names().collect()));

@@ -7,7 +7,7 @@ use std::path::Path;
 use throng_asset::json::Document;
 use throng_asset::words::stem;
 use throng_asset::{Asset, Clip, Report, Result, motion};
-use throng_formats::{MirrorMap, RetargetMap, Rig};
+use throng_formats::{Archive, MirrorMap, RetargetMap, Rig};
 
 /// The cosine within which a map's yaw suits the two rigs, about 26°. A map that is further off was
 /// most likely written for a source that faces along another axis.
@@ -148,6 +148,19 @@ impl MirrorJob<'_> {
         rig.mirrors.retain(|old| old.name != map.name);
         rig.mirrors.insert(0, map.clone());
         Ok(MappedAsset { asset: Asset { rig, clips }, map, json: form.to_json(skeleton) })
+    }
+}
+
+/// Warns that a job's result lacks the motion databases of an input. Their features were measured on
+/// clips that it no longer has.
+pub fn warn_of_databases(archive: &Archive, file: &Path, report: &dyn Report) {
+    for database in archive.databases() {
+        let text = format!(
+            "database {:?} is left out of the output, whose clips are others; build one for them \
+             in a pack",
+            database.name
+        );
+        report.warn_about(file, &text);
     }
 }
 

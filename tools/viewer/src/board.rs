@@ -1,12 +1,49 @@
-//! A clip's place on the board: its figure, its measurements and their verdicts.
+//! A clip's place on the board: its figure, its measurements and their verdicts. A motion
+//! database's place there is a chart of what it covers.
 
-use crate::{Card, CardRow, Panel, Verdict};
+use crate::{Card, CardRow, Chart, ChartAxis, Panel, Scatter, Verdict};
 use throng_asset::Clip;
 use throng_asset::motion::{self, Figures, Finding, Gate, InForce, Limits, Stepping};
+use throng_databases::{Coverage, CoveredFrame};
 use throng_formats::Rig;
 
 /// People who walk straighten the supporting knee to within these degrees.
 const USUAL_STANCE_KNEE: f64 = 19.0;
+/// The m/s and the degrees a second that a chart always shows either way. People in a crowd need as much.
+const CHARTED_SPEED: f64 = 1.0;
+const CHARTED_TURNING: f64 = 90.0;
+
+/// The chart of a motion database: speed against turning rate, and the directions of its travel.
+pub fn chart(label: &str, coverage: &Coverage) -> Chart {
+    let axis = |label: &str, least_reach: f64| ChartAxis { label: label.to_owned(), least_reach };
+    let points = |place: fn(&CoveredFrame) -> [f64; 2]| {
+        coverage.frames.iter().map(|frame| (place(frame), frame.is_copy)).collect()
+    };
+    let turns = Scatter {
+        caption: "Each mark is the second after a frame. People can go at a speed and turn at a \
+                  rate only where there are marks; elsewhere their feet slide."
+            .to_owned(),
+        axes: [
+            axis("speed, m/s (backwards is negative)", CHARTED_SPEED),
+            axis("turning, °/s (left is positive)", CHARTED_TURNING),
+        ],
+        points: points(|own| [own.velocity.mag().copysign(own.velocity.z), own.turning]),
+    };
+    let directions = Scatter {
+        caption:
+            "The same frames by their direction, for a person who faces the right of the plot."
+                .to_owned(),
+        axes: [axis("forwards, m/s", CHARTED_SPEED), axis("to the left, m/s", CHARTED_SPEED)],
+        points: points(|own| [own.velocity.z, own.velocity.x]),
+    };
+    Chart {
+        title: label.to_owned(),
+        lines: coverage.lines(),
+        legend: ["as recorded", "only in copies: mirrored, or at another pace or stride"]
+            .map(str::to_owned),
+        plots: vec![turns, directions],
+    }
+}
 
 /// The panel of one clip, judged by its pack's limits where those are known.
 ///

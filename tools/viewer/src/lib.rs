@@ -29,6 +29,7 @@
 mod actor;
 pub mod board;
 mod card;
+mod chart;
 mod codec;
 mod figure;
 mod floors;
@@ -39,6 +40,7 @@ mod steps;
 
 pub use actor::Actor;
 pub use card::{Card, CardRow, PlotLine, Verdict};
+pub use chart::{Chart, ChartAxis, Scatter};
 pub use figure::{Detail, Figure, with_body};
 pub use floors::{FaceKind, Floors};
 pub use mannequin::Mannequin;

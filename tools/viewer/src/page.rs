@@ -1,6 +1,6 @@
 //! Puts scenes, script and style into one HTML file.
 
-use super::{Actor, Figure, Panel, figure::FigureShape};
+use super::{Actor, Chart, Figure, Panel, figure::FigureShape};
 use serde::Serialize;
 use std::io::{self, Write};
 use std::path::Path;
@@ -49,6 +49,9 @@ pub struct Page {
     pub note: String,
     /// How figures are coloured at first.
     pub colouring: Colouring,
+    /// Plots above the panels of a board.
+    #[serde(skip)]
+    pub charts: Vec<Chart>,
     board: bool,
     #[serde(skip)]
     scenes: Vec<(String, Vec<Panel>)>,
@@ -96,6 +99,7 @@ impl Page {
         for (index, piece) in TEMPLATE.split("@@").enumerate() {
             match (index % 2, piece) {
                 (1, "style") => out.write_all(STYLE.as_bytes())?,
+                (1, "charts") => self.charts.iter().try_for_each(|chart| chart.write(out))?,
                 (1, "data") => serde_json::to_writer(InScript(&mut *out), &self.data(figures))?,
                 (1, "script") => write_script(out)?,
                 _ => out.write_all(piece.as_bytes())?,

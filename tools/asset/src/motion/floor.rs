@@ -6,6 +6,7 @@ use super::trace::{Trace, TraceSpace, around, ground_median, median};
 use super::whole_body::move_figure;
 use crate::Clip;
 use crate::math::{Quat, UP, Vec3, flat, quantile};
+use std::collections::HashMap;
 use throng_formats::Rig;
 
 /// The steepest floor that is levelled, in degrees. A badly calibrated studio is off by one or two;
@@ -21,16 +22,17 @@ const FLOOR_WINDOW: f64 = 0.25;
 /// How far over that a foot may be and count as down, in stance bands. It allows for the steepest
 /// floor under a walking step.
 const NEAR_FLOOR: f64 = 2.0;
-/// The share of the low feet that are taken for planted, the slowest first. The others are landing,
-/// leaving or swinging low.
-const SLOWEST_SHARE: f64 = 0.6;
-/// Feet that are slower than this many m/s are all planted, so that a long stand does not outvote
-/// the steps after it.
-const PLAINLY_STILL: f64 = 0.2;
+/// The slip of a planted foot under a body at rest, in m/s for a usual adult.
+const REST_SLIP: f64 = 0.15;
+/// Further slip as a share of the body's speed. A foot that lands or leaves is faster.
+const PACE_SLIP: f64 = 0.2;
+/// The side of the squares of floor that each count alike, in metres for a usual adult. About one
+/// footprint fits in, so a long stand does not outvote the steps after it.
+const FOOTPRINT: f64 = 0.3;
 /// A foothold that is further off the plane, in stance bands, counts for less the further it is.
 const TRUSTED_ERROR: f64 = 0.25;
-/// Rounds of weighing the footholds anew. The plane moves by under 0.1 mm after as many.
-const ROUNDS: usize = 20;
+/// Rounds of weighing the footholds anew. The plane has settled by then.
+const ROUNDS: usize = 30;
 /// The share of the footholds that the figure for a floor's unevenness covers.
 const MOST_FOOTHOLDS: f64 = 0.95;
 
@@ -68,7 +70,7 @@ fn footholds(rig: &Rig, clip: &Clip) -> Option<(Vec<Vec3>, bool)> {
     let lowest = |at: usize| trace.points.iter().map(|path| path[at].y).fold(f64::MAX, f64::min);
     let lowest = Vec::from_iter((0..=last).map(lowest));
     let reach = trace.samples_in(VELOCITY_WINDOW);
-    let (mut places, mut velocities) = (Vec::new(), Vec::new());
+    let (mut places, mut velocities, mut bodies) = (Vec::new(), Vec::new(), Vec::new());
     for at in 0..=last {
         let near = around(&lowest, at, trace.samples_in(FLOOR_WINDOW), false);
         let ceiling = near.fold(f64::MAX, f64::min) + NEAR_FLOOR * landmarks.stance_band();
@@ -81,18 +83,36 @@ fn footholds(rig: &Rig, clip: &Clip) -> Option<(Vec<Vec3>, bool)> {
             if path[at].y <= ceiling {
                 places.push(path[at]);
                 velocities.push((path[to] - path[from]) / seconds);
+                bodies.push((trace.hips[to] - trace.hips[from]) / seconds);
             }
         }
     }
     let ground = ground_median(&velocities);
-    let slip = |velocity: &Vec3| (*velocity - ground).mag();
-    let still = PLAINLY_STILL * landmarks.size();
-    let most = quantile(velocities.iter().map(slip), SLOWEST_SHARE)?.max(still);
-    let planted = places.into_iter().zip(&velocities).filter(|(_, own)| slip(own) <= most);
-    let spread =
-        trace.hips.iter().map(|&hips| flat(hips - trace.hips[0]).mag()).fold(0.0, f64::max);
-    let is_treadmill = ground.mag() > still && spread < landmarks.standing_hips;
-    Some((planted.map(|(place, _)| place).collect(), is_treadmill))
+    let rest_slip = REST_SLIP * landmarks.size();
+    let is_planted = |at: &usize| {
+        (velocities[*at] - ground).mag() <= rest_slip + PACE_SLIP * (bodies[*at] - ground).mag()
+    };
+    let planted = Vec::from_iter((0..places.len()).filter(is_planted).map(|at| places[at]));
+    let stays = |hips: &Vec3| flat(*hips - trace.hips[0]).mag() < landmarks.standing_hips;
+    let is_treadmill = ground.mag() > rest_slip && trace.hips.iter().all(stays);
+    Some((if planted.is_empty() { places } else { planted }, is_treadmill))
+}
+
+/// Each foothold with a weight, such that every square of floor that has any weighs the same, and all
+/// weights add up to 1.
+fn evenly_weighed(footholds: &[Vec3], side: f64) -> Vec<(Vec3, f64)> {
+    // The squares are laid along the path, so that they do not depend on its place or heading.
+    let start = footholds[0];
+    let way = flat(footholds[footholds.len() - 1] - start);
+    let onto_z = Quat::yaw(-way.x.atan2(way.z));
+    let square = |point: Vec3| {
+        let place = onto_z * (point - start) / side;
+        [place.x.round() as i64, place.z.round() as i64]
+    };
+    let mut counts = HashMap::new();
+    footholds.iter().for_each(|&point| *counts.entry(square(point)).or_insert(0.0) += 1.0);
+    let weight = |point: Vec3| 1.0 / (counts[&square(point)] * counts.len() as f64);
+    footholds.iter().map(|&point| (point, weight(point))).collect()
 }
 
 impl FloorPlane {
@@ -101,13 +121,15 @@ impl FloorPlane {
         let height = median(footholds.iter().map(|point| point.y))?;
         let mut plane = Self { through: UP * height, slope: Vec3::zero() };
         let trusted = TRUSTED_ERROR * landmarks.stance_band();
-        let count = footholds.len() as f64;
-        let middle = footholds.iter().map(|&point| flat(point)).sum::<Vec3>() / count;
-        let spread = covariance(footholds.iter().map(|&point| (point - middle, 1.0 / count)));
+        let footholds = evenly_weighed(footholds, FOOTPRINT * landmarks.size());
+        let middle = footholds.iter().map(|&(point, weight)| point * weight).sum::<Vec3>();
+        let spread = covariance(footholds.iter().map(|&(point, weight)| (point - middle, weight)));
         let directions = believed_directions(spread, LEAST_SPREAD * landmarks.size());
         for _ in 0..ROUNDS {
-            let weight = |&point: &Vec3| 1.0 / plane.error(point).abs().max(trusted);
-            let weighed = Vec::from_iter(footholds.iter().map(|point| (*point, weight(point))));
+            let weighed =
+                Vec::from_iter(footholds.iter().map(|&(point, weight)| {
+                    (point, weight / plane.error(point).abs().max(trusted))
+                }));
             let total: f64 = weighed.iter().map(|(_, weight)| weight).sum();
             plane.through =
                 weighed.iter().map(|&(point, weight)| point * weight).sum::<Vec3>() / total;

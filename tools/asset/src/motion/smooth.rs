@@ -22,8 +22,6 @@ const IN_PLACE: f64 = 0.5;
 /// The m/s of the ground under a usual adult from which a clip in place is a gait. The feet of an
 /// idle or a gesture drift more slowly.
 const SLOWEST_GAIT: f64 = 0.1;
-/// The footfalls from which a clip in place that does not loop is a capture on a treadmill.
-const TREADMILL_STEPS: usize = 4;
 /// How far from the origin centred hips are on average, in their standing heights. They sway by a
 /// few hundredths.
 const CENTRED: f64 = 0.15;
@@ -85,10 +83,9 @@ impl<'a> HipLine<'a> {
             return None;
         }
         let stances = Stances::find(self.rig, clip)?;
-        let steps = stances.footfalls(0).len() + stances.footfalls(1).len();
-        let least_steps = if clip.info.looping { 1 } else { TREADMILL_STEPS };
+        let both_step = (0..2).all(|side| !stances.footfalls(side).is_empty());
         let slowest = SLOWEST_GAIT * self.landmarks.size();
-        if steps < least_steps || stances.ground().mag() < slowest {
+        if !both_step || stances.ground().mag() < slowest {
             return None;
         }
         // The probe's figure is the one that the gates and locomotion go by. It is measured with
@@ -121,6 +118,11 @@ pub(super) fn extract_smooth_root(rig: &Rig, clip: &mut Clip) {
     clip.root = Some(keys);
 }
 
+/// Whether a clip without a root track is a gait that plays in place, over a ground that moves.
+pub fn walks_in_place(rig: &Rig, clip: &Clip) -> bool {
+    HipLine::of(rig).is_some_and(|hips| hips.missing_travel(clip, &hips.path(clip)).is_some())
+}
+
 /// Says what keeps a clip from being played as it is stored, with its root track as its travel.
 pub fn root_fault(rig: &Rig, clip: &Clip) -> Option<RootFault> {
     let hips = HipLine::of(rig)?;
@@ -141,7 +143,8 @@ pub fn root_fault(rig: &Rig, clip: &Clip) -> Option<RootFault> {
 /// Each key replaced by the value of the quadratic that fits the keys around it best.
 ///
 /// A loop goes on past its ends as it would be played, so it stays closed. Near an end of any other
-/// clip the window stops moving, and that one quadratic gives the rest.
+/// clip the window is cut short. Keeping its length would read the quadratic far from its middle,
+/// where it swings nearly twice as wide as the hips do.
 fn smoothed(path: &[RootKey], frame_seconds: f64, looping: bool) -> Vec<RootKey> {
     let steps = path.len() - 1;
     if steps == 0 {
@@ -152,18 +155,20 @@ fn smoothed(path: &[RootKey], frame_seconds: f64, looping: bool) -> Vec<RootKey>
     let margin = if looping { reach } else { 0 };
     let keys = repeated(path, margin);
     let last = keys.len() - 1;
-    let span = (2 * reach).min(last) / skip * skip;
     let fit = |frame: usize| {
         let at = frame + margin;
-        let from = at.saturating_sub(span / 2).min(last - span);
-        let window = keys[from..=from + span].iter().step_by(skip);
-        let weights = fit_weights(span / skip, (at - from) as f64 / skip as f64);
+        let [before, after] = [at, last - at].map(|keys| keys.min(reach) / skip);
+        // A quadratic passes through any three keys.
+        if before + after < 3 {
+            return keys[at];
+        }
+        let window = keys[at - before * skip..].iter().step_by(skip);
+        let weights = fit_weights(before + after, before as f64);
         window.zip(weights).fold(RootKey::default(), |sum, (key, weight)| {
             RootKey::new(sum.position() + key.position() * weight, sum.yaw + key.yaw * weight)
         })
     };
-    // A quadratic passes through any three keys.
-    if span / skip < 3 { path.to_vec() } else { (0..=steps).map(fit).collect() }
+    (0..=steps).map(fit).collect()
 }
 
 /// A loop's path with `margin` more keys before and after it, from the laps on either side.

@@ -41,10 +41,27 @@ const RAISED_HEEL: f64 = 2.0;
 const RAISED_FOOT: f64 = 4.0;
 /// How high the lowest point of a clip may be, in stance bands. Beyond it the body is in the air.
 const AIRBORNE: f64 = 8.0;
+/// The m/s of a usual adult from which a foot that stops over a level floor must be on it.
+const BRISK: f64 = 1.5;
+/// The share of the body's speed under which such a foot has stopped.
+const STOPPED: f64 = 0.2;
 
 /// Sets a clip's stance flags and, if it has no markers, adds [`FOOT_DOWN`] at each footfall.
 pub fn mark_stance(rig: &Rig, clip: &mut Clip) {
-    let Some(stances) = Stances::find(rig, clip) else { return };
+    if let Some(stances) = Stances::find(rig, clip) {
+        mark(&stances, clip);
+    }
+}
+
+/// [`mark_stance`] for a clip whose floor has been [levelled](super::level_floor). It also finds the
+/// brief stances of a run in a noisy capture, whose feet do not always come down to the same height.
+pub fn mark_levelled_stance(rig: &Rig, clip: &mut Clip) {
+    if let Some(stances) = Stances::find_over(rig, clip, true) {
+        mark(&stances, clip);
+    }
+}
+
+fn mark(stances: &Stances, clip: &mut Clip) {
     clip.stance = Some(stances.timeline().flags(clip.poses.len()));
     if clip.info.markers.is_empty() {
         let duration = clip.info.duration;
@@ -105,16 +122,30 @@ pub(super) struct Stances {
 
 impl Stances {
     pub fn find(rig: &Rig, clip: &Clip) -> Option<Self> {
+        Self::find_over(rig, clip, false)
+    }
+
+    fn find_over(rig: &Rig, clip: &Clip, level_floor: bool) -> Option<Self> {
         let landmarks = Landmarks::of(rig).filter(|_| clip.info.additive.is_none())?;
         let trace = Trace::new(rig, &landmarks, clip, TraceSpace::World);
         let cyclic = trace.hips.len() > 1 && is_closed(rig, clip);
-        let low = low_samples(&landmarks, &trace, cyclic);
+        let mut low = low_samples(&landmarks, &trace, cyclic);
         let paces: Vec<_> =
             trace.points.iter().map(|path| velocities(&trace, path, VELOCITY_WINDOW)).collect();
         let samples = paces.iter().flatten().zip(low.iter().flatten());
         let low_paces: Vec<_> = samples.filter(|(_, low)| **low).map(|(pace, _)| *pace).collect();
         let ground = ground_median(&low_paces);
         let body = velocities(&trace, &trace.hips, BODY_WINDOW);
+        if level_floor {
+            for ((low, pace), path) in low.iter_mut().zip(&paces).zip(&trace.points) {
+                for (at, low) in low.iter_mut().enumerate() {
+                    let speed = (body[at] - ground).mag();
+                    *low |= speed > BRISK * landmarks.size()
+                        && (pace[at] - ground).mag() < STOPPED * speed
+                        && path[at].y < RAISED_FOOT * landmarks.stance_band();
+                }
+            }
+        }
         let planted = paces.iter().zip(&low).map(|(pace, low)| {
             let keeps_pace = |at: usize| {
                 let slip = REST_SLIP * landmarks.size() + PACE_SLIP * (body[at] - ground).mag();

@@ -7,6 +7,7 @@ mod edits;
 mod gates;
 mod planting;
 mod post_pass;
+mod smooth_root;
 mod stance;
 
 use std::sync::LazyLock;

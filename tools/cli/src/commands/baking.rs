@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use throng_asset::json::Document;
 use throng_asset::output::write_atomically;
 use throng_asset::{Asset, Error, Result, motion};
-use throng_formats::Rig;
+use throng_formats::{Archive, Rig};
+use throng_rigging::jobs::warn_of_databases;
 use throng_viewer::{Page, Panel};
 
 /// The extensions of what throng reads and writes.
@@ -42,9 +43,18 @@ impl Baking {
         self.destination.spare(file, inputs())
     }
 
+    /// Opens an input, whose motion databases the output will not have.
+    pub fn open(&self, path: &Path, console: &Console) -> Result<Archive> {
+        let archive = Asset::open_archive(path)?;
+        if !self.is_page() {
+            warn_of_databases(&archive, path, console);
+        }
+        Ok(archive)
+    }
+
     /// An archive's rig with the chosen clips, in the order they were named.
     pub fn read(&self, path: &Path, console: &Console) -> Result<Asset> {
-        let archive = Asset::open_archive(path)?;
+        let archive = self.open(path, console)?;
         let source = Asset::decode_chosen(&archive, &self.clips, console)
             .map_err(|error| error.in_file(path))?;
         if source.clips.is_empty() && self.is_page() {

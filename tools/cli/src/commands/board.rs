@@ -8,12 +8,15 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use throng_asset::json::Names;
 use throng_asset::{Asset, Clip, Error, Report, Result};
+use throng_databases::Coverage;
 use throng_formats::Archive;
 use throng_pack::failed_path;
-use throng_viewer::board::panel;
+use throng_viewer::board::{chart, panel};
 use throng_viewer::{Page, Panel};
 
 /// Writes a page of clips side by side, with their probe figures, foot heights and failed gates.
+///
+/// Above them it plots the speeds and turning rates of each motion database, unless --clip is given.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   throng board hero.throng -o board.html
@@ -38,18 +41,30 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         let path = &paths[archive];
         let archive = &archives[archive];
         let clip = Clip::decode(archive, clip).map_err(|fault| Error::from(fault).in_file(path))?;
-        let label = match paths.len() {
-            1 => clip.info.name.clone(),
-            _ => format!("{} ({})", clip.info.name, short_name(path, &paths)),
-        };
-        Ok(panel(&label, archive.rig(), &clip, None))
+        Ok(panel(&labelled(&clip.info.name, path, &paths), archive.rig(), &clip, None))
     };
     let panels: Vec<Panel> =
         chosen(&archives, &args.clips, console)?.par_iter().map(draw).collect::<Result<_>>()?;
     let title = paths.iter().map(|path| short_name(path, &paths)).collect::<Vec<_>>().join(", ");
-    let count = panels.len();
-    Page::board(title, panels).write(output)?;
-    console.result(|out| writeln!(out, "{}: {}", output.display(), counted(count, "clip")))
+    let mut shown = counted(panels.len(), "clip");
+    let mut page = Page::board(title, panels);
+    for (archive, path) in archives.iter().zip(&paths).filter(|_| args.clips.is_empty()) {
+        for (index, database) in archive.databases().iter().enumerate() {
+            let coverage = Coverage::of(archive.rig(), database, archive.index_words(index));
+            let label = labelled(&format!("Database {}", database.name), path, &paths);
+            page.charts.push(chart(&label, &coverage.map_err(|error| error.in_file(path))?));
+        }
+    }
+    if !page.charts.is_empty() {
+        shown += &format!(", {}", counted(page.charts.len(), "database"));
+    }
+    page.write(output)?;
+    console.result(|out| writeln!(out, "{}: {shown}", output.display()))
+}
+
+/// A name, with its archive's if there are several.
+fn labelled(name: &str, path: &Path, all: &[PathBuf]) -> String {
+    if all.len() == 1 { name.to_owned() } else { format!("{name} ({})", short_name(path, all)) }
 }
 
 /// A first build that fails leaves only its failed archive, which is then the one to look at.
@@ -81,7 +96,7 @@ fn chosen(
     let mut clips: Vec<_> = archives.iter().enumerate().flat_map(places).collect();
     let name =
         |&(archive, clip): &(usize, usize)| archives[archive].clips()[clip].info.name.as_str();
-    if clips.is_empty() {
+    if clips.is_empty() && archives.iter().all(|archive| archive.databases().is_empty()) {
         return Err(Error::new("there are no clips to show", "give an archive that has some"));
     }
     let mut distinct = Vec::new();

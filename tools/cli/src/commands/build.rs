@@ -70,7 +70,11 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let made = built.made;
     let total = built.clips.len();
     let state = if built.is_current { "up to date, " } else { "" };
-    console.result(|out| writeln!(out, "{file}: {state}{made} built, {} reused", total - made))
+    let coverage = built.coverage()?;
+    console.result(|out| {
+        coverage.iter().try_for_each(|database| writeln!(out, "{database}"))?;
+        writeln!(out, "{file}: {state}{made} built, {} reused", total - made)
+    })
 }
 
 /// Keeps a failed build for the board, and says what failed.

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use throng_asset::json::{shortest, word_for};
 use throng_asset::{Error, Result};
+use throng_formats::database::{Database, Entry};
 use throng_formats::{Archive, ClipEntry, Cue, Rig, Skin, Storage};
 use throng_pack::{KINDS, SPACES};
 
@@ -14,7 +15,7 @@ use throng_pack::{KINDS, SPACES};
 /// line.
 const WIDEST_NAME: usize = 60;
 
-/// Lists the bones, clips, skins and roles of an archive.
+/// Lists the bones, clips, skins, roles and motion databases of an archive.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  throng inspect hero.throng --json")]
 pub struct Args {
@@ -29,7 +30,11 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let archive = map(&args.archive)?;
     console.result(|out| match args.json {
         true => writeln!(out, "{:#}", describe(&archive)),
-        false => write_rig(out, archive.rig()).and_then(|()| write_clips(out, archive.clips())),
+        false => {
+            write_rig(out, archive.rig())?;
+            write_clips(out, archive.clips())?;
+            write_databases(out, archive.databases())
+        }
     })
 }
 
@@ -57,6 +62,7 @@ fn describe(archive: &Archive) -> Value {
         "skins": skins(&rig.skins),
         "bodies": Value::from_iter(rig.bodies.iter().map(|body| json!({"name": body.name, "skins": skins(&body.skins)}))),
         "maps": Value::from_iter(maps(rig).map(|(name, kind)| json!({"name": name, "kind": kind}))),
+        "databases": Value::from_iter(archive.databases().iter().map(describe_database)),
         "fingerprint": format!("{:016x}", rig.skeleton.fingerprint()),
         "bytes": archive.size(),
     });
@@ -83,6 +89,31 @@ fn describe_clip(clip: &ClipEntry) -> Value {
         "markers": cues(&info.markers),
         "error": shortest(*error),
         "bytes": bytes,
+    })
+}
+
+fn describe_database(database: &Database) -> Value {
+    let entry = |entry: &Entry| {
+        let tags = database.tags.iter().enumerate().filter(|(bit, _)| entry.tags >> bit & 1 == 1);
+        json!({
+            "clip": entry.clip,
+            "span": [shortest(entry.start), shortest(entry.end)],
+            "loop": entry.looping,
+            "tags": Vec::from_iter(tags.map(|(_, tag)| tag)),
+            "retarget": entry.retarget,
+            "mirrored": entry.mirrored,
+            "pace": shortest(entry.pace),
+            "stride": shortest(entry.stride),
+            "frames": entry.frames(),
+        })
+    };
+    json!({
+        "name": database.name,
+        "tags": database.tags,
+        "mirror": database.mirror,
+        "entries": Value::from_iter(database.entries.iter().map(entry)),
+        "frames": database.frames(),
+        "bytes": database.bytes,
     })
 }
 
@@ -147,6 +178,22 @@ fn write_clips(out: &mut dyn Write, clips: &[ClipEntry]) -> io::Result<()> {
         )?;
         if !floats.is_empty() {
             write!(out, "  float tracks: {}", printable(&floats.join(", ")))?;
+        }
+        writeln!(out)?;
+    }
+    Ok(())
+}
+
+fn write_databases(out: &mut dyn Write, databases: &[Database]) -> io::Result<()> {
+    if !databases.is_empty() {
+        writeln!(out, "Databases: {}", databases.len())?;
+    }
+    for database in databases {
+        let Database { name, tags, entries, bytes, .. } = database;
+        let (name, entries, frames) = (printable(name), entries.len(), database.frames());
+        write!(out, "  {name} {entries:6} entries {frames:8} frames {bytes:9} bytes")?;
+        if !tags.is_empty() {
+            write!(out, "  tags: {}", printable(&tags.join(", ")))?;
         }
         writeln!(out)?;
     }

@@ -4,8 +4,8 @@ use super::baking::{Baking, bone_name, list};
 use crate::console::Console;
 use std::io::{self, Write};
 use std::path::PathBuf;
+use throng_asset::Result;
 use throng_asset::words::stem;
-use throng_asset::{Asset, Result};
 use throng_formats::{Carried, RetargetMap, Rig, Twist};
 use throng_rigging::jobs::{MappedAsset, RetargetJob};
 
@@ -43,7 +43,7 @@ fn parse_yaw(text: &str) -> std::result::Result<f32, &'static str> {
 pub fn run(args: Args, console: &Console) -> Result<()> {
     args.baking.check(&[&args.source, &args.target])?;
     let mut source = args.baking.read(&args.source, console)?;
-    let rig = Asset::open_archive(&args.target)?.rig().clone();
+    let rig = args.baking.open(&args.target, console)?.rig().clone();
     let given_map = args.baking.read_map()?;
     let job = RetargetJob {
         source_file: &args.source,

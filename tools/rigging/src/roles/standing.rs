@@ -10,7 +10,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use throng_asset::math::{Posture, Quat, UP, Vec3, degrees, narrow};
 use throng_asset::{Asset, Report};
-use throng_formats::Standing;
+use throng_formats::{Rig, Standing};
 
 /// About how many frames of the clips are looked at. Only a small share of them show a foot flat on
 /// the floor, so far more are needed than for finding roles.
@@ -67,8 +67,57 @@ const USUAL_LEG_SHARE: f64 = 0.6;
 /// a foot on its toes has more, and one of a capture's zero pose often 0 or 90.
 const FLAT_FOOT_SLOPES: Range<f64> = 12.0..48.0;
 
-const OFF_THE_FLOOR: &str = "the clips' feet are far from the floor at y = 0, and retargeted \
-                             clips' will be too; move them to the floor in the source file";
+/// How far under the floor the lowest joints of a figure may stand and still be on it, in leg lengths.
+const FLOOR_SLACK: f64 = 0.01;
+
+/// The end of every warning that a rig's clips are off the floor.
+pub const MOVE_TO_THE_FLOOR: &str = "move them to the floor in the source file";
+
+fn warn_off_the_floor(report: &dyn Report) {
+    report.warn(&format!(
+        "the clips' feet are far from the floor at y = 0, and retargeted clips' will be too; \
+         {MOVE_TO_THE_FLOOR}"
+    ));
+}
+
+/// Sets a standing reference on the floor at y = 0, if it took a floor that is off from its clips.
+/// That suits a rig whose clips are all going to be levelled to it.
+pub fn stand_at_zero(rig: &mut Rig) {
+    if let Some(standing) = lifted_to_zero(rig) {
+        rig.humanoid.standing = Some(standing);
+    }
+}
+
+fn lifted_to_zero(rig: &Rig) -> Option<Standing> {
+    // A mesh may have thick soles under its joints.
+    let standing = rig.humanoid.standing.as_ref().filter(|_| rig.skins.is_empty())?;
+    let (hips, limbs) = (rig.humanoid.bone("hips")?, Limbs::of(&rig.humanoid)?);
+    let anatomy = Anatomy { rig, hips, limbs, toes: None };
+    let mut posture = Posture::stored(&rig.skeleton, &standing.pose);
+    let leg = anatomy.build(&posture);
+    let (likely, usual) = match standing.toes {
+        Some(_) => (LIKELY_TOES, USUAL_TOE_HEIGHT),
+        None => (LIKELY_ANKLES, USUAL_ANKLE_HEIGHT),
+    };
+    let joints = standing.toes.into_iter().flatten().chain(standing.ankles);
+    let lowest = f64::from(joints.reduce(f32::min)?) / leg;
+    let moved_from_rest = (posture.at(hips) - Posture::rest(&rig.skeleton).at(hips)).y.abs() / leg;
+    if (-FLOOR_SLACK..likely.end).contains(&lowest) || moved_from_rest < FLOOR_SLACK {
+        return None;
+    }
+    let lift = (usual - lowest) * leg;
+    let heights = anatomy.heights(&posture).map(|(ankle, toe)| (ankle + lift, toe + lift));
+    anatomy.lift_to(&mut posture, heights);
+    let lifted = |heights: [f32; 2]| heights.map(|height| height + lift as f32);
+    Some(Standing {
+        pose: posture.to_stored(),
+        hips: posture.at(hips).y as f32,
+        ankles: lifted(standing.ankles),
+        toes: standing.toes.map(lifted),
+        ..standing.clone()
+    })
+    .filter(|standing| standing.hips > 0.0)
+}
 
 /// The standing reference of a rig that has the required roles.
 pub(super) fn find(asset: &Asset, report: &dyn Report) -> Option<Standing> {
@@ -97,7 +146,7 @@ pub(super) fn find(asset: &Asset, report: &dyn Report) -> Option<Standing> {
     } else if !anatomy.is_straight(&posture, MOST_RESTING_SLANT) {
         anatomy.rise(&mut posture);
     } else if anatomy.is_sunk(&motion, leg) {
-        report.warn(OFF_THE_FLOOR);
+        warn_off_the_floor(report);
     }
     let forward = Quat::yaw(facing) * Vec3::unit_z();
     let bends_to = [forward, forward, -forward, -forward];
@@ -249,7 +298,7 @@ impl<'a> Anatomy<'a> {
         let is_near = |stance: &Stance| BELIEVABLE_STANCES.contains(&(lowest(stance) / leg));
         let Some(stances) = stances.filter(|stances| stances.iter().all(is_near)) else {
             if stances.is_some() {
-                report.warn(OFF_THE_FLOOR);
+                warn_off_the_floor(report);
             }
             let usual =
                 if self.toes.is_some() { USUAL_TOE_HEIGHT } else { USUAL_ANKLE_HEIGHT } * leg;
@@ -263,8 +312,7 @@ impl<'a> Anatomy<'a> {
         if !likely.contains(&(height / leg)) {
             report.warn(&format!(
                 "its {joints} stand at y = {:.1} cm, so the clips seem to {}; that height is taken \
-                 for the floor, which hides it from the probe and the foot gate; move them to the \
-                 floor in the source file",
+                 for the floor, which hides it from the probe and the foot gate; {MOVE_TO_THE_FLOOR}",
                 height * 100.0,
                 if height / leg < likely.start { "sink" } else { "float" },
             ));

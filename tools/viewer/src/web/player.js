@@ -50,7 +50,8 @@ export class Player {
     const isFirst = this.scene < 0;
     this.scene = scene;
     this.views = (this.page.scenes[scene]?.panels ?? []).map((panel) => new View(panel, this.page));
-    this.area.replaceChildren(...this.views.map((view) => view.section));
+    const charts = this.area.querySelectorAll(".chart");
+    this.area.replaceChildren(...charts, ...this.views.map((view) => view.section));
     const stages = this.views.map((view) => view.stage).filter((stage) => stage.tracks.length > 0);
     this.time = this.start = stages.length > 0 ? smallest(stages.map((stage) => stage.start)) : 0;
     const length = largest([0, ...stages.map((stage) => stage.end - this.start)]);

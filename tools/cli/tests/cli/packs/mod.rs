@@ -1,6 +1,7 @@
 //! `build`, `probe` and `board`. Most sources here are the built-in humanoid, exported as glTF.
 
 mod captures;
+mod databases;
 mod entries;
 mod graphs;
 mod incremental;
