@@ -16,7 +16,10 @@ use stats_alloc::{INSTRUMENTED_SYSTEM, Region, StatsAlloc};
 use std::alloc::System;
 use std::hint::black_box;
 use support::*;
-use throng::{Buffer, Goal, Layout, Limb, Placement, Play, Simd, Stage, TwoBoneIk};
+use throng::{
+    Buffer, Crowd, Database, Feet, Goal, Intent, Layout, Limb, MotionSearch, Placement, Play,
+    Program, Simd, Stage, TwoBoneIk, Waypoint,
+};
 
 #[global_allocator]
 static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
@@ -109,6 +112,30 @@ fn catching_up(everything: &Everything, simd: Simd) {
     });
 }
 
+/// First searches, ordinary ones and those that a change of tags forces.
+fn searching(database: &Database, simd: Simd) {
+    const PEOPLE: usize = 300;
+    let mut program = Program::builder(&database.skeleton());
+    program.motion_search(&MotionSearch::new(database)).plant_feet(Feet::default());
+    let mut crowd = Crowd::builder(&program.build().unwrap(), PEOPLE).simd(simd).build().unwrap();
+    let (mut out, runs) = (crowd.new_buffer(0).unwrap(), database.tags(&["run"], &[]).unwrap());
+    assert_no_allocation(|| {
+        for seed in 0..PEOPLE as u64 {
+            let person = crowd.spawn().unwrap();
+            crowd.start_walking(person, Waypoint::at([0.0; 3]), [0.0; 3], seed).unwrap();
+        }
+        for frame in 0..40 {
+            crowd.walk_all(&[Waypoint::at([0.0, 0.0, 0.02 * frame as f32]); PEOPLE]).unwrap();
+            crowd.set_intent_all(&[Intent::velocity([0.0, 0.0, 1.2]); PEOPLE]).unwrap();
+            if frame == 20 {
+                crowd.set_tags_all(&[runs; PEOPLE]).unwrap();
+            }
+            crowd.update(1.0 / 60.0, &mut out).unwrap();
+        }
+        assert!(crowd.present_takes().unwrap().all(|take| take.since_jump().is_finite()));
+    });
+}
+
 fn direct_calls(cast: &Cast, simd: Simd) {
     let (set, moments) = (cast.set(), cast.moments(&mut Dice::new(1), COUNT));
     let [mut poses, other] = [(); 2].map(|()| sampled(&set, simd, &moments));
@@ -137,10 +164,13 @@ fn frames_allocate_nothing() {
     pool.broadcast(|_| rayon::yield_now());
     pool.install(|| {
         let (everything, city) = (Everything::new(), City::new());
+        let takes = throng_bake::humanoid_with_takes().to_archive().unwrap();
+        let database = takes.database("people", &[]).unwrap();
         for simd in Simd::supported() {
             crowd_frames(&everything, simd);
             city_frames(&city, simd);
             catching_up(&everything, simd);
+            searching(&database, simd);
             direct_calls(&everything.source, simd);
         }
     });

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 use throng::{
-    Aim, Archive, Buffer, Clip, ClipSet, Contact, Crowd, Feet, Goal, Layout, Limb, Locomotion,
-    Matching, Play, Program, ProgramBuilder, Result, RootMotion, Simd, Slot, TwoBoneIk, Waypoint,
+    Aim, Archive, Buffer, Clip, ClipSet, Contact, Crowd, Feet, Goal, Intent, Layout, Limb, Locomotion,
+    Matching, MotionSearch, Play, Program, ProgramBuilder, Result, RootMotion, Simd, Slot, TwoBoneIk, Waypoint,
 };
 use throng_asset::Asset;
 use throng_formats as records;
@@ -13,11 +13,13 @@ use xxhash_rust::xxh3::xxh3_64;
 const ROW: usize = 32;
 /// The header's checksum is made anew, so its first byte is free to choose what is evaluated.
 pub const CHOICE: usize = 24;
-/// The last choice, which plays a stored graph.
+/// The choice that plays a stored graph.
 pub const GRAPH: u8 = 10;
+/// The last choice, which searches a motion database.
+pub const SEARCH: u8 = 11;
 /// How many choices there are.
-pub const CHOICES: u8 = GRAPH + 1;
-/// The name of the mask, profile, socket, layer and graph in the seeds.
+pub const CHOICES: u8 = SEARCH + 1;
+/// The name of the mask, profile, socket, layer, graph and database in the seeds.
 pub const PART: &str = "part";
 
 pub fn run(bytes: &[u8]) {
@@ -154,6 +156,13 @@ fn extend(
             }));
         }
         GRAPH => _ = builder.graph(&archive.graph(PART, &[])?).transition(1.0, None),
+        SEARCH => {
+            let search = MotionSearch::new(&archive.database(PART, &[])?);
+            builder.motion_search(&search).transition(1.0, None);
+            return Ok(Box::new(|crowd, [first, _]| {
+                crowd.set_intent(first, Intent::velocity([0.5, 0.0, 1.0]))
+            }));
+        }
         _ => {}
     }
     Ok(Box::new(|_, _| Ok(())))

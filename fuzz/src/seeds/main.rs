@@ -7,9 +7,10 @@ mod trajectory;
 use libfuzzer_sys as _;
 use std::error::Error;
 use std::path::Path;
-use throng_asset::{Asset, FloatTrack, Quiet};
+use throng_asset::{Asset, FloatTrack, Quiet, archive_with_databases};
+use throng_databases::DatabaseRecipe;
 use throng_formats::{self as records, Additive, Cue, Local, ProfileMode};
-use throng_fuzz::archive::{CHOICE, CHOICES, GRAPH, PART};
+use throng_fuzz::archive::{CHOICE, CHOICES, GRAPH, PART, SEARCH};
 use throng_fuzz::{json, rigs};
 use throng_rigging::maps::{MirrorForm, RetargetForm};
 
@@ -74,7 +75,7 @@ fn archives() -> Seeds {
     let [stick, person] = [rigs::stick(), rigs::person()].map(rigs::with_maps).map(furnished);
     // The choices from 6 need a humanoid.
     let files =
-        [(stick.to_bytes()?, 0..6), (person.to_bytes()?, 0..GRAPH), (packed, GRAPH..CHOICES)];
+        [(stick.to_bytes()?, 0..6), (person.to_bytes()?, 0..GRAPH), (packed, GRAPH..SEARCH), (searchable()?, SEARCH..CHOICES)];
     let mut seeds = Vec::new();
     for (bytes, choices) in files {
         seeds.extend(
@@ -82,6 +83,18 @@ fn archives() -> Seeds {
         );
     }
     Ok(seeds)
+}
+
+/// An archive with a database of a few frames of a walk. It has more than one leaf of candidates, and
+/// is still short enough to be an input.
+fn searchable() -> Result<Vec<u8>, Box<dyn Error>> {
+    let mut asset = rigs::with_maps(rigs::person());
+    asset.clips.truncate(1);
+    (asset.clips[0].info.looping, asset.clips[0].info.duration) = (true, 0.2);
+    let mut recipe = DatabaseRecipe::new(PART, &asset.clips);
+    recipe.excerpts[0].copies = Some(vec![[1.25, 0.5]]);
+    let database = throng_databases::build(&asset.rig, &recipe, &Quiet)?;
+    Ok(archive_with_databases(&asset.rig, &asset.encode_clips(), &[database])?)
 }
 
 /// The asset with one of everything that an archive can hold.

@@ -17,8 +17,10 @@ const LOCK_ABOVE: f32 = 0.6;
 const RELEASE_BELOW: f32 = 0.4;
 /// A foot takes this long to grip the ground or let go, and at least this long for a step.
 const FADE_SECONDS: f32 = 0.1;
-/// A shuffling step takes up to this much longer, the further it goes.
+/// A shuffling step takes up to this much longer, the further it goes. One that corrects a take has
+/// a longer way, and more time.
 const LONG_STEP_SECONDS: f32 = 0.2;
+const LONG_TAKE_STEP_SECONDS: f32 = 0.3;
 /// A walker's swing takes at least this long, also for a foot that joins it late.
 const SHORTEST_SWING_SECONDS: f32 = 0.18;
 /// At this share of its swing a foot has under 3% of its way left.
@@ -34,6 +36,9 @@ const SLACK: f32 = 0.25;
 pub(super) const MAX_LIFT: f32 = 0.06;
 /// How high a shuffling foot stays while it is not locked.
 const CLEARANCE: f32 = 0.02;
+/// A take's foot that is lower than this waits for the other to come down. Fades and short strides
+/// leave gaps between the stances of a walk, and only a runner's foot gets higher in one.
+const WAITING_HEIGHT: f32 = 0.04;
 /// How high a walker lifts a foot at least, and by how much less where the gait has its full stride
 /// and so a lift of its own.
 const LEAST_LIFT: [f32; 2] = [0.04, 0.02];
@@ -55,6 +60,9 @@ const CROUCH: f32 = 0.09;
 const SHUFFLER_LIMITS: [f32; 2] = [0.4, 1.6];
 /// The same for a walker, whose foot steps out of turn only when the host has outrun the plan.
 const WALKER_LIMITS: [f32; 2] = [1.7, 2.2];
+/// The same for a take, which has steps of its own. A foot that waited less would add nearly half as
+/// many again in a jam.
+const TAKE_LIMITS: [f32; 2] = [1.1, 1.6];
 /// The radians that a body may turn over a locked foot, as much strain as the whole slack.
 const TWIST: f32 = 1.0;
 /// Beyond these radians a walker's foot pivots, and waits for its turn to step.
@@ -67,6 +75,8 @@ pub(super) struct Lock<'a> {
     pub interval: &'a Interval,
     /// Whether feet hold their heading, step early and one at a time, and clear the ground.
     pub shuffle: bool,
+    /// Whether the pose is of the takes of a motion search.
+    pub of_takes: bool,
 }
 
 impl Lock<'_> {
@@ -101,14 +111,18 @@ impl Lock<'_> {
 
     /// 1 where it stays locked, else 0.
     pub fn stays(&self, other_down: Scalar) -> Scalar {
-        let limits = [0, 1].map(|at| {
-            self.foot.plan.rules.if_positive(WALKER_LIMITS[at].into(), SHUFFLER_LIMITS[at].into())
-        });
+        let (foot, flagged) =
+            (self.foot, if self.of_takes { TAKE_LIMITS } else { SHUFFLER_LIMITS });
+        let limits = [0, 1]
+            .map(|at| foot.plan.rules.if_positive(WALKER_LIMITS[at].into(), flagged[at].into()));
         let limit =
             if self.shuffle { other_down.if_positive(limits[0], limits[1]) } else { 1.0.into() };
-        self.before.locked
-            * (1.0 - self.foot.contact.less(RELEASE_BELOW))
-            * self.strain().less(limit)
+        let mut is_meant = 1.0 - foot.contact.less(RELEASE_BELOW);
+        if self.of_takes {
+            let is_low = foot.height.less(foot.length * WAITING_HEIGHT);
+            is_meant = is_meant.at_least(is_low * (1.0 - other_down));
+        }
+        self.before.locked * is_meant * self.strain().less(limit)
     }
 
     /// The progress of its step before this frame and after it, and how far the step goes.
@@ -118,8 +132,8 @@ impl Lock<'_> {
         let turn = self.held_twist().abs() * *length * (SLACK / TWIST);
         let way = leaves.if_positive(self.held_offset().length().at_least(turn), before.way);
         let longer = if self.shuffle { (way / (*length * SLACK)).at_most(1.0) } else { 0.0.into() };
-        let seconds =
-            plan.rules.if_positive(1.0.into(), longer).mul_add(LONG_STEP_SECONDS, FADE_SECONDS);
+        let long = if self.of_takes { LONG_TAKE_STEP_SECONDS } else { LONG_STEP_SECONDS };
+        let seconds = plan.rules.if_positive(1.0.into(), longer).mul_add(long, FADE_SECONDS);
         let seconds = plan.swings.if_positive(SHORTEST_SWING_SECONDS.into(), seconds);
         // A foot that is far ahead of its swing has missed a stance, as between two rare poses.
         let is_ahead = before.step.greater((plan.swung + 0.5).at_most(0.999)) * plan.swings;

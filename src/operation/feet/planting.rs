@@ -55,6 +55,7 @@ impl Planting<'_> {
             before: &before[side],
             interval: &interval,
             shuffle: self.shuffle,
+            of_takes: self.slip.is_some(),
         });
 
         // The left foot may step if the right is down and needs it less; the right, if the left stays.

@@ -1,7 +1,7 @@
 //! Notes, warnings and progress, by which slow work tells its user what it is doing.
 
 use rayon::prelude::*;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
@@ -75,10 +75,15 @@ impl Report for Deferred {
     }
 }
 
-/// Gives each warning once, though many clips of one file may earn it.
+/// So many files get the same warning by name. A folder of captures would bury all other warnings.
+const MOST_NAMED_FILES: usize = 5;
+
+/// Gives each warning once, though many clips of one file may earn it. Of many files that earn the
+/// same one it names the first few, and counts the others when it is dropped.
 pub struct WarnOnce<'a> {
     inner: &'a dyn Report,
-    given: Mutex<BTreeSet<Remark>>,
+    /// The files that each text is about.
+    given: Mutex<BTreeMap<String, BTreeSet<Option<PathBuf>>>>,
 }
 
 impl<'a> WarnOnce<'a> {
@@ -88,8 +93,20 @@ impl<'a> WarnOnce<'a> {
     }
 
     fn give(&self, remark: Remark) {
-        if self.given.lock().is_ok_and(|mut given| given.insert(remark.clone())) {
+        let mut given = self.given.lock().unwrap_or_else(PoisonError::into_inner);
+        let files = given.entry(remark.1.clone()).or_default();
+        if files.insert(remark.0.clone()) && files.len() <= MOST_NAMED_FILES {
             pass_on(&remark, self.inner);
+        }
+    }
+}
+
+impl Drop for WarnOnce<'_> {
+    fn drop(&mut self) {
+        for (text, files) in self.given.get_mut().unwrap_or_else(PoisonError::into_inner) {
+            if let more @ 1.. = files.len().saturating_sub(MOST_NAMED_FILES) {
+                self.inner.warn(&format!("and {more} more of the files: {text}"));
+            }
         }
     }
 }

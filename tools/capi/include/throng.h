@@ -31,6 +31,7 @@ typedef struct ThrongBody ThrongBody;                     // Bone lengths on a s
 typedef struct ThrongClip ThrongClip;                     // A baked animation.
 typedef struct ThrongClipSet ThrongClipSet;               // The clips that a slot may play.
 typedef struct ThrongCrowdBuilder ThrongCrowdBuilder;     // The fixed choices of a crowd.
+typedef struct ThrongDatabase ThrongDatabase;             // Takes, indexed for motion matching.
 typedef struct ThrongGraph ThrongGraph;                   // What to play, by named parameters.
 typedef struct ThrongLayer ThrongLayer;                   // One setting of a root-space layer.
 typedef struct ThrongLocomotion ThrongLocomotion;         // An idle and gaits, in styles.
@@ -38,6 +39,7 @@ typedef struct ThrongMachine ThrongMachine;               // States and the fade
 typedef struct ThrongMask ThrongMask;                     // A weight for every bone.
 typedef struct ThrongMatching ThrongMatching;             // What can be matched, and to what.
 typedef struct ThrongMotion ThrongMotion;                 // A clip or a blend that a state plays.
+typedef struct ThrongMotionSearch ThrongMotionSearch;     // How characters move by a database.
 typedef struct ThrongPartner ThrongPartner;               // A character that others are matched to.
 typedef struct ThrongProfile ThrongProfile;               // How soon each bone ends a transition.
 typedef struct ThrongProgram ThrongProgram;               // What every character of a crowd does.
@@ -185,6 +187,16 @@ typedef struct ThrongSocket ThrongSocket;                 // A named offset on a
 // Holds while the parameter is positive; taking the transition sets it to 0.
 #define THRONG_CONDITION_TRIGGER 2
 
+// Nothing is known, and the character is taken to go on as its waypoints have gone.
+#define THRONG_INTENT_UNKNOWN 0
+
+// The first of the points is the velocity that the character wants, in m/s.
+#define THRONG_INTENT_VELOCITY 1
+
+// The points are where the character will be a third, two thirds and a whole second after the next
+// frame's end. Give new ones before every frame.
+#define THRONG_INTENT_PATH 2
+
 // The most outputs that a crowd may have.
 #define THRONG_MAX_OUTPUTS 8
 
@@ -267,6 +279,8 @@ typedef struct {
     float facing;
     // Never read. It fills the struct up, so that a later field changes its size.
     uint32_t reserved;
+    // How many motion databases it has.
+    size_t databases;
 } ThrongArchiveInfo;
 
 // Text in UTF-8 with no zero byte after it: print it with `%.*s`. It lasts as long as the handle
@@ -654,6 +668,42 @@ typedef struct {
     // The right.
     bool right;
 } ThrongFootContacts;
+
+// Which entries of a database a character may play, from `throng_database_tags`. With 0, any.
+typedef uint64_t ThrongTags;
+
+// Where a character of a motion search is going.
+typedef struct {
+    // One of the `THRONG_INTENT_` constants.
+    uint32_t kind;
+    // In world space.
+    float points[3][3];
+    // The yaw that it wants to face, which overrules its waypoints'.
+    float heading;
+    // Whether it has a `heading`: 0 if not.
+    uint32_t has_heading;
+} ThrongIntent;
+
+// What a character of a motion search plays, or is fading into.
+typedef struct {
+    // Set by `THRONG_INIT`.
+    size_t size;
+    // The clip. It is the crowd's: do not free it, or use it once the crowd is rebound or freed.
+    const ThrongClip *clip;
+    // Seconds from the start of the clip.
+    float time;
+    // Seconds of the clip for each second of the crowd.
+    float pace;
+    // The factor on the length of the clip's steps.
+    float stride;
+    // The seconds since the character jumped to it: 0 in the frame of the jump, and infinite if it
+    // started in it.
+    float since_jump;
+    // Where the takes have carried the body, within the leash of the character's placement.
+    ThrongPlacement root;
+    // 1 if the clip plays with its sides swapped, else 0.
+    uint32_t mirrored;
+} ThrongPresentTake;
 
 // A place where each character can take on a pose of the host's, such as a ragdoll's.
 typedef uint32_t ThrongHostPoseSlot;
@@ -1731,6 +1781,80 @@ ThrongStatus throng_crowd_style(const ThrongCrowd *crowd,
 ThrongStatus throng_crowd_foot_contacts(const ThrongCrowd *crowd,
                                         ThrongCharacter character,
                                         ThrongFootContacts *feet);
+
+// Gives the name of one of an archive's motion databases, of which `throng_archive_info` has the count.
+ThrongStatus throng_archive_database_name(const ThrongArchive *archive,
+                                          size_t index,
+                                          ThrongText *name);
+
+// Takes the stored motion database of a name, or with null the first. Clips that it plays through
+// retarget maps come from `others`.
+ThrongStatus throng_archive_database(const ThrongArchive *archive,
+                                     ThrongName name,
+                                     const ThrongArchive *const *others,
+                                     size_t count,
+                                     ThrongDatabase **database);
+
+// Chooses the entries that have every `required` tag and no `excluded` one. It fails if there is none.
+ThrongStatus throng_database_tags(const ThrongDatabase *database,
+                                  const ThrongName *required,
+                                  size_t required_count,
+                                  const ThrongName *excluded,
+                                  size_t excluded_count,
+                                  ThrongTags *tags);
+
+// Frees a database.
+void throng_database_free(ThrongDatabase *database);
+
+// Makes a motion search, which moves characters by motion matching in a database. They stay within
+// 15 cm of where the host puts them.
+ThrongStatus throng_motion_search_new(const ThrongDatabase *database, ThrongMotionSearch **search);
+
+// Sets how far, in metres at size 1, the body may stray from where the host puts it; 0 pins it.
+ThrongStatus throng_motion_search_set_leash(ThrongMotionSearch *search, float metres);
+
+// Lets the takes move the characters by their root motion, so that the host only steers them.
+ThrongStatus throng_motion_search_unleash(ThrongMotionSearch *search);
+
+// Frees a motion search.
+void throng_motion_search_free(ThrongMotionSearch *search);
+
+// Pushes the pose of a character that moves by motion matching. It is driven by the calls that drive
+// locomotion, and a program has one or the other, once. End the program with planted feet.
+ThrongStatus throng_program_motion_search(ThrongProgramBuilder *builder,
+                                          const ThrongMotionSearch *search);
+
+// Makes a motion for a state of a machine that moves as `throng_program_motion_search` does. The
+// search goes on in every state.
+ThrongStatus throng_motion_from_search(const ThrongMotionSearch *search, ThrongMotion **motion);
+
+// Says where a character is going. That holds until the next intent.
+ThrongStatus throng_crowd_set_intent(ThrongCrowd *crowd,
+                                     ThrongCharacter character,
+                                     ThrongIntent intent);
+
+// As `throng_crowd_set_intent`, for each row.
+ThrongStatus throng_crowd_set_intent_all(ThrongCrowd *crowd,
+                                         const ThrongIntent *intents,
+                                         size_t count);
+
+// Says which entries a character may play. It leaves one that no longer fits as soon as any fade is over.
+ThrongStatus throng_crowd_set_tags(ThrongCrowd *crowd,
+                                   ThrongCharacter character,
+                                   ThrongTags tags);
+
+// As `throng_crowd_set_tags`, for each row.
+ThrongStatus throng_crowd_set_tags_all(ThrongCrowd *crowd, const ThrongTags *tags, size_t count);
+
+// Gives what `throng_crowd_set_tags` has set.
+ThrongStatus throng_crowd_tags(const ThrongCrowd *crowd,
+                               ThrongCharacter character,
+                               ThrongTags *tags);
+
+// Describes what a character plays. It has chosen that once it has been through a frame.
+ThrongStatus throng_crowd_present_take(const ThrongCrowd *crowd,
+                                       ThrongCharacter character,
+                                       ThrongPresentTake *take);
 
 // Blends a pose of the host's into the top one, for characters that have been given one. Each may
 // use any of up to 15 masks. Add it after the feet are planted, so that they let go too.

@@ -17,6 +17,7 @@ int main(int argc, char **argv) {
     test_one_shots(&person);
     test_host_poses(&person);
     test_aims(&person);
+    test_searching(&person);
     close_person(&person);
     printf("the C API of throng %s passed\n", throng_version());
     return 0;

@@ -2,7 +2,6 @@
 
 use crate::gait::is_walk;
 use crate::played::PlayedClip;
-use crate::recipe::WALK_COPIES;
 use throng_asset::{Error, Result};
 use throng_formats::Rig;
 use throng_formats::database::{Entry, LEAST_FRAMES_LEFT, MAX_TAGS, PACES, RATE, STRIDES};
@@ -31,6 +30,7 @@ impl<'a> EntryList<'a> {
         rig: &Rig,
         clips: &'a [PlayedClip<'a>],
         may_mirror: bool,
+        walk_copies: &[[f32; 2]],
         warn: &dyn Fn(&str),
     ) -> Result<Self> {
         let mut list = Self { tags: Vec::new(), entries: Vec::new() };
@@ -58,7 +58,7 @@ impl<'a> EntryList<'a> {
             }
             let recorded = Entry { tags: list.bits(&clip.excerpt.tags)?, ..recorded };
             count(&recorded)?;
-            let ways = paces_and_strides(&recorded, clip).map_err(in_clip)?;
+            let ways = paces_and_strides(&recorded, clip, walk_copies).map_err(in_clip)?;
             let sides = if may_mirror && clip.excerpt.mirror { 2 } else { 1 };
             for [pace, stride] in ways {
                 for mirrored in [false, true].into_iter().take(sides) {
@@ -122,10 +122,14 @@ fn recorded(clip: &PlayedClip) -> Result<Entry> {
 }
 
 /// The recorded pace and stride, and then those of each copy.
-fn paces_and_strides(recorded: &Entry, clip: &PlayedClip) -> Result<Vec<[f32; 2]>> {
+fn paces_and_strides(
+    recorded: &Entry,
+    clip: &PlayedClip,
+    walk_copies: &[[f32; 2]],
+) -> Result<Vec<[f32; 2]>> {
     let copies = match &clip.excerpt.copies {
         Some(copies) => &copies[..],
-        None if is_walk(recorded, clip) => &WALK_COPIES,
+        None if is_walk(recorded, clip) => walk_copies,
         None => &[],
     };
     let within = |[least, most]: [f32; 2], number: f32| (least..=most).contains(&number);

@@ -101,7 +101,8 @@ fn assemble(rig: &Rig, recipe: &DatabaseRecipe, warn: &dyn Fn(&str)) -> Result<E
 
     let clips = recipe.excerpts.par_iter().map(|excerpt| PlayedClip::new(rig, excerpt));
     let clips = clips.collect::<Vec<_>>().into_iter().collect::<Result<Vec<_>>>()?;
-    let EntryList { tags, entries } = EntryList::new(rig, &clips, is_square, warn)?;
+    let EntryList { tags, entries } =
+        EntryList::new(rig, &clips, is_square, &recipe.walk_copies, warn)?;
     let stand = stand::standing_pose(rig, &entries, reflector.as_ref())?;
     let measured: Vec<_> = (entries.par_iter())
         .map(|(entry, clip)| features::measure(entry, clip, reflector.as_ref(), &stand))

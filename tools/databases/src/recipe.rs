@@ -5,9 +5,10 @@ use throng_asset::{Clip, Error, Result};
 use throng_formats::{RetargetMap, Rig};
 
 /// The pace and the stride of each copy that a walk gets. Captures seldom have a hurried walk, and
-/// hardly ever the creeping of a jam.
+/// hardly ever the creeping of a jam. The slow ones have about the cadence that people have at their
+/// speeds, which falls with the speed to the power of 0.35.
 pub const WALK_COPIES: [[f32; 2]; 5] =
-    [[1.25, 1.0], [1.25, 1.2], [0.8, 0.75], [0.8, 0.45], [0.7, 0.2]];
+    [[1.2, 1.0], [1.35, 1.15], [0.95, 0.7], [0.65, 0.5], [0.5, 0.22]];
 
 /// All that a database is made from, but for the rig.
 #[derive(Clone, Debug)]
@@ -18,13 +19,20 @@ pub struct DatabaseRecipe<'a> {
     pub excerpts: Vec<Excerpt<'a>>,
     /// How much each group of features counts.
     pub weights: FeatureWeights,
+    /// The pace and the stride of each copy that a walk gets, unless its excerpt has its own.
+    pub walk_copies: Vec<[f32; 2]>,
 }
 
 impl<'a> DatabaseRecipe<'a> {
     /// The whole of each clip, with all defaults.
     pub fn new(name: &str, clips: impl IntoIterator<Item = &'a Clip>) -> Self {
         let excerpts = clips.into_iter().map(Excerpt::new).collect();
-        Self { name: name.to_owned(), excerpts, weights: FeatureWeights::default() }
+        Self {
+            name: name.to_owned(),
+            excerpts,
+            weights: FeatureWeights::default(),
+            walk_copies: WALK_COPIES.into(),
+        }
     }
 }
 
@@ -41,7 +49,7 @@ pub struct Excerpt<'a> {
     pub tags: Vec<String>,
     /// Whether it also exists mirrored, as does each of its copies.
     pub mirror: bool,
-    /// The pace and the stride of each copy. Unless they are given, a walk gets [`WALK_COPIES`].
+    /// The pace and the stride of each copy. Unless they are given, a walk gets the recipe's.
     pub copies: Option<Vec<[f32; 2]>>,
 }
 
@@ -77,13 +85,16 @@ pub struct FeatureWeights {
 }
 
 impl Default for FeatureWeights {
+    /// These were chosen on the paths of real people. The feet's places count for much, since a fade
+    /// drags a foot by their difference. Facings count for little, since they differ little among a
+    /// session's takes, so that one deviation is a small angle.
     fn default() -> Self {
         Self {
-            foot_position: 1.5,
-            foot_velocity: 2.0,
-            hips_velocity: 1.0,
-            future_position: 4.0,
-            future_facing: 1.0,
+            foot_position: 3.0,
+            foot_velocity: 1.5,
+            hips_velocity: 2.5,
+            future_position: 7.0,
+            future_facing: 0.4,
         }
     }
 }

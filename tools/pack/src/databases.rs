@@ -10,7 +10,7 @@ use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 use throng_asset::json::{JsonNode, Names, Object, suggestion};
-use throng_databases::FeatureWeights;
+use throng_databases::{FeatureWeights, WALK_COPIES};
 use throng_files::import::names::listed;
 use throng_formats::database::{MAX_TAGS, PACES, STRIDES};
 use throng_formats::{Archive, RetargetMap, Rig};
@@ -23,6 +23,7 @@ pub(super) struct DatabasePlan {
     pub name: String,
     pub excerpts: Vec<PlannedExcerpt>,
     pub weights: FeatureWeights,
+    pub walk_copies: Vec<[f32; 2]>,
 }
 
 /// One clip of a database.
@@ -85,8 +86,9 @@ impl<'a> DatabaseReader<'a, '_> {
             node.mistake(error);
         }
         let weights = object.get("weights").map_or(Some(FeatureWeights::default()), weights);
-        let usual = ExcerptOptions { span: None, tags: Vec::new(), mirror: true, copies: None };
-        let shared = options(&object, usual);
+        let mirror = object.get("mirror").and_then(JsonNode::boolean).unwrap_or(true);
+        let shared = ExcerptOptions { span: None, tags: Vec::new(), mirror, copies: None };
+        let walk_copies = object.get("copies").map_or(WALK_COPIES.into(), copies);
         let except = exceptions(node);
         let list = object.require("clips")?;
         // Every item is read, so that each one's mistakes are noted.
@@ -106,7 +108,7 @@ impl<'a> DatabaseReader<'a, '_> {
                  apart; rename one"
             ));
         }
-        Some(DatabasePlan { name: name.to_owned(), excerpts, weights: weights? })
+        Some(DatabasePlan { name: name.to_owned(), excerpts, weights: weights?, walk_copies })
     }
 
     /// The clips that one item of a database fits.
@@ -301,7 +303,7 @@ fn options(object: &Object, base: ExcerptOptions) -> ExcerptOptions {
         span: object.get("span").and_then(span),
         tags: tags.into_iter().filter_map(JsonNode::name).map(str::to_owned).collect(),
         mirror: object.get("mirror").and_then(JsonNode::boolean).unwrap_or(base.mirror),
-        copies: object.get("copies").map(copies).or(base.copies),
+        copies: object.get("copies").map(copies),
     }
 }
 

@@ -6,7 +6,7 @@ use super::previous::{Previous, database_hash};
 use rayon::prelude::*;
 use std::collections::HashMap;
 use throng_asset::{Clip, Error, Report, Result};
-use throng_databases::{DatabaseRecipe, Excerpt, LiveSource, WALK_COPIES};
+use throng_databases::{DatabaseRecipe, Excerpt, LiveSource};
 use throng_formats::database::{Database, EncodedDatabase};
 use throng_formats::{ClipEntry, EncodedClip, Rig};
 
@@ -61,7 +61,12 @@ impl Indexer<'_> {
             })
         });
         let excerpts = excerpts.collect::<Result<_>>()?;
-        let recipe = DatabaseRecipe { name: plan.name.clone(), excerpts, weights: plan.weights };
+        let recipe = DatabaseRecipe {
+            name: plan.name.clone(),
+            excerpts,
+            weights: plan.weights,
+            walk_copies: plan.walk_copies.clone(),
+        };
         let built = throng_databases::build(self.rig, &recipe, self.report)?;
         Ok(EncodedDatabase { record: Database { build_hash, ..built.record }, ..built })
     }
@@ -82,7 +87,7 @@ impl Indexer<'_> {
             (live.ok_or_else(|| self.jobs[own.clip].hash), &own.options)
         }));
         let rig = (skeleton, humanoid, retargets, mirrors.first());
-        database_hash((rig, &plan.name, plan.weights, WALK_COPIES, excerpts))
+        database_hash((rig, &plan.name, plan.weights, &plan.walk_copies, excerpts))
     }
 }
 

@@ -17,6 +17,7 @@ mod maps;
 mod packs;
 mod pair;
 mod printing;
+mod searching;
 mod support;
 mod table;
 mod trajectories;

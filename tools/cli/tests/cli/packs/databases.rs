@@ -272,6 +272,8 @@ fn raw_captures_make_a_database_on_their_own_rig_and_on_others() {
         let run = build(&scratch, pack);
         assert!(run.stdout.contains("lacks: turning on the spot;"), "{}", run.stdout);
         assert!(!run.stderr.contains("floor"), "{}", run.stderr);
+        assert_eq!(run.stderr.matches("BVH has no unit").count(), 6, "{}", run.stderr);
+        assert!(run.stderr.contains("and 37 more of the files: BVH"), "{}", run.stderr);
         let Asset { rig, clips } = built(&scratch);
         assert!(rig.humanoid.standing.as_ref().unwrap().toes.unwrap()[0] > 0.0);
         let archive = opened(&scratch, "out.throng");
