@@ -12,6 +12,12 @@ pub const FEATURES: usize = 27;
 pub const POSE_FEATURES: usize = 15;
 /// How far ahead of a frame its root is described.
 pub const FUTURE_SECONDS: [f32; 3] = [1.0 / 3.0, 2.0 / 3.0, 1.0];
+/// The feature that marks the frames of a *rest*, a lasting stand, and the queries of those who want
+/// one. It is the last cosine, which nothing else raises above 1, so the mark needs no number of its own.
+pub const REST_FEATURE: usize = FEATURES - 1;
+/// What the mark adds to that feature as it is stored: four deviations. That outweighs the width of a
+/// stance, and not the speed of a walk, so a stop is played out first.
+pub const REST_MARK: i16 = 4 * 128;
 /// A frame is worth jumping to only if more than this many follow it, which last 0.6 s: the fade
 /// into the entry, and the fade out of it.
 pub const LEAST_FRAMES_LEFT: u32 = 18;
@@ -126,6 +132,12 @@ impl Database {
     /// How many frames its entries have in all.
     pub fn frames(&self) -> u64 {
         self.entries.iter().map(|entry| u64::from(entry.frames())).sum()
+    }
+
+    /// Whether stored features have at least half of the [`REST_MARK`].
+    pub fn is_rest(&self, features: &[i16]) -> bool {
+        let unturned = (1.0 - self.means[REST_FEATURE]) * self.factors[REST_FEATURE];
+        f32::from(features[REST_FEATURE]) > unturned + f32::from(REST_MARK / 2)
     }
 
     /// Whether its numbers are usable. Its clips and maps are looked for when it is loaded.

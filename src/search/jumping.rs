@@ -8,7 +8,7 @@ use super::operation::SearchOperation;
 use super::state::{EntryTime, SEARCH_SECONDS, need, phase_of};
 use crate::state::POSITION;
 use std::ops::Range;
-use throng_formats::database::{Entry, POSE_FEATURES, RATE};
+use throng_formats::database::{Entry, POSE_FEATURES, RATE, REST_FEATURE, REST_MARK};
 use throng_kernels::search::{Features, Index, LONGEST, Query};
 use throng_kernels::{Level, Quad};
 
@@ -18,6 +18,9 @@ pub(super) const UNIT: u32 = 128 * 128;
 const NEAR_FRAMES: u32 = 9;
 /// A character starts up to this many frames after the best one, so that a crowd is no rank of copies.
 const SCATTER_FRAMES: f32 = 2.0 * RATE;
+/// The start of a rest is looked for in so many steps back of so many frames. That is ten seconds, in
+/// steps that are too short to cross the gap between two rests.
+const REWIND: [u32; 2] = [20, 15];
 /// So many searches are made together.
 const BATCH: usize = 32;
 
@@ -80,7 +83,7 @@ impl SearchOperation {
                     Some(nearest) if query.ignores_pose => {
                         self.begin(&index, query, nearest.frame, state)
                     }
-                    Some(nearest) => self.jump(nearest.frame, state),
+                    Some(nearest) => self.jump(self.rewound(&index, query, nearest.frame), state),
                     None => {}
                 }
             }
@@ -120,8 +123,14 @@ impl SearchOperation {
         let (first, entry) = (database.places()[entry].first_frame, &record.entries[entry]);
         let frame = entry.frame(self.state.playheads.read(state).newer.time);
         let played = index.features(first + frame);
-        let features = joined(played, future);
+        let mut features = joined(played, future);
+        if need == need::LEAVE && record.is_rest(&features) {
+            // A stop has been played out, so a rest must win even if its feet stand far apart from these.
+            features[REST_FEATURE] += 2 * REST_MARK;
+        }
         let limit = match need == need::NONE {
+            // Someone who is at rest and wants to be plays on, however the body sways.
+            true if record.is_rest(played) && record.is_rest(&features) => return None,
             true => limit_to_beat(future_cost(&features, played))?,
             false => u32::MAX,
         };
@@ -134,6 +143,19 @@ impl SearchOperation {
         let time =
             database.record().entries[entry].time(frame - database.places()[entry].first_frame);
         EntryTime { entry: entry as f32, time }
+    }
+
+    /// The frame to go on from, for the best one. A rest is played from its start: the feet stand
+    /// the same there, and the frame that is most like its end would be just before that.
+    fn rewound(&self, index: &Index, query: &Query, best: u32) -> u32 {
+        let (database, [steps, frames]) = (self.database(), REWIND);
+        if !database.record().is_rest(&query.features) {
+            return best;
+        }
+        let first = database.places()[database.entry_at(best)].first_frame;
+        let earlier = (0..=steps.min((best - first) / frames)).map(|step| best - step * frames);
+        let rest = earlier.take_while(|&frame| database.record().is_rest(index.features(frame)));
+        rest.last().unwrap_or(best)
     }
 
     /// Starts a fade to a frame.

@@ -111,17 +111,18 @@ impl SearchOperation {
         let [x, z, turn] = motion.turn_ground(shown).split();
         let travel = Vector::join([x, 0.0.into(), z]).scaled(state::growth());
         let step = RootStep { travel, turn, seconds };
-        let (tracked, heading) = match self.search.leash {
+        let (tracked, course, heading) = match self.search.leash {
             Some(leash) => {
                 let (tracked, moved) = before.follow_host(&world, seconds);
                 root = root.moved(&step, moved, world.size * leash);
-                (tracked, world.yaw())
+                (tracked, fields.course(&tracked), world.yaw())
             }
             None => {
-                (before.follow_goal(fields.unleashed_goal(), &world, seconds), shown - root.yaw)
+                let tracked = before.follow_goal(fields.unleashed_goal(), &world, seconds);
+                (tracked, level(tracked.smooth), shown - root.yaw)
             }
         };
-        let course = (level(tracked.smooth), following);
+        let course = (course, following);
         let turning =
             fields.wishes.load().heading.turning((heading, fields.ahead), course, seconds);
         if self.is_leashed() {

@@ -114,10 +114,14 @@ impl<const N: usize> Kept<N> {
 
     fn merge(&self, weight: Scalar, values: Vec<Value<N>>) -> Vec<Value<N>> {
         let zero = Scalar::from(0.0);
+        // Values are merged in place, so one that goes to another's place is first set aside.
+        let set_aside = |(new, given): (Value<N>, &Value<N>)| {
+            let has_moved = new != *given && self.copies.contains(&new);
+            if has_moved { Self::push(Action::Keep, &[new.0]) } else { new }
+        };
+        let values = Vec::from_iter(values.into_iter().zip(&self.given).map(set_aside));
         let merge = |(index, new): (usize, Value<N>)| match new == self.given[index] {
             true => new,
-            // A value that is merged in place cannot also be another's new one.
-            false if self.copies.contains(&new) => panic!("a revision may not swap values"),
             false => Self::push(Action::Merge, &[zero.0, weight.0, new.0, self.copies[index].0]),
         };
         values.into_iter().enumerate().map(merge).collect()

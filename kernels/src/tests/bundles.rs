@@ -213,3 +213,27 @@ fn a_revision_replaces_vectors_and_constants_only_in_its_own_lanes() {
         }
     });
 }
+
+#[test]
+fn a_revision_may_swap_values() {
+    let describe = || {
+        let own: Vector = io::load(1).slice(1);
+        let before = Revised { vectors: vec![own, own + [5.0; 3]], rotations: Vec::new() };
+        let swap = |given: &Revised| {
+            let vectors = vec![given.vectors[1], given.vectors[0]];
+            Ok::<_, ()>(Revised { vectors, rotations: Vec::new() })
+        };
+        let after = revise_all(is_multiple(40.0), &before, swap).unwrap();
+        io::save(0, after.vectors[0].extend(after.vectors[1].slice::<1>(2)));
+    };
+    in_every_way(describe, |tape, level, scratch| {
+        let mut state = numbered();
+        let mut block = Block { state: &mut state, stride: 2, ..Block::default() };
+        tape.run(level, &scattered(), &mut block, scratch);
+        for row in scattered().into_iter().map(|row| row as usize) {
+            let (first, second) = if row % 40 == 0 { (row + 5, row) } else { (row, row + 5) };
+            let wanted = [first, first, first, second].map(|number| number as f32);
+            assert_eq!(state[2 * row], wanted, "{level:?}");
+        }
+    });
+}

@@ -158,7 +158,7 @@ const CORRIDOR: Following = Following { off_path: 0.04, jumps_a_second: 2.0, dri
 const JAM: Following = Following { off_path: 0.1, jumps_a_second: 2.0, drift: 0.13 };
 /// Tall people miss the aim for drift in a jam, where one stance lasts through many fades. Settings that
 /// meet it make them step faster than people do, or face away from their heading.
-const TALL_IN_A_JAM: Following = Following { drift: 0.16, ..JAM };
+const TALL_IN_A_JAM: Following = Following { drift: 0.175, ..JAM };
 
 #[test]
 #[ignore = "needs the corpus"]

@@ -73,6 +73,21 @@ fn someone_who_stands_is_not_dragged_until_the_leash_is_taut() {
 }
 
 #[test]
+fn someone_who_has_stopped_goes_on_to_the_idle_and_stays_in_it() {
+    for (speed, known) in [(0.6, false), (1.3, false), (1.3, true)] {
+        let (path, mut jumps) = (|time: f32| [0.0, 0.0, speed * time.min(2.0)], 0);
+        follow(plain(&people(), 1), path, (1200, known), |crowd, person, _, frame| {
+            let take = crowd.present_take(person).unwrap();
+            if frame >= 360 && take.since_jump() > 0.3 {
+                assert_eq!(take.clip().name(), "take_stand", "frame {frame} after {speed} m/s");
+            }
+            jumps += usize::from(frame >= 360 && take.since_jump() == 0.0);
+        });
+        assert!((2..=4).contains(&jumps), "{jumps} jumps in 14 s of a take of 6 s");
+    }
+}
+
+#[test]
 fn an_unleashed_character_reaches_the_velocity_and_facing_that_it_wants_and_then_stops() {
     let database = people();
     let search = MotionSearch::new(&database).unleashed();

@@ -27,6 +27,7 @@ mod features;
 mod gait;
 mod played;
 mod recipe;
+mod rests;
 mod scaling;
 mod stand;
 
@@ -38,6 +39,7 @@ use played::PlayedClip;
 use rayon::prelude::*;
 use scaling::Scaling;
 use throng_asset::math::{Quat, Vec3, reflect, within};
+use throng_asset::motion::size_of;
 use throng_asset::{Error, Quiet, Report, Result};
 use throng_formats::database::{Database, EncodedDatabase};
 use throng_formats::{MirrorMap, Rig};
@@ -110,13 +112,15 @@ fn assemble(rig: &Rig, recipe: &DatabaseRecipe, warn: &dyn Fn(&str)) -> Result<E
         .into_iter()
         .collect::<Result<_>>()?;
 
+    let rests = rests::rests(&entries);
     let entries = Vec::from_iter(entries.into_iter().map(|(entry, _)| entry));
     let recorded = entries.iter().zip(&measured).filter(|(entry, _)| entries::is_recorded(entry));
-    let scaling = Scaling::new(recorded.flat_map(|(_, frames)| frames), &recipe.weights);
+    let scaling =
+        Scaling::new(recorded.flat_map(|(_, frames)| frames), &recipe.weights, size_of(rig));
     let mut frames = Vec::new();
-    for (entry, features) in entries.iter().zip(measured) {
+    for ((entry, features), rests) in entries.iter().zip(measured).zip(rests) {
         frames.extend((0..).zip(&features).map(|(frame, own)| IndexedFrame {
-            features: scaling.stored(own),
+            features: scaling.stored(own, rests.iter().any(|rest| rest.contains(&frame))),
             tags: entry.tags,
             is_candidate: entry.candidates().contains(&frame),
         }));

@@ -36,7 +36,7 @@ fn people_start_and_stop_on_their_paths_and_parts_of_a_run_add_up_to_it() {
     assert!(rows(&["--ids", "..1"]) + &rows(&["--ids", "1.."]) == rows(&[]));
     let person = table::read(&scratch, "out.csv").remove("0").unwrap();
     for (frame, hips) in person["hips"].iter().enumerate() {
-        let off = flat(*hips - Vec3::unit_x() * x_at(frame as f64 / 30.0)).mag();
+        let off = flat(*hips - Vec3::unit_x() * x_at(frame as f64 / 30.0));
         assert!(off < 0.25, "frame {frame}: the hips are {off} m from the path");
     }
     let toes = &person["leftToes"];

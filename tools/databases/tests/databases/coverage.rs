@@ -20,7 +20,7 @@ fn a_circle_covers_its_own_speed_and_turn() {
     );
     assert!(own.lacks().contains(&"right turns") && !own.lacks().contains(&"left turns"));
     let copied = coverage(&built([Excerpt::new(&turn)])).lacks();
-    assert!(!copied.contains(&"right turns") && !copied.contains(&"slow walks"));
+    assert!(!copied.contains(&"right turns") && !copied.contains(&"slow walks"), "{copied:?}");
     // The shortest stride turns on sliding feet.
     assert!(copied.contains(&"turning on the spot"));
 }

@@ -72,7 +72,7 @@ fn a_mirrored_entry_has_the_features_of_the_baked_mirror() {
     let mut baked = maps::mirror_clip(&rig().mirrors[0], rig(), own).unwrap();
     baked.info.name = "baked".to_owned();
     let database = built([Excerpt::new(own), Excerpt::new(&baked)]);
-    for stride in [1.0, 0.45] {
+    for stride in [1.0, 0.5] {
         let live = features(&database, |entry| entry.mirrored && entry.stride == stride);
         let baked = features(&database, |entry| entry.clip == "baked" && entry.stride == stride);
         assert_near(live.as_flattened(), baked.as_flattened(), 2e-3);
@@ -93,7 +93,7 @@ fn a_live_entry_has_the_features_of_the_baked_retarget() {
     let live =
         Excerpt { live: Some(LiveSource { rig: rig(), map: &map }), ..Excerpt::new(clip("walk")) };
     let database = build(&small.rig, &recipe([live, Excerpt::new(&baked)]), &Quiet).unwrap();
-    for way in [(false, 1.0), (true, 1.0), (true, 0.45)] {
+    for way in [(false, 1.0), (true, 1.0), (true, 0.5)] {
         let [live, baked] = [true, false].map(|is_live| {
             features(&database, |own| {
                 own.retarget.is_some() == is_live && (own.mirrored, own.stride) == way
@@ -125,6 +125,31 @@ fn the_standing_pose_is_even_and_keeps_short_strides_on_the_floor() {
             }
         }
     }
+}
+
+#[test]
+fn only_the_lasting_upright_stands_are_rests_or_else_the_longest() {
+    // Each stands for so many frames, and then walks off.
+    let [long, short] = [120, 50].map(|frames| {
+        let start = f64::from(frames) / 30.0;
+        let walk = |seconds: f64| RootKey { z: (seconds - start).max(0.0), ..RootKey::default() };
+        let mut clip = gliding(180, walk);
+        clip.info.name = frames.to_string();
+        clip
+    });
+    let rests = |clips: &[&Clip]| {
+        let plain =
+            |clip| Excerpt { mirror: false, copies: Some(vec![[0.5, 0.5]]), ..Excerpt::new(clip) };
+        let EncodedDatabase { record, words } = built(clips.iter().copied().map(plain));
+        let (index, mut frames) = (checked_index(&record, &words).unwrap(), 0..);
+        let count = |entry: &Entry| {
+            let own = frames.by_ref().take(entry.frames() as usize);
+            own.filter(|&frame| record.is_rest(index.features(frame))).count()
+        };
+        Vec::from_iter(record.entries.iter().map(count))
+    };
+    assert_eq!(rests(&[&long, &short, clip("idle"), clip("sit")]), [90, 0, 0, 0, 120, 0, 0, 0]);
+    assert_eq!(rests(&[&short]), [20, 0]);
 }
 
 #[test]

@@ -5,6 +5,7 @@ mod entries;
 mod features;
 
 use std::sync::LazyLock;
+use throng_asset::motion::{RootMode, extract_root};
 use throng_asset::{Asset, Clip, Quiet, RootKey};
 use throng_databases::{DatabaseRecipe, Excerpt, add_mirror_map, build, checked_index};
 use throng_formats::Rig;
@@ -12,6 +13,9 @@ use throng_formats::database::{EncodedDatabase, Entry, FEATURES};
 
 static FIGURE: LazyLock<Asset> = LazyLock::new(|| {
     let mut asset = throng_samples::humanoid::asset();
+    // The seat is behind the root, and a database needs the root under the hips.
+    let sit = asset.clips.iter_mut().find(|clip| clip.info.name == "sit").unwrap();
+    extract_root(&asset.rig, sit, RootMode::Smooth);
     add_mirror_map(&mut asset.rig, asset.clips.iter().flat_map(Clip::names));
     asset
 });

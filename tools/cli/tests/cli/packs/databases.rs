@@ -270,7 +270,11 @@ fn raw_captures_make_a_database_on_their_own_rig_and_on_others() {
         let databases = json!({"people": {"clips": ["*"]}});
         let pack = json!({"skeleton": corpus(skeleton), "clips": clips, "databases": databases});
         let run = build(&scratch, pack);
-        assert!(run.stdout.contains("lacks: turning on the spot;"), "{}", run.stdout);
+        assert!(
+            run.stdout.contains("m/s backwards") && !run.stdout.contains("lacks"),
+            "{}",
+            run.stdout
+        );
         assert!(!run.stderr.contains("floor"), "{}", run.stderr);
         assert_eq!(run.stderr.matches("BVH has no unit").count(), 6, "{}", run.stderr);
         assert!(run.stderr.contains("and 37 more of the files: BVH"), "{}", run.stderr);
