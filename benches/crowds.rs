@@ -1,12 +1,13 @@
-//! What bodies and lagging cost.
+//! What bodies, lagging and first searches cost.
 //!
 //! `cargo bench --bench crowds -- [ARCHIVE] [bodies|lag]` builds and poses 1,000 bodies with a
-//! program that layers, mirrors, matches and plants feet, and times culled walkers who lag.
+//! program that layers, mirrors, matches and plants feet, and times culled walkers who lag. With
+//! `spawn` it times instead the frame in which 10,000 characters of a motion search appear.
 
 use std::time::Instant;
 use throng::{
-    Archive, Body, Crowd, Feet, Layer, Limb, Locomotion, Mask, Matching, Program, ProgramBuilder,
-    Sliders, Waypoint,
+    Archive, Body, Crowd, Feet, Layer, Limb, Locomotion, Mask, Matching, MotionSearch, Program,
+    ProgramBuilder, Sliders, Waypoint,
 };
 use throng_asset::{Asset, Quiet};
 use throng_formats::Storage;
@@ -116,9 +117,64 @@ fn lag(archive: &Archive) -> Outcome<()> {
     Ok(())
 }
 
+/// Everyone spawns at once, goes their own way at 0 to 3 m/s for a second, and leaves. The first
+/// round only brings the memory in.
+fn spawn(archive: &Archive) -> Outcome<()> {
+    const PEOPLE: usize = 10_000;
+    let name = archive.database_names().next().ok_or("the archive has no motion database")?;
+    let mut program = Program::builder(&archive.skeleton());
+    program.motion_search(&MotionSearch::new(&archive.database(name, &[])?));
+    program.plant_feet(Feet::default());
+    let mut crowd = Crowd::builder(&program.build()?, PEOPLE).threads(1).build()?;
+    let mut palettes = crowd.new_buffer(0)?;
+    let velocity = |index: usize| {
+        let (sine, cosine) = (index as f32).sin_cos();
+        [sine, 0.0, cosine].map(|part| part * 3.0 * index as f32 / PEOPLE as f32)
+    };
+    for round in 0..6 {
+        let mut people = Vec::new();
+        for index in 0..PEOPLE {
+            people.push(crowd.spawn()?);
+            crowd.start_walking(
+                people[index],
+                Waypoint::at([0.0; 3]),
+                velocity(index),
+                index as u64,
+            )?;
+        }
+        let mut times = Vec::new();
+        for frame in 0..FRAMES {
+            for (index, &person) in people.iter().enumerate() {
+                let place = velocity(index).map(|part| part * frame as f32 / 60.0);
+                crowd.walk_to(person, Waypoint::at(place))?;
+            }
+            let start = Instant::now();
+            crowd.update(1.0 / 60.0, &mut palettes)?;
+            times.push(start.elapsed().as_secs_f64() * 1e9 / PEOPLE as f64);
+        }
+        let first = times[0];
+        times.sort_by(f64::total_cmp);
+        if round > 0 {
+            println!(
+                "{first:.0} ns each in the first frame, {:.0} in the median",
+                times[FRAMES / 2]
+            );
+        }
+        people.into_iter().try_for_each(|person| crowd.remove(person))?;
+    }
+    Ok(())
+}
+
 fn main() -> Outcome<()> {
     let words = Vec::from_iter(std::env::args().skip(1));
-    let mut asset = match words.iter().find(|word| word.ends_with(".throng")) {
+    let path = words.iter().find(|word| word.ends_with(".throng"));
+    if words.iter().any(|word| word == "spawn") {
+        return spawn(&match path {
+            Some(path) => Archive::read(path)?,
+            None => throng_bake::humanoid_with_takes().to_archive()?,
+        });
+    }
+    let mut asset = match path {
         Some(path) => {
             Asset::decode(&throng_formats::Archive::open(Storage::copy(&std::fs::read(path)?)?)?)?
         }

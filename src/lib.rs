@@ -102,6 +102,10 @@ struct GraphsManual;
 struct ContactsManual;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/motion-matching.md")]
+struct MotionMatchingManual;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/city.md")]
 struct CityManual;
 

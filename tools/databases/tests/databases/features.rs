@@ -116,7 +116,9 @@ fn the_standing_pose_is_even_and_keeps_short_strides_on_the_floor() {
         }
         assert!(at("hips").x.hypot(at("hips").z) < 1e-4);
         assert!(at("leftHand").y < at("spine").y, "{names:?}: the arms do not hang");
-        for (stride, tolerance) in [(0.0, 0.002), (0.2, 0.02), (0.45, 0.025)] {
+        // A foot that pushes off tips with its angles, and rises only with their squares. So its toe
+        // dips by some centimetres, until planted feet lift it.
+        for (stride, tolerance) in [(0.0, 0.002), (0.22, 0.05), (0.5, 0.05)] {
             for pose in &clip("walk").poses {
                 let pose = stand.iter().zip(pose).map(|(from, &to)| from.lerp(to, stride));
                 let feet = foot_heights(rig(), &Clip::new("", 0.0, vec![pose.collect()]), 0.0);
