@@ -64,7 +64,7 @@ fn the_body_is_turned_by_no_more_than_its_step_hides_and_never_faces_further_tha
         let cases = [
             (0.04, 0.0, 1.0, 0.984),
             (0.0, 0.02, 1.0, 1.01),
-            (0.0, 0.0, -2.0, -1.5708),
+            (0.0, 0.0, -2.0, -std::f32::consts::FRAC_PI_2),
             (1.0, 0.0, 0.1, 0.0891),
         ];
         for (metres, turn, before, after) in cases {

@@ -99,7 +99,7 @@ fn an_unleashed_character_reaches_the_velocity_and_facing_that_it_wants_and_then
         ([0.0, 0.0, -2.8], None, PI),
     ];
     for (simd, (velocity, given, heading)) in
-        Simd::supported().into_iter().flat_map(|simd| wishes.map(|wish| (simd, wish)))
+        Simd::supported().flat_map(|simd| wishes.map(|wish| (simd, wish)))
     {
         let mut crowd = builder.clone().simd(simd).build().unwrap();
         let (person, mut out) = (crowd.spawn().unwrap(), crowd.new_buffer(0).unwrap());

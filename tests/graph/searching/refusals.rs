@@ -75,9 +75,8 @@ fn a_program_has_one_sound_search_of_its_own_skeleton() {
 fn a_query_that_is_not_finite_is_refused_and_one_that_overflows_gives_a_finite_pose() {
     let database = people();
     let searches = [MotionSearch::new(&database), MotionSearch::new(&database).unleashed()];
-    for (search, simd) in searches
-        .iter()
-        .flat_map(|search| Simd::supported().into_iter().map(move |simd| (search, simd)))
+    for (search, simd) in
+        searches.iter().flat_map(|search| Simd::supported().map(move |simd| (search, simd)))
     {
         let builder =
             crowd_of(&database, search, true, 1).simd(simd).root_motion(RootMotion::Apply);

@@ -8,7 +8,7 @@ use super::rigs::Itinerary;
 use std::path::{Path, PathBuf};
 use throng_asset::Report;
 use throng_asset::json::{JsonNode, Object};
-use throng_formats::{Body, EncodedClip, MirrorMap, RetargetMap, Rig};
+use throng_formats::{Body, ClipEntry, EncodedClip, MirrorMap, RetargetMap, Rig};
 use throng_rigging::maps::{MirrorForm, retarget_map};
 
 /// A mirror map of the pack. An automatic one waits for the clips, whose names it pairs.
@@ -136,8 +136,14 @@ impl<'a> Borrower<'a, '_> {
 
 impl StoredMirror {
     pub fn build(&self, rig: &Rig, clips: &[EncodedClip], report: &dyn Report) -> MirrorMap {
-        let names = clips.iter().flat_map(|clip| super::indexing::names(&clip.entry));
+        let names = clips.iter().flat_map(|clip| names(&clip.entry));
         let form = self.form.clone().unwrap_or_else(|| MirrorForm::for_names(rig, names, report));
         MirrorMap { name: self.name.clone(), ..form.build(&rig.skeleton) }
     }
+}
+
+/// The names of a clip's events, markers and float tracks.
+pub(super) fn names(clip: &ClipEntry) -> impl Iterator<Item = &String> {
+    let cues = clip.info.events.iter().chain(&clip.info.markers);
+    cues.map(|cue| &cue.name).chain(&clip.floats)
 }

@@ -1,6 +1,7 @@
 //! Builds a pack's motion databases from its baked clips, or takes them from an earlier build.
 
 use super::bake::{ClipJob, decoded};
+use super::borrowed::names;
 use super::databases::{DatabasePlan, PlannedExcerpt};
 use super::previous::{Previous, database_hash};
 use rayon::prelude::*;
@@ -8,7 +9,7 @@ use std::collections::HashMap;
 use throng_asset::{Clip, Error, Report, Result};
 use throng_databases::{DatabaseRecipe, Excerpt, LiveSource};
 use throng_formats::database::{Database, EncodedDatabase};
-use throng_formats::{ClipEntry, EncodedClip, Rig};
+use throng_formats::{EncodedClip, Rig};
 
 /// Gives the rig the automatic mirror map, if a database needs one and the pack has none.
 pub(super) fn add_mirror_map(rig: &mut Rig, clips: &[EncodedClip], plans: &[DatabasePlan]) {
@@ -19,12 +20,6 @@ pub(super) fn add_mirror_map(rig: &mut Rig, clips: &[EncodedClip], plans: &[Data
         let entries = clips.iter().map(|clip| &clip.entry).chain(live);
         throng_databases::add_mirror_map(rig, entries.flat_map(names));
     }
-}
-
-/// The names of a clip's events, markers and float tracks.
-pub(super) fn names(clip: &ClipEntry) -> impl Iterator<Item = &String> {
-    let cues = clip.info.events.iter().chain(&clip.info.markers);
-    cues.map(|cue| &cue.name).chain(&clip.floats)
 }
 
 /// All of a build that its databases are made from.
