@@ -52,6 +52,7 @@ fn sampling(slots: usize) -> Tape {
         |bone| (bone, TrackSource::Keys { offset: 2 * bone as u32, short: true, stepped: false });
     let words = Arc::new(vec![0x2000_1000u32; 2 * BONES * FRAMES + 3]);
     let clip = ClipKeys {
+        groups: Vec::new(),
         words,
         stride: 2 * BONES,
         frames: FRAMES,

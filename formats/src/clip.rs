@@ -79,7 +79,7 @@ records! {
         pub bounds: [[f32; 3]; 2],
         /// The largest distance from the source that was measured when it was encoded, in metres.
         pub error: f32,
-        /// How the keys are stored; see [`crate::frames::CODEC`].
+        /// How the keys are stored: [`crate::frames::CODEC`] or [`crate::packed::CODEC`].
         pub codec: u32,
         /// The number of uniform frames.
         pub frames: u32,

@@ -4,6 +4,8 @@
 //! table of two words per track, the held values, the frames, and [`PADDING`] zero words, so that
 //! any key can be read as a whole vector. A channel with no track holds its default.
 
+use crate::packed::{self, Tables, TrackCounts};
+
 /// The number by which a clip names this codec.
 pub const CODEC: u32 = 1;
 /// A 16-bit rotation component is the real one times this.
@@ -76,6 +78,8 @@ pub enum Keys {
     Short,
     /// `f32` numbers in every frame.
     Full,
+    /// Bit fields of the [compact codec](packed).
+    Packed,
 }
 
 /// One row of a clip's track table.
@@ -87,7 +91,8 @@ pub struct Track {
     pub keys: Keys,
     /// Whether a key holds until the next frame.
     pub stepped: bool,
-    /// Words from the start of a frame, or of the held values, to its key.
+    /// Words from the start of a frame, or of the held values, to its key. For a packed track, its
+    /// index among those.
     pub offset: u32,
 }
 
@@ -117,12 +122,13 @@ pub struct TrackKeys {
 ///
 /// # Panics
 ///
-/// If a track has fewer keys than it needs.
+/// If a track has fewer keys than it needs, or is to be packed.
 pub fn pack(mut tracks: Vec<TrackKeys>, frames: usize) -> Vec<u32> {
     // Integers come first, so that a vector read of an `f32` key never takes them for denormals.
     tracks.sort_by_key(|track| (track.keys, track.channel));
     let mut words = vec![tracks.len() as u32, 0, 0];
     for track in &mut tracks {
+        assert_ne!(track.keys, Keys::Packed);
         if matches!(track.channel, Channel::Rotation(_)) {
             align_signs(&mut track.values);
         }
@@ -140,6 +146,20 @@ pub fn pack(mut tracks: Vec<TrackKeys>, frames: usize) -> Vec<u32> {
     }
     words.extend([0; PADDING]);
     words
+}
+
+/// Lays out a clip of the compact codec: some tracks as [`pack`] does, and the others as bit fields.
+pub fn pack_compact(
+    tracks: Vec<TrackKeys>,
+    packed: Vec<TrackCounts<Channel>>,
+    frames: usize,
+) -> Vec<u32> {
+    let stored = |TrackCounts { channel, ranges, counts }: TrackCounts<Channel>| TrackCounts {
+        channel: channel.to_word(),
+        ranges,
+        counts,
+    };
+    packed::pack(&Vec::from_iter(packed.into_iter().map(stored)), &pack(tracks, frames))
 }
 
 fn align_signs(keys: &mut [[f32; 4]]) {
@@ -165,60 +185,92 @@ fn push_key(words: &mut Vec<u32>, track: &TrackKeys, frame: usize) {
 /// A clip's bulk words, with a checked track table.
 #[derive(Clone, Debug)]
 pub struct Frames<'a> {
-    /// Every track; each key lies inside its frame, or inside the held values.
+    /// Every track; each key lies inside its frame, its group or the held values.
     pub tracks: Vec<Track>,
     /// Words from one frame to the next.
     pub stride: usize,
-    /// All frames, and the padding after them.
+    /// All frames, and all that follows them.
     pub words: &'a [u32],
+    /// Empty for the uniform codec.
+    pub packed: Tables,
     held: &'a [u32],
+    last: usize,
 }
 
 impl<'a> Frames<'a> {
-    /// Reads the track table of a clip with `frames` frames, `bones` bones and `floats` float
-    /// tracks. Gives `None` if the words are not such a clip.
-    pub fn read(words: &'a [u32], frames: usize, bones: usize, floats: usize) -> Option<Self> {
+    /// Reads the track table of a clip of either codec with `frames` frames, `bones` bones and `floats`
+    /// float tracks. Gives `None` if the words are not such a clip.
+    pub fn read(codec: u32, words: &'a [u32], [frames, bones, floats]: [usize; 3]) -> Option<Self> {
+        let (mut packed, words, keys) = match codec {
+            packed::CODEC => Tables::read(words)?,
+            _ => (Tables::default(), words, 0),
+        };
         let (counts, rest) = words.split_first_chunk::<COUNTS>()?;
         let [count, held, stride] = counts.map(|word| word as usize);
         let (table, rest) = rest.split_at_checked(count.checked_mul(2)?)?;
         let (held, words) = rest.split_at_checked(held)?;
-        if words.len() != stride.checked_mul(frames)?.checked_add(PADDING)? {
+        let uniform = stride.checked_mul(frames)?.checked_add(PADDING)?;
+        if words.len() != uniform.checked_add(keys)? {
             return None;
         }
-        let read_row = |&[channel, place]: &[u32; 2]| {
-            let flags = place >> OFFSET_BITS;
-            let keys = *[Keys::Held, Keys::Short, Keys::Full].get(flags as usize & 3)?;
-            let (channel, offset) =
-                (Channel::from_word(channel)?, place & ((1 << OFFSET_BITS) - 1));
-            let track = Track { channel, keys, stepped: flags & 4 != 0, offset };
-            let known = match channel {
+        packed.groups.iter_mut().for_each(|group| group.start += uniform);
+        let known = |word: u32| {
+            Channel::from_word(word).filter(|&channel| match channel {
                 Channel::Translation(bone) | Channel::Rotation(bone) | Channel::Scale(bone) => {
                     (bone as usize) < bones
                 }
                 Channel::Float(index) => (index as usize) < floats,
                 Channel::Root | Channel::Stance => true,
-            };
-            let room = if keys == Keys::Held { held.len() } else { stride };
-            (known && offset as usize + track.words() <= room).then_some(track)
+            })
         };
-        let tracks = table.as_chunks().0.iter().map(read_row).collect::<Option<_>>()?;
-        Some(Self { tracks, stride, words, held })
+        let read_row = |&[channel, place]: &[u32; 2]| {
+            let flags = place >> OFFSET_BITS;
+            let keys = *[Keys::Held, Keys::Short, Keys::Full].get(flags as usize & 3)?;
+            let offset = place & ((1 << OFFSET_BITS) - 1);
+            let track = Track { channel: known(channel)?, keys, stepped: flags & 4 != 0, offset };
+            let room = if keys == Keys::Held { held.len() } else { stride };
+            (offset as usize + track.words() <= room).then_some(track)
+        };
+        let packed_rows = packed.tracks.iter().zip(0..).map(|(own, offset)| {
+            Some(Track { channel: known(own.channel)?, keys: Keys::Packed, stepped: false, offset })
+        });
+        let tracks =
+            table.as_chunks().0.iter().map(read_row).chain(packed_rows).collect::<Option<_>>()?;
+        Some(Self { tracks, stride, words, packed, held, last: frames.saturating_sub(1) })
     }
 
-    /// One key of one of this clip's tracks, padded with zeros. A 16-bit rotation is not quite of
-    /// unit length.
+    /// One of this clip's tracks in one frame, padded with zeros. A rotation may have any length.
     ///
     /// # Panics
     ///
     /// If the frame is past the last.
     pub fn key(&self, track: &Track, frame: usize) -> [f32; 4] {
-        let row =
-            if track.keys == Keys::Held { self.held } else { &self.words[frame * self.stride..] };
+        let row = match track.keys {
+            Keys::Packed => return self.value(track, frame as f64).map(|number| number as f32),
+            Keys::Held => self.held,
+            Keys::Short | Keys::Full => &self.words[frame * self.stride..],
+        };
         let words = &row[track.offset as usize..][..track.words()];
         if track.keys == Keys::Short {
             let shorts: [i16; 4] = bytemuck::cast([words[0], words[1]]);
             return shorts.map(|short| f32::from(short) / ROTATION_SCALE);
         }
         std::array::from_fn(|index| words.get(index).map_or(0.0, |&word| f32::from_bits(word)))
+    }
+
+    /// As [`Frames::key`], at any place from the first frame to the last, as it is played there.
+    pub fn value(&self, track: &Track, place: f64) -> [f64; 4] {
+        let between = |place: f64, key: &dyn Fn(usize) -> [f64; 4]| {
+            let (from, share) = (key(place as usize), place.fract());
+            let to = if share > 0.0 && !track.stepped { key(place as usize + 1) } else { from };
+            std::array::from_fn(|part| from[part] + (to[part] - from[part]) * share)
+        };
+        if track.keys != Keys::Packed {
+            return between(place, &|frame| self.key(track, frame).map(f64::from));
+        }
+        let own = &self.packed.tracks[track.offset as usize];
+        let group = &self.packed.groups[own.group];
+        let place = place * (group.keys - 1) as f64 / self.last.max(1) as f64;
+        between(place, &|key| own.key(group, self.words, key))
     }
 }

@@ -15,6 +15,7 @@ pub mod frames;
 pub mod graph;
 mod local;
 mod maps;
+pub mod packed;
 mod reader;
 mod rig;
 mod storage;

@@ -125,11 +125,11 @@ impl Archive {
     /// A clip's keys. This reads its track table, and no frame.
     pub fn frames(&self, clip: usize) -> Result<Frames<'_>, FormatError> {
         let ClipEntry { info, floats, codec, frames, .. } = &self.clips[clip];
-        if *codec != CODEC {
+        if ![CODEC, crate::packed::CODEC].contains(codec) {
             return Err(FormatError::TooNew(format!("clip {:?} in codec {codec}", info.name)));
         }
         let bones = self.rig.skeleton.bones.len();
-        Frames::read(self.words(clip), *frames as usize, bones, floats.len())
+        Frames::read(*codec, self.words(clip), [*frames as usize, bones, floats.len()])
             .ok_or_else(|| damaged(format!("the tracks of clip {:?} are malformed", info.name)))
     }
 

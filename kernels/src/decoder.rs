@@ -1,11 +1,15 @@
 //! How to read a chosen list of tracks from every clip of a set.
 
 use crate::keys::{ClipKeys, PADDING, TrackSource};
+use crate::packed::GroupDecoder;
 use crate::{MAX_LANES, Quad};
+use std::ops::Range;
 use std::sync::Arc;
 
 /// How many neighbouring short keys are decoded in one go.
 pub(crate) const SPAN: usize = 4;
+/// A set with more bytes of keys than this does not stay in a core's own caches beside a crowd's state.
+const CACHED_BYTES: usize = 256 << 10;
 
 /// Reads the tracks that one sampler needs, from any clip of its set.
 pub(crate) struct Decoder {
@@ -18,6 +22,8 @@ pub(crate) struct Decoder {
     pub columns: Vec<f32>,
     /// The set's clips, and a last one that holds the defaults.
     pub clips: Vec<ClipDecoder>,
+    /// Whether keys must be asked for before they are read.
+    pub is_large: bool,
 }
 
 impl Decoder {
@@ -33,14 +39,17 @@ impl Decoder {
             stride: 0,
             frames: 1,
             duration: 0.0,
+            groups: Vec::new(),
             tracks: Vec::new(),
         };
+        let bytes = clips.iter().map(|clip| size_of_val((*clip.words).as_ref()));
         let mut decoder = Self {
             moving,
             held: defaults.len() - moving,
             rows: Vec::new(),
             columns: Vec::new(),
             clips: Vec::new(),
+            is_large: bytes.fold(0, usize::saturating_add) > CACHED_BYTES,
         };
         for clip in clips.iter().chain([&blank]) {
             let mut sources =
@@ -50,7 +59,7 @@ impl Decoder {
             }
             decoder.rows.extend(sources[moving..].iter().map(|source| match source {
                 TrackSource::Held(value) => *value,
-                TrackSource::Keys { .. } => unreachable!("a track with keys is classed as moving"),
+                _ => unreachable!("a track with keys is classed as moving"),
             }));
             decoder.clips.push(ClipDecoder::new(clip, &sources[..moving], decoder.staged()));
         }
@@ -70,13 +79,13 @@ impl Decoder {
         decoder
     }
 
-    /// The quads of one lane's staging row. A span may run over the last track.
+    /// The tracks that one slot's staging has room for. A span may run over the last track.
     pub fn staged(&self) -> usize {
         (self.moving + SPAN - 1).next_multiple_of(SPAN)
     }
 }
 
-/// A key's offset in its frame, and its place in the staging row.
+/// A key's offset in its frame, and its place among the tracks.
 type KeyMove = (u32, u32);
 
 /// Reads those tracks from one clip.
@@ -90,12 +99,15 @@ pub(crate) struct ClipDecoder {
     pub full: [Box<[KeyMove]>; 2],
     /// The tracks that move in the set but not in this clip.
     pub held: Box<[(u32, Quad)]>,
-    /// The quads of a row that the moves write into.
-    pub staged: usize,
+    pub groups: Box<[GroupDecoder]>,
+    /// Whether it has anything but spans, interpolated `f32` keys and held tracks.
+    pub has_others: bool,
+    /// The words of a frame that the moves read.
+    pub used: Range<usize>,
     words: BorrowedWords,
-    stride: usize,
+    pub stride: usize,
     /// Words from a frame to the one that it is interpolated with.
-    step: usize,
+    pub step: usize,
 }
 
 /// A clip's words, without a dynamic call to find them for every character.
@@ -118,6 +130,7 @@ impl ClipDecoder {
             let mut count = 1;
             match source {
                 TrackSource::Held(value) => held.push((place as u32, value)),
+                TrackSource::Packed { .. } => {}
                 TrackSource::Keys { offset, short, stepped } => {
                     let fits = |words: usize| offset as usize + words <= clip.stride + PADDING;
                     assert!(fits(4) && place + SPAN <= staged, "a key lies outside its frame");
@@ -142,39 +155,47 @@ impl ClipDecoder {
         }
         let last = if clip.duration > 0.0 { clip.frames - 1 } else { 0 };
         let rate = if last > 0 { last as f32 / clip.duration } else { 0.0 };
+        let groups = GroupDecoder::all(clip, sources, last);
+        let moves = spans.iter().chain(shorts.iter().chain(&fulls).flatten());
+        let offsets = moves.map(|&(offset, _)| offset as usize);
+        let end = offsets.clone().max().map_or(0, |last| (last + 2 * SPAN).min(clip.stride));
         Self {
+            used: offsets.min().unwrap_or(0)..end,
+            has_others: !(groups.is_empty()
+                && fulls[1].is_empty()
+                && shorts.iter().all(Vec::is_empty)),
+            groups,
             timing: [rate, last as f32, last.saturating_sub(1) as f32, 0.0],
             spans: spans.into(),
             short: shorts.map(Vec::into_boxed_slice),
             full: fulls.map(Vec::into_boxed_slice),
             held: held.into(),
-            staged,
             words: BorrowedWords { slice: (*clip.words).as_ref(), _owner: clip.words.clone() },
             stride: clip.stride,
             step: last.min(1) * clip.stride,
         }
     }
 
-    /// Whether every move reads inside a frame of `words`, and writes inside a row of `quads`.
-    pub fn stays_inside(&self, words: usize, quads: usize) -> bool {
+    /// Whether every move reads inside a frame of `words`, and writes one of so many tracks.
+    pub fn stays_inside(&self, words: usize, tracks: usize) -> bool {
         let fit = |moves: &[KeyMove], read: usize, written: usize| {
             moves.iter().all(|&(offset, place)| {
-                offset as usize + read <= words && place as usize + written <= quads
+                offset as usize + read <= words && place as usize + written <= tracks
             })
         };
+        let packed = self.groups.iter().flat_map(|group| &group.tracks);
         fit(&self.spans, 2 * SPAN, SPAN)
             && self.short.iter().all(|moves| fit(moves, 2, 1))
             && self.full.iter().all(|moves| fit(moves, 4, 1))
-            && self.held.iter().all(|&(place, _)| (place as usize) < quads)
+            && self.held.iter().all(|&(place, _)| (place as usize) < tracks)
+            && packed.flat_map(|own| own.places).all(|place| (place as usize) < tracks)
     }
 
-    /// A frame and the next, each with [`PADDING`] words after it.
+    /// All the clip's words. [`PADDING`] of them follow its last frame.
     #[inline(always)]
-    pub fn frames(&self, frame: usize) -> (&[u32], &[u32]) {
+    pub fn words(&self) -> &[u32] {
         // SAFETY: the slice was borrowed from the owner, which is kept alive and is never moved
         // or borrowed mutably.
-        let both = &unsafe { &*self.words.slice }[frame * self.stride..]
-            [..self.step + self.stride + PADDING];
-        (&both[..self.stride + PADDING], &both[self.step..])
+        unsafe { &*self.words.slice }
     }
 }

@@ -74,6 +74,15 @@ impl Level {
         }
     }
 
+    /// The narrowest level that has lanes for so many characters, and gives the same bits as this one.
+    pub(crate) fn narrowed(self, _characters: usize) -> Self {
+        #[cfg(target_arch = "x86_64")]
+        if self.0 == Instructions::Avx512 && _characters <= 8 {
+            return Self(Instructions::Avx2);
+        }
+        self
+    }
+
     /// The only place that names the AVX lane types, so they are used only once detected.
     #[inline]
     pub(crate) fn dispatch(self, task: impl Task) {

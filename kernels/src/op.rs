@@ -1,21 +1,23 @@
 //! The instruction set: which kernels a tape can call, and on operands of which widths.
 
-use crate::arithmetic::{clock, dual, ground, matrix, quat, trig, vector};
+use crate::arithmetic::{clock, dual, ground, matrix, quat, rigid, trig, vector};
 use crate::lanes::Lanes;
 use crate::registers::{Quarters, Registers};
+
+pub(crate) const MOST_OPERANDS: usize = 5;
 
 /// One call of a kernel. Operands are indices of registers, or of a tape's fixed numbers.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Call {
     pub out: u32,
-    pub operands: [u32; 4],
+    pub operands: [u32; MOST_OPERANDS],
 }
 
 /// A [`Call`] in the form that is quickest to run.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct ReadyCall {
     out: Quarters,
-    operands: [Quarters; 4],
+    operands: [Quarters; MOST_OPERANDS],
 }
 
 impl From<Call> for ReadyCall {
@@ -76,7 +78,7 @@ macro_rules! kernels {
         }
     };
     (@Lanes $width:literal, $index:expr, $fixed:ident, $registers:ident) => {
-        $registers.operand::<$width>($index)
+        *$registers.operand::<$width>($index)
     };
     (@Fixed $width:literal, $index:expr, $fixed:ident, $registers:ident) => {
         $fixed[$index.index() as usize..].first_chunk::<$width>().expect("the tape holds its own numbers")
@@ -158,6 +160,11 @@ kernels! {
     ComposeFixed(Lanes 12, Fixed 12) -> 12 = matrix::compose_fixed;
     ComposeMoved(Lanes 12, Fixed 12, Lanes 3) -> 12 = matrix::compose_moved;
     ComposeMatrix(Lanes 12, Lanes 12) -> 12 = matrix::compose_matrix;
+    Rigid(Lanes 12, Lanes 4) -> 16 = rigid::join;
+    RigidTurn(Lanes 16, Lanes 4, Fixed 10) -> 16 = rigid::compose_turn;
+    RigidCompose(Lanes 16, Lanes 4, Fixed 4, Lanes 3, Lanes 3) -> 16 = rigid::compose;
+    FixedHinge(Lanes 16, Lanes 4, Fixed 7) -> 16 = rigid::fixed_hinge;
+    Hinge(Lanes 16, Lanes 4, Fixed 4, Lanes 3) -> 16 = rigid::hinge;
     Columns(Lanes 12) -> 12 = matrix::columns;
     SquareColumns(Lanes 12) -> 16 = matrix::square_columns;
 }

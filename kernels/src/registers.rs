@@ -66,18 +66,29 @@ impl<L: Lanes, const TRUSTED: bool> Registers<'_, L, TRUSTED> {
     }
 
     #[inline(always)]
-    pub fn operand<const N: usize>(&self, first: Quarters) -> [L; N] {
+    pub fn operand<const N: usize>(&self, first: Quarters) -> &[L; N] {
         self.check::<N>(first.index());
         // SAFETY: as in `get`; quarters are always those of a whole index.
-        unsafe { *self.0.as_ptr().byte_add(first.bytes::<L>()).cast() }
+        unsafe { &*self.0.as_ptr().byte_add(first.bytes::<L>()).cast() }
     }
 
     #[inline(always)]
     pub fn set_result<const N: usize>(&mut self, first: Quarters, vectors: [L; N]) {
-        self.check::<N>(first.index());
+        self.set_part::<N, 0>(first, vectors);
+    }
+
+    /// Sets those registers of a result that follow its first `SKIPPED`.
+    #[inline(always)]
+    pub fn set_part<const N: usize, const SKIPPED: usize>(
+        &mut self,
+        first: Quarters,
+        vectors: [L; N],
+    ) {
+        self.check::<N>(first.index() + SKIPPED as u32);
+        let result = self.0.as_mut_ptr().wrapping_byte_add(first.bytes::<L>());
         for i in 0..N {
             // SAFETY: as in `operand`.
-            unsafe { self.0.as_mut_ptr().byte_add(first.bytes::<L>()).add(i).write(vectors[i]) };
+            unsafe { result.add(SKIPPED + i).write(vectors[i]) };
         }
     }
 

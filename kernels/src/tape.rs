@@ -1,9 +1,9 @@
 //! A tape: a flat list of steps on registers, which `compile` makes and `run` plays.
 
-use crate::MAX_LANES;
 use crate::decoder::Decoder;
 use crate::keys::TrackShape;
 use crate::op::{Call, Kernel, ReadyCall, Transfer};
+use crate::registers::Quarters;
 use crate::varied::Variants;
 use std::ops::Range;
 use std::sync::Arc;
@@ -20,8 +20,8 @@ pub struct Tape {
     pub(crate) constants: Vec<f32>,
     /// Those of the first registers that differ between variants, each with its first.
     pub(crate) varied: Vec<(u32, Variants)>,
-    /// If a vector holds all variants, the same register by register, for a shuffle to pick from.
-    pub(crate) few_varied: Vec<(u32, [f32; MAX_LANES])>,
+    /// If a vector holds all variants, the same for a shuffle to pick from.
+    pub(crate) few_varied: FewVaried,
     /// How many variants every one of those has.
     pub(crate) variants: usize,
     /// Whether it runs several blocks side by side; see [`Tape::bundled`].
@@ -37,6 +37,15 @@ pub struct Tape {
     /// The quads of the state that it may change, from the lowest up.
     pub(crate) saved_quads: Vec<usize>,
     pub(crate) calls: usize,
+}
+
+/// Registers that differ between variants, four at a time.
+#[derive(Default)]
+pub(crate) struct FewVaried {
+    /// The first of each four.
+    pub firsts: Vec<u32>,
+    /// A vector of [`crate::MAX_LANES`] variants for each register, and one of padding.
+    pub numbers: Vec<f32>,
 }
 
 /// How many blocks a bundled tape runs side by side.
@@ -103,7 +112,32 @@ pub(crate) struct Sampler {
 
 /// A step of the loop that makes and writes an output.
 #[derive(Clone, Debug)]
+#[repr(u8)]
 pub(crate) enum PaletteStep {
+    /// A call of [`Kernel::FixedHinge`], with its parent and its rotation.
+    FixedHinge {
+        out: Quarters,
+        operands: [Quarters; 2],
+        fixed: [f32; 7],
+    },
+    /// A call of [`Kernel::Hinge`], with its parent, rotation and joint.
+    Hinge {
+        out: Quarters,
+        operands: [Quarters; 3],
+        bind: [f32; 4],
+    },
+    /// A call of [`Kernel::RigidTurn`], with its parent and its rotation.
+    RigidTurn {
+        out: Quarters,
+        operands: [Quarters; 2],
+        fixed: [f32; 10],
+    },
+    /// A call of [`Kernel::RigidCompose`], with its parent, rotation, joint and offset.
+    Rigid {
+        out: Quarters,
+        operands: [Quarters; 4],
+        bind: [f32; 4],
+    },
     /// A bone's model matrix, and then that times a fixed matrix.
     Entry {
         bone: Bone,
@@ -118,8 +152,13 @@ pub(crate) enum PaletteStep {
     },
     /// One of the other kernels that an output may call for every bone.
     Other(Kernel, ReadyCall),
+    /// Writes a whole cache line of each row.
     Write {
-        quads: [u32; 4],
+        quads: [Quarters; 4],
+        line: u32,
+    },
+    WriteTail {
+        quads: [Quarters; 4],
         line: u32,
         bytes: u32,
     },

@@ -47,6 +47,7 @@ impl TrackSet {
                         assert!(*offset as usize + usize::from(*short) < clip.stride);
                         Class::Moving
                     }
+                    TrackSource::Packed { .. } => Class::Moving,
                     TrackSource::Held(value) => {
                         *value = tidy(shapes[*track], *value, defaults[*track]);
                         if *value == defaults[*track] { Class::Fixed } else { Class::Held }

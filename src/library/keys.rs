@@ -5,7 +5,8 @@ use crate::Result;
 use std::sync::Arc;
 use throng_formats::Local;
 use throng_formats::frames::{Channel, Frames, Keys, Track};
-use throng_kernels::{ClipKeys, Quad, TrackSet, TrackShape, TrackSource};
+use throng_formats::packed::{Group, PackedTrack, Ranges};
+use throng_kernels::{ClipKeys, KeyGroup, Quad, TrackSet, TrackShape, TrackSource};
 
 /// A root track that stays within this many metres and radians of a line is that line.
 const STRAIGHT: f32 = 5e-5;
@@ -32,7 +33,9 @@ fn frames_of(clip: &Clip) -> Result<Frames<'_>> {
 
 fn clip_keys(clip: &Clip, frames: &Frames, tracks: Vec<(usize, TrackSource)>) -> ClipKeys {
     let skipped = clip.archive.contents().words(clip.index).len() - frames.words.len();
+    let group = |&Group { start, stride, keys }: &Group| KeyGroup { start, stride, keys };
     ClipKeys {
+        groups: frames.packed.groups.iter().map(group).collect(),
         words: Arc::new(FrameWords { clip: clip.clone(), skipped }),
         stride: frames.stride,
         frames: clip.frame_count(),
@@ -44,6 +47,12 @@ fn clip_keys(clip: &Clip, frames: &Frames, tracks: Vec<(usize, TrackSource)>) ->
 fn source(frames: &Frames, track: &Track) -> TrackSource {
     match track.keys {
         Keys::Held => TrackSource::Held(frames.key(track, 0)),
+        Keys::Packed => {
+            let PackedTrack { group, first_bit, ranges, .. } =
+                frames.packed.tracks[track.offset as usize];
+            let Ranges { widths, least, step } = ranges;
+            TrackSource::Packed { group, first_bit, widths, least, step }
+        }
         keys => TrackSource::Keys {
             offset: track.offset,
             short: keys == Keys::Short,

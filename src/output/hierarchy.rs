@@ -1,6 +1,7 @@
 //! Model transforms, recorded only when an output asks for them.
 
 use super::per_body::PerBody;
+use super::rigid::{ROUNDING, RigidLink};
 use crate::affine::Affine;
 use crate::pose::{Joint, Pose};
 use std::collections::HashMap;
@@ -8,15 +9,15 @@ use std::hash::Hash;
 use throng_formats::Local;
 use throng_kernels::{Dual, Matrix, Vector};
 
-/// Constants that differ by less than this share are the same but for rounding.
-const ROUNDING: f64 = 2e-6;
-
 /// A form in which transforms are multiplied. A product is `None` if the form cannot hold it.
 pub(super) trait ModelTransform: Copy + Eq + Hash {
     /// The share of a scale that may be dropped.
     const SLACK: f64;
     fn then(self, local: Joint) -> Option<Self>;
     fn then_constant(self, constant: &PerBody<Affine>) -> Option<Self>;
+    fn of_link(_link: &RigidLink) -> Option<Self> {
+        None
+    }
 }
 
 impl ModelTransform for Matrix {
@@ -28,6 +29,10 @@ impl ModelTransform for Matrix {
 
     fn then_constant(self, constant: &PerBody<Affine>) -> Option<Self> {
         Some(self.times_varied(&Vec::from_iter(constant.values().map(|own| own.to_f32()))))
+    }
+
+    fn of_link(link: &RigidLink) -> Option<Self> {
+        Some(link.matrix())
     }
 }
 
@@ -51,12 +56,16 @@ impl ModelTransform for Dual {
 struct Split<T> {
     varying: T,
     constant: PerBody<Affine>,
+    /// Present as long as the bones above could all go the short way. Its matrix is `varying`.
+    link: Option<RigidLink>,
 }
 
 pub(super) struct Hierarchy<'a, T> {
     pose: &'a Pose,
     top: Split<T>,
     bones: Vec<Option<Split<T>>>,
+    /// For each bone, the factor of the product that will be asked for first.
+    factors: Vec<PerBody<Affine>>,
     /// The last product that was made of each varying transform.
     products: HashMap<T, (PerBody<Affine>, T)>,
 }
@@ -64,16 +73,26 @@ pub(super) struct Hierarchy<'a, T> {
 impl<'a, T: ModelTransform> Hierarchy<'a, T> {
     /// The pose under a transform that is applied to all of it.
     pub fn new(pose: &'a Pose, origin: T) -> Self {
-        let top = Split { varying: origin, constant: PerBody::identity() };
-        Self { pose, top, bones: vec![None; pose.joints.len()], products: HashMap::new() }
+        let top = Split { varying: origin, constant: PerBody::identity(), link: None };
+        let (bones, factors) =
+            (vec![None; pose.joints.len()], vec![PerBody::identity(); pose.joints.len()]);
+        Self { pose, top, bones, factors, products: HashMap::new() }
+    }
+
+    /// Takes the [short way](super::rigid) from the origin's link to these products of bones and factors.
+    pub fn leading_to(mut self, origin: RigidLink, products: &[(usize, PerBody<Affine>)]) -> Self {
+        self.top.link = Some(origin);
+        products.iter().rev().for_each(|(bone, factor)| self.factors[*bone] = factor.clone());
+        self
     }
 
     /// A bone's model transform times a constant one.
     pub fn product(&mut self, bone: usize, factor: &PerBody<Affine>) -> Option<T> {
-        let Split { varying, constant } = self.split(bone)?;
+        let Split { varying, constant, .. } = self.split(bone)?;
         let constant = constant.times(factor);
         // In a palette, a bone that stays at rest has the same entry as the bone above it.
         match self.products.get(&varying) {
+            _ if PerBody::identity().is_near(&constant, ROUNDING) => Some(varying),
             Some((known, product)) if known.is_near(&constant, ROUNDING) => Some(*product),
             _ => {
                 let product = varying.then_constant(&constant)?;
@@ -89,14 +108,16 @@ impl<'a, T: ModelTransform> Hierarchy<'a, T> {
             Vec::from_iter(tree.lineage(bone).take_while(|&link| self.bones[link].is_none()));
         for &link in missing.iter().rev() {
             let above = tree.parent(link).and_then(|parent| self.bones[parent].as_ref());
-            self.bones[link] = Some(above.unwrap_or(&self.top).then(&self.pose.joints[link])?);
+            self.bones[link] = Some(
+                above.unwrap_or(&self.top).then(&self.pose.joints[link], &self.factors[link])?,
+            );
         }
         self.bones[bone].clone()
     }
 }
 
 impl<T: ModelTransform> Split<T> {
-    fn then(&self, local: &Joint) -> Option<Self> {
+    fn then(&self, local: &Joint, factor: &PerBody<Affine>) -> Option<Self> {
         let uniform = local.scale.for_each_variant().and_then(|scales| {
             let scales = scales.into_iter().map(|scale| uniform_scale(scale, T::SLACK));
             scales.collect::<Option<_>>().map(PerBody::new)
@@ -105,19 +126,25 @@ impl<T: ModelTransform> Split<T> {
             (Some(known), Some(scale)) => {
                 let even =
                     |&known: &Local, &scale: &f32| Local { scale: [scale; 3], ..known }.into();
-                Self {
-                    varying: self.varying,
-                    constant: self.constant.times(&known.join(&scale, even)),
-                }
+                let own = known.join(&scale, even);
+                let link = self.link.as_ref().map(|link| link.times(&own));
+                Self { varying: self.varying, constant: self.constant.times(&own), link }
             }
             (Some(known), None) => {
                 let constant = self.constant.times(&known.map(|&own| own.into()));
                 Self {
                     varying: self.varying.then_constant(&constant)?,
                     constant: PerBody::identity(),
+                    link: None,
                 }
             }
             (None, uniform) => {
+                if let Some((link, scale)) = self.link.as_ref().zip(uniform.as_ref())
+                    && let Some((link, constant)) =
+                        link.then(&self.constant, (local, scale), factor)
+                {
+                    return Some(Self { varying: T::of_link(&link)?, constant, link: Some(link) });
+                }
                 let constant = self.constant.map(Affine::similarity);
                 // A uniform scale commutes with the rotations below it, so it can wait.
                 let (scale, waiting) = uniform
@@ -127,7 +154,7 @@ impl<T: ModelTransform> Split<T> {
                 let scaling = |above: &Local, &own: &f32| {
                     Affine::scaling(f64::from(above.scale[0]) * f64::from(own))
                 };
-                Self { varying, constant: constant.join(&waiting, scaling) }
+                Self { varying, constant: constant.join(&waiting, scaling), link: None }
             }
         })
     }

@@ -5,6 +5,7 @@ mod hierarchy;
 mod layout;
 mod per_body;
 mod record;
+mod rigid;
 
 pub use buffer::{AlignedBuffer, Buffer};
 pub use layout::{Engine, Format, Layout};

@@ -27,6 +27,15 @@ impl<T: Copy + PartialEq> PerBody<T> {
         self.0.iter()
     }
 
+    pub fn first(&self) -> &T {
+        &self.0[0]
+    }
+
+    /// The first value, if all others are alike.
+    pub fn shared(&self, is_alike: impl Fn(T, T) -> bool) -> Option<T> {
+        self.values().all(|&other| is_alike(self.0[0], other)).then_some(self.0[0])
+    }
+
     pub fn map<U: Copy + PartialEq>(&self, change: impl Fn(&T) -> U) -> PerBody<U> {
         PerBody::new(self.values().map(change).collect())
     }

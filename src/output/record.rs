@@ -3,6 +3,7 @@
 use super::hierarchy::Hierarchy;
 use super::layout::{Content, Format, Layout};
 use super::per_body::PerBody;
+use super::rigid::RigidLink;
 use crate::affine::Affine;
 use crate::pose::{Joint, Model, Pose, World};
 use crate::{Body, Error, Result};
@@ -51,7 +52,17 @@ fn record(
     let top = Matrix::from(layout.axes.to_f32()).compose(translation, rotation, origin.scale);
     let dual_top =
         Dual::from([0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 0.0]).compose(translation, rotation);
-    let (mut matrices, mut duals) = (Hierarchy::new(pose, top), Hierarchy::new(pose, dual_top));
+    // A matrix takes points from the layout's axes, too.
+    let back = match layout.format {
+        Format::DualQuaternion | Format::PositionRotation => PerBody::identity(),
+        _ if matches!(layout.content, Content::Bounds(_)) => PerBody::identity(),
+        _ => PerBody::same(layout.axes.inverse()),
+    };
+    let entries =
+        &Vec::from_iter(entries.iter().map(|(bone, factor)| (*bone, factor.times(&back))));
+    let link = RigidLink::top(top, &layout.axes, rotation, size);
+    let mut matrices = Hierarchy::new(pose, top).leading_to(link, entries);
+    let mut duals = Hierarchy::new(pose, dual_top);
     let mut matrix = |bone, factor: &_| matrices.product(bone, factor).unwrap_or(top);
     let mut writer = Writer { layout, row, half: None };
     match (&layout.content, layout.format) {
@@ -91,12 +102,7 @@ fn record(
                 );
             }
         }
-        _ => {
-            let back = PerBody::same(layout.axes.inverse());
-            entries
-                .iter()
-                .for_each(|(bone, factor)| writer.matrix(matrix(*bone, &factor.times(&back))));
-        }
+        _ => entries.iter().for_each(|(bone, factor)| writer.matrix(matrix(*bone, factor))),
     }
     writer.finish();
     Ok(())

@@ -5,5 +5,6 @@ pub(crate) mod dual;
 pub(crate) mod ground;
 pub(crate) mod matrix;
 pub(crate) mod quat;
+pub(crate) mod rigid;
 pub(crate) mod trig;
 pub(crate) mod vector;

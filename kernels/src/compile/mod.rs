@@ -8,7 +8,7 @@ use crate::MAX_LANES;
 use crate::keys::TrackShape;
 use crate::op::{Call, Kernel, Operand, Transfer};
 use crate::record::{Action, Recording, SharedConstants, capture, with};
-use crate::tape::{PaletteStep, Sampler, Step, Tape};
+use crate::tape::{FewVaried, PaletteStep, Sampler, Step, Tape};
 use crate::tracks::Class;
 use crate::varied::Variants;
 use allocate::Allocation;
@@ -209,13 +209,20 @@ fn check_inputs(recording: &Recording) {
 }
 
 /// Each register's numbers for all variants, or nothing if there are too many for one vector.
-fn few_varied(varied: &[(u32, Variants)]) -> Vec<(u32, [f32; MAX_LANES])> {
-    let are_few = varied.iter().all(|(_, own)| own.len() <= MAX_LANES);
-    let registers = varied.iter().filter(|_| are_few).flat_map(|(first, own)| {
-        (0..own.width)
-            .map(move |part| (first + part as u32, std::array::from_fn(|at| own.variant(at)[part])))
-    });
-    registers.collect()
+fn few_varied(varied: &[(u32, Variants)]) -> FewVaried {
+    let mut few = FewVaried::default();
+    if varied.iter().any(|(_, own)| own.len() > MAX_LANES) {
+        return few;
+    }
+    for (first, own) in varied {
+        few.firsts.extend((0..own.width).step_by(4).map(|part| first + part as u32));
+        for part in 0..own.width.next_multiple_of(4) {
+            let number = |variant: usize| own.variant(variant).get(part).copied().unwrap_or(0.0);
+            few.numbers.extend((0..MAX_LANES).map(number));
+        }
+    }
+    few.numbers.extend([0.0; MAX_LANES]);
+    few
 }
 
 /// As few of some quads as lie in all their cache lines, wherever a row starts. A line holds four

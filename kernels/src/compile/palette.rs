@@ -1,6 +1,7 @@
 //! Gathers the steps that make and write an output into one run, and fuses the commonest pair.
 
 use crate::op::{Call, Kernel, Transfer};
+use crate::registers::Quarters;
 use crate::tape::{Bone, Factor, PaletteStep, Step, Translation};
 
 impl PaletteStep {
@@ -18,11 +19,33 @@ impl PaletteStep {
 
     /// The step for a call, if a palette's loop has one.
     pub fn of_kernel(kernel: Kernel, call: Call, fixed: &[f32]) -> Option<Self> {
-        let Call { out, operands: [parent, second, rotation, _] } = call;
+        let Call { out, operands: [parent, second, rotation, ..] } = call;
+        let ready = call.operands.map(Quarters::of);
+        let third = || fixed.get(call.operands[2] as usize..);
         let (numbers, bone) = (fixed.get(second as usize..), |translation| {
             Self::Bone(Bone { out, parent, rotation, translation })
         });
         match kernel {
+            Kernel::FixedHinge => Some(Self::FixedHinge {
+                out: Quarters::of(out),
+                operands: [ready[0], ready[1]],
+                fixed: *third()?.first_chunk()?,
+            }),
+            Kernel::Hinge => Some(Self::Hinge {
+                out: Quarters::of(out),
+                operands: [ready[0], ready[1], ready[3]],
+                bind: *third()?.first_chunk()?,
+            }),
+            Kernel::RigidTurn => Some(Self::RigidTurn {
+                out: Quarters::of(out),
+                operands: [ready[0], ready[1]],
+                fixed: *third()?.first_chunk()?,
+            }),
+            Kernel::RigidCompose => Some(Self::Rigid {
+                out: Quarters::of(out),
+                operands: [ready[0], ready[1], ready[3], ready[4]],
+                bind: *third()?.first_chunk()?,
+            }),
             Kernel::Compose => Some(bone(Translation::Register(second))),
             Kernel::ComposeTurn => Some(bone(Translation::Fixed(*numbers?.first_chunk()?))),
             Kernel::ComposeFixed | Kernel::ComposeMoved => {
@@ -41,7 +64,14 @@ impl PaletteStep {
     /// The step for a write, with its output.
     pub fn of_transfer(transfer: Transfer, call: Call) -> Option<(Self, usize)> {
         let Transfer::Write { output, offset, bytes } = transfer else { return None };
-        Some((Self::Write { quads: call.operands, line: offset / 64, bytes }, output as usize))
+        let (quads, line) =
+            (std::array::from_fn(|at| Quarters::of(call.operands[at])), offset / 64);
+        let step = if bytes == 64 {
+            Self::Write { quads, line }
+        } else {
+            Self::WriteTail { quads, line, bytes }
+        };
+        Some((step, output as usize))
     }
 
     /// Adds this step to the run that ends `steps`, if that may be joined and writes `output`.

@@ -67,6 +67,11 @@ pub(crate) trait Lanes:
     /// `from` must be valid for reading that many.
     unsafe fn load_shorts(from: *const u32) -> Self;
 
+    /// Reads a bit field for each lane, as a whole number that is still shifted to its place. A group's
+    /// fields lie in the sixteen bytes that `window` gives for its index. The bits of `picks` are
+    /// the indices of the four bytes that hold each field, and `masks` its bits among those.
+    fn load_fields<'a>(window: impl Fn(usize) -> &'a Quad, picks: Self, masks: Self) -> Self;
+
     /// Stores past the cache where the CPU can. Call [`Lanes::fence`] before anything else
     /// touches the memory.
     ///

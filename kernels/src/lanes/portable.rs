@@ -90,6 +90,16 @@ impl Lanes for f32x4 {
     }
 
     #[inline(always)]
+    fn load_fields<'a>(window: impl Fn(usize) -> &'a Quad, picks: Self, masks: Self) -> Self {
+        // SSE2 has no shuffle of bytes. The four are neighbours, so the first one's index finds them.
+        let bytes: &[u8; 16] = bytemuck::cast_ref(window(0));
+        let words: [i32; 4] = cast::<_, [u32; 4]>(picks).map(|pick| {
+            bytemuck::pod_read_unaligned(&bytes[usize::from(pick as u8).min(12)..][..4])
+        });
+        f32x4::from_i32x4(i32x4::from(words) & cast::<_, i32x4>(masks))
+    }
+
+    #[inline(always)]
     unsafe fn stream(self, to: *mut Self) {
         // SAFETY: the caller gives an aligned, writable pointer; every x86-64 CPU has SSE.
         unsafe {

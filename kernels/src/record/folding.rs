@@ -43,7 +43,7 @@ impl SharedConstants {
 
 /// The most numbers that a kernel gives, and that it takes in all.
 const WIDEST_RESULT: usize = 16;
-const MOST_OPERANDS: usize = 32;
+const MOST_TAKEN: usize = 32;
 
 /// Runs a kernel on the numbers that `operand` gives for each place, at the one level that every
 /// CPU has. Zeros follow the result.
@@ -52,7 +52,7 @@ pub(super) fn evaluate<'a>(
     operand: impl Fn(usize) -> &'a [f32],
 ) -> [f32; WIDEST_RESULT] {
     let (mut call, mut end) = (Call::default(), WIDEST_RESULT);
-    let mut numbers = [0.0; WIDEST_RESULT + MOST_OPERANDS];
+    let mut numbers = [0.0; WIDEST_RESULT + MOST_TAKEN];
     for (place, &(Operand::Lanes(count) | Operand::Fixed(count))) in
         kernel.signature().0.iter().enumerate()
     {
@@ -60,7 +60,7 @@ pub(super) fn evaluate<'a>(
         numbers[end..end + count].copy_from_slice(&operand(place)[..count]);
         end += count;
     }
-    let mut vectors = [Portable::splat(0.0); WIDEST_RESULT + MOST_OPERANDS];
+    let mut vectors = [Portable::splat(0.0); WIDEST_RESULT + MOST_TAKEN];
     (WIDEST_RESULT..end).for_each(|index| vectors[index] = Lanes::splat(numbers[index]));
     kernel.run(&[call.into()], &numbers, &mut [Registers::new(&mut vectors)]);
     std::array::from_fn(|index| vectors[index].lanes()[0])

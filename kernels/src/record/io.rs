@@ -64,31 +64,35 @@ pub fn ask(questions: [Value<4>; 2]) -> [Value<4>; 2] {
     [answers.slice(0), answers.slice(4)]
 }
 
+/// A line is written only when so many more quads have been made. The CPU then has ready work while
+/// it waits for the long chain of products that makes the next bone.
+const HELD_BACK: usize = 4;
+
 /// Fills each character's row of an output from its start, a cache line at a time.
 pub struct RowWriter {
     output: usize,
     row_bytes: usize,
     written: usize,
-    line: Vec<Value<4>>,
+    waiting: Vec<Value<4>>,
 }
 
 impl RowWriter {
     /// A writer of exactly `row_bytes` bytes.
     pub fn new(output: usize, row_bytes: usize) -> Self {
-        Self { output, row_bytes, written: 0, line: Vec::new() }
+        Self { output, row_bytes, written: 0, waiting: Vec::new() }
     }
 
     /// Appends sixteen bytes, or as many as fit.
     pub fn push(&mut self, quad: Value<4>) {
-        self.line.push(quad);
-        if self.line.len() == 4 && self.written < self.row_bytes {
+        self.waiting.push(quad);
+        if self.waiting.len() == 4 + HELD_BACK && self.written < self.row_bytes {
             let bytes = (self.row_bytes - self.written).min(64);
             let transfer = Transfer::Write {
                 output: self.output as u32,
                 offset: self.written as u32,
                 bytes: bytes as u32,
             };
-            let inputs: Vec<View> = self.line.drain(..).map(|quad| quad.0).collect();
+            let inputs: Vec<View> = self.waiting.drain(..4).map(|quad| quad.0).collect();
             with(|recording| recording.push(node(transfer, &inputs, 0)));
             self.written += bytes;
         }

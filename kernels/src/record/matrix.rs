@@ -1,6 +1,6 @@
 //! Symbolic matrices and dual quaternions.
 
-use super::value::{Dual, Matrix, Quat, Value, Vector, call};
+use super::value::{Dual, Matrix, Quat, Rigid, Value, Vector, call};
 use crate::Varied;
 use crate::op::Kernel;
 
@@ -55,6 +55,41 @@ impl Matrix {
     /// The whole 4×4 matrix by columns.
     pub fn square_columns(self) -> Value<16> {
         call(Kernel::SquareColumns, &[self.0])
+    }
+}
+
+impl Rigid {
+    /// The two side by side.
+    pub fn new(matrix: Matrix, rotation: Quat) -> Self {
+        call(Kernel::Rigid, &[matrix.0, rotation.0])
+    }
+
+    /// The first of them.
+    pub fn matrix(self) -> Matrix {
+        self.slice(0)
+    }
+
+    /// That of a bone below. Its quaternion is this one's times `rotation`. Its matrix turns and scales
+    /// by that times `bind`, and has its origin `offset` along its own axes from where this one puts `joint`.
+    pub fn compose(self, joint: Vector, rotation: Quat, bind: [f32; 4], offset: Vector) -> Self {
+        let Some((joint, offset)) = joint.known().zip(offset.known()) else {
+            let inputs = [self.0, rotation.0, Quat::from(bind).0, joint.0, offset.0];
+            return call(Kernel::RigidCompose, &inputs);
+        };
+        let numbers = [&bind[..], &joint, &offset].concat();
+        let fixed = Value::<10>::from(std::array::from_fn(|at| numbers[at]));
+        call(Kernel::RigidTurn, &[self.0, rotation.0, fixed.0])
+    }
+
+    /// As [`Rigid::compose`] with an `offset` of `−joint`, so that both matrices put the joint in one place.
+    pub fn hinge(self, joint: Vector, rotation: Quat, bind @ [a, b, c, d]: [f32; 4]) -> Self {
+        match joint.known() {
+            Some([x, y, z]) => call(
+                Kernel::FixedHinge,
+                &[self.0, rotation.0, Value::from([a, b, c, d, x, y, z]).0],
+            ),
+            None => call(Kernel::Hinge, &[self.0, rotation.0, Quat::from(bind).0, joint.0]),
+        }
     }
 }
 

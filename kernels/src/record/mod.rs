@@ -11,4 +11,4 @@ mod value;
 pub use folding::SharedConstants;
 pub(crate) use graph::{Action, Node, Recording, View, capture, with};
 pub use regions::{Revised, rarely, revise, revise_all, when};
-pub use value::{Dual, Matrix, Quat, Scalar, Value, Vector};
+pub use value::{Dual, Matrix, Quat, Rigid, Scalar, Value, Vector};

@@ -21,6 +21,8 @@ pub type Quat = Value<4>;
 pub type Dual = Value<8>;
 /// A 3×4 matrix by rows.
 pub type Matrix = Value<12>;
+/// A matrix, and then a quaternion whose squared length is a scale.
+pub type Rigid = Value<16>;
 
 pub(super) fn call<const N: usize>(kernel: Kernel, inputs: &[View]) -> Value<N> {
     Value(with(|recording| recording.call(kernel, inputs)))

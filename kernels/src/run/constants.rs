@@ -2,7 +2,6 @@
 
 use super::block::Members;
 use crate::MAX_LANES;
-use crate::arithmetic::vector::pick;
 use crate::lanes::Lanes;
 use crate::tape::Tape;
 
@@ -40,15 +39,19 @@ pub(super) fn prime<L: Lanes>(
 fn load_varied<L: Lanes>(tape: &Tape, variants: &[u16; MAX_LANES], vectors: &mut [L]) {
     let last = usize::from(variants.iter().copied().fold(0, u16::max));
     assert!(last < tape.variants, "a character has a variant that the tape lacks");
-    // The portable back end has no shuffle.
-    if !tape.few_varied.is_empty() && 2 * L::PICKS >= MAX_LANES {
+    // Blocks are sorted by variant, so nearly all have a range of them that one shuffle picks from.
+    let least = usize::from(variants[..L::WIDTH].iter().copied().fold(u16::MAX, u16::min));
+    if !tape.few_varied.firsts.is_empty() && last - least < L::PICKS {
         let mut index = [L::splat(0.0)];
         for (lane, number) in bytemuck::cast_slice_mut::<L, f32>(&mut index).iter_mut().enumerate()
         {
-            *number = variants[lane].into();
+            *number = (variants[lane] - least as u16).into();
         }
-        for (register, numbers) in &tape.few_varied {
-            [vectors[*register as usize]] = pick::<L, MAX_LANES>(index, numbers);
+        let (fours, _) = tape.few_varied.numbers[least..].as_chunks::<{ 4 * MAX_LANES }>();
+        for (&first, four) in tape.few_varied.firsts.iter().zip(fours) {
+            let (numbers, _) = four.as_chunks();
+            let picked = each!(4, |part| L::pick(&numbers[part], index[0]));
+            vectors[first as usize..][..4].copy_from_slice(&picked);
         }
         return;
     }

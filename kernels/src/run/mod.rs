@@ -6,13 +6,13 @@ mod palette;
 mod rows;
 mod sample;
 mod scratch;
+mod staging;
 mod transfer;
 
 pub use block::{Block, HostCallback};
 pub use rows::{Rows, fill};
 pub use scratch::{Lines, Scratch};
 
-use crate::Quad;
 use crate::lanes::{Lanes, prefetch};
 use crate::level::{Level, Task};
 use crate::registers::Trusted;
@@ -26,7 +26,7 @@ impl Tape {
     pub fn run(&self, level: Level, rows: &[u32], block: &mut Block, scratch: &mut Scratch) {
         if !rows.is_empty() && !self.steps.is_empty() {
             scratch.fit(self, level);
-            level.dispatch(Run { tape: self, rows, block, scratch });
+            level.narrowed(rows.len()).dispatch(Run { tape: self, rows, block, scratch });
         }
     }
 }
@@ -78,7 +78,8 @@ fn blocks<L: Lanes, const BLOCKS: usize>(
         if let Some(ahead) = rows.chunks(size).nth(index + 1) {
             prefetch_state(tape, ahead, block);
         }
-        let (members, block, staging) = (&mut members, &mut *block, scratch.staging.as_mut_slice());
+        let (members, block) = (&mut members, &mut *block);
+        let (staging, _) = scratch.staging.as_mut_slice().as_chunks_mut();
         L::enter(
             #[inline(always)]
             move || play(tape, members, block, vectors, staging),
@@ -109,7 +110,7 @@ fn play<L: Lanes, const BLOCKS: usize>(
     members: &mut [Members; BLOCKS],
     block: &mut Block,
     mut vectors: &mut [L],
-    staging: &mut [Quad],
+    staging: &mut [[L; 4]],
 ) {
     let mut blocks: [Trusted<L>; BLOCKS] = std::array::from_fn(|_| {
         let own = vectors.split_off_mut(..tape.registers).expect("each block has its registers");

@@ -1,10 +1,10 @@
 //! The tight loop in which most of a frame goes: the hierarchy, the palette, and writing it.
 
 use super::rows::Rows;
-use crate::arithmetic::matrix;
+use crate::arithmetic::{matrix, rigid};
 use crate::lanes::Lanes;
 use crate::op::Kernel;
-use crate::registers::Trusted;
+use crate::registers::{Quarters, Trusted};
 use crate::tape::{Bone, Factor, PaletteStep, Translation};
 
 #[inline(always)]
@@ -16,6 +16,42 @@ pub(super) fn run<L: Lanes>(
 ) {
     for step in steps {
         match step {
+            // A rotation is stored as soon as it is known, which leaves a narrow back end registers
+            // enough. The result may overwrite the parent, but each part only once that has been read.
+            PaletteStep::FixedHinge { out, operands: [parent, rotation], fixed } => {
+                let rotation =
+                    rigid::turned(registers.operand(*parent), *registers.operand(*rotation));
+                registers.set_part::<4, 12>(*out, rotation);
+                let joint = each!(3, |axis| L::splat(fixed[4 + axis]));
+                registers.set_result(
+                    *out,
+                    rigid::hinged(registers.operand(*parent), rotation, fixed, joint),
+                );
+            }
+            PaletteStep::Hinge { out, operands: [parent, rotation, joint], bind } => {
+                let rotation =
+                    rigid::turned(registers.operand(*parent), *registers.operand(*rotation));
+                registers.set_part::<4, 12>(*out, rotation);
+                let (parent, joint) = (registers.operand(*parent), *registers.operand(*joint));
+                registers.set_result(*out, rigid::hinged(parent, rotation, bind, joint));
+            }
+            PaletteStep::RigidTurn { out, operands: [parent, rotation], fixed } => {
+                let joint = each!(3, |axis| L::splat(fixed[4 + axis]));
+                let (position, rotation) =
+                    rigid::place(registers.operand(*parent), *registers.operand(*rotation), joint);
+                registers.set_part::<4, 12>(*out, rotation);
+                let offset = each!(3, |axis| L::splat(fixed[7 + axis]));
+                registers.set_result(*out, rigid::entry(position, rotation, fixed, offset));
+            }
+            PaletteStep::Rigid { out, operands: [parent, rotation, joint, offset], bind } => {
+                let (parent, joint) = (registers.operand(*parent), *registers.operand(*joint));
+                let (position, rotation) =
+                    rigid::place(parent, *registers.operand(*rotation), joint);
+                registers.set_part::<4, 12>(*out, rotation);
+                // An offset has registers of another width, and so is never overwritten.
+                let offset = *registers.operand(*offset);
+                registers.set_result(*out, rigid::entry(position, rotation, bind, offset));
+            }
             // Each arm has its own copy of the code, in which fixed numbers stay in memory.
             PaletteStep::Entry { bone, out, factor } => match &factor.translation {
                 Translation::Fixed(shift) => entry(
@@ -60,16 +96,19 @@ pub(super) fn run<L: Lanes>(
                 }
                 among!(ComposeMatrix ComposeScaled Columns SquareColumns Halves DualCompose DualTurn DualFixed);
             }
-            PaletteStep::Write { quads: [a, b, c, d], line, bytes } => {
-                let quads =
-                    [registers.get(*a), registers.get(*b), registers.get(*c), registers.get(*d)];
-                match *bytes {
-                    64 => output.write(quads, *line as usize),
-                    bytes => output.write_tail(quads, *line as usize, bytes as usize),
-                }
+            PaletteStep::Write { quads, line } => {
+                output.write(four(quads, registers), *line as usize)
+            }
+            PaletteStep::WriteTail { quads, line, bytes } => {
+                output.write_tail(four(quads, registers), *line as usize, *bytes as usize)
             }
         }
     }
+}
+
+#[inline(always)]
+fn four<'a, L: Lanes>([a, b, c, d]: &[Quarters; 4], registers: &'a Trusted<L>) -> [&'a [L; 4]; 4] {
+    [registers.operand(*a), registers.operand(*b), registers.operand(*c), registers.operand(*d)]
 }
 
 #[inline(always)]

@@ -22,6 +22,8 @@ pub struct Rows<'a> {
     lanes: usize,
     /// How many bytes there are from the last of `starts` on.
     room: usize,
+    /// The whole lines in that room, if they are streamed for every lane; otherwise 0.
+    streamed_lines: usize,
 }
 
 impl<'a> Rows<'a> {
@@ -50,6 +52,7 @@ impl<'a> Rows<'a> {
         self.lanes = lanes;
         self.room = self.bytes.len().saturating_sub(last.saturating_mul(self.stride));
         assert!(bytes <= self.room, "a row is too short");
+        self.streamed_lines = if self.stream && lanes == L::WIDTH { self.room / LINE } else { 0 };
         for lane in 0..L::WIDTH {
             self.starts[lane] = rows[lane] as usize * self.stride;
         }
@@ -58,13 +61,14 @@ impl<'a> Rows<'a> {
     /// Turns sixteen vectors into one cache line, counted from 0, of each lane's row.
     #[inline(always)]
     pub(super) fn write<L: Lanes>(&mut self, quads: [&[L; 4]; 4], line: usize) {
-        assert!(line < self.room / LINE);
+        let is_streamed_whole = line < self.streamed_lines;
+        assert!(is_streamed_whole || line < self.room / LINE);
         let base = self.bytes.as_mut_ptr().wrapping_add(line * LINE);
         // SAFETY: `room` covers this line of every row. When streaming, the base and the stride are
         // multiples of 64, and `Run` holds a `Fence`.
         unsafe {
             match (self.stream, self.lanes) {
-                (true, lanes) if lanes == L::WIDTH => {
+                _ if is_streamed_whole => {
                     write_lines::<L, true>(quads, base, &self.starts, L::WIDTH)
                 }
                 (true, lanes) => write_lines::<L, true>(quads, base, &self.starts, lanes),

@@ -53,6 +53,7 @@ impl Scratch {
             tape.samplers.iter().map(|sampler| sampler.decoder.staged()).max().unwrap_or(0);
         let blocks = if tape.is_bundled { BUNDLE } else { 1 };
         self.registers.reserve_bytes(blocks * tape.registers * level.lanes() * size_of::<f32>());
-        self.staging.reserve_bytes(moving * level.lanes() * size_of::<Quad>());
+        // A sampler stages two slots at a time.
+        self.staging.reserve_bytes(2 * moving * level.lanes() * size_of::<Quad>());
     }
 }

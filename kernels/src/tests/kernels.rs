@@ -4,7 +4,7 @@ use super::property;
 use super::reference::{self, Numbers};
 use crate::lanes::Lanes;
 use crate::level::Task;
-use crate::op::{Call, Kernel, Operand};
+use crate::op::{Call, Kernel, MOST_OPERANDS, Operand};
 use crate::registers::Registers;
 use crate::{Level, MAX_LANES};
 use half::f16;
@@ -92,7 +92,7 @@ fn check(level: Level, kernel: Kernel, cases: &[Vec<Vec<f32>>], tolerance: f64) 
 
 #[test]
 fn every_kernel_agrees_with_its_reference() {
-    property(16, vec(vec(vec(-2f32..2.0, 16), 4), MAX_LANES), |numbers, level| {
+    property(16, vec(vec(vec(-2f32..2.0, 16), MOST_OPERANDS), MAX_LANES), |numbers, level| {
         for &kernel in Kernel::ALL {
             let operand = |lane: usize, (place, operand): (usize, &Operand)| match *operand {
                 Operand::Fixed(width) => numbers[0][place][..width].to_vec(),

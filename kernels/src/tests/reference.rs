@@ -59,6 +59,14 @@ fn compose(parent: &[f64], translation: &[f64], rotation: &[f64], scale: &[f64])
     rows(matrix(parent) * shift * turn * stretch)
 }
 
+fn rigid(parent: &[f64], rotation: &[f64], [bind, joint, offset]: [&[f64]; 3]) -> Numbers {
+    let own = product(&parent[12..], rotation);
+    let position = matrix(parent).transform_point3(vector(joint));
+    let turned =
+        compose(&rows(DMat4::identity()), position.as_array(), &product(&own, bind), &[1.0; 3]);
+    [rows(matrix(&turned) * DMat4::from_translation(vector(offset))), own].concat()
+}
+
 /// Where a rotation takes the axes, which is the same for `q` and `−q`.
 pub fn axes(q: &[f64]) -> Numbers {
     DMat3::identity().cols.iter().flat_map(|&axis| *rotate(q, axis).as_array()).collect()
@@ -108,6 +116,7 @@ pub fn unit_operands(kernel: Kernel) -> &'static [usize] {
         Overlay => &[0, 1, 2],
         Align => &[0, 2],
         Compose | ComposeTurn | ComposeScaled => &[2],
+        FixedHinge | Hinge | RigidTurn | RigidCompose => &[0, 1],
         _ => &[],
     }
 }
@@ -207,6 +216,11 @@ pub fn result(kernel: Kernel, operands: &[Numbers]) -> Numbers {
             factor.cols[3] = vector(c).into_homogeneous_point();
             rows(matrix(a) * factor)
         }
+        Rigid => [a, b].concat(),
+        FixedHinge => rigid(a, b, [&c[..4], &c[4..], (-vector(&c[4..])).as_array()]),
+        Hinge => rigid(a, b, [c, d, (-vector(d)).as_array()]),
+        RigidTurn => rigid(a, b, [&c[..4], &c[4..7], &c[7..]]),
+        RigidCompose => rigid(a, b, [c, d, &operands[4]]),
         Columns => matrix(a).cols.iter().flat_map(|column| *column.xyz().as_array()).collect(),
         SquareColumns => matrix(a).as_slice().to_vec(),
     }

@@ -2,7 +2,9 @@
 
 use super::reference::{Numbers, dot, unit, zip};
 use super::{COUNT, evaluate, property};
-use crate::{ClipKeys, ClipRead, Level, Quad, TrackSet, TrackShape, TrackSource, Value, io};
+use crate::{
+    ClipKeys, ClipRead, KeyGroup, Level, Quad, TrackSet, TrackShape, TrackSource, Value, io,
+};
 use proptest::array::{uniform3, uniform4};
 use proptest::collection::vec;
 use proptest::prelude::*;
@@ -24,24 +26,42 @@ enum Form {
     Absent,
     Held,
     Keys { short: bool, stepped: bool },
+    Packed { group: usize, widths: [u8; 4] },
 }
 
 #[derive(Debug)]
 struct Clip {
     frames: usize,
     duration: f32,
+    /// The keys of each group.
+    groups: [usize; 2],
     tracks: Vec<(Form, Vec<Quad>)>,
 }
 
 fn clip() -> impl Strategy<Value = Clip> {
     let keys = any::<(bool, bool)>().prop_map(|(short, stepped)| Form::Keys { short, stepped });
-    let form = prop_oneof![2 => Just(Form::Absent), 2 => Just(Form::Held), 3 => keys];
+    let width = prop_oneof![1 => Just(0), 2 => Just(24), 4 => 1..24u8];
+    let packed =
+        (0..2usize, uniform4(width)).prop_map(|(group, widths)| Form::Packed { group, widths });
+    let form = prop_oneof![2 => Just(Form::Absent), 2 => Just(Form::Held), 3 => keys, 4 => packed];
     // Whole steps of a 16-bit key, and all on one side of the sphere.
     let key = (uniform3(-12_000..12_000), 22_000..32_767)
         .prop_map(|([x, y, z], w)| [x, y, z, w].map(|part| part as f32 / 32767.0));
     let duration = prop_oneof![1 => Just(0.0), 6 => 0.2f32..2.0];
-    (1..6usize, duration, vec((form, vec(key, 5)), SHAPES.len()))
-        .prop_map(|(frames, duration, tracks)| Clip { frames, duration, tracks })
+    (1..6usize, duration, [2..6usize, 2..6], vec((form, vec(key, 5)), SHAPES.len()))
+        .prop_map(|(frames, duration, groups, tracks)| Clip { frames, duration, groups, tracks })
+}
+
+/// The range of each number of a packed key, which holds any that a clip is made with.
+const LEAST: Quad = [-0.4, -0.4, -0.4, 0.6];
+const RANGE: f32 = 0.8;
+
+fn steps(widths: [u8; 4]) -> Quad {
+    widths.map(|width| RANGE / (1 << width) as f32)
+}
+
+fn counts(key: Quad, widths: [u8; 4]) -> [u32; 4] {
+    std::array::from_fn(|part| ((key[part] - LEAST[part]) / steps(widths)[part]) as u32)
 }
 
 fn width(track: usize) -> usize {
@@ -51,8 +71,21 @@ fn width(track: usize) -> usize {
 impl Clip {
     fn keys(&self) -> ClipKeys {
         let (mut frames, mut tracks) = (vec![Vec::<u32>::new(); self.frames], Vec::new());
+        let mut bits = self.groups.map(|keys| vec![Vec::<bool>::new(); keys]);
         for (track, (form, keys)) in self.tracks.iter().enumerate() {
             match *form {
+                Form::Packed { group, widths } => {
+                    let (first_bit, step) = (bits[group][0].len() as u32, steps(widths));
+                    tracks.push((
+                        track,
+                        TrackSource::Packed { group, first_bit, widths, least: LEAST, step },
+                    ));
+                    for (bits, &key) in bits[group].iter_mut().zip(keys) {
+                        for (count, width) in counts(key, widths).into_iter().zip(widths) {
+                            bits.extend((0..width).map(|bit| count >> bit & 1 == 1));
+                        }
+                    }
+                }
                 Form::Absent => {}
                 Form::Held => tracks.push((track, TrackSource::Held(keys[0]))),
                 Form::Keys { short, stepped } => {
@@ -69,9 +102,19 @@ impl Clip {
                 }
             }
         }
-        let words = Arc::new([frames.concat(), vec![0; 3]].concat());
+        let (mut words, mut groups) = ([frames.concat(), vec![0; 3]].concat(), Vec::new());
+        for keys in bits {
+            let stride = keys[0].len().div_ceil(32);
+            groups.push(KeyGroup { start: words.len(), stride, keys: keys.len() });
+            let word =
+                |bits: &[bool]| bits.iter().rfold(0, |word, &bit| word << 1 | u32::from(bit));
+            words.extend(keys.iter().flat_map(|key| key.chunks(32)).map(word));
+        }
+        // Whatever follows the keys must not show.
+        words.extend([u32::MAX; 4]);
         ClipKeys {
-            words,
+            words: Arc::new(words),
+            groups,
             stride: frames[0].len(),
             frames: self.frames,
             duration: self.duration,
@@ -86,6 +129,19 @@ impl Clip {
         let place = f64::from(time) * last as f64 / f64::from(self.duration);
         match form {
             Form::Absent => DEFAULT.map(f64::from).to_vec(),
+            &Form::Packed { group, widths } => {
+                let key = |index: usize| {
+                    let (counts, steps) = (counts(keys[index], widths), steps(widths));
+                    let number = |part: usize| {
+                        f64::from(LEAST[part]) + f64::from(steps[part]) * f64::from(counts[part])
+                    };
+                    Vec::from_iter((0..4).map(number))
+                };
+                let (steps, moves) = (self.groups[group] - 1, last > 0 && self.duration > 0.0);
+                let place = if moves { place / last as f64 * steps as f64 } else { 0.0 };
+                let index = (place as usize).min(steps - 1);
+                zip(&key(index), &key(index + 1), |a, b| a + (b - a) * (place - index as f64))
+            }
             _ if *form == Form::Held || last == 0 || self.duration == 0.0 => key(0),
             Form::Keys { stepped: true, .. } => key(((place + 0.001) as usize).min(last)),
             _ => {
@@ -183,7 +239,7 @@ fn a_blend_is_the_weighted_sum_whichever_slots_the_neighbours_use() {
 fn rotations_on_opposite_sides_of_the_sphere_blend_along_the_short_arc() {
     let held = |key: Quad| {
         let tracks = vec![(Form::Keys { short: false, stepped: false }, vec![key]); SHAPES.len()];
-        Clip { frames: 1, duration: 1.0, tracks }
+        Clip { frames: 1, duration: 1.0, groups: [2; 2], tracks }
     };
     let set = set(&[held([0.0, 0.96, 0.0, 0.28]), held([0.0, -0.96, 0.0, 0.28])]);
     let state = [[[0.0, 0.0, 0.5, 0.0], [1.0, 0.0, 0.5, 0.0]]];

@@ -1,8 +1,9 @@
 //! A rig with its clips, in a form that can be edited.
 
+use crate::encode::encode_as;
 use crate::json::Names;
 use crate::output::write_archive;
-use crate::{Clip, DEFAULT_TOLERANCE, Error, Quiet, Report, Result, encode};
+use crate::{Clip, Codec, DEFAULT_TOLERANCE, Error, Quiet, Report, Result};
 use rayon::prelude::*;
 use std::path::Path;
 use throng_formats::database::EncodedDatabase;
@@ -61,14 +62,17 @@ impl Asset {
         Ok(Self { rig: archive.rig().clone(), clips: clips.collect::<Result<_>>()? })
     }
 
-    /// Encodes every clip within the default tolerance.
+    /// Encodes every clip with the fast codec, within the default tolerance.
     pub fn encode_clips(&self) -> Vec<EncodedClip> {
-        self.encode_clips_within(DEFAULT_TOLERANCE)
+        self.encode_clips_as(Codec::Fast, DEFAULT_TOLERANCE)
     }
 
     /// Encodes every clip within a tolerance in metres.
-    pub fn encode_clips_within(&self, tolerance: f64) -> Vec<EncodedClip> {
-        self.clips.par_iter().map(|clip| encode(&self.rig.skeleton, clip, tolerance)).collect()
+    pub fn encode_clips_as(&self, codec: Codec, tolerance: f64) -> Vec<EncodedClip> {
+        self.clips
+            .par_iter()
+            .map(|clip| encode_as(&self.rig.skeleton, clip, codec, [tolerance, 0.0]))
+            .collect()
     }
 
     /// The bytes of an archive, within the default tolerance.

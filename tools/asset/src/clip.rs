@@ -158,6 +158,11 @@ impl Clip {
     /// The local pose at a time, which is clamped.
     pub fn sample(&self, time: f64) -> Vec<Transform> {
         let (before, after, share, held) = self.locate(time);
+        self.between([before, after, held], share)
+    }
+
+    /// The local pose at a share of the way between two frames, with the stepped channels of a third.
+    pub(crate) fn between(&self, [before, after, held]: [usize; 3], share: f64) -> Vec<Transform> {
         let local = |(bone, &[translation, rotation, scale]): (usize, &[bool; 3])| {
             let held = self.poses[held][bone];
             let smooth = self.poses[before][bone].lerp(self.poses[after][bone], share);

@@ -23,6 +23,6 @@ pub mod words;
 
 pub use asset::{Asset, archive_bytes, archive_with_databases};
 pub use clip::{Clip, FloatTrack, RootKey};
-pub use encode::{DEFAULT_TOLERANCE, encode};
+pub use encode::{Codec, DEFAULT_TOLERANCE, encode};
 pub use error::{Error, Result};
 pub use report::{Quiet, Report};

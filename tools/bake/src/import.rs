@@ -5,6 +5,7 @@ use crate::error::{Error, Result, check_metres};
 use crate::messages::Messages;
 use crate::source::Source;
 use std::ops::{Bound, RangeBounds};
+use throng_asset::Codec;
 use throng_files::import::{ImportOptions, Imported, Trim, Up};
 
 /// Makes an archive from glTF, GLB, VRM, FBX and BVH files, or from [`Arrays`](crate::Arrays).
@@ -84,6 +85,12 @@ impl Import {
     /// How many metres a point 3 cm from any bone may be from the source. The default is 0.0002.
     pub fn tolerance(mut self, metres: f64) -> Self {
         self.options.tolerance = metres;
+        self
+    }
+
+    /// How keys are stored. By default each clip gets the codec that suits it.
+    pub fn codec(mut self, codec: Codec) -> Self {
+        self.options.codec = codec;
         self
     }
 

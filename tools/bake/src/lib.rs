@@ -61,6 +61,8 @@ pub use pack::Pack;
 pub use retarget::Retarget;
 pub use source::Source;
 #[doc(inline)]
+pub use throng_asset::Codec;
+#[doc(inline)]
 pub use throng_files::import::{Arrays, Track, Up};
 
 // The examples and the manual of the first release use these, so what they use of them stays.

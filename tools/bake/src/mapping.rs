@@ -6,7 +6,7 @@ use crate::messages::Messages;
 use crate::source::Source;
 use std::path::Path;
 use throng_asset::json::Document;
-use throng_asset::{Asset, DEFAULT_TOLERANCE, Result, motion};
+use throng_asset::{Asset, Codec, DEFAULT_TOLERANCE, Result, motion};
 use throng_rigging::jobs::MappedAsset;
 
 #[derive(Clone, Debug)]
@@ -16,11 +16,18 @@ pub(crate) struct Mapping {
     pub clips: Vec<String>,
     pub map: Option<Source>,
     pub tolerance: f64,
+    pub codec: Codec,
 }
 
 impl Mapping {
     pub fn new(source: Source) -> Self {
-        Self { source, clips: Vec::new(), map: None, tolerance: DEFAULT_TOLERANCE }
+        Self {
+            source,
+            clips: Vec::new(),
+            map: None,
+            tolerance: DEFAULT_TOLERANCE,
+            codec: Codec::Auto,
+        }
     }
 
     /// The source's rig with the chosen clips, and the map if one was given.
@@ -38,7 +45,7 @@ impl Mapping {
         messages: Messages,
     ) -> Result<Baked> {
         motion::annotate(&mut asset);
-        let clips = asset.encode_clips_within(self.tolerance);
+        let clips = asset.encode_clips_as(self.codec, self.tolerance);
         let mut baked = Baked::new(name, &asset.rig, &clips, &[], messages)?;
         baked.map_json = Some(json);
         Ok(baked)

@@ -5,6 +5,7 @@ use crate::error::{Error, Result};
 use crate::mapping::Mapping;
 use crate::messages::Messages;
 use crate::source::Source;
+use throng_asset::Codec;
 use throng_rigging::jobs::RetargetJob;
 
 /// Plays one archive's clips on another's skeleton.
@@ -51,6 +52,12 @@ impl Retarget {
     /// How many metres storing the result may move a point 3 cm from a bone. The default is 0.0002.
     pub fn tolerance(mut self, metres: f64) -> Self {
         self.mapping.tolerance = metres;
+        self
+    }
+
+    /// How keys are stored. By default each clip gets the codec that suits it.
+    pub fn codec(mut self, codec: Codec) -> Self {
+        self.mapping.codec = codec;
         self
     }
 

@@ -5,7 +5,7 @@ use super::rigs::ForeignRig;
 use super::settings::{Closing, Cut, Difference, Settings};
 use std::sync::Arc;
 use throng_asset::archive_bytes;
-use throng_asset::encode::encode_sampled;
+use throng_asset::encode::encode_as;
 use throng_asset::math::rest_pose;
 use throng_asset::motion::{self, Finding, Limit, Limits, Reference, RootMode};
 use throng_asset::report::About;
@@ -84,7 +84,8 @@ impl Baker<'_> {
         } else {
             motion::mark_stance(rig, &mut clip);
         }
-        let mut encoded = encode_sampled(&rig.skeleton, &clip, settings.tolerance, stray);
+        let mut encoded =
+            encode_as(&rig.skeleton, &clip, settings.codec, [settings.tolerance, stray]);
 
         let figures = motion::measure(rig, &decoded(&rig.skeleton, &encoded)?);
         let findings = motion::judge(rig, &clip.info, &figures, &self.limits(&clip));

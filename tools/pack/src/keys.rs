@@ -11,6 +11,7 @@ pub(super) const PACK: &[&str] = &[
     "roles",
     "gates",
     "tolerance",
+    "codec",
     "sources",
     "clips",
     "bodies",
@@ -47,6 +48,7 @@ pub(super) const SHARED: &[&str] = &[
     "gates",
     "gameSpeed",
     "tolerance",
+    "codec",
 ];
 pub(super) const ENTRY: &[&str] = &["name", "source", "file", "except", "mirroredCopy"];
 pub(super) const SOURCE: &[&str] = &["path"];

@@ -1,6 +1,7 @@
 //! What an entry says about how its clips are made, apart from which files they come from.
 
 use super::keys;
+use throng_asset::encode::{CODECS, Codec};
 use throng_asset::json::{JsonNode, Object};
 use throng_asset::motion::{Limit, Limits, RootMode};
 use throng_files::import::{self, parse_unit};
@@ -88,6 +89,7 @@ pub(super) struct Settings {
     pub markers: Vec<Cue>,
     pub limits: Limits,
     pub tolerance: f64,
+    pub codec: Codec,
 }
 
 /// What the pack says for all clips.
@@ -95,6 +97,7 @@ pub(super) struct Settings {
 pub(super) struct Defaults {
     pub limits: Limits,
     pub tolerance: f64,
+    pub codec: Codec,
 }
 
 impl Defaults {
@@ -103,6 +106,7 @@ impl Defaults {
         Self {
             limits: limits(Limits::default(), pack.get("gates")),
             tolerance: tolerance.unwrap_or(throng_asset::DEFAULT_TOLERANCE),
+            codec: pack.get("codec").and_then(|node| node.choice(CODECS)).unwrap_or_default(),
         }
     }
 }
@@ -156,6 +160,7 @@ impl Settings {
             markers: cues(keys.get("markers")),
             limits: Limits { game_speed, ..limits(shared, keys.own.get("gates")) },
             tolerance: keys.get("tolerance").and_then(length).unwrap_or(defaults.tolerance),
+            codec: keys.get("codec").and_then(|node| node.choice(CODECS)).unwrap_or(defaults.codec),
         }
     }
 }

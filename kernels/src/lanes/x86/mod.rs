@@ -26,7 +26,7 @@ macro_rules! backend {
         $name:ident($vector:ty), $width:literal, $integers:ty, $(#[$features:meta])?
         $add:ident $sub:ident $mul:ident $div:ident $xor:ident $set1:ident $fmadd:ident
         $fnmadd:ident $sqrt:ident $min:ident $max:ident $unpacklo:ident $unpackhi:ident
-        $shuffle:ident $stream:ident
+        $shuffle:ident $stream:ident $shuffle_bytes:ident $and:ident $convert:ident
         { $($own:item)* }
     ) => {
         #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
@@ -108,6 +108,13 @@ macro_rules! backend {
             }
 
             #[inline(always)]
+            fn load_fields<'a>(window: impl Fn(usize) -> &'a Quad, picks: Self, masks: Self) -> Self {
+                let [windows, picks, masks] = [Self::gather(window), picks, masks];
+                let words = detected!($shuffle_bytes(bytemuck::cast(windows), bytemuck::cast(picks)));
+                Self(detected!($convert($and(words, bytemuck::cast(masks)))))
+            }
+
+            #[inline(always)]
             unsafe fn stream(self, to: *mut Self) {
                 // The caller gives an aligned, writable pointer.
                 detected!($stream(to.cast(), self.0))
@@ -140,6 +147,7 @@ macro_rules! avx512 {
             _mm512_add_ps _mm512_sub_ps _mm512_mul_ps _mm512_div_ps _mm512_xor_ps _mm512_set1_ps
             _mm512_fmadd_ps _mm512_fnmadd_ps _mm512_sqrt_ps _mm512_min_ps _mm512_max_ps
             _mm512_unpacklo_ps _mm512_unpackhi_ps _mm512_shuffle_ps _mm512_stream_ps
+            _mm512_shuffle_epi8 _mm512_and_si512 _mm512_cvtepi32_ps
             {
                 fn floor(self) -> Self {
                     Self(detected!(_mm512_roundscale_ps::<DOWN>(self.0)))
@@ -210,6 +218,7 @@ backend! {
     _mm256_add_ps _mm256_sub_ps _mm256_mul_ps _mm256_div_ps _mm256_xor_ps _mm256_set1_ps
     _mm256_fmadd_ps _mm256_fnmadd_ps _mm256_sqrt_ps _mm256_min_ps _mm256_max_ps
     _mm256_unpacklo_ps _mm256_unpackhi_ps _mm256_shuffle_ps _mm256_stream_ps
+    _mm256_shuffle_epi8 _mm256_and_si256 _mm256_cvtepi32_ps
     {
         fn floor(self) -> Self {
             Self(detected!(_mm256_round_ps::<DOWN>(self.0)))

@@ -132,6 +132,12 @@ fn _mm512_and_si512(a: __m512i, b: __m512i) -> __m512i {
     from_fn(|lane| a[lane] & b[lane])
 }
 
+fn _mm512_shuffle_epi8(a: __m512i, picks: __m512i) -> __m512i {
+    let [a, picks]: [[u8; 64]; 2] = cast([a, picks]);
+    let pick = |byte: usize| a[byte / 16 * 16 + usize::from(picks[byte] % 16)];
+    cast::<[u8; 64], _>(from_fn(|byte| if picks[byte] < 128 { pick(byte) } else { 0 }))
+}
+
 fn wordwise(a: __m512i, b: __m512i, operation: impl Fn(i16, i16) -> i16) -> __m512i {
     let [a, b]: [[i16; 32]; 2] = cast([a, b]);
     cast::<[i16; 32], _>(from_fn(|word| operation(a[word], b[word])))

@@ -5,8 +5,8 @@ use crate::destination::Destination;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use throng_asset::json::Document;
-use throng_asset::output::write_atomically;
-use throng_asset::{Asset, Error, Result, motion};
+use throng_asset::output::{write_archive, write_atomically};
+use throng_asset::{Asset, Codec, DEFAULT_TOLERANCE, Error, Result, motion};
 use throng_formats::{Archive, Rig};
 use throng_rigging::jobs::warn_of_databases;
 use throng_viewer::{Page, Panel};
@@ -28,6 +28,9 @@ pub struct Baking {
     /// Also write the map as JSON, to edit and give to --map.
     #[arg(long, value_name = "MAP.json")]
     pub write_map: Option<PathBuf>,
+    /// How keys are stored: fast, small, or auto, which is small for long clips.
+    #[arg(long, value_name = "CODEC", default_value = "auto")]
+    codec: Codec,
 }
 
 impl Baking {
@@ -94,7 +97,11 @@ impl Baking {
             page.write(output)?;
         } else {
             motion::annotate(result);
-            result.write(output)?;
+            write_archive(
+                output,
+                &result.rig,
+                &result.encode_clips_as(self.codec, DEFAULT_TOLERANCE),
+            )?;
         }
         Ok(format!("{}: {}", output.display(), counted(result.clips.len(), "clip")))
     }

@@ -4,9 +4,9 @@ use super::baking::{counted, output_for};
 use crate::console::Console;
 use crate::destination::Destination;
 use std::path::PathBuf;
-use throng_asset::Result;
 use throng_asset::json::Document;
 use throng_asset::output::write_archive;
+use throng_asset::{Codec, Result};
 use throng_files::import::{ImportOptions, Imported, SourceFile, Trim, Up, parse_unit, read_all};
 use throng_formats::{EncodedClip, Rig};
 
@@ -34,6 +34,9 @@ pub struct Args {
     /// How far a point 3 cm from any bone may be from the source: metres, or a length like 1mm.
     #[arg(long, value_name = "LENGTH", value_parser = parse_unit, default_value = "0.2mm")]
     tolerance: f64,
+    /// How keys are stored: fast, small, or auto, which is small for long clips.
+    #[arg(long, value_name = "CODEC", default_value = "auto")]
+    codec: Codec,
     /// Add another character with the same bones as a body, with its own lengths and skins.
     #[arg(long = "body", value_name = "NAME=FILE", value_parser = parse_body)]
     bodies: Vec<(String, PathBuf)>,
@@ -53,8 +56,8 @@ fn parse_body(text: &str) -> std::result::Result<(String, PathBuf), &'static str
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
-    let Args { unit, up, trim, tolerance, allow_outside_files, .. } = args;
-    let options = ImportOptions { unit, up, trim, tolerance, allow_outside_files };
+    let Args { unit, up, trim, tolerance, codec, allow_outside_files, .. } = args;
+    let options = ImportOptions { unit, up, trim, tolerance, codec, allow_outside_files };
     let (names, body_files): (Vec<String>, Vec<PathBuf>) = args.bodies.into_iter().unzip();
     let inputs = args.files.iter().chain(&body_files).chain(&args.roles);
     output_for(&args.destination, &["throng"], inputs)?;

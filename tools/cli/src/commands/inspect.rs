@@ -72,6 +72,14 @@ fn describe(archive: &Archive) -> Value {
     all
 }
 
+fn codec_of(clip: &ClipEntry) -> &'static str {
+    match clip.codec {
+        throng_formats::frames::CODEC => "fast",
+        throng_formats::packed::CODEC => "small",
+        _ => "unknown",
+    }
+}
+
 fn describe_clip(clip: &ClipEntry) -> Value {
     let ClipEntry { info, floats, error, frames, bytes, .. } = clip;
     let cues = |cues: &[Cue]| -> Value {
@@ -89,6 +97,7 @@ fn describe_clip(clip: &ClipEntry) -> Value {
         "markers": cues(&info.markers),
         "error": shortest(*error),
         "bytes": bytes,
+        "codec": codec_of(clip),
     })
 }
 
@@ -168,13 +177,14 @@ fn write_clips(out: &mut dyn Write, clips: &[ClipEntry]) -> io::Result<()> {
         .map(|clip| printable(&clip.info.name).chars().count().min(WIDEST_NAME))
         .max()
         .unwrap_or(0);
-    for ClipEntry { info, floats, error, frames, bytes, .. } in clips {
+    for clip @ ClipEntry { info, floats, error, frames, bytes, .. } in clips {
         let name = printable(&info.name);
         let duration = info.duration;
         let error = error * 1000.0;
         write!(
             out,
-            "  {name:width$} {duration:8.3} s {frames:6} frames {bytes:9} bytes {error:7.3} mm"
+            "  {name:width$} {duration:8.3} s {frames:6} frames {bytes:9} bytes {error:7.3} mm  {}",
+            codec_of(clip)
         )?;
         if !floats.is_empty() {
             write!(out, "  float tracks: {}", printable(&floats.join(", ")))?;

@@ -33,7 +33,7 @@ pub use throng_asset::words::stem;
 
 use std::path::{Path, PathBuf};
 use takes::{ChosenTake, choose_all, sample_all};
-use throng_asset::encode::encode_sampled;
+use throng_asset::encode::encode_as;
 use throng_asset::json::Document;
 use throng_asset::report::{About, in_parallel};
 use throng_asset::{Asset, Error, Quiet, Report, Result};
@@ -87,6 +87,7 @@ pub fn identified_rig(
 pub struct Imported {
     asset: Asset,
     tolerance: f64,
+    codec: throng_asset::Codec,
     /// One for each clip.
     origins: Vec<Origin>,
 }
@@ -153,7 +154,12 @@ impl Imported {
             stray,
         };
         let origins = chosen.into_iter().zip(strays).map(origin).collect();
-        Ok(Self { asset: Asset { rig, clips }, tolerance: options.tolerance, origins })
+        Ok(Self {
+            asset: Asset { rig, clips },
+            tolerance: options.tolerance,
+            codec: options.codec,
+            origins,
+        })
     }
 
     /// Finds the roles and the standing reference, and warns of what they show to be unlikely.
@@ -203,7 +209,7 @@ impl Imported {
     pub fn encode(&self, report: &dyn Report) -> Vec<EncodedClip> {
         let jobs: Vec<_> = self.asset.clips.iter().zip(&self.origins).collect();
         in_parallel("encoding clips", &jobs, report, |&(clip, origin), _| {
-            encode_sampled(&self.asset.rig.skeleton, clip, self.tolerance, origin.stray)
+            encode_as(&self.asset.rig.skeleton, clip, self.codec, [self.tolerance, origin.stray])
         })
     }
 }

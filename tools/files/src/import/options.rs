@@ -2,8 +2,8 @@
 
 use std::f64::consts::FRAC_PI_2;
 use std::str::FromStr;
-use throng_asset::DEFAULT_TOLERANCE;
 use throng_asset::math::{Quat, Vec3};
+use throng_asset::{Codec, DEFAULT_TOLERANCE};
 
 /// How to read source files.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +16,8 @@ pub struct ImportOptions {
     pub trim: Option<Trim>,
     /// The model-space error that a clip may have, in metres.
     pub tolerance: f64,
+    /// How keys are stored.
+    pub codec: Codec,
     /// Whether a glTF file may name buffers outside its own folder.
     pub allow_outside_files: bool,
 }
@@ -27,6 +29,7 @@ impl Default for ImportOptions {
             up: None,
             trim: None,
             tolerance: DEFAULT_TOLERANCE,
+            codec: Codec::Auto,
             allow_outside_files: false,
         }
     }
