@@ -27,8 +27,7 @@ fn crowd(archive: &Archive, program: &Program, layout: Layout) -> Crowd {
     builder.output(layout.format(Format::PositionRotation).in_world_space()).build().unwrap()
 }
 
-/// Uses every clip and every stored part of the archive.
-fn show(archive: &Archive) -> Positions {
+fn show_clips(archive: &Archive) -> Positions {
     let (skeleton, mut shown) = (archive.skeleton(), Positions::new());
     for clip in archive.clips() {
         let mut program = Program::builder(&skeleton);
@@ -42,7 +41,12 @@ fn show(archive: &Archive) -> Positions {
         crowd.play(person, slot, Play::looping(&clip)).unwrap();
         shown.insert(format!("clip {}", clip.name()), run(&mut crowd, 13));
     }
+    shown
+}
 
+/// Uses every clip and every stored part of the archive.
+fn show(archive: &Archive) -> Positions {
+    let (skeleton, mut shown) = (archive.skeleton(), show_clips(archive));
     // The graph uses the mask, the profile, the layer and the mirror map.
     let mut program = Program::builder(&skeleton);
     program.graph(&archive.graph("person", &[]).unwrap());
@@ -69,10 +73,8 @@ fn show(archive: &Archive) -> Positions {
     shown
 }
 
-fn assert_as_frozen(archive: &Archive, metres: f32) {
-    let frozen: Positions =
-        serde_json::from_slice(&std::fs::read(fixture("poses.json")).unwrap()).unwrap();
-    let shown = show(archive);
+fn assert_poses(shown: &Positions, file: &str, metres: f32) {
+    let frozen: Positions = serde_json::from_slice(&std::fs::read(fixture(file)).unwrap()).unwrap();
     assert!(shown.keys().eq(frozen.keys()), "{:?}", shown.keys());
     for ((what, now), then) in shown.iter().zip(frozen.values()) {
         assert_eq!(now.len(), then.len(), "{what}");
@@ -80,6 +82,10 @@ fn assert_as_frozen(archive: &Archive, metres: f32) {
             assert!((now - then).abs() <= metres, "{what}: {now} was {then}");
         }
     }
+}
+
+fn assert_as_frozen(archive: &Archive, metres: f32) {
+    assert_poses(&show(archive), "poses.json", metres);
     let mirrored = archive.clip("walk mirrored").unwrap();
     assert_eq!(Vec::from_iter(mirrored.events()), [("right step", 0.25)]);
     assert_eq!(Vec::from_iter(mirrored.markers()), [("right down", 0.25), ("left down", 0.75)]);
@@ -106,4 +112,11 @@ fn a_version_1_pack_with_its_maps_and_graph_builds_the_same_poses() {
     records::write(&mut std::fs::File::create(&output).unwrap(), &built.rig, &built.clips).unwrap();
     // Each of the two builds may be off by the clips' tolerance.
     assert_as_frozen(&Archive::read(output).unwrap(), 4e-4);
+}
+
+#[test]
+fn clips_of_codec_2_give_the_same_poses() {
+    let archive = Archive::read(fixture("../codec2/small.throng")).unwrap();
+    archive.verify().unwrap();
+    assert_poses(&show_clips(&archive), "../codec2/poses.json", 2e-5);
 }

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 use throng::{
-    Aim, Archive, Buffer, Clip, ClipSet, Contact, Crowd, Feet, Goal, Intent, Layout, Limb, Locomotion,
-    Matching, MotionSearch, Play, Program, ProgramBuilder, Result, RootMotion, Simd, Slot, TwoBoneIk, Waypoint,
+    Aim, Archive, Buffer, Clip, ClipSet, Contact, Crowd, Feet, Goal, Intent, Layout, Limb,
+    Locomotion, Matching, MotionSearch, Play, Program, ProgramBuilder, Result, RootMotion, Simd,
+    Slot, TwoBoneIk, Waypoint,
 };
 use throng_asset::Asset;
 use throng_formats as records;

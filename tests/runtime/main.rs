@@ -6,6 +6,7 @@ mod archives;
 mod blending;
 mod bodies;
 mod city;
+mod codecs;
 mod determinism;
 mod errors;
 mod getters;

@@ -7,7 +7,7 @@ mod trajectory;
 use libfuzzer_sys as _;
 use std::error::Error;
 use std::path::Path;
-use throng_asset::{Asset, FloatTrack, Quiet, archive_with_databases};
+use throng_asset::{Asset, Codec, FloatTrack, Quiet, archive_bytes, archive_with_databases};
 use throng_databases::DatabaseRecipe;
 use throng_formats::{self as records, Additive, Cue, Local, ProfileMode};
 use throng_fuzz::archive::{CHOICE, CHOICES, GRAPH, PART, SEARCH};
@@ -74,8 +74,13 @@ fn archives() -> Seeds {
 
     let [stick, person] = [rigs::stick(), rigs::person()].map(rigs::with_maps).map(furnished);
     // The choices from 6 need a humanoid.
-    let files =
-        [(stick.to_bytes()?, 0..6), (person.to_bytes()?, 0..GRAPH), (packed, GRAPH..SEARCH), (searchable()?, SEARCH..CHOICES)];
+    let files = [
+        (stick.to_bytes()?, 0..6),
+        (person.to_bytes()?, 0..GRAPH),
+        (with_small_codec(person)?, 0..GRAPH),
+        (packed, GRAPH..SEARCH),
+        (searchable()?, SEARCH..CHOICES),
+    ];
     let mut seeds = Vec::new();
     for (bytes, choices) in files {
         seeds.extend(
@@ -83,6 +88,16 @@ fn archives() -> Seeds {
         );
     }
     Ok(seeds)
+}
+
+/// The asset's clips in the small codec, with frames enough for several rates.
+fn with_small_codec(mut asset: Asset) -> Result<Vec<u8>, Box<dyn Error>> {
+    let walk = &mut asset.clips[0];
+    let times = (0..=12).map(|frame| f64::from(frame) * f64::from(walk.info.duration) / 12.0);
+    walk.poses = times.map(|time| walk.sample(time)).collect();
+    (walk.floats, walk.root) = Default::default();
+    walk.stance = Some((0..=12).map(|frame| [f32::from(frame > 6); 4]).collect());
+    Ok(archive_bytes(&asset.rig, &asset.encode_clips_as(Codec::Small, 1e-4))?)
 }
 
 /// An archive with a database of a few frames of a walk. It has more than one leaf of candidates, and

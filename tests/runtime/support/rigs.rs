@@ -189,7 +189,7 @@ impl Cast {
         Self::opened(asset.rig, asset.clips, &bytes)
     }
 
-    fn opened(rig: Rig, clips: Vec<Clip>, bytes: &[u8]) -> Self {
+    pub fn opened(rig: Rig, clips: Vec<Clip>, bytes: &[u8]) -> Self {
         let archive = Archive::from_bytes(bytes).unwrap();
         Self { rig, clips, skeleton: archive.skeleton(), archive }
     }

@@ -3,6 +3,7 @@
 mod animate;
 mod bodies;
 mod browser;
+mod codecs;
 mod demo;
 mod elevation;
 mod export;

@@ -12,5 +12,6 @@ mod gltf;
 mod morphs;
 mod rates;
 mod samples;
+mod small_codec;
 mod support;
 mod work;
