@@ -55,10 +55,12 @@ pub fn entry<L: Lanes>(
     offset: [L; 3],
 ) -> [L; 12] {
     let rows = scaled_rows(quat::mul(rotation, each!(4, |i| L::splat(bind[i]))));
-    each!(12, |i| match (i / 4, i % 4) {
-        (row, 3) => moved(&rows[3 * row..], position[row], offset),
-        (row, column) => rows[3 * row + column],
-    })
+    with_origin(rows, each!(3, |row| moved(&rows[3 * row..], position[row], offset)))
+}
+
+#[inline(always)]
+fn with_origin<L: Lanes>([a, b, c, d, e, f, g, h, i]: [L; 9], [x, y, z]: [L; 3]) -> [L; 12] {
+    [a, b, c, x, d, e, f, y, g, h, i, z]
 }
 
 /// [`place`] and then [`entry`].
@@ -98,11 +100,11 @@ pub fn hinged<L: Lanes>(
     joint: [L; 3],
 ) -> [L; 12] {
     let rows = scaled_rows(quat::mul(rotation, each!(4, |i| L::splat(bind[i]))));
-    each!(12, |i| match (i / 4, i % 4) {
-        (row, 3) =>
-            moved(&each!(3, |axis| parent[4 * row + axis] - rows[3 * row + axis]), parent[i], joint),
-        (row, column) => rows[3 * row + column],
-    })
+    let origin = each!(3, |row| {
+        let change = each!(3, |axis| parent[4 * row + axis] - rows[3 * row + axis]);
+        moved(&change, parent[4 * row + 3], joint)
+    });
+    with_origin(rows, origin)
 }
 
 /// [`turned`] and then [`hinged`].
