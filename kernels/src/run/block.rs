@@ -1,6 +1,6 @@
 //! What a running tape reads and writes besides its registers.
 
-use super::rows::{Rows, highest};
+use super::rows::Rows;
 use crate::lanes::Lanes;
 use crate::{MAX_LANES, Quad};
 
@@ -34,6 +34,23 @@ pub struct Block<'a, 'b> {
     pub host: Option<HostCallback<'a>>,
 }
 
+impl Block<'_, '_> {
+    /// Checks that the state has `quads` quads for each of some rows.
+    #[inline(always)]
+    pub(super) fn check_state(&self, rows: &[u32], quads: usize) {
+        let mut last = 0;
+        for &row in rows {
+            last = last.max(row);
+        }
+        let end =
+            (last as usize).checked_mul(self.stride).and_then(|start| start.checked_add(quads));
+        assert!(
+            quads == 0 || end.is_some_and(|end| end <= self.state.len()),
+            "the state is too short"
+        );
+    }
+}
+
 /// The characters of one block.
 pub(super) struct Members<'a> {
     /// Without repeats. Spare lanes repeat the last.
@@ -47,31 +64,26 @@ pub(super) struct Members<'a> {
 impl<'a> Members<'a> {
     pub const NONE: Self = Self { rows: &[], starts: [0; MAX_LANES], deferred: 0 };
 
-    /// Takes some rows, and checks that the state has `quads` quads for each.
+    /// Takes some rows, which [`Block::check_state`] has passed.
     #[inline(always)]
-    pub fn seat<L: Lanes>(&mut self, rows: &'a [u32], block: &Block, quads: usize) {
+    pub fn seat<L: Lanes>(&mut self, rows: &'a [u32], block: &Block) {
         (self.rows, self.deferred) = (rows, 0);
-        let (lanes, last) = self.lanes::<L>();
+        let lanes = self.lanes::<L>();
         for lane in 0..L::WIDTH {
             self.starts[lane] = (lanes[lane] as usize).wrapping_mul(block.stride);
         }
-        let end = last.checked_mul(block.stride).and_then(|start| start.checked_add(quads));
-        assert!(
-            quads == 0 || end.is_some_and(|end| end <= block.state.len()),
-            "the state is too short"
-        );
     }
 
-    /// Each lane's row, and the highest of them.
+    /// Each lane's row.
     #[inline(always)]
-    pub fn lanes<L: Lanes>(&self) -> ([u32; MAX_LANES], usize) {
+    pub fn lanes<L: Lanes>(&self) -> [u32; MAX_LANES] {
         let mut lanes = [self.rows[self.rows.len() - 1]; MAX_LANES];
         if self.rows.len() == L::WIDTH {
             lanes[..L::WIDTH].copy_from_slice(&self.rows[..L::WIDTH]);
         } else {
             lanes[..self.rows.len()].copy_from_slice(self.rows);
         }
-        (lanes, highest::<L>(&lanes))
+        lanes
     }
 
     /// Sets a bit of the marks of the lanes that have a bit in `lanes`.

@@ -23,7 +23,7 @@ pub(super) fn prime<L: Lanes>(
         *held = Some(wanted);
         return;
     }
-    let (rows, _) = members.lanes::<L>();
+    let rows = members.lanes::<L>();
     for lane in 0..L::WIDTH {
         wanted[lane] = variants[rows[lane] as usize];
     }

@@ -51,6 +51,7 @@ impl Task for Run<'_, '_, '_> {
         L::enter(
             #[inline(always)]
             || {
+                block.check_state(rows, tape.state_quads);
                 blocks::<L, BUNDLE>(tape, bundled, block, scratch);
                 blocks::<L, 1>(tape, rest, block, scratch);
             },
@@ -71,7 +72,7 @@ fn blocks<L: Lanes, const BLOCKS: usize>(
         let vectors = &mut scratch.registers.as_mut_slice::<L>()[..BLOCKS * tape.registers];
         for (place, own) in members.iter_mut().enumerate() {
             let rows = &bundle[place * L::WIDTH..bundle.len().min((place + 1) * L::WIDTH)];
-            own.seat::<L>(rows, block, tape.state_quads);
+            own.seat::<L>(rows, block);
             let vectors = &mut vectors[place * tape.registers..];
             constants::prime(tape, (own, block.variants), &mut scratch.variants[place], vectors);
         }
@@ -134,7 +135,7 @@ fn play<L: Lanes, const BLOCKS: usize>(
                     L::enter(
                         #[inline(always)]
                         move || {
-                            output.aim::<L>(members.lanes::<L>().0, members.rows.len(), bytes);
+                            output.aim::<L>(members.lanes::<L>(), members.rows.len(), bytes);
                             palette::run(steps, &tape.fixed, output, &mut registers)
                         },
                     );

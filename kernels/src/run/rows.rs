@@ -96,7 +96,7 @@ impl<'a> Rows<'a> {
 }
 
 #[inline(always)]
-pub(super) fn highest<L: Lanes>(rows: &[u32; MAX_LANES]) -> usize {
+fn highest<L: Lanes>(rows: &[u32; MAX_LANES]) -> usize {
     let mut last = 0;
     for lane in 0..L::WIDTH {
         last = last.max(rows[lane]);

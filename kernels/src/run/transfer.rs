@@ -51,7 +51,7 @@ pub(super) fn run<L: Lanes>(
             members.mark(lanes, bit, block.marks);
         }
         Transfer::Uniform { .. } if !block.own_uniforms.is_empty() => {
-            let (mut own, (rows, _)) = ([L::splat(0.0)], members.lanes::<L>());
+            let (mut own, rows) = ([L::splat(0.0)], members.lanes::<L>());
             for (lane, number) in bytemuck::cast_slice_mut(&mut own).iter_mut().enumerate() {
                 *number = block.own_uniforms[rows[lane] as usize];
             }
