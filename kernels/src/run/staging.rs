@@ -44,6 +44,12 @@ pub(super) fn stage<L: Lanes>(
     assert!(staging.len() >= decoder.staged());
     for lane in 0..L::WIDTH {
         let clip = decoders[lane];
+        if decoder.is_large && lane + 1 < L::WIDTH {
+            // The ranges of a packed clip are larger than its two keys, and too many to ask for at once.
+            for group in &decoders[lane + 1].groups {
+                ask_for_words(group.tracks.as_ptr().cast(), size_of_val(&*group.tracks) / 4);
+            }
+        }
         let both = &clip.words()[frames[lane] as usize * clip.stride..];
         let both = &both[..clip.step + clip.stride + crate::keys::PADDING];
         debug_assert!(clip.stays_inside(both.len() - clip.step, staging.len()));
@@ -71,22 +77,23 @@ pub(super) fn stage<L: Lanes>(
 /// Asks for the keys around a place in a clip, so that all lanes wait for memory at the same time.
 #[inline(always)]
 fn ask_for(clip: &ClipDecoder, frame: usize, place: f32) {
-    #[inline(always)]
-    fn span(first: *const u32, words: usize) {
-        for word in (0..words).step_by(WORDS_IN_A_LINE) {
-            prefetch(first.wrapping_add(word));
-        }
-        prefetch(first.wrapping_add(words - 1));
-    }
     let words = clip.words().as_ptr();
     if !clip.used.is_empty() {
         let first = words.wrapping_add(frame * clip.stride + clip.used.start);
-        span(first, clip.used.len());
-        span(first.wrapping_add(clip.step), clip.used.len());
+        ask_for_words(first, clip.used.len());
+        ask_for_words(first.wrapping_add(clip.step), clip.used.len());
     }
     for group in &clip.groups {
-        span(words.wrapping_add(group.locate(place).0), 2 * group.stride + 1);
+        ask_for_words(words.wrapping_add(group.locate(place).0), 2 * group.stride + 1);
     }
+}
+
+#[inline(always)]
+fn ask_for_words(first: *const u32, words: usize) {
+    for word in (0..words).step_by(WORDS_IN_A_LINE) {
+        prefetch(first.wrapping_add(word));
+    }
+    prefetch(first.wrapping_add(words - 1));
 }
 
 /// One character's quad of each track of the staging.
