@@ -57,7 +57,7 @@ pub(super) fn stage<L: Lanes>(
         // This is where `Lanes::transpose` takes a lane's quad from.
         let first =
             staging.as_mut_ptr().cast::<Quad>().wrapping_add(lane % 4 * L::GROUPS + lane / 4);
-        let column = Column::<L> { first, lanes: PhantomData };
+        let column = StagedColumn::<L> { first, lanes: PhantomData };
         // SAFETY: `ClipDecoder::new` has checked that what each move reads lies inside a frame and
         // its padding, and that what it writes is one of the decoder's `staged` tracks.
         unsafe {
@@ -101,12 +101,12 @@ fn ask_for_words(first: *const u32, words: usize) {
 /// Its methods are unsafe since they trust a decoder's places and offsets. The staging must have every
 /// place, and each of `frames` every word that a move reads.
 #[derive(Clone, Copy)]
-struct Column<L> {
+struct StagedColumn<L> {
     first: *mut Quad,
     lanes: PhantomData<L>,
 }
 
-impl<L: Lanes> Column<L> {
+impl<L: Lanes> StagedColumn<L> {
     #[inline(always)]
     unsafe fn put(self, place: usize, value: Quad) {
         // SAFETY: each track has a quad for every lane.

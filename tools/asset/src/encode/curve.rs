@@ -1,7 +1,7 @@
 //! One moving track, and what it takes to store it with fewer keys and bits.
 
 use super::fast::channel;
-use super::measure::Survey;
+use super::measure::ClipSurvey;
 use std::array::from_fn;
 use throng_formats::frames::Channel;
 use throng_formats::packed::{Ranges, TrackCounts, WIDEST_FIELD};
@@ -40,7 +40,7 @@ fn width([low, high]: [f64; 2], step: f64) -> f64 {
 }
 
 /// A track's numbers in every frame.
-pub(super) struct Curve {
+pub(super) struct TrackCurve {
     pub channel: Channel,
     /// Neighbouring rotations are on the same side of the sphere.
     values: Vec<Numbers>,
@@ -63,8 +63,8 @@ pub(super) struct Thinned {
     dominant_step: f64,
 }
 
-impl Curve {
-    pub fn new(survey: &Survey, bone: usize, part: usize) -> Self {
+impl TrackCurve {
+    pub fn new(survey: &ClipSurvey, bone: usize, part: usize) -> Self {
         let mut before = [0.0, 0.0, 0.0, 1.0];
         let values = Vec::from_iter(survey.clip.poses.iter().map(|pose| {
             let own = pose[bone];
@@ -168,7 +168,7 @@ impl Curve {
         fits.then(|| widths.iter().sum::<f64>() * thinned.keys as f64)
     }
 
-    /// Its keys as counts, for a rate and an allowance that [`Curve::bits`] has accepted.
+    /// Its keys as counts, for a rate and an allowance that [`TrackCurve::bits`] has accepted.
     pub fn counts(&self, thinned: &Thinned, allowance: f64) -> Option<TrackCounts<Channel>> {
         let (steps, mut keys) = (self.steps(thinned, allowance)?, self.keys(thinned.keys));
         let mut ranges = Ranges::default();

@@ -4,7 +4,7 @@
 //! that by itself would move no point by more than an allowance. The allowance is lowered until the
 //! error of the whole clip, measured in model space, is within the tolerance.
 
-use super::measure::Survey;
+use super::measure::ClipSurvey;
 use crate::math::{Quat, Transform, widen};
 use crate::{Clip, RootKey};
 use throng_formats::Local;
@@ -58,12 +58,12 @@ fn was_quantised(costs: &[[Costs; 3]]) -> bool {
 
 /// A clip, with what each form of each of its tracks would cost.
 pub(super) struct FormChooser<'a> {
-    pub survey: &'a Survey<'a>,
+    pub survey: &'a ClipSurvey<'a>,
     costs: Vec<[Costs; 3]>,
 }
 
 impl<'a> FormChooser<'a> {
-    pub fn new(survey: &'a Survey<'a>) -> Self {
+    pub fn new(survey: &'a ClipSurvey<'a>) -> Self {
         Self { survey, costs: (0..survey.levers.len()).map(|bone| costs(survey, bone)).collect() }
     }
 
@@ -149,7 +149,7 @@ pub(super) fn channel(bone: usize, part: usize) -> Channel {
     [Channel::Translation, Channel::Rotation, Channel::Scale][part](bone as u32)
 }
 
-fn costs(survey: &Survey, bone: usize) -> [Costs; 3] {
+fn costs(survey: &ClipSurvey, bone: usize) -> [Costs; 3] {
     let (lever, poses) = (&survey.levers[bone], &survey.clip.poses);
     let (mut costs, mut short) = ([Costs::default(); 3], 0.0_f64);
     for local in poses.iter().map(|pose| &pose[bone]) {

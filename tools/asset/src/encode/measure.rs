@@ -63,7 +63,7 @@ impl Lever {
 }
 
 /// A clip, with what every codec needs to know of it.
-pub(super) struct Survey<'a> {
+pub(super) struct ClipSurvey<'a> {
     pub skeleton: &'a Skeleton,
     pub clip: &'a Clip,
     /// What its channels hold without a track.
@@ -74,7 +74,7 @@ pub(super) struct Survey<'a> {
     pub bounds: [Vec3; 2],
 }
 
-impl<'a> Survey<'a> {
+impl<'a> ClipSurvey<'a> {
     pub fn new(skeleton: &'a Skeleton, clip: &'a Clip) -> Self {
         let (default, rest) = (Clip::default_pose(&clip.info, skeleton), rest_pose(skeleton));
         let mut survey =

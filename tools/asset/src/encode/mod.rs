@@ -11,7 +11,7 @@ pub use measure::{Deviation, deviation};
 use crate::Clip;
 use crate::math::{Vec3, narrow};
 use fast::FormChooser;
-use measure::Survey;
+use measure::ClipSurvey;
 use std::str::FromStr;
 use throng_formats::{ClipEntry, EncodedClip, Skeleton, frames, packed};
 
@@ -67,7 +67,7 @@ pub fn encode_as(
     [tolerance, stray]: [f64; 2],
 ) -> EncodedClip {
     let tolerance = if stray < tolerance { tolerance - stray } else { tolerance };
-    let survey = Survey::new(skeleton, clip);
+    let survey = ClipSurvey::new(skeleton, clip);
     let chooser = FormChooser::new(&survey);
     let fast_bytes = chooser.least_bytes(tolerance);
     let small = match codec {

@@ -3,7 +3,7 @@
 //! As for the fast one, every track gets an allowance, which is lowered until the whole clip is within
 //! the tolerance. A moving track spends it on the rate and the bits that make it smallest.
 
-use super::curve::{Curve, Thinned};
+use super::curve::{Thinned, TrackCurve};
 use super::fast::{FormChooser, TrackForm, other_tracks};
 use crate::math::{Quat, Vec3};
 use rayon::prelude::*;
@@ -31,7 +31,7 @@ const UNEVENNESS: f64 = 0.25;
 struct Candidate {
     bone: usize,
     part: usize,
-    curve: Curve,
+    curve: TrackCurve,
     /// Its allowance, as a share of the clip's.
     share: f64,
     rates: Vec<Option<Thinned>>,
@@ -49,7 +49,7 @@ pub(super) fn encode(chooser: &FormChooser, tolerance: f64) -> Option<(Vec<u32>,
     let candidate = |track: usize| {
         let (bone, part) = (track / 3, track % 3);
         (finest[bone][part] > Some(Keys::Held) && !clip.stepped[bone][part]).then(|| {
-            let curve = Curve::new(chooser.survey, bone, part);
+            let curve = TrackCurve::new(chooser.survey, bone, part);
             let rates = key_counts.iter().map(|&keys| curve.thinned(keys, tolerance)).collect();
             Candidate { bone, part, curve, share: shares[bone], rates }
         })
