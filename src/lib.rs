@@ -56,7 +56,8 @@
 //!
 //! **What comes out.** A [`Layout`] says what a row holds, in which [`Format`] and for which
 //! [`Engine`]. A [`Frame`] writes the rows into your [`Buffer`]s, on rayon's threads or as [`Job`]s
-//! on your own. After it the crowd lists its [`Event`]s and [`RootMotion`].
+//! on your own. After it the crowd lists its [`Event`]s and [`RootMotion`]. Where there is no
+//! GPU, a [`SkinnedMesh`] turns a row into vertices.
 //!
 //! **Without a program.** Hosts with animation logic of their own call the same operations directly
 //! on a batch of [`Poses`].
@@ -85,6 +86,7 @@ mod pose;
 mod program;
 mod search;
 mod simd;
+mod skinning;
 mod state;
 mod transform;
 
@@ -110,6 +112,10 @@ struct MotionMatchingManual;
 struct CityManual;
 
 #[cfg(doctest)]
+#[doc = include_str!("../docs/meshes.md")]
+struct MeshesManual;
+
+#[cfg(doctest)]
 #[doc = include_str!("../docs/baking.md")]
 struct BakingManual;
 
@@ -133,4 +139,5 @@ pub use output::{AlignedBuffer, Buffer, Engine, Format, Layout};
 pub use program::{Program, ProgramBuilder};
 pub use search::{Intent, MotionSearch, PresentTake};
 pub use simd::Simd;
+pub use skinning::SkinnedMesh;
 pub use transform::{Placement, Transform};

@@ -33,6 +33,9 @@ pub mod bvh {
 /// A glTF document, then a zero byte, then its buffer. They are put into a GLB here, so that a
 /// mutation which changes a length still reaches the accessors.
 pub mod gltf {
+    use throng_asset::Quiet;
+    use throng_files::mesh::MeshFile;
+
     pub fn run(bytes: &[u8]) {
         let whole = match bytes.iter().position(|&byte| byte == 0) {
             Some(end) if !bytes.starts_with(b"glTF") => glb(&bytes[..end], &bytes[end + 1..]),
@@ -40,7 +43,22 @@ pub mod gltf {
         };
         if !whole.starts_with(b"Kaydara") {
             super::import("input.gltf", &whole);
+            read_mesh(&whole);
         }
+    }
+
+    /// A mesh that is accepted must refer to nothing that it lacks. Its folder does not exist, so it
+    /// can read no other file.
+    fn read_mesh(bytes: &[u8]) -> Option<()> {
+        let file = MeshFile::parse("absent/input.gltf".as_ref(), bytes, false, &Quiet).ok()?;
+        let fitted = file.fit(&file.source().rig().ok()?.skeleton, &Quiet).ok()?.mesh;
+        for surface in &fitted.mesh.surfaces {
+            let (count, joints) = (surface.positions.len(), fitted.skins[surface.skin].joints.len());
+            assert!(surface.triangles.as_flattened().iter().all(|&at| (at as usize) < count));
+            assert!(surface.joints.as_flattened().iter().all(|&at| usize::from(at) < joints));
+            assert!([surface.normals.len(), surface.weights.len()] == [count; 2]);
+        }
+        Some(())
     }
 
     fn glb(document: &[u8], buffer: &[u8]) -> Vec<u8> {

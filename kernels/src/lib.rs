@@ -7,7 +7,8 @@
 //! folds whatever is constant, drops whatever no output needs, and leaves a flat list of kernel
 //! calls. [`Tape::run`] then plays that list for one block of characters, at any [`Level`].
 //!
-//! Apart from that, [`search`] finds the nearest frame of a motion database.
+//! Apart from that, [`search`] finds the nearest frame of a motion database, and [`skin`] moves the
+//! vertices of a mesh.
 
 // Kernels loop by index because a closure passed to an iterator may be compiled without the
 // dispatching caller's CPU features.
@@ -36,6 +37,7 @@ mod record;
 mod registers;
 mod run;
 pub mod search;
+pub mod skin;
 mod tape;
 #[cfg(test)]
 mod tests;

@@ -52,3 +52,30 @@ fn meshes_are_skinned_as_three_js_skins_them() {
         assert!(error < 1e-3 && motion > 0.05, "{file}: off by {error}, moved by {motion}");
     }
 }
+
+#[test]
+fn a_mesh_that_cannot_be_skinned_is_refused_with_the_vertex_or_the_size() {
+    use throng::{Format, SkinnedMesh};
+    let refusal = |made: throng::Result<SkinnedMesh>| made.unwrap_err().to_string();
+    let two = [[0.0; 3]; 2];
+    let mesh = || SkinnedMesh::new(&two, &[0, 1], &[1.0, 1.0]).unwrap();
+    for (message, words) in [
+        (refusal(SkinnedMesh::new(&two, &[0; 3], &[1.0; 3])), "joints over all vertices is 3"),
+        (refusal(SkinnedMesh::new(&two, &[], &[])), "joints over all vertices is 0"),
+        (refusal(SkinnedMesh::new(&two, &[0; 2], &[1.0])), "weights is 1"),
+        (refusal(SkinnedMesh::new(&two, &[0; 2], &[1.0, 0.0])), "vertex 1"),
+        (refusal(SkinnedMesh::new(&two, &[0; 2], &[f32::NAN, 1.0])), "vertex 0"),
+        (refusal(SkinnedMesh::new(&two, &[0; 4], &[1.0, 0.0, 2.0, -1.0])), "vertex 1"),
+        (refusal(SkinnedMesh::new(&[[f32::NAN; 3]], &[0], &[1.0])), "position of vertex 0"),
+        (refusal(mesh().with_normals(&two[..1])), "normals is 1"),
+        (refusal(mesh().with_format(Format::HalfRows3x4)), "f32 matrices"),
+    ] {
+        assert!(message.contains(words), "{message}");
+    }
+    let (mut positions, mut normals) = ([[7.0; 3]; 2], two);
+    assert!(mesh().skin(&[0.0; 23], &mut positions, None).is_err());
+    assert!(mesh().skin(&[0.0; 24], &mut positions[..1], None).is_err());
+    assert!(mesh().skin(&[0.0; 24], &mut positions, Some(&mut normals)).is_err());
+    assert_eq!(positions, [[7.0; 3]; 2]);
+    SkinnedMesh::new(&[], &[], &[]).unwrap().skin(&[], &mut [], Some(&mut [])).unwrap();
+}

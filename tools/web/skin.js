@@ -6,7 +6,7 @@
 
 import { readFileSync } from "node:fs";
 import * as THREE from "three";
-import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
+import { load, vertices } from "./three-models.js";
 
 /**
  * @typedef {object} Pose
@@ -16,17 +16,6 @@ import { GLTFLoader } from "three/addons/loaders/GLTFLoader.js";
  * @property {number[]} rotation
  * @property {number[]} palette A 4×4 matrix by columns for each joint of the skin, in world space.
  */
-
-/** @param {string} path */
-function load(path) {
-  // The loader reports progress with a browser's event, and materials would need its images.
-  Object.assign(globalThis, { ProgressEvent: Event });
-  const loader = new GLTFLoader().register(() => ({
-    name: "plain materials",
-    loadMaterial: async () => new THREE.MeshBasicMaterial(),
-  }));
-  return loader.parseAsync(new Uint8Array(readFileSync(path)).buffer, "");
-}
 
 /**
  * A vertex as a shader skins it with a palette.
@@ -44,18 +33,6 @@ function skinned(geometry, vertex, palette) {
     sum.addScaledVector(point, skinWeight.getComponent(vertex, influence));
   }
   return sum;
-}
-
-/**
- * Every vertex as three.js skins it, in world space.
- * @param {THREE.Object3D} scene
- * @param {THREE.SkinnedMesh} mesh
- */
-function vertices(scene, mesh) {
-  scene.updateMatrixWorld(true);
-  return Array.from({ length: mesh.geometry.attributes.position.count }, (_, vertex) =>
-    mesh.localToWorld(mesh.getVertexPosition(vertex, new THREE.Vector3())),
-  );
 }
 
 const { scene, animations } = await load(process.argv[2]);

@@ -1,14 +1,41 @@
-//! An exported glTF file, and variants with each other kind of accessor.
+//! An exported glTF file with a mesh, and variants with each other kind of accessor.
 
 use crate::Seeds;
 use serde_json::{Value, json};
 use throng_asset::Quiet;
+use throng_asset::mesh::{Image, Material, Mesh, MeshSurface, Texture};
+use throng_files::export::surfaces::add_mesh;
 use throng_fuzz::rigs;
+
+/// A mesh with every attribute that is read.
+fn triangle() -> Mesh {
+    let surface = MeshSurface {
+        positions: vec![[0.0; 3], [1.0, 0.0, 0.0], [0.0, 1.0, 0.0]],
+        normals: vec![[0.0, 0.0, 1.0]; 3],
+        uvs: vec![[0.5; 2]; 3],
+        colours: vec![[1.0; 4]; 3],
+        joints: vec![[0, 1, 0, 0]; 3],
+        weights: vec![[0.5, 0.5, 0.0, 0.0]; 3],
+        triangles: vec![[0, 1, 2]],
+        ..MeshSurface::default()
+    };
+    let texture = Texture { image: 0, wraps: [Texture::REPEAT; 2], is_pixelated: false };
+    Mesh {
+        name: "triangle".to_owned(),
+        surfaces: vec![surface],
+        materials: vec![Material { texture: Some(texture), ..Material::default() }],
+        images: vec![Image { media_type: "image/png", bytes: b"\x89PNG".to_vec() }],
+    }
+}
 
 pub fn seeds() -> Seeds {
     let mut asset = rigs::stick();
     asset.rig.skins = vec![throng_asset::math::skin_of_all_bones(&asset.rig.skeleton)];
-    let glb = throng_files::export::export(asset, &Quiet)?.into_bytes()?;
+    let mut glb = throng_files::export::export(asset, &Quiet)?;
+    let mesh = add_mesh(&mut glb, &triangle())?[0];
+    let node = glb.add("nodes", json!({"mesh": mesh, "skin": 0}));
+    glb.set("scenes", json!([{"nodes": [0, node]}]));
+    let glb = glb.into_bytes()?;
     let end = 20 + u32::from_le_bytes(glb[12..16].try_into()?) as usize;
     let (document, buffer): (Value, _) = (serde_json::from_slice(&glb[20..end])?, &glb[end + 8..]);
 

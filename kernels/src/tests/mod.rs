@@ -6,6 +6,7 @@ mod kernels;
 mod reference;
 mod sampler;
 mod search;
+mod skin;
 mod transfers;
 
 use crate::io::RowWriter;

@@ -14,6 +14,7 @@ pub mod encode;
 mod error;
 pub mod json;
 pub mod math;
+pub mod mesh;
 pub mod motion;
 pub mod output;
 pub mod report;

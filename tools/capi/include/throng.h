@@ -44,6 +44,7 @@ typedef struct ThrongPartner ThrongPartner;               // A character that ot
 typedef struct ThrongProfile ThrongProfile;               // How soon each bone ends a transition.
 typedef struct ThrongProgram ThrongProgram;               // What every character of a crowd does.
 typedef struct ThrongProgramBuilder ThrongProgramBuilder; // A program that is being made.
+typedef struct ThrongSkinnedMesh ThrongSkinnedMesh;       // Vertices to skin on the CPU.
 typedef struct ThrongSocket ThrongSocket;                 // A named offset on a bone.
 
 // An ordinary clip.
@@ -819,6 +820,28 @@ typedef struct {
     // Multiplies the weight for each bone; may be null.
     const ThrongMask *mask;
 } ThrongBlendBatch;
+
+// A mesh as it is bound, and how it is to be skinned. Its arrays have no gaps.
+typedef struct {
+    // Set by `THRONG_INIT`.
+    size_t size;
+    // How many vertices there are.
+    size_t count;
+    // Three floats for each vertex.
+    const float *positions;
+    // Three floats for each vertex, or null.
+    const float *normals;
+    // How many joints and weights each vertex has. Four is usual.
+    size_t influences;
+    // Indices into the palette. One whose weight is zero is ignored.
+    const uint16_t *joints;
+    // Each vertex's are divided by their sum, which must be over zero.
+    const float *weights;
+    // The `THRONG_FORMAT_` constant of the palettes, which must be matrices of floats.
+    uint32_t format;
+    // A `THRONG_SIMD_` constant.
+    uint32_t simd;
+} ThrongVertices;
 
 #ifdef __cplusplus
 extern "C" {
@@ -2097,6 +2120,21 @@ void throng_aligned_buffer_free(ThrongAlignedBuffer *owner);
 ThrongStatus throng_poses_write(ThrongPoses *poses,
                                 const ThrongLayout *layout,
                                 const ThrongBuffer *buffer);
+
+// Copies a mesh's vertices, for any number of characters and threads to be skinned from.
+ThrongStatus throng_skinned_mesh_new(const ThrongVertices *vertices, ThrongSkinnedMesh **mesh);
+
+// Frees a mesh.
+void throng_skinned_mesh_free(ThrongSkinnedMesh *mesh);
+
+// Writes where one character's row of a palette takes each of the mesh's `count` vertices, as three
+// floats each and in the palette's space. `normals` may be null; they come out of unit length.
+ThrongStatus throng_skinned_mesh_skin(const ThrongSkinnedMesh *mesh,
+                                      const float *palette,
+                                      size_t palette_floats,
+                                      float *positions,
+                                      float *normals,
+                                      size_t count);
 
 #ifdef __cplusplus
 } // extern "C"

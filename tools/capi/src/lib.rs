@@ -16,4 +16,5 @@ mod graph;
 mod library;
 mod poses;
 mod program;
+mod skinning;
 mod status;

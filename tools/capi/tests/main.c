@@ -18,6 +18,7 @@ int main(int argc, char **argv) {
     test_host_poses(&person);
     test_aims(&person);
     test_searching(&person);
+    test_skinning(&person);
     close_person(&person);
     printf("the C API of throng %s passed\n", throng_version());
     return 0;

@@ -164,5 +164,6 @@ void test_one_shots(const Person *person);
 void test_host_poses(const Person *person);
 void test_aims(const Person *person);
 void test_searching(const Person *person);
+void test_skinning(const Person *person);
 
 #endif

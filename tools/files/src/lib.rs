@@ -1,4 +1,4 @@
-//! Importers and exporters: between source files and rigs with their clips.
+//! Importers and exporters: between source files and rigs with their clips and meshes.
 //!
 //! This crate is internal to throng and makes no promise about its API.
 
@@ -6,3 +6,4 @@
 
 pub mod export;
 pub mod import;
+pub mod mesh;

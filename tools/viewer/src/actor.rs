@@ -1,7 +1,7 @@
 //! One figure's motion, packed as its frames arrive.
 
 use super::Figure;
-use super::codec::{LIMIT, RUN_FRAMES, RunEncoder};
+use super::codec::{LIMIT, RUN_FRAMES, RunEncoder, SparseRun};
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::{Serialize, Serializer};
 use throng_asset::math::{Mat4, Vec3, from_affine, model_pose};
@@ -36,9 +36,16 @@ struct FrameRun {
     origin: [f64; 3],
     #[serde(serialize_with = "as_base64")]
     data: RunEncoder,
+    /// The locals of the bones that move a mesh.
+    #[serde(serialize_with = "bones_as_base64", skip_serializing_if = "SparseRun::is_empty")]
+    bones: SparseRun,
 }
 
 fn as_base64<S: Serializer>(data: &RunEncoder, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(&STANDARD.encode(data.to_bytes()))
+}
+
+fn bones_as_base64<S: Serializer>(data: &SparseRun, out: S) -> Result<S::Ok, S::Error> {
     out.serialize_str(&STANDARD.encode(data.to_bytes()))
 }
 
@@ -80,6 +87,7 @@ impl Actor {
         if !self.continues_run(frame, places[0]) {
             if let Some(run) = self.runs.last_mut() {
                 run.data.close();
+                run.bones.close();
             }
             let origin = places[0].map(f64::round).into();
             self.runs.push(FrameRun {
@@ -87,10 +95,15 @@ impl Actor {
                 count: 0,
                 origin,
                 data: RunEncoder::default(),
+                bones: SparseRun::default(),
             });
         }
         if let Some(run) = self.runs.last_mut() {
             run.data.push(&quantise(&self.figure, &places, run.origin.into()));
+            if let Some(skinning) = &self.figure.shape().skinning {
+                let counts = skinning.quantise(&world, run.origin.into(), run.bones.last());
+                run.bones.push(counts);
+            }
             run.count += 1;
         }
     }
@@ -121,7 +134,8 @@ impl Actor {
     fn continues_run(&self, frame: usize, place: Vec3) -> bool {
         self.runs.last().is_some_and(|run| {
             let quanta = (place - run.origin.into()).mag() / self.figure.shape().quantum;
-            frame == self.end() && run.count < RUN_FRAMES && quanta < LIMIT / 2.0
+            // The bones of a mesh count in quarters of a quantum, which must fit too.
+            frame == self.end() && run.count < RUN_FRAMES && quanta < LIMIT / 8.0
         })
     }
 

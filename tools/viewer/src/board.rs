@@ -3,6 +3,7 @@
 
 use crate::{Card, CardRow, Chart, ChartAxis, Panel, Scatter, Verdict};
 use throng_asset::Clip;
+use throng_asset::mesh::FittedMesh;
 use throng_asset::motion::{self, Figures, Finding, Gate, InForce, Limits, Stepping};
 use throng_databases::{Coverage, CoveredFrame};
 use throng_formats::Rig;
@@ -49,7 +50,13 @@ pub fn chart(label: &str, coverage: &Coverage) -> Chart {
 ///
 /// An archive does not store limits. So without them a clip is held to the usual ones, and one
 /// that its pack has passed is only remarked on.
-pub fn panel(label: &str, rig: &Rig, clip: &Clip, limits: Option<&Limits>) -> Panel {
+pub fn panel(
+    label: &str,
+    rig: &Rig,
+    mesh: Option<&FittedMesh>,
+    clip: &Clip,
+    limits: Option<&Limits>,
+) -> Panel {
     let figures = motion::measure(rig, clip);
     let usual = Limits::default();
     let mut findings = motion::judge(rig, &clip.info, &figures, limits.unwrap_or(&usual));
@@ -69,7 +76,7 @@ pub fn panel(label: &str, rig: &Rig, clip: &Clip, limits: Option<&Limits>) -> Pa
         band: in_force.foot.map(|limit| [-limit as f32, limit as f32]),
         ..Card::with_foot_heights(rig, clip)
     };
-    Panel { card: Some(card), ..Panel::of_clip(label, rig, clip) }
+    Panel { card: Some(card), ..Panel::of_clip_on(label, rig, mesh, clip) }
 }
 
 fn rows(

@@ -8,6 +8,29 @@ use throng_formats::Rig;
 /// The most steps in a plot. More would make the page larger, and could hardly be seen.
 const MOST_PLOT_STEPS: usize = 600;
 
+/// What the rows of a board's tables mean, by their labels.
+const TERMS: [(&str, &str); 10] = [
+    ("motion", "whether any bone moves"),
+    ("hips", "their lowest and highest, from where they are in standing"),
+    ("lowest foot", "its least height: over 0 it hovers, and under 0 it sinks in"),
+    ("ground speed", "the speed at which the feet do not slide"),
+    ("stance/root", "ground speed over the speed that the clip travels at; 1 is no sliding"),
+    ("game/ground", "the game's speed over ground speed: how fast the clip must be played"),
+    ("seam", "the gap between its last frame and its first, which a loop shows as a jump"),
+    ("cadence", "steps a minute"),
+    ("step length", "from one footfall to the next"),
+    ("stance knee", "how far the supporting knee stays bent; 0° is straight"),
+];
+
+/// The terms that some cards use, each with its meaning.
+pub(super) fn terms<'a>(
+    cards: impl Iterator<Item = &'a Card> + Clone,
+) -> Vec<(&'static str, &'static str)> {
+    let is_used =
+        |term: &str| cards.clone().flat_map(|card| &card.rows).any(|row| row.label == term);
+    TERMS.into_iter().filter(|(term, _)| is_used(term)).collect()
+}
+
 /// The table and plot under a panel. The panel is marked with the worst verdict of its rows.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Card {

@@ -92,6 +92,52 @@ impl RunEncoder {
     }
 }
 
+/// Writes one run of which most coordinates are zero throughout, as those of bones at rest are. It
+/// starts with a bit for each coordinate, padded to whole bytes, which says whether it is stored.
+#[derive(Clone, Debug, Default)]
+pub(super) struct SparseRun {
+    frames: Vec<Vec<i32>>,
+    packed: Vec<u8>,
+}
+
+impl SparseRun {
+    /// Adds a frame, with as many coordinates as the others.
+    pub(super) fn push(&mut self, mut coordinates: Vec<i32>) {
+        let limit = LIMIT as i32;
+        coordinates.iter_mut().for_each(|value| *value = (*value).clamp(-limit, limit));
+        self.frames.push(coordinates);
+    }
+
+    /// The latest frame.
+    pub(super) fn last(&self) -> Option<&[i32]> {
+        self.frames.last().map(Vec::as_slice)
+    }
+
+    /// Whether it never had a frame.
+    pub(super) fn is_empty(&self) -> bool {
+        self.frames.is_empty() && self.packed.is_empty()
+    }
+
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        let Some(first) = self.frames.first() else { return self.packed.clone() };
+        let (mut encoder, mut stored) = (RunEncoder::default(), Vec::new());
+        for at in 0..first.len().next_multiple_of(8) {
+            let is_stored = at < first.len() && self.frames.iter().any(|frame| frame[at] != 0);
+            encoder.write_bits(is_stored.into(), 1);
+            stored.extend(is_stored.then_some(at));
+        }
+        for frame in &self.frames {
+            encoder.push(&Vec::from_iter(stored.iter().map(|&at| frame[at])));
+        }
+        encoder.to_bytes()
+    }
+
+    /// Packs the frames, after which no more may be added.
+    pub(super) fn close(&mut self) {
+        *self = Self { packed: self.to_bytes(), frames: Vec::new() };
+    }
+}
+
 /// Maps 0, −1, 1, −2… to 0, 1, 2, 3…
 fn fold(number: i32) -> u32 {
     ((number << 1) ^ (number >> 31)) as u32

@@ -1,4 +1,5 @@
-//! The viewer: one self-contained HTML page that plays poses as lit capsule figures.
+//! The viewer: one self-contained HTML page that plays poses as lit capsule figures, or on a
+//! character's own mesh.
 //!
 //! A [`Page`] holds scenes, of which a selector shows one. A scene is some [`Panel`]s that play in
 //! step. A panel holds [`Actor`]s, each a [`Figure`] with its frames.
@@ -34,6 +35,7 @@ mod codec;
 mod figure;
 mod floors;
 mod mannequin;
+mod mesh;
 mod page;
 mod panel;
 mod steps;
@@ -43,6 +45,6 @@ pub use card::{Card, CardRow, PlotLine, Verdict};
 pub use chart::{Chart, ChartAxis, Scatter};
 pub use figure::{Detail, Figure, with_body};
 pub use floors::{FaceKind, Floors};
-pub use mannequin::Mannequin;
+pub use mannequin::mannequin;
 pub use page::{Colouring, Page, estimate_bytes};
 pub use panel::{HeightField, Panel};

@@ -1,6 +1,7 @@
 //! Puts scenes, script and style into one HTML file.
 
-use super::{Actor, Chart, Figure, Panel, figure::FigureShape};
+use super::figure::{FigureShape, SharedMesh};
+use super::{Actor, Chart, Figure, Panel, card, mesh};
 use serde::Serialize;
 use std::io::{self, Write};
 use std::path::Path;
@@ -9,26 +10,38 @@ use throng_asset::{Result, output::write_atomically};
 const TEMPLATE: &str = include_str!("web/page.html");
 const STYLE: &str = include_str!("web/page.css");
 /// Modules in the order of their imports.
-const SCRIPTS: [&str; 16] = [
+const SCRIPTS: [&str; 28] = [
     include_str!("web/vectors.js"),
+    include_str!("web/dom.js"),
     include_str!("web/codec.js"),
     include_str!("web/colours.js"),
     include_str!("web/floors.js"),
+    include_str!("web/skinning.js"),
     include_str!("web/stage.js"),
     include_str!("web/camera.js"),
     include_str!("web/scenery.js"),
     include_str!("web/shaders.js"),
+    include_str!("web/programs.js"),
+    include_str!("web/meshes.js"),
     include_str!("web/webgl.js"),
     include_str!("web/flat.js"),
     include_str!("web/card.js"),
     include_str!("web/takes.js"),
+    include_str!("web/matches.js"),
     include_str!("web/view.js"),
-    include_str!("web/video.js"),
     include_str!("web/player.js"),
+    include_str!("web/legend.js"),
+    include_str!("web/following.js"),
+    include_str!("web/address.js"),
+    include_str!("web/keys.js"),
+    include_str!("web/pointer.js"),
+    include_str!("web/mp4.js"),
+    include_str!("web/video.js"),
+    include_str!("web/recorder.js"),
     include_str!("web/controls.js"),
 ];
 
-/// How figures are coloured when the page opens.
+/// How figures are coloured when the page opens, unless they have meshes with colours of their own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Colouring {
@@ -116,7 +129,16 @@ impl Page {
             let panels = panels.iter().map(|panel| PanelData::new(panel, &mut figures)).collect();
             scenes.push(SceneData { name, panels });
         }
-        PageData { page: self, figures, scenes }
+        let mut meshes: Vec<&SharedMesh> = Vec::new();
+        let with_mesh = |shape: &'a FigureShape| {
+            let mesh = shape.skinning.as_ref().map(|own| place_in(&mut meshes, &own.mesh));
+            FigureData { shape, mesh }
+        };
+        let figures = figures.into_iter().map(with_mesh).collect();
+        let meshes = meshes.into_iter().map(|shared| mesh::to_json(&shared.0)).collect();
+        let panels = self.scenes.iter().flat_map(|(_, panels)| panels);
+        let terms = card::terms(panels.filter_map(|panel| panel.card.as_ref()));
+        PageData { page: self, terms, meshes, figures, scenes }
     }
 }
 
@@ -130,8 +152,14 @@ pub fn estimate_bytes(figure: &Figure, actors: u64, actor_frames: u64) -> u64 {
     // These are rough bytes of JSON: an actor's keys and first frame, and a figure's capsules.
     let per_actor = 300.0 + 6.0 * points;
     let per_frame = 1.0 + bytes_per_point * points;
-    (fixed as f64 + 200.0 * points + per_actor * actors as f64 + per_frame * actor_frames as f64)
-        as u64
+    let bytes =
+        fixed as f64 + 200.0 * points + per_actor * actors as f64 + per_frame * actor_frames as f64;
+    let of_mesh = shape.skinning.as_ref().map_or(0.0, |skinning| {
+        let per_bone = 400.0 + shape.detail.bytes_per_bone() * actor_frames as f64;
+        // Base64 takes four letters for three bytes.
+        skinning.mesh.0.bytes() as f64 * 4.0 / 3.0 + per_bone * skinning.bone_count() as f64
+    });
+    (bytes + of_mesh) as u64
 }
 
 /// Joins the modules into one. Each of their imports is a single line, and their names differ.
@@ -161,13 +189,22 @@ impl<W: Write> Write for InScript<W> {
     }
 }
 
-/// The JSON of a page, in which equal figures are stored once. `web/types.d.ts` describes it.
+/// The JSON of a page, in which equal figures and meshes are stored once. `web/types.d.ts` describes it.
 #[derive(Serialize)]
 struct PageData<'a> {
     #[serde(flatten)]
     page: &'a Page,
-    figures: Vec<&'a FigureShape>,
+    terms: Vec<(&'static str, &'static str)>,
+    meshes: Vec<serde_json::Value>,
+    figures: Vec<FigureData<'a>>,
     scenes: Vec<SceneData<'a>>,
+}
+
+#[derive(Serialize)]
+struct FigureData<'a> {
+    #[serde(flatten)]
+    shape: &'a FigureShape,
+    mesh: Option<usize>,
 }
 
 #[derive(Serialize)]
@@ -192,15 +229,17 @@ struct ActorData<'a> {
 
 impl<'a> PanelData<'a> {
     fn new(panel: &'a Panel, figures: &mut Vec<&'a FigureShape>) -> Self {
-        let actors = panel.actors.iter().map(|actor| {
-            let shape = actor.figure.shape();
-            let known = figures.iter().position(|&known| known == shape);
-            let figure = known.unwrap_or_else(|| {
-                figures.push(shape);
-                figures.len() - 1
-            });
-            ActorData { actor, figure }
-        });
+        let actors = panel.actors.iter();
+        let actors = actors
+            .map(|actor| ActorData { actor, figure: place_in(figures, actor.figure.shape()) });
         Self { panel, actors: actors.collect() }
     }
+}
+
+/// The index of an item in a list, which gets it if it has no equal one.
+fn place_in<'a, T: PartialEq>(list: &mut Vec<&'a T>, item: &'a T) -> usize {
+    list.iter().position(|&known| known == item).unwrap_or_else(|| {
+        list.push(item);
+        list.len() - 1
+    })
 }

@@ -3,7 +3,8 @@
 use super::steps::steps_for;
 use super::{Actor, Card, Detail, Figure, Floors};
 use serde::Serialize;
-use throng_asset::Clip;
+use throng_asset::mesh::FittedMesh;
+use throng_asset::{Clip, motion};
 use throng_formats::Rig;
 
 /// The metres between the heights of a field, which is about the length of a foot.
@@ -34,6 +35,10 @@ pub struct Panel {
     pub walls: Vec<Vec<[f64; 2]>>,
     /// A table and a plot, shown under the view.
     pub card: Option<Card>,
+    /// The m/s at which the ground goes by under a clip, which is its speed even if it plays in place.
+    pub ground_speed: Option<f32>,
+    /// What is matched between its first two actors, in the order of their figures' marked bones.
+    pub matches: Vec<String>,
 }
 
 impl Panel {
@@ -50,18 +55,32 @@ impl Panel {
             floors: None,
             walls: Vec::new(),
             card: None,
+            ground_speed: None,
+            matches: Vec::new(),
         }
     }
 
     /// One figure that plays a clip, root track included.
     pub fn of_clip(label: impl ToString, rig: &Rig, clip: &Clip) -> Self {
+        Self::of_clip_on(label, rig, None, clip)
+    }
+
+    /// As [`Self::of_clip`], on the rig's own mesh if it has one.
+    pub fn of_clip_on(
+        label: impl ToString,
+        rig: &Rig,
+        mesh: Option<&FittedMesh>,
+        clip: &Clip,
+    ) -> Self {
         let duration = f64::from(clip.info.duration);
-        let mut actor = Actor::new(0, &Figure::new(rig, Detail::Full));
+        let mut actor = Actor::new(0, &Figure::with(rig, Detail::Full, mesh, &[]));
         let steps = steps_for(duration);
         let frame_rate = if steps == 0 { 1.0 } else { steps as f64 / duration };
         actor.push_clip(rig, clip, frame_rate, steps + 1);
         let facing = rig.humanoid.standing.as_ref().map_or(0.0, |standing| standing.facing.into());
-        Self { facing, ..Self::new(label, frame_rate, vec![actor]) }
+        let velocity = motion::probe(rig, clip).and_then(|probe| probe.ground_velocity);
+        let ground_speed = velocity.map(|[x, z]| x.hypot(z));
+        Self { facing, ground_speed, ..Self::new(label, frame_rate, vec![actor]) }
     }
 }
 

@@ -9,7 +9,9 @@ mod transform;
 mod tree;
 mod vector;
 
-pub use pose::{Placed, into_frame, model_pose, place, put, rest_pose, turn_pose, widen_pose};
+pub use pose::{
+    Placed, into_frame, local_pose, model_pose, place, put, rest_pose, turn_pose, widen_pose,
+};
 pub use posture::Posture;
 pub use quat::{Quat, reflect_turn, twist};
 pub use skin::skin_of_all_bones;

@@ -76,3 +76,19 @@ pub fn turn_pose(skeleton: &Skeleton, locals: &[Transform], turn: Quat) -> Vec<T
     };
     locals.iter().enumerate().map(turned).collect()
 }
+
+/// The locals that put each bone at the matrix that `placed` gives for it. `into_top` takes those
+/// matrices to the space of the top bones' locals.
+pub fn local_pose(
+    skeleton: &Skeleton,
+    into_top: Mat4,
+    placed: impl Fn(usize) -> Mat4,
+) -> impl Iterator<Item = Transform> {
+    skeleton.bones.iter().enumerate().map(move |(index, bone)| {
+        let above = skeleton.parent(index).map_or(into_top, |parent| placed(parent).inversed());
+        let local = above * placed(index);
+        // Under a bone that is scaled to nothing, any local is right.
+        let is_finite = local.as_slice().iter().all(|number| number.is_finite());
+        if is_finite { Transform::decompose(local, Vec3::one()) } else { bone.rest.into() }
+    })
+}

@@ -26,7 +26,7 @@ pub use landmarks::{foot_heights, size_of};
 pub use plant::{Planter, plant_feet};
 pub use probe::{Figures, measure, probe};
 pub use root::{RootMode, center, mean_yaw, offset_from_origin, remove_mean_yaw};
-pub use root::{restore_root, root_at};
+pub use root::{in_place, restore_root, root_at};
 pub use seam::{Seam, close_seam, is_closed, seam};
 pub use smooth::{RootFault, root_fault, walks_in_place};
 pub use stance::FOOT_DOWN;

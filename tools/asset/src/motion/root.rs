@@ -82,7 +82,7 @@ pub fn restore_root(rig: &Rig, clip: &mut Clip) {
 
 /// A clip as it plays on the spot. Travel in its poses is taken out at a steady rate, or in full if
 /// its path is far from a steady straight line.
-pub(super) fn in_place<'a>(rig: &Rig, clip: &'a Clip) -> Cow<'a, Clip> {
+pub fn in_place<'a>(rig: &Rig, clip: &'a Clip) -> Cow<'a, Clip> {
     let Some(travel) = Travel::find(rig, clip) else { return Cow::Borrowed(clip) };
     let limit = STRAIGHT_ENOUGH * size_of(rig);
     let mut places = travel.path.iter().zip(travel.line());

@@ -151,7 +151,7 @@ impl Layout<'_> {
     }
 }
 
-fn format(format: u32) -> Result<Format> {
+pub(crate) fn format(format: u32) -> Result<Format> {
     match format {
         FORMAT_ROWS_3X4 => Ok(Format::Rows3x4),
         FORMAT_COLUMNS_3X4 => Ok(Format::Columns3x4),

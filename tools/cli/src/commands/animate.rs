@@ -1,6 +1,7 @@
 //! `throng animate`.
 
 use super::filming::{BonesFlag, describe, parse_rate, people};
+use super::meshes::MeshFlags;
 use crate::console::Console;
 use crate::destination::Destination;
 use std::ops::Range;
@@ -16,7 +17,7 @@ use throng_walkers::trajectory::{self, Trajectories, ZMeaning};
 /// Turns pedestrian trajectories into walking people.
 ///
 /// It reads PeTrack and PedPy text, HDF5 of the Jülich archive, CSV, and the files of JuPedSim,
-/// Vadere, Viswalk, Pathfinder and SUMO. OUT is a page to watch (.html), skinned mannequins (.glb),
+/// Vadere, Viswalk, Pathfinder and SUMO. OUT is a page to watch (.html), skinned people (.glb),
 /// or a table of bone positions (.csv). The poses are synthesised from the positions; they are not
 /// measured.
 #[derive(clap::Args)]
@@ -24,6 +25,7 @@ use throng_walkers::trajectory::{self, Trajectories, ZMeaning};
   throng animate bottleneck.txt -o bottleneck.html --walls geometry.wkt
   throng animate corridor.txt --fps 16 --unit cm --trim 10..30 -o corridor.glb
   throng animate eth.txt --order frame,id,x,y --fps 25 -o eth.html
+  throng animate bottleneck.txt --mesh hero.glb -o hero.html
   throng animate station.csv --z elevation -o station.html
   throng animate bottleneck.txt --archive hero.throng --database people -o hero.html
   throng animate run.sqlite --ids 0..500 --bones hips,leftFoot,rightFoot \\
@@ -64,6 +66,8 @@ pub struct Args {
     /// An archive with clips that the database retargets as they play. It may be given several times.
     #[arg(long, value_name = "ARCHIVE", requires = "database")]
     clips_from: Vec<PathBuf>,
+    #[command(flatten)]
+    meshes: MeshFlags,
     /// Only the agents with ids from FROM up to, but without, TO. Either may be left out.
     #[arg(long, value_name = "FROM..TO", allow_hyphen_values = true, value_parser = parse_ids)]
     ids: Option<Range<i64>>,
@@ -165,17 +169,22 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let options = trajectory::TrajectoryOptions { fps, unit, up, z, order: args.order.clone() };
     let trajectories = trajectory::read(&args.file, &options, console)?;
     console.note(&format!("{}: {}", args.file.display(), contents(&trajectories)));
+    let meshes = args.meshes.read(&args.destination, format != OutputFormat::Table, console)?;
     let cast = match (&args.archive, &args.database) {
         (Some(archive), Some(name)) => {
             Cast::read_searching(archive, name, &args.clips_from, console)?
         }
         (Some(archive), None) => Cast::read(archive, &args.clips, console)?,
-        (None, _) => Cast::built_in()?,
+        (None, _) => match meshes.first() {
+            Some(first) => Cast::built_in_on(first, console)?,
+            None => Cast::built_in()?,
+        },
     };
+    let cast = cast.with_meshes(&meshes, console)?;
     let all = WalkSettings::default();
     let mut page = Page::new(stem(&args.file));
     page.note = "Positions are the file's; poses are synthesised".to_owned();
-    page.colouring = Colouring::Speed;
+    page.colouring = Colouring::Actor;
     let settings = WalkSettings {
         ids: args.ids.clone().unwrap_or(all.ids),
         time: args.trim.clone().unwrap_or(all.time),
@@ -211,10 +220,9 @@ impl Args {
         console: &Console,
     ) -> Result<Table> {
         // The looks are bodies of one rig, so they have the same bones.
-        let bones =
-            choose_bones(&cast.looks()[0], &self.bones.for_format(format, console), console)
-                .map_err(|error| Error { file: self.archive.clone(), ..error })?;
-        let mut table = Table { bones: vec![bones; cast.looks().len()], ..Table::default() };
+        let bones = choose_bones(cast.rig(), &self.bones.for_format(format, console), console)
+            .map_err(|error| Error { file: self.archive.clone(), ..error })?;
+        let mut table = Table { bones: vec![bones; cast.look_count()], ..Table::default() };
         if format != OutputFormat::Table && (self.axes != AxesFlag::YUp || !self.columns.is_empty())
         {
             console.warn("--axes and --columns apply to .csv only");

@@ -1,12 +1,15 @@
 //! What the commands that bake share: the flags of `retarget` and `mirror`, and writing results.
 
+use super::meshes::MeshFlags;
 use crate::console::Console;
 use crate::destination::Destination;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use throng_asset::json::Document;
+use throng_asset::mesh::FittedMesh;
 use throng_asset::output::{write_archive, write_atomically};
 use throng_asset::{Asset, Codec, DEFAULT_TOLERANCE, Error, Result, motion};
+use throng_files::mesh::one_for_each;
 use throng_formats::{Archive, Rig};
 use throng_rigging::jobs::warn_of_databases;
 use throng_viewer::{Page, Panel};
@@ -31,6 +34,8 @@ pub struct Baking {
     /// How keys are stored: fast, small, or auto, which is small for long clips.
     #[arg(long, value_name = "CODEC", default_value = "auto")]
     codec: Codec,
+    #[command(flatten)]
+    meshes: MeshFlags,
 }
 
 impl Baking {
@@ -72,11 +77,18 @@ impl Baking {
         self.map.as_deref().map(Document::read).transpose()
     }
 
+    /// The mesh that a page shows for each of these rigs, if one was given.
+    pub fn meshes(&self, rigs: &[&Rig], console: &Console) -> Result<Vec<Option<FittedMesh>>> {
+        let files = self.meshes.read(&self.destination, self.is_page(), console)?;
+        one_for_each(&files, &Vec::from_iter(rigs.iter().map(|rig| &rig.skeleton)), console)
+    }
+
     /// Writes the archive, or the page of source and result, and the map if it was asked for.
     /// Gives a line that says so.
     pub fn write(
         &self,
         labels: [String; 2],
+        meshes: [Option<&FittedMesh>; 2],
         source: &Asset,
         result: &mut Asset,
         map: &str,
@@ -89,8 +101,8 @@ impl Baking {
             let mut page = Page::new(labels.join(" → "));
             for (before, after) in source.clips.iter().zip(&result.clips) {
                 let panels = [
-                    Panel::of_clip(&labels[0], &source.rig, before),
-                    Panel::of_clip(&labels[1], &result.rig, after),
+                    Panel::of_clip_on(&labels[0], &source.rig, meshes[0], before),
+                    Panel::of_clip_on(&labels[1], &result.rig, meshes[1], after),
                 ];
                 page.add_scene(&before.info.name, panels.into());
             }

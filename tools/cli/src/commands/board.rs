@@ -1,6 +1,7 @@
 //! `throng board`.
 
 use super::baking::{counted, output_for};
+use super::meshes::MeshFlags;
 use crate::console::Console;
 use crate::destination::Destination;
 use rayon::prelude::*;
@@ -9,6 +10,7 @@ use std::path::{Path, PathBuf};
 use throng_asset::json::Names;
 use throng_asset::{Asset, Clip, Error, Report, Result};
 use throng_databases::Coverage;
+use throng_files::mesh::one_for_each;
 use throng_formats::Archive;
 use throng_pack::failed_path;
 use throng_viewer::board::{chart, panel};
@@ -19,7 +21,7 @@ use throng_viewer::{Page, Panel};
 /// Above them it plots the speeds and turning rates of each motion database, unless --clip is given.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  throng board hero.throng -o board.html
+  throng board hero.throng --mesh hero.glb -o board.html
   throng board hero.throng hero.failed.throng --clip walk -o board.html")]
 pub struct Args {
     /// Archives of any rigs. Clips of one name are put next to each other.
@@ -30,6 +32,8 @@ pub struct Args {
     /// Show only this clip. May be repeated.
     #[arg(long = "clip", value_name = "NAME")]
     clips: Vec<String>,
+    #[command(flatten)]
+    meshes: MeshFlags,
 }
 
 pub fn run(args: Args, console: &Console) -> Result<()> {
@@ -37,11 +41,14 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let output = output_for(&args.destination, &["html"], paths.iter())?;
     let archives =
         paths.iter().map(|path| Asset::open_archive(path)).collect::<Result<Vec<_>>>()?;
+    let skeletons = Vec::from_iter(archives.iter().map(|archive| &archive.rig().skeleton));
+    let meshes =
+        one_for_each(&args.meshes.read(&args.destination, true, console)?, &skeletons, console)?;
     let draw = |&(archive, clip): &(usize, usize)| -> Result<Panel> {
-        let path = &paths[archive];
+        let (path, mesh) = (&paths[archive], meshes[archive].as_ref());
         let archive = &archives[archive];
         let clip = Clip::decode(archive, clip).map_err(|fault| Error::from(fault).in_file(path))?;
-        Ok(panel(&labelled(&clip.info.name, path, &paths), archive.rig(), &clip, None))
+        Ok(panel(&labelled(&clip.info.name, path, &paths), archive.rig(), mesh, &clip, None))
     };
     let panels: Vec<Panel> =
         chosen(&archives, &args.clips, console)?.par_iter().map(draw).collect::<Result<_>>()?;

@@ -93,6 +93,6 @@ fn failure(built: &Built, gates: &str, output: &Path, [archive, page]: [&Path; 2
 fn board_of_failures(built: &Built) -> Result<Page> {
     let failed = built.failed_clips()?.into_par_iter();
     let panels =
-        failed.map(|(clip, limits)| panel(&clip.info.name, &built.rig, &clip, Some(&limits)));
+        failed.map(|(clip, limits)| panel(&clip.info.name, &built.rig, None, &clip, Some(&limits)));
     Ok(Page::board("Failed gates", panels.collect()))
 }

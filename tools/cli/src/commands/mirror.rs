@@ -30,13 +30,14 @@ pub struct Args {
 pub fn run(args: Args, console: &Console) -> Result<()> {
     args.baking.check(&[&args.input])?;
     let source = args.baking.read(&args.input, console)?;
+    let meshes = args.baking.meshes(&[&source.rig], console)?;
     let given_map = args.baking.read_map()?;
     let has_all_clips = args.baking.clips.is_empty();
     let job = MirrorJob { file: &args.input, map: given_map.as_ref(), has_all_clips };
     let MappedAsset { mut asset, map, json } = job.run(&source, console)?;
     let reflector = Reflector::new(&map, &source.rig.skeleton)?;
     let labels = [stem(&args.input), "mirrored".to_owned()];
-    let written = args.baking.write(labels, &source, &mut asset, &json)?;
+    let written = args.baking.write(labels, [meshes[0].as_ref(); 2], &source, &mut asset, &json)?;
     console.result(|out| {
         describe(out, &map, &reflector, &source.rig)?;
         writeln!(out, "{written}")

@@ -11,6 +11,7 @@ mod export;
 mod filming;
 mod import;
 mod inspect;
+mod meshes;
 mod mirror;
 mod pair;
 mod pose;

@@ -1,6 +1,7 @@
 //! `throng pair`.
 
 use super::filming::{BonesFlag, parse_rate};
+use super::meshes::MeshFlags;
 use crate::console::Console;
 use crate::destination::Destination;
 use std::io::{self, Write};
@@ -37,6 +38,8 @@ pub struct Args {
     rate: f64,
     #[command(flatten)]
     bones: BonesFlag,
+    #[command(flatten)]
+    meshes: MeshFlags,
     /// A retarget map from A to RIG_A, in place of the automatic one.
     #[arg(long, value_name = "MAP.json")]
     map_a: Option<PathBuf>,
@@ -49,11 +52,14 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let inputs =
         [&args.a, &args.b].into_iter().chain(&args.onto).chain(&args.map_a).chain(&args.map_b);
     let output = args.destination.apart_from(inputs)?;
-    let bones = args.bones.for_format(OutputFormat::of(output)?, console);
-    let performers = [
+    let format = OutputFormat::of(output)?;
+    let bones = args.bones.for_format(format, console);
+    let meshes = args.meshes.read(&args.destination, format != OutputFormat::Table, console)?;
+    let mut performers = [
         Performer::read(&args.a, &args.onto[0], args.map_a.as_deref(), console)?,
         Performer::read(&args.b, &args.onto[1], args.map_b.as_deref(), console)?,
     ];
+    Performer::give_meshes(&mut performers, &meshes, console)?;
     if args.matches.is_empty() {
         console.note("nothing is matched; pass --match, such as --match leftHand=rightHand");
     }

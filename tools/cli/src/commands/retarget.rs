@@ -16,7 +16,7 @@ use throng_rigging::jobs::{MappedAsset, RetargetJob};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   throng retarget mocap.throng hero.throng -o hero-mocap.throng --plant-feet
-  throng retarget mocap.throng hero.throng -o look.html --clip walk --write-map hero.json
+  throng retarget mocap.throng hero.throng -o look.html --mesh hero.glb --write-map hero.json
   throng retarget mocap.throng hero.throng -o hero-mocap.throng --map hero.json")]
 pub struct Args {
     /// The archive with the clips.
@@ -44,6 +44,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     args.baking.check(&[&args.source, &args.target])?;
     let mut source = args.baking.read(&args.source, console)?;
     let rig = args.baking.open(&args.target, console)?.rig().clone();
+    let meshes = args.baking.meshes(&[&source.rig, &rig], console)?;
     let given_map = args.baking.read_map()?;
     let job = RetargetJob {
         source_file: &args.source,
@@ -59,7 +60,8 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         source.clips = Vec::new();
     }
     let labels = [stem(&args.source), stem(&args.target)];
-    let written = args.baking.write(labels, &source, &mut asset, &json)?;
+    let meshes = [meshes[0].as_ref(), meshes[1].as_ref()];
+    let written = args.baking.write(labels, meshes, &source, &mut asset, &json)?;
     console.result(|out| {
         describe(out, &map, &source.rig, &asset.rig)?;
         writeln!(out, "{written}")

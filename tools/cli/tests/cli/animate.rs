@@ -14,7 +14,7 @@ use throng_walkers::trajectory::{self, Agent};
 const FEET: [&str; 4] = ["leftFoot", "leftToes", "rightFoot", "rightToes"];
 
 /// People on bends at 10 frames a second. Each enters later, and stays longer, than the last.
-fn bends(people: usize, frames: usize, origin: [f64; 2]) -> String {
+pub fn bends(people: usize, frames: usize, origin: [f64; 2]) -> String {
     let mut text = "# framerate: 10 fps\n# id frame x/m y/m\n".to_owned();
     for (id, frame) in (0..people).flat_map(|id| (0..frames + id % 7).map(move |frame| (id, frame)))
     {
@@ -274,7 +274,7 @@ fn the_page_plays_on_the_inputs_clock_with_its_walls() {
     let scratch = with_input(&bends(12, 30, [0.0; 2]));
     scratch.write("walls.wkt", "LINESTRING (-1 7.5, 18 7.25)");
     let page = animate(&scratch, "out.html", &["--walls", "walls.wkt", "--ids", "4.."]);
-    assert!(page.contains("[18.0,-7.25]") && page.contains(r#""colouring":"speed""#));
+    assert!(page.contains("[18.0,-7.25]") && page.contains(r#""colouring":"actor""#));
     let sight = browser::assert_plays(&scratch.path("out.html"), [1.9, 3.5]);
     assert_eq!(sight.figures, 3);
     assert!(sight.text.contains("synthesised"), "{}", sight.text);

@@ -4,7 +4,9 @@ use crate::support::Scratch;
 use base64::{Engine, engine::general_purpose::STANDARD};
 use serde::Deserialize;
 use serde_json::Value;
-use std::{ffi::OsString, path::Path, process::Command};
+use std::io::{BufRead, BufReader};
+use std::process::{Command, Stdio};
+use std::{ffi::OsString, path::Path};
 
 const NAMES: [&str; 4] = ["chromium", "chromium-browser", "google-chrome", "chrome"];
 const FLAGS: [&str; 10] = [
@@ -24,9 +26,14 @@ const RESULT: &str = "result:";
 /// The most characters of a result in one line. Chromium's processes log to one pipe, and Linux
 /// keeps a write whole only up to 4,096 bytes, so another's message could land inside a longer line.
 const PIECE: usize = 3000;
-/// The browser ends when its page closes, which a page that fails or hangs must do too.
-const WATCHDOG: &str =
-    "<script>onerror = () => void setTimeout(close); setTimeout(close, 120_000);</script>";
+/// The browser is ended once a page has logged this, which one that fails or hangs must do too. A
+/// page cannot close itself if it has added to its history.
+const END: &str = "the page is done";
+const WATCHDOG: &str = "<script>
+    const finish = () => console.log('the page is done');
+    onerror = () => void setTimeout(finish);
+    setTimeout(finish, 120_000);
+</script>";
 /// Chromium gives some of its window to a bar at a moment of its own choosing. Pictures from two
 /// runs are compared, so the page gets a size that fits the window with or without the bar.
 const FIXED_SIZE: &str = "<style>body { width: 1000px; height: 680px; }</style>";
@@ -94,7 +101,7 @@ pub fn evaluate(page: &Path, settings: &str, body: &str) -> Value {
         "const reported = new TextEncoder().encode(JSON.stringify(await (async () => {{ {body} }})()));
          const encoded = btoa([...reported].map((byte) => String.fromCharCode(byte)).join(''));
          for (let at = 0; at < encoded.length; at += {PIECE}) console.log('{RESULT}' + encoded.slice(at, at + {PIECE}));
-         close();"
+         finish();"
     );
     html.insert_str(html.rfind("</script>").unwrap(), &report);
     html.insert_str(html.find("</head>").unwrap(), &[WATCHDOG, FIXED_SIZE].concat());
@@ -103,16 +110,29 @@ pub fn evaluate(page: &Path, settings: &str, body: &str) -> Value {
     command.args(FLAGS).arg(format!("--user-data-dir={}", scratch.path("profile").display()));
     command.args(is_root(&scratch).then_some("--no-sandbox"));
     command.arg(format!("file://{}#{settings}", scratch.path("page.html").display()));
-    let run = scratch.run_command(&mut command);
-    // The software renderer remarks on its own speed, which is no fault of the page.
-    let is_ours = |line: &&str| line.contains(":CONSOLE") && !line.contains("GPU stall");
+    let log = log_of(&mut command);
+    // The browser remarks on its software renderer, and on tests that read pixels. Neither is the page's fault.
+    let is_remark = |line: &str| line.contains("GPU stall") || line.contains("willReadFrequently");
+    let is_ours = |line: &&str| line.contains(":CONSOLE") && !is_remark(line);
     let (results, console): (Vec<&str>, Vec<&str>) =
-        run.stderr.lines().filter(is_ours).partition(|line| line.contains(RESULT));
+        log.lines().filter(is_ours).partition(|line| line.contains(RESULT));
     assert!(console.is_empty(), "the console has {console:#?}");
-    assert!(!results.is_empty(), "the script did not finish: {}", run.stderr);
+    assert!(!results.is_empty(), "the script did not finish: {log}");
     let result: String =
         results.iter().filter_map(|line| line.split(RESULT).nth(1)?.split('"').next()).collect();
     serde_json::from_slice(&STANDARD.decode(result).unwrap()).unwrap()
+}
+
+/// What the browser logs until its page is done.
+fn log_of(command: &mut Command) -> String {
+    let mut browser = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+    let lines = BufReader::new(browser.stderr.take().unwrap()).split(b'\n').map_while(Result::ok);
+    let lines = lines.map(|line| String::from_utf8_lossy(&line).into_owned() + "\n");
+    let log = lines.take_while(|line| !line.contains(END)).collect();
+    // It may have ended by itself, which the log then shows.
+    let _ = browser.kill();
+    browser.wait().unwrap();
+    log
 }
 
 fn chromium() -> OsString {

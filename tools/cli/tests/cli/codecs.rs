@@ -30,10 +30,8 @@ fn import_retarget_and_mirror_take_a_codec_as_their_jobs_in_rust_do() {
     assert!(imported.as_bytes() == scratch.read("a.throng"));
     let mirrored = Mirror::new(&imported).codec(Codec::Small).bake().unwrap();
     assert!(mirrored.as_bytes() == scratch.read("b.throng"));
-    scratch.refuses(
-        &["import", "person.bvh", "--codec", "tiny", "-o", "d.throng"],
-        &["tiny", "small"],
-    );
+    let run = scratch.run(&["import", "person.bvh", "--codec", "tiny", "-o", "d.throng"]);
+    assert!(run.code == Some(2) && run.stderr.contains("small"), "{run:?}");
 }
 
 #[test]

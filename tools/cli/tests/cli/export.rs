@@ -4,7 +4,8 @@ use crate::support::{Scratch, corpus};
 use serde_json::{Value, json};
 use std::process::Command;
 use throng_asset::Asset;
-use throng_asset::math::model_pose;
+use throng_asset::math::{Vec3, model_pose};
+use throng_asset::motion::root_at;
 
 /// The validator's errors for one file.
 pub fn errors(scratch: &Scratch, file: &str) -> Value {
@@ -99,4 +100,122 @@ fn clips_are_chosen_by_name_and_no_input_is_replaced() {
     for output in ["a.fbx", "a.vrm"] {
         scratch.refuses(&["export", "fox.throng", "-o", output], &[".glb"]);
     }
+}
+
+fn first_clip(scratch: &Scratch, file: &str, flags: &[&str]) -> Asset {
+    scratch.ok(&[&["import", file, "-o", "back.throng"], flags].concat());
+    Asset::read(&scratch.path("back.throng")).unwrap()
+}
+
+/// Where a bone is in the first clip, its root track included.
+fn position(asset: &Asset, bone: &str, time: f64) -> Vec3 {
+    let index = asset.rig.skeleton.bones.iter().position(|own| own.name == bone).unwrap();
+    let place = model_pose(&asset.rig.skeleton, &asset.clips[0].sample(time))[index].position();
+    root_at(&asset.clips[0], time).carry(place)
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_bvh_file_imports_again_within_a_millimetre() {
+    let scratch = Scratch::new();
+    for file in [
+        "ozz-pab/jog.fbx",
+        "kenney/walk.fbx",
+        "cmu-max/131_01.bvh",
+        "cmu-misc/05_20-daz.bvh",
+        "kaykit/Knight.glb",
+        "khronos-ozz/cesium_man.gltf",
+        "mesh2motion/spider-animations.glb",
+        "robot-expressive/RobotExpressive.glb",
+        "ufbx/maya_anim_no_inherit_scale_7700_ascii.fbx",
+    ] {
+        let before = first_clip(&scratch, &corpus(file), &[]);
+        let clip = &before.clips[0];
+        scratch.ok(&["export", "back.throng", "--clip", &clip.info.name, "-o", "out.bvh"]);
+        let after = first_clip(&scratch, "out.bvh", &["--unit", "cm"]);
+        assert!((after.clips[0].info.duration - clip.info.duration).abs() < 1e-5, "{file}");
+        for time in (0..clip.poses.len())
+            .step_by(1 + clip.poses.len() / 20)
+            .map(|frame| clip.frame_time(frame))
+        {
+            for bone in before.rig.skeleton.bones.iter().map(|bone| &bone.name) {
+                let apart = (position(&before, bone, time) - position(&after, bone, time)).mag();
+                assert!(apart < 1e-3, "{file}: {bone} is {apart} m off at {time} s");
+            }
+        }
+    }
+}
+
+fn with_person() -> Scratch {
+    let scratch = Scratch::new();
+    throng_samples::humanoid::asset().write(&scratch.path("person.throng")).unwrap();
+    scratch
+}
+
+#[test]
+fn in_place_leaves_out_travel_whether_it_is_a_root_track_or_in_the_poses() {
+    let scratch = with_person();
+    let travel = |archive: &str, flags: &[&str], output: &str| {
+        scratch.ok(&[&["export", archive, "-o", output], flags].concat());
+        let back = first_clip(&scratch, output, &[]);
+        let end = f64::from(back.clips[0].info.duration);
+        assert!(
+            (position(&back, "leftFoot", end / 2.0) - position(&back, "leftFoot", 0.0)).mag()
+                > 0.01
+        );
+        (position(&back, "hips", end) - position(&back, "hips", 0.0)).mag()
+    };
+    assert!(travel("person.throng", &["--clip", "walk", "--in-place"], "still.glb") < 1e-3);
+    assert!(travel("person.throng", &["--clip", "walk"], "going.bvh") > 1.4);
+    assert!(travel("back.throng", &["--in-place"], "still.bvh") < 1e-3);
+    // Sitting down moves the hips but not the feet, which is no travel.
+    scratch.ok(&["export", "person.throng", "--clip", "sit_down", "--in-place", "-o", "sit.bvh"]);
+    assert!(position(&first_clip(&scratch, "sit.bvh", &[]), "hips", 1.2).z < -0.35);
+}
+
+#[test]
+fn a_rate_puts_frames_on_its_grid_and_keeps_a_loop_closed() {
+    let scratch = with_person();
+    // The walk loops in 1.07 s, and sitting down takes 1.2 s.
+    for (clip, frames) in [("walk", 27), ("sit_down", 30)] {
+        scratch.ok(&[
+            "export",
+            "person.throng",
+            "--clip",
+            clip,
+            "--rate",
+            "24",
+            "--in-place",
+            "-o",
+            "out.bvh",
+        ]);
+        let text = String::from_utf8(scratch.read("out.bvh")).unwrap();
+        assert!(text.contains(&format!("Frames: {frames}\nFrame Time: 0.04166666")), "{clip}");
+        let back = first_clip(&scratch, "out.bvh", &[]);
+        let mut own = Asset::read(&scratch.path("person.throng")).unwrap();
+        own.clips.retain(|other| other.info.name == clip);
+        own.clips[0].root = None;
+        let (last, end) = (f64::from(frames - 1) / 24.0, f64::from(own.clips[0].info.duration));
+        let middle = if clip == "walk" { [last / 2.0, end / 2.0] } else { [0.5; 2] };
+        for [theirs, ours] in [middle, [last, end]] {
+            let apart =
+                (position(&back, "leftHand", theirs) - position(&own, "leftHand", ours)).mag();
+            assert!(apart < 1e-3, "{clip} is {apart} m off at {ours} s");
+        }
+    }
+    scratch.ok(&["export", "person.throng", "--clip", "wave", "--rate", "5", "-o", "out.glb"]);
+    let bytes = String::from_utf8_lossy(&scratch.read("out.glb")).into_owned();
+    assert!(bytes.contains(r#""count":21,"type":"SCALAR""#));
+}
+
+#[test]
+fn bvh_takes_one_clip_and_no_character() {
+    let scratch = with_person();
+    scratch.refuses(&["export", "person.throng", "-o", "out.bvh"], &["--clip", "\"walk\""]);
+    scratch.ok(&["export", "person.throng", "-o", "person.glb"]);
+    scratch.refuses(
+        &["export", "person.throng", "--into", "person.glb", "-o", "out.bvh"],
+        &["no mesh"],
+    );
+    assert!(!scratch.path("out.bvh").exists());
 }

@@ -107,6 +107,46 @@ fn the_page_shows_three_pairs() {
     assert!(sight.text.contains("Authored") && sight.text.contains("unmatched"), "{}", sight.text);
 }
 
+#[test]
+#[ignore = "needs a browser"]
+fn the_page_marks_the_matched_bones_and_gives_their_gap() {
+    const SCRIPT: &str = "
+        return player.views.map(({ canvas, stage, shown }) => {
+          const colours = matchesOf(stage.panel.matches, shown.posed)[0].ends.map((end) => {
+            const { x, y } = shown.camera.project(end);
+            return [...canvas.getContext('2d').getImageData(x, y, 1, 1).data].join();
+          });
+          return [canvas.ariaDescription, colours];
+        });";
+    let (scratch, flags) = (built_in(), ["--match", "leftHand=hips"]);
+    let [first, second] = played(&scratch, BODIES, &flags);
+    let gap = (first["leftHand"][30] - second["hips"][30]).mag() * 100.0;
+    scratch.ok(&call(BODIES, &[&flags[..], &["-o", "out.html"]].concat()));
+    let seen = browser::evaluate(&scratch.path("out.html"), "t=0.5", SCRIPT);
+    let panels: [(String, [String; 2]); 3] = serde_json::from_value(seen).unwrap();
+    assert!(panels.iter().all(|(_, marks)| *marks == ["255,225,0,255"; 2]), "{panels:?}");
+    let shown =
+        panels[2].0.strip_prefix("leftHand=hips: ").and_then(|text| text.strip_suffix(" cm apart"));
+    assert!((shown.unwrap().parse::<f64>().unwrap() - gap).abs() < 0.11, "{panels:?}, {gap}");
+}
+
+#[test]
+#[ignore = "needs a browser"]
+fn on_a_phone_all_panels_are_in_sight_or_a_finger_scrolls_to_them() {
+    const SCRIPT: &str = "
+        return [640, 400].map((height) => {
+          Object.assign(document.body.style, { width: '360px', height: `${height}px` });
+          refresh();
+          const last = player.views[2].canvas;
+          const isInSight = last.getBoundingClientRect().bottom <= area.getBoundingClientRect().bottom + 1;
+          return [isInSight, getComputedStyle(last).touchAction];
+        });";
+    let scratch = built_in();
+    scratch.ok(&call(BODIES, &["--match", "leftHand=hips", "-o", "out.html"]));
+    let seen = browser::evaluate(&scratch.path("out.html"), "t=0.5", SCRIPT);
+    assert_eq!(seen, serde_json::json!([[true, "none"], [false, "pan-y"]]));
+}
+
 /// The most degrees by which an elbow turns about the line from shoulder to hand between two frames,
 /// beyond the turn of the authored upper arm. Those of the captures jump by tens of degrees.
 fn widest_swivel(scratch: &Scratch, person: &Person, side: &str) -> f64 {

@@ -16,7 +16,7 @@ use throng_viewer::{
 const FAR: Vec3 = Vec3::new(500_000.0, 0.0, -5_600_000.0);
 const RATE: f64 = 25.0;
 
-fn clip<'a>(asset: &'a Asset, name: &str) -> &'a Clip {
+pub fn clip<'a>(asset: &'a Asset, name: &str) -> &'a Clip {
     asset.clips.iter().find(|clip| clip.info.name == name).unwrap()
 }
 
@@ -26,7 +26,7 @@ fn page_of(title: &str, panel: Panel) -> Page {
     page
 }
 
-fn saved(scratch: &Scratch, page: &Page) -> PathBuf {
+pub fn saved(scratch: &Scratch, page: &Page) -> PathBuf {
     page.write(&scratch.path("page.html")).unwrap();
     scratch.path("page.html")
 }
@@ -59,7 +59,7 @@ fn actor(
 }
 
 /// Eight walkers between walls. The clock starts at 100 s; one enters every second and stays four.
-fn corridor() -> Page {
+pub fn corridor() -> Page {
     let asset = humanoid::asset();
     let walk = |lane: usize| actor(&asset, "walk", Detail::Crowd, lane, lane * 25..lane * 25 + 100);
     let mut panel = Panel::new("", RATE, (0..8).map(walk).collect());
@@ -157,6 +157,7 @@ fn the_controls_scrub_orbit_zoom_and_follow() {
         send(MouseEvent, "click", x, y);
         const clicked = player.followed;
         enter(followField, "p6", "change");
+        byId("arrive", HTMLElement).click();
         const typed = [player.followed, player.time];
         send(PointerEvent, "pointerdown", 100, 100);
         send(PointerEvent, "pointermove", 200, 100);
@@ -168,30 +169,6 @@ fn the_controls_scrub_orbit_zoom_and_follow() {
     "#;
     let seen = evaluate(&saved(&scratch, &corridor()), "", script);
     assert_eq!(seen, json!([[103.5, false], "p2", ["p6", 106], -40, true, true, "1.35"]));
-}
-
-#[test]
-#[ignore = "needs a browser"]
-fn a_recording_ends_with_the_motion_and_is_a_video_of_the_figures() {
-    let scratch = Scratch::new();
-    let script = r#"
-        const once = (target, name) => new Promise((done) => target.addEventListener(name, done));
-        const saved = new Promise((done) => (HTMLAnchorElement.prototype.click = function () { done(this); }));
-        recordButton.click();
-        const { href, download } = await saved;
-        const video = Object.assign(document.createElement("video"), { src: href, muted: true });
-        await Promise.all([once(video, "ended"), video.play()]);
-        const context = new OffscreenCanvas(video.videoWidth, video.videoHeight).getContext("2d");
-        context.drawImage(video, 0, 0);
-        const { data } = context.getImageData(0, 0, video.videoWidth, video.videoHeight);
-        const coloured = data.filter((red, at) => at % 4 === 0 && Math.abs(red - data[at + 2]) > 60);
-        return [download, video.currentTime, coloured.length, recording === undefined];
-    "#;
-    let seen = evaluate(&saved(&scratch, &corridor()), "t=108&renderer=canvas", script);
-    let (name, seconds, coloured, has_stopped): (String, f64, usize, bool) =
-        serde_json::from_value(seen.clone()).unwrap();
-    assert!(["corridor.mp4", "corridor.webm"].contains(&name.as_str()), "{seen}");
-    assert!(has_stopped && seconds > 1.0 && coloured > 50, "{seen}");
 }
 
 #[test]

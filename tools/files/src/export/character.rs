@@ -1,4 +1,4 @@
-//! A user's own glTF character, to which clips are added.
+//! A user's own character as glTF, to which clips are added.
 
 use super::Glb;
 use super::animation::{Animation, differs};
@@ -13,6 +13,8 @@ use crate::import::names::listed;
 use crate::import::player::Player;
 use crate::import::review::lone_bones;
 use crate::import::scene::{KeyTiming, Keyed, Scene, SceneNode, Take, TakeValues};
+use crate::mesh::MeshFile;
+use crate::mesh::images::media_type;
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -25,7 +27,8 @@ const SAME_SIZE: f64 = 1e-3;
 /// Bones whose lengths differ by more than this share are of another build, whose feet would slide.
 const OTHER_BUILD: f64 = 0.05;
 
-/// A glTF, GLB or VRM file with all its buffers and images packed into one GLB.
+/// A glTF, GLB or VRM file with all its buffers and images packed into one GLB, or the skeleton and
+/// mesh of an FBX file as one.
 pub struct GltfCharacter {
     path: PathBuf,
     dependencies: Vec<PathBuf>,
@@ -41,9 +44,13 @@ impl GltfCharacter {
     /// Reads a character, and the files that it refers to.
     pub fn read(path: &Path, allow_outside_files: bool, report: &dyn Report) -> Result<Self> {
         let read = || {
-            let bytes = files::read(path)?;
+            let (mut bytes, mut dependencies) = (files::read(path)?, Vec::new());
             if SourceFormat::of(path, &bytes)? != SourceFormat::Gltf {
-                return Err(Error::new("clips can be added to glTF alone", "export it as GLB"));
+                let file = MeshFile::parse(path, &bytes, allow_outside_files, report)?;
+                dependencies.extend(file.dependencies().cloned());
+                let skeleton = file.source().rig()?.skeleton;
+                let glb = Glb::of_character(&skeleton, &file.fit(&skeleton, report)?.mesh);
+                bytes = glb.map_err(|cause| Error::new(cause, ""))?.into_bytes()?;
             }
             let (json, binary) = document::split(&bytes)?;
             let document = Document::parse(json)?;
@@ -52,7 +59,7 @@ impl GltfCharacter {
             let path = path.to_owned();
             let mut character = Self {
                 path,
-                dependencies: Vec::new(),
+                dependencies,
                 glb,
                 document,
                 skeleton: Skeleton::default(),
@@ -64,7 +71,7 @@ impl GltfCharacter {
             character.pack_images(&folder, report)?;
             Ok(character)
         };
-        read().map_err(|error| error.in_file(path))
+        read().map_err(|error: Error| error.in_file(path))
     }
 
     /// The buffers and images that were read from other files.
@@ -268,14 +275,7 @@ fn move_view(view: &mut Value, moves: &[(usize, usize, u64)]) -> Result<()> {
 }
 
 fn image_type(bytes: &[u8]) -> Result<&'static str> {
-    let marks: [(&[u8], _); 4] = [
-        (b"\x89PNG", "image/png"),
-        (b"\xff\xd8\xff", "image/jpeg"),
-        (b"RIFF", "image/webp"),
-        (b"\xabKTX 20", "image/ktx2"),
-    ];
-    let known = marks.into_iter().find(|(mark, _)| bytes.starts_with(mark));
-    known.map(|(_, kind)| kind).ok_or_else(|| Error::new("it is not PNG, JPEG, WebP or KTX2", ""))
+    media_type(bytes).ok_or_else(|| Error::new("it is not PNG, JPEG, WebP or KTX2", ""))
 }
 
 /// A skeleton as if it had been read from a file, so that it can be bound to another.

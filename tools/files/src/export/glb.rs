@@ -2,11 +2,13 @@
 
 use super::authored::authored_rest;
 use super::format::{self, Component};
+use super::surfaces::{GltfLists, add_mesh};
 use serde_json::{Map, Value, json};
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::Path;
-use throng_asset::math::{Mat4, from_affine, widen};
+use throng_asset::math::{Mat4, from_affine, skin_of_all_bones, widen};
+use throng_asset::mesh::FittedMesh;
 use throng_asset::output::write_atomically;
 use throng_asset::{Error, Result};
 use throng_formats::{Skeleton, Skin};
@@ -93,9 +95,34 @@ impl Glb {
         glb
     }
 
-    /// Adds a skin to a file from [`Self::of_skeleton`]. glTF allows no joint twice, so a repeated
-    /// one is left out.
-    pub(super) fn add_skin(&mut self, skeleton: &Skeleton, skin: &Skin) {
+    /// A file whose scene is a skeleton with a mesh on it.
+    pub(super) fn of_character(skeleton: &Skeleton, fitted: &FittedMesh) -> io::Result<Self> {
+        let mut glb = Self::of_skeleton(skeleton);
+        glb.add_skins(skeleton, &fitted.skins);
+        for (skin, mesh) in add_mesh(&mut glb, &fitted.mesh)?.into_iter().enumerate() {
+            let name = format!("{} mesh", fitted.skins[skin].name);
+            let node = glb.add("nodes", json!({"name": name, "mesh": mesh, "skin": skin}));
+            let tops = glb.document["scenes"][0]["nodes"].as_array_mut();
+            tops.into_iter().for_each(|tops| tops.push(node.into()));
+        }
+        Ok(glb)
+    }
+
+    /// Adds skins to a file from [`Self::of_skeleton`].
+    pub(super) fn add_skins(&mut self, skeleton: &Skeleton, skins: &[Skin]) {
+        let mut is_joint = vec![false; skeleton.bones.len()];
+        for skin in skins.iter().filter(|skin| !skin.joints.is_empty()) {
+            skin.joints.iter().for_each(|&bone| is_joint[bone as usize] = true);
+            self.add_skin(skeleton, skin);
+        }
+        // Readers tell bones from other nodes by the skins that list them.
+        if is_joint.contains(&false) {
+            self.add_skin(skeleton, &skin_of_all_bones(skeleton));
+        }
+    }
+
+    /// glTF allows no joint twice, so a repeated one is left out.
+    fn add_skin(&mut self, skeleton: &Skeleton, skin: &Skin) {
         let parent_signs = skeleton.parent_signs();
         let mut seen = HashSet::new();
         let (mut joints, mut matrices) = (Vec::new(), Vec::new());
@@ -150,5 +177,23 @@ impl Glb {
             }
         }
         Ok(())
+    }
+}
+
+impl GltfLists for Glb {
+    fn count(&self, kind: &str) -> usize {
+        self.document.get(kind).and_then(Value::as_array).map_or(0, Vec::len)
+    }
+
+    fn push(&mut self, kind: &'static str, item: Value) -> io::Result<usize> {
+        Ok(self.add(kind, item))
+    }
+
+    fn push_view(&mut self, bytes: &[u8], target: Option<u32>) -> io::Result<usize> {
+        let view = self.add_view(bytes);
+        target
+            .into_iter()
+            .for_each(|target| self.list("bufferViews")[view]["target"] = target.into());
+        Ok(view)
     }
 }

@@ -1,20 +1,26 @@
-//! Exports rigs and clips as binary glTF.
+//! Exports rigs and clips as binary glTF or BVH.
 //!
-//! [`export`] writes a skeleton by itself, and [`export_into`] adds clips to a user's character.
+//! [`export`] writes a skeleton by itself, [`export_into`] adds clips to a user's character, and
+//! [`export_bvh`] writes one clip. [`Playback`] says how the clips are to play.
 
 mod animation;
 mod authored;
+mod bvh;
 mod character;
 pub mod format;
 mod glb;
 mod morphs;
+mod playback;
+pub mod surfaces;
 
 pub use character::GltfCharacter;
 pub use glb::Glb;
+pub use playback::Playback;
 
 use animation::Animation;
-use throng_asset::math::skin_of_all_bones;
-use throng_asset::motion::{add_to_rest, restore_root};
+use playback::as_played;
+use std::path::Path;
+use throng_asset::output::write_atomically;
 use throng_asset::{Asset, Clip, Report, Result};
 use throng_formats::Rig;
 
@@ -22,17 +28,10 @@ use throng_formats::Rig;
 pub fn export(Asset { rig, clips }: Asset, report: &dyn Report) -> Result<Glb> {
     let skeleton = &rig.skeleton;
     let mut glb = Glb::of_skeleton(skeleton);
+    glb.add_skins(skeleton, &rig.skins);
     let nodes = Vec::from_iter(0..skeleton.bones.len());
-    let mut is_joint = vec![false; nodes.len()];
-    for skin in rig.skins.iter().filter(|skin| !skin.joints.is_empty()) {
-        skin.joints.iter().for_each(|&bone| is_joint[bone as usize] = true);
-        glb.add_skin(skeleton, skin);
-    }
-    // Readers tell bones from other nodes by the skins that list them.
-    if is_joint.contains(&false) {
-        glb.add_skin(skeleton, &skin_of_all_bones(skeleton));
-    }
-    for clip in as_played(&rig, clips, report) {
+    for clip in clips {
+        let clip = as_played(&rig, clip, report);
         let mut animation = Animation::new(&mut glb, &clip);
         animation.add_poses(skeleton, &nodes)?;
         animation.add_extras(&clip.floats.iter().collect::<Vec<_>>())?;
@@ -47,20 +46,13 @@ pub fn export_into(
     Asset { rig, clips }: Asset,
     report: &dyn Report,
 ) -> Result<Glb> {
-    character.with_clips(&rig, as_played(&rig, clips, report), report)
+    let clips = clips.into_iter().map(|clip| as_played(&rig, clip, report)).collect();
+    character.with_clips(&rig, clips, report)
 }
 
-/// Clips as whole poses, since glTF knows neither root tracks nor differences.
-fn as_played(rig: &Rig, mut clips: Vec<Clip>, report: &dyn Report) -> Vec<Clip> {
-    for clip in &mut clips {
-        if clip.info.additive.is_some() {
-            report.note(&format!(
-                "clip {:?} is additive, so it is put on the rest pose",
-                clip.info.name
-            ));
-            add_to_rest(rig, clip);
-        }
-        restore_root(rig, clip);
-    }
-    clips
+/// Writes one clip as BVH, in centimetres, whole or not at all.
+pub fn export_bvh(rig: &Rig, clip: Clip, path: &Path, report: &dyn Report) -> Result<()> {
+    let clip = as_played(rig, clip, report);
+    let file = bvh::BvhFile::new(&rig.skeleton, &clip, report)?;
+    write_atomically(path, |out| file.write(out))
 }

@@ -102,14 +102,14 @@ impl<'a> Links<'a> {
         let mut links =
             Self { scene, skeleton, unit: scene.unit, yaw: 0.0, bones, driven, needed, rest };
         links.yaw = links.proportions().yaw_to_one_pose().unwrap_or(0.0);
-        if links.offsets_apart(TURNED_AXES) > 0 && links.proportions().have_one_pose() {
+        if !links.offsets_apart(TURNED_AXES).is_empty() && links.proportions().have_one_pose() {
             links.turn_axes(&placed);
         }
         links
     }
 
-    /// How many bones have an offset from their parent that is over `degrees` from their node's.
-    fn offsets_apart(&self, degrees: f64) -> usize {
+    /// The bones whose offset from their parent is over `degrees` from their node's.
+    fn offsets_apart(&self, degrees: f64) -> Vec<usize> {
         let is_apart = |bone: &usize| {
             let link = self.bones[*bone]
                 .filter(|link| link.direct && self.skeleton.parent(*bone).is_some());
@@ -117,7 +117,7 @@ impl<'a> Links<'a> {
                 to.mag() > LEAST_OFFSET && !within(from, to, degrees)
             })
         };
-        (0..self.bones.len()).filter(is_apart).count()
+        (0..self.bones.len()).filter(is_apart).collect()
     }
 
     /// Where two files rest in one pose with different bone axes, as a BVH export of a rig does,
@@ -134,9 +134,14 @@ impl<'a> Links<'a> {
         }
     }
 
-    /// Whether over a third of the bones have other axes than their nodes, and could not be turned.
+    /// The bones that have other axes than their nodes, and could not be turned.
+    pub fn with_other_axes(&self) -> Vec<usize> {
+        self.offsets_apart(OTHER_AXES)
+    }
+
+    /// Whether over a third of the bones are such.
     pub fn twists_skins(&self) -> bool {
-        3 * self.offsets_apart(OTHER_AXES) > self.bones.iter().flatten().count()
+        3 * self.with_other_axes().len() > self.bones.iter().flatten().count()
     }
 
     /// The scene's rest pose against the skeleton's.

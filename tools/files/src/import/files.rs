@@ -54,6 +54,7 @@ impl SourceFormat {
 }
 
 /// Where a glTF file's buffers and images may be.
+#[derive(Clone)]
 pub(crate) struct Folder {
     path: PathBuf,
     allow_outside: bool,

@@ -25,10 +25,16 @@ pub const BASE_WORK: usize = 1 << 21;
 /// The further frames × bones for each byte of a file. Of the files that tests read, the one with
 /// the sparsest keys has 0.4.
 pub const WORK_PER_BYTE: usize = 8;
-/// The most numbers that one glTF file's keys and bind matrices may unpack to.
+/// The most numbers that one glTF file's keys and bind matrices may unpack to, and its mesh likewise.
 pub const MAX_NUMBERS: usize = 1 << 27;
 /// The most memory that reading one FBX file may take, for its scene and again for scratch.
 pub const MAX_FBX_MEMORY: usize = 1 << 31;
+/// The most vertices of one character's mesh, over all its parts.
+pub const MAX_VERTICES: usize = 1 << 21;
+/// The most triangles, likewise.
+pub const MAX_TRIANGLES: usize = 1 << 22;
+/// The most bytes of its images together, which is more than a page can hold.
+pub const MAX_IMAGE_BYTES: usize = 1 << 29;
 /// The largest translation in metres, and the largest scale.
 pub const MAX_MAGNITUDE: f64 = 1e9;
 

@@ -9,7 +9,7 @@ pub(crate) mod bind;
 mod bvh;
 mod facing;
 #[cfg(feature = "fbx")]
-mod fbx;
+pub(crate) mod fbx;
 pub mod files;
 pub(crate) mod gltf;
 pub mod limits;

@@ -35,6 +35,7 @@ pub struct SceneNode {
     pub is_joint: bool,
 }
 
+#[derive(Clone)]
 pub(crate) struct SceneSkin {
     pub name: String,
     /// Nodes, each with its inverse bind matrix.
@@ -218,10 +219,11 @@ impl Scene {
         bones
     }
 
-    /// The skins on `skeleton`. `place` gives a node's bone, and the matrix that takes that
-    /// bone's frame to the node's.
+    /// Some skins of its nodes, on `skeleton`. `place` gives a node's bone, and the matrix that
+    /// takes that bone's frame to the node's.
     pub fn skins_on(
         &self,
+        skins: &[SceneSkin],
         skeleton: &Skeleton,
         unit: f64,
         place: impl Fn(usize) -> Option<(usize, Mat4)>,
@@ -249,7 +251,7 @@ impl Scene {
                 joints.iter().map(|entry| joint(name, entry)).collect::<Result<_>>()?;
             Ok(Skin { name: name.clone(), joints, inverse_binds })
         };
-        self.skins.iter().map(skin).collect()
+        skins.iter().map(skin).collect()
     }
 }
 

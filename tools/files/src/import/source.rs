@@ -23,8 +23,8 @@ const UNIT_SLIPS: [f64; 6] = [0.001, 0.01, 0.0254, 1.0 / 0.0254, 100.0, 1000.0];
 pub struct SourceFile {
     path: PathBuf,
     dependencies: Vec<PathBuf>,
-    pub(super) scene: Scene,
-    bone_nodes: Vec<usize>,
+    pub(crate) scene: Scene,
+    pub(crate) bone_nodes: Vec<usize>,
     /// For each take, whether nothing moves in it.
     still_takes: OnceLock<Vec<bool>>,
 }
@@ -46,7 +46,7 @@ impl SourceFile {
         Self::parse(name, bytes, None, options, report)
     }
 
-    fn parse(
+    pub(crate) fn parse(
         path: &Path,
         bytes: &[u8],
         folder: Option<files::Folder>,
@@ -149,9 +149,9 @@ impl SourceFile {
         let in_file = |error: Error| error.in_file(&self.path);
         let skeleton = self.scene.skeleton(&self.bone_nodes).map_err(in_file)?;
         let bones = self.scene.bones_of_nodes(&self.bone_nodes);
-        let skins = self
-            .scene
-            .skins_on(&skeleton, self.scene.unit, |node| Some((bones[node]?, Mat4::identity())));
+        let skins = self.scene.skins_on(&self.scene.skins, &skeleton, self.scene.unit, |node| {
+            Some((bones[node]?, Mat4::identity()))
+        });
         let role = |(role, node): &(String, usize)| Some((role.clone(), bones[*node]? as u32));
         let roles = self.scene.roles.iter().filter_map(role).collect();
         let humanoid = Humanoid { roles, standing: None };
@@ -176,6 +176,12 @@ impl SourceFile {
         let mut links = Links::new(&self.scene, &self.bone_nodes, skeleton);
         review::names(&links, &self.bone_nodes, report)
             .map_err(|error| error.in_file(&self.path))?;
+        self.fit_to_skeleton(&mut links, report);
+        Ok(links)
+    }
+
+    /// Tells of a turn, and corrects a unit that is plainly not the skeleton's.
+    pub(crate) fn fit_to_skeleton(&self, links: &mut Links, report: &dyn Report) {
         if links.yaw != 0.0 {
             let yaw = links.yaw;
             report.warn(&format!("turned by {yaw}°, which gives it the skeleton's facing"));
@@ -189,7 +195,6 @@ impl SourceFile {
             report
                 .warn(&format!("read with a unit of {unit} m, which gives it the skeleton's size"));
         }
-        Ok(links)
     }
 
     /// The file's bone lengths and skins as a further body of `skeleton`.
@@ -200,8 +205,10 @@ impl SourceFile {
         for (local, bone) in rest.iter().zip(&skeleton.bones) {
             check_local(*local, || format!("bone {:?}", bone.name)).map_err(in_file)?;
         }
-        let skins =
-            self.scene.skins_on(skeleton, links.unit, |node| links.place(node)).map_err(in_file)?;
+        let skins = self
+            .scene
+            .skins_on(&self.scene.skins, skeleton, links.unit, |node| links.place(node))
+            .map_err(in_file)?;
         Ok(Body { name: name.to_owned(), rest: rest.into_iter().map(Into::into).collect(), skins })
     }
 }

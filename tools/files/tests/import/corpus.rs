@@ -9,11 +9,11 @@ use throng_asset::{Asset, Quiet};
 use throng_files::import::{ImportOptions, SourceFile, import};
 use throng_formats::frames::{Channel, Keys};
 
-fn path(file: &str) -> PathBuf {
+pub fn path(file: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/corpus").join(file)
 }
 
-fn load(files: &[&str]) -> Asset {
+pub fn load(files: &[&str]) -> Asset {
     import(
         &files.iter().map(|file| path(file)).collect::<Vec<_>>(),
         &ImportOptions::default(),

@@ -9,6 +9,7 @@ mod export;
 mod facing;
 mod fbx;
 mod gltf;
+mod meshes;
 mod morphs;
 mod rates;
 mod samples;

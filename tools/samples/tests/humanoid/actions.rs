@@ -3,7 +3,7 @@ use throng_asset::math::{Transform, Vec3, from_affine, model_pose, widen};
 use throng_asset::{Asset, Clip};
 use throng_formats::ClipKind;
 use throng_samples::humanoid;
-use throng_viewer::Mannequin;
+use throng_viewer::mannequin;
 
 const ACTIONS: [&str; 4] = ["sit_down", "sit", "stand_up", "handshake"];
 
@@ -53,10 +53,10 @@ fn actions_are_in_place_with_the_feet_planted_where_the_idle_has_them() {
 #[test]
 fn the_seated_mannequin_rests_on_a_seat_45_centimetres_high() {
     let asset = humanoid::asset();
-    let mesh = Mannequin::new(&asset.rig);
+    let mesh = mannequin(&asset.rig);
     for pose in poses(&asset, "sit").iter().step_by(10) {
         let model = model_pose(&asset.rig.skeleton, pose);
-        let skinned = mesh.positions.iter().zip(&mesh.joints).map(|(&vertex, &joint)| {
+        let skinned = mesh.positions.iter().zip(&mesh.joints).map(|(&vertex, &[joint, ..])| {
             let bind = from_affine(&asset.rig.skins[0].inverse_binds[usize::from(joint)]);
             (model[usize::from(joint)].matrix * bind).transform_point3(widen(vertex))
         });

@@ -1,7 +1,7 @@
 use throng_asset::math::{Quat, Transform, Vec3, from_affine, model_pose, rest_pose, widen};
 use throng_formats::Humanoid;
 use throng_samples::humanoid;
-use throng_viewer::{Mannequin, with_body};
+use throng_viewer::{mannequin, with_body};
 
 #[test]
 fn bending_about_each_hinge_takes_hands_forward_and_feet_back() {
@@ -26,7 +26,7 @@ fn every_body_stands_on_the_floor_and_has_a_skin_bound_at_its_rest() {
     let rig = humanoid::asset().rig;
     let mut heights = Vec::new();
     for body in &rig.bodies {
-        let mesh = Mannequin::new(&with_body(&rig, body));
+        let mesh = mannequin(&with_body(&rig, body));
         let levels = || mesh.positions.iter().map(|vertex| vertex[1]);
         assert!(levels().fold(f32::MAX, f32::min).abs() < 0.004, "{}", body.name);
         heights.push(levels().fold(0.0, f32::max));
@@ -47,7 +47,7 @@ fn a_mannequins_triangles_face_the_way_of_its_unit_normals() {
     let mut sticks = person.clone();
     sticks.humanoid = Humanoid::default();
     for rig in [person, sticks] {
-        let mesh = Mannequin::new(&rig);
+        let mesh = mannequin(&rig);
         assert!(
             mesh.normals.len() == mesh.positions.len() && mesh.joints.len() == mesh.positions.len()
         );
@@ -65,7 +65,7 @@ fn a_mannequins_triangles_face_the_way_of_its_unit_normals() {
 #[test]
 fn the_skinned_mannequin_keeps_its_soles_out_of_the_floor() {
     let asset = humanoid::asset();
-    let mesh = Mannequin::new(&asset.rig);
+    let mesh = mannequin(&asset.rig);
     for clip in &asset.clips {
         let mut lowest = f64::MAX;
         for pose in &clip.poses {
@@ -73,7 +73,7 @@ fn the_skinned_mannequin_keeps_its_soles_out_of_the_floor() {
             let binds = model.iter().zip(&asset.rig.skins[0].inverse_binds);
             let palette: Vec<_> =
                 binds.map(|(bone, bind)| bone.matrix * from_affine(bind)).collect();
-            for (&vertex, &joint) in mesh.positions.iter().zip(&mesh.joints) {
+            for (&vertex, &[joint, ..]) in mesh.positions.iter().zip(&mesh.joints) {
                 lowest = lowest.min(palette[usize::from(joint)].transform_point3(widen(vertex)).y);
             }
         }

@@ -1,15 +1,20 @@
-//! How a rig is drawn: capsules between points that its bones carry.
+//! How a rig is drawn: capsules between points that its bones carry, and its own mesh if it has one.
 
 mod person;
 mod shape;
 mod sketch;
+mod skinning;
 mod sticks;
 
 pub use shape::Detail;
 pub(crate) use shape::{Capsule, FigureShape};
+pub(crate) use skinning::SharedMesh;
 
+use shape::BonePoint;
+use skinning::Skinning;
 use std::sync::Arc;
-use throng_asset::math::{narrow, widen};
+use throng_asset::math::{Vec3, narrow, widen};
+use throng_asset::mesh::FittedMesh;
 use throng_formats::{Body, Rig};
 
 /// The look of a rig: a person if its roles say where the limbs are, otherwise its bones as sticks.
@@ -20,7 +25,20 @@ pub struct Figure(Arc<FigureShape>);
 impl Figure {
     /// The figure of a rig.
     pub fn new(rig: &Rig, detail: Detail) -> Self {
-        let shape = person::draw(rig, detail).unwrap_or_else(|| sticks::draw(rig, detail));
+        Self::with(rig, detail, None, &[])
+    }
+
+    /// The figure of a rig with its own mesh, if it has one. The `marked` bones are those of its
+    /// panel's [matches](crate::Panel::matches).
+    pub fn with(rig: &Rig, detail: Detail, mesh: Option<&FittedMesh>, marked: &[usize]) -> Self {
+        let mut shape = person::draw(rig, detail).unwrap_or_else(|| sticks::draw(rig, detail));
+        shape.skinning =
+            mesh.map(|mesh| Skinning::new(&rig.skeleton, mesh, shape.size, shape.quantum));
+        for &bone in marked {
+            shape.marks.push(shape.points.len());
+            let anchor = (!shape.points.is_empty()).then_some(0);
+            shape.points.push(BonePoint { bone, offset: Vec3::zero(), anchor });
+        }
         Self(Arc::new(shape))
     }
 

@@ -1,5 +1,6 @@
 //! The points and capsules that a figure is made of.
 
+use super::skinning::Skinning;
 use serde::{Serialize, Serializer};
 use throng_asset::math::Vec3;
 
@@ -28,6 +29,14 @@ impl Detail {
             Self::Crowd => 2.0,
         }
     }
+
+    /// What a bone that moves its mesh adds.
+    pub(crate) fn bytes_per_bone(self) -> f64 {
+        match self {
+            Self::Full => 3.5,
+            Self::Crowd => 2.0,
+        }
+    }
 }
 
 #[derive(Debug, PartialEq, Serialize)]
@@ -42,6 +51,10 @@ pub(crate) struct FigureShape {
     pub quantum: f64,
     #[serde(skip)]
     pub detail: Detail,
+    /// The points of the bones that are matched to a partner's.
+    pub marks: Vec<usize>,
+    /// Absent for a figure without a mesh.
+    pub skinning: Option<Skinning>,
 }
 
 fn anchors_only<S: Serializer>(points: &[BonePoint], out: S) -> Result<S::Ok, S::Error> {

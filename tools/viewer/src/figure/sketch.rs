@@ -54,7 +54,15 @@ impl<'a> Sketch<'a> {
 
     pub fn finish(self, size: f64, detail: Detail) -> FigureShape {
         let quantum = size / detail.steps();
-        FigureShape { points: self.points, parts: self.parts, size, quantum, detail }
+        FigureShape {
+            points: self.points,
+            parts: self.parts,
+            size,
+            quantum,
+            detail,
+            marks: Vec::new(),
+            skinning: None,
+        }
     }
 }
 

@@ -41,9 +41,11 @@ export function frameStage(stage) {
   const [from, to] = boxAround(moments.map(Stage.centreOf));
   const travels = Math.hypot(...subtract(to, from)) > 0.4 * stage.size;
   const corners = moments.flatMap((posed) => {
-    const places = posed.flatMap(({ track, points }) =>
-      track.figure.anchors.map((_, point) => vectorAt(points, point * 3)),
-    );
+    const places = posed.flatMap(({ track, points, frame }) => {
+      const palette = track.paletteAt(frame);
+      const onMesh = (palette && track.armature?.outline(palette)) ?? [];
+      return onMesh.concat(track.figure.anchors.map((_, point) => vectorAt(points, point * 3)));
+    });
     return boxAround(places).map((corner) =>
       subtract(corner, times(Stage.centreOf(posed), +travels)),
     );
@@ -128,6 +130,23 @@ export class Camera {
     const scale = (FOCAL * this.height) / 2 / (this.parallel ? this.distance : depth);
     const x = this.width / 2 + dot(offset, this.axes.right) * scale;
     return { x, y: this.height / 2 - dot(offset, this.axes.up) * scale, depth, scale };
+  }
+
+  /**
+   * A point that is seen at a pixel: as high as the target if that is not far off, since the figures
+   * are there, and otherwise as deep.
+   * @param {number} x
+   * @param {number} y
+   */
+  pointUnder(x, y) {
+    const { target, distance, axes } = this;
+    const { scale } = this.project(target);
+    const across = times(axes.right, (x - this.width / 2) / scale);
+    const beside = add(target, add(across, times(axes.up, (this.height / 2 - y) / scale)));
+    if (this.parallel) return beside;
+    const eye = add(target, times(axes.back, distance));
+    const share = (target[1] - eye[1]) / (beside[1] - eye[1]);
+    return share > 1 / 2 && share < 2 ? mix(eye, beside, share) : beside;
   }
 
   /** The same projection as a matrix for WebGL, by columns. */

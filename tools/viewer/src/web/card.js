@@ -1,39 +1,12 @@
-// The table and the plot under a panel. Users' text only ever enters the page as text nodes.
+// The table and the plot under a panel.
 
 import { INK, LEFT, RIGHT, toCss } from "./colours.js";
+import { element } from "./dom.js";
 import { largest, smallest } from "./vectors.js";
 
+/** @import { Surface } from "./dom.js" */
+
 const MARKS = { unjudged: "", passed: "✓", warned: "!", failed: "✗" };
-
-/**
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag @param {string} className @param {(string | Node)[]} children
- */
-export function element(tag, className, ...children) {
-  const made = document.createElement(tag);
-  if (className) made.className = className;
-  made.append(...children);
-  return made;
-}
-
-/**
- * Sizes a canvas's pixels to its box, and returns a context that draws in CSS pixels.
- * @param {HTMLCanvasElement} canvas
- */
-export function fitCanvas(canvas) {
-  const density = Math.min(devicePixelRatio, 2);
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((side) =>
-    Math.max(side, 1),
-  );
-  const [columns, rows] = [width, height].map((side) => Math.ceil(side * density));
-  if (canvas.width !== columns || canvas.height !== rows) {
-    Object.assign(canvas, { width: columns, height: rows });
-  }
-  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
-  context.setTransform(columns / width, 0, 0, rows / height, 0, 0);
-  context.font = "11px system-ui, sans-serif";
-  return { context, width, height };
-}
 
 /** @param {CardData | null} card @returns {Verdict} */
 export function worstVerdict(card) {
@@ -48,31 +21,41 @@ export function badgeOf(verdict) {
   return element("span", `badge ${verdict}`, `${MARKS[verdict]} ${words[verdict]}`);
 }
 
-/** @param {CardData} card */
-export function tableAndNotes({ rows, notes }) {
+/**
+ * Explains the tables and plots of a board.
+ * @param {PageData["terms"]} terms
+ */
+export function glossary(terms) {
+  const plot = ["plot", "each foot's height over time; green is where a planted foot should be"];
+  const lines = [...terms, plot].map(([term, meaning]) =>
+    element("li", "", element("b", "", term), `: ${meaning}`),
+  );
+  const summary = element("summary", "", "What the figures mean");
+  const list = element("details", "terms", summary, element("ul", "", ...lines));
+  return Object.assign(list, { open: true });
+}
+
+/** @param {CardData} card @param {PageData["terms"]} terms */
+export function tableAndNotes({ rows, notes }, terms) {
   const lines = rows.map(({ label, value, limit, verdict }) => {
     const cells = [element("td", "", value), element("td", "limit", limit)];
-    return element(
-      "tr",
-      verdict,
-      element("th", "", label),
-      ...cells,
-      element("td", "", MARKS[verdict]),
-    );
+    const title = terms.find(([term]) => term === label)?.[1] ?? "";
+    const head = Object.assign(element("th", "", label), { title });
+    return element("tr", verdict, head, ...cells, element("td", "", MARKS[verdict]));
   });
   return [element("table", "", ...lines), ...notes.map((note) => element("p", "remark", note))];
 }
 
 /**
- * @param {HTMLCanvasElement} canvas
+ * @param {Surface} surface
  * @param {CardData} card
  * @param {number} playhead From 0 to 1.
+ * @param {number} duration In seconds.
  */
-export function drawPlot(canvas, { curves, band }, playhead) {
-  const { context, width, height } = fitCanvas(canvas);
+export function drawPlot({ context, width, height }, { curves, band }, playhead, duration) {
   const heights = [0, 0.05, ...(band ?? []), ...curves.flatMap(({ values }) => values)];
   const [low, high] = [smallest(heights), largest(heights)];
-  const [left, right, top, bottom] = [46, width - 10, 18, height - 6];
+  const [left, right, top, bottom] = [46, width - 10, 18, height - 20];
   /** @param {number} share */
   const xOf = (share) => left + (right - left) * share;
   /** @param {number} metres */
@@ -84,6 +67,13 @@ export function drawPlot(canvas, { curves, band }, playhead) {
   context.fillRect(left, yOf(0), right - left, 0.6);
   for (const metres of yOf(0) - top > 12 ? [0, high] : [0, low]) {
     context.fillText(`${Math.round(metres * 100)} cm`, left - 4, yOf(metres));
+  }
+  for (const seconds of timeMarks(duration)) {
+    const x = xOf(seconds / (duration || 1));
+    context.fillRect(x - 0.5, bottom + 1, 1, 4);
+    // The label is centred on its mark, unless it would be cut off there.
+    const end = x + context.measureText(`${seconds} s`).width / 2;
+    context.fillText(`${seconds} s`, Math.min(end, width - 1), bottom + 12);
   }
   let legendEnd = right;
   for (const curve of [...curves].reverse()) {
@@ -99,4 +89,16 @@ export function drawPlot(canvas, { curves, band }, playhead) {
   }
   context.fillStyle = toCss(INK);
   context.fillRect(xOf(playhead) - 0.5, top - 2, 1, bottom - top + 4);
+}
+
+/**
+ * Up to six round times, from 0.
+ * @param {number} duration
+ */
+function timeMarks(duration) {
+  if (duration <= 0) return [0];
+  const power = 10 ** Math.floor(Math.log10(duration / 5));
+  const step = power * ([1, 2, 5].find((round) => duration < 6 * round * power) ?? 10);
+  const length = Math.floor(duration / step + 1e-6) + 1;
+  return Array.from({ length }, (_, mark) => Number((mark * step).toPrecision(6)));
 }

@@ -26,16 +26,27 @@ export const INK = fromHex(0x1d242c);
 export const LEFT = fromHex(0x3585dd);
 export const RIGHT = fromHex(0xf08a30);
 export const SHADOW_OPACITY = 0.16;
-/** The direction towards the sun. */
+/** The direction towards the sun, in a panel whose front is +Z. */
 export const SUN = unit([0.35, 1, 0.45]);
 
+/**
+ * The sun turns with a panel's front, so that rigs which face different ways are lit alike.
+ * @type {(facing: number) => Vec}
+ */
+export const sunFor = (facing) => {
+  const [sine, cosine] = [Math.sin(facing), Math.cos(facing)];
+  return [cosine * SUN[0] + sine * SUN[2], SUN[1], cosine * SUN[2] - sine * SUN[0]];
+};
+
 const SKIN = fromHex(0xe0c29e);
+/** All are light enough for shading to show, and there is a prime number, for ids that go in steps. */
 const TINTS = [
-  0x4e79a7, 0xe15759, 0x59a14f, 0xedc948, 0xb07aa1, 0x46a8a8, 0xf28e2b, 0x9c755f, 0xff9da7,
-  0x6b6ecf,
+  0x4f8fd9, 0xe8585a, 0x5cb552, 0xf2cf45, 0xc07fc4, 0x3fbcbc, 0xf5912c, 0xb98a66, 0xffa3b1,
+  0x8486e8, 0xb5d957, 0x9ad4f5, 0xe066a8, 0x8fe0b5, 0xffc78a, 0xcdb5f5, 0xa8a03c,
 ].map(fromHex);
 const TRUNKS = [0x8d99a8, 0x6fae6a, 0xb583b0, 0xd9c25a].map(fromHex);
-const SPEEDS = [0x46207a, 0x3b5b9a, 0x21918c, 0x5ec962, 0xfde725].map(fromHex);
+/** From blue to red. Even the slowest is light, since most of a jam has that colour. */
+const SPEEDS = [0x6f9bf0, 0x4fd0d6, 0x8fdc6a, 0xf7cf45, 0xf0603c].map(fromHex);
 
 /** @type {(tint: number) => Palette} */
 export const sidePalette = (tint) => ({
@@ -65,5 +76,6 @@ export const speedColour = (share) => {
 /** @type {(share: number) => Palette} */
 export const speedPalette = (share) => {
   const colour = speedColour(share);
-  return { trunk: colour, left: colour, right: colour, head: colour, dark: INK };
+  const limbs = times(colour, 0.82);
+  return { trunk: colour, left: limbs, right: limbs, head: SKIN, dark: INK };
 };

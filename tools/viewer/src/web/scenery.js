@@ -1,8 +1,7 @@
-// Turns a stage into the capsules and faces that both painters draw.
+// Turns a stage into the capsules, meshes and faces that the painters draw.
 
-import { SUN } from "./colours.js";
 import { footLevel } from "./stage.js";
-import { add, cross, subtract, times, unit } from "./vectors.js";
+import { add, clamp, cross, subtract, times, unit, vectorAt } from "./vectors.js";
 
 /** @import { Camera } from "./camera.js" */
 /** @import { Posed, Stage } from "./stage.js" */
@@ -14,7 +13,18 @@ import { add, cross, subtract, times, unit } from "./vectors.js";
  * @property {Camera} camera
  * @property {Float32Array} capsules
  * @property {Float32Array} shadows
+ * @property {Skinned[]} skinned Those who are drawn with their meshes, in place of capsules.
  * @property {number} ceiling Floors above this height are not drawn.
+ */
+
+/**
+ * An actor that is drawn with its mesh.
+ * @typedef {object} Skinned
+ * @property {FigureData} figure
+ * @property {MeshData} mesh
+ * @property {Float32Array} palette
+ * @property {Vec | undefined} tint A colour that takes the place of its own.
+ * @property {Vec} ground The plane that its shadow falls on: y at x = z = 0, and its slopes along both.
  */
 
 /** @typedef {{corners: Vec[], normal: Vec}} Quad */
@@ -24,6 +34,10 @@ export const CAPSULE_FLOATS = 15;
 /** Walls are waist-high, so that they hide nobody. */
 const WALL_HEIGHT = 0.9;
 const WALL_THICKNESS = 0.06;
+/** The slope of a shadow is measured this many of a figure's sizes either way, which is about a step. */
+const SLOPE_REACH = 0.2;
+/** That of steep stairs. Sunlight could graze a plane that is much steeper. */
+const STEEPEST_SHADOW = 0.7;
 
 /** @param {Posed[]} posed @param {(posed: Posed) => Palette} paletteOf */
 export function listCapsules(posed, paletteOf) {
@@ -64,14 +78,49 @@ export function castShadows(capsules, posed, stage) {
     for (let part = 0; part < one.track.figure.parts.length; part++, at += CAPSULE_FLOATS) {
       for (let end = at; end < at + 8; end += 4) {
         const ground = () => stage.heightNear(shadows[end], shadows[end + 2], level);
-        const fall = (shadows[end + 1] - ground()) / SUN[1];
-        shadows[end] -= SUN[0] * fall;
-        shadows[end + 2] -= SUN[2] * fall;
+        const fall = (shadows[end + 1] - ground()) / stage.sun[1];
+        shadows[end] -= stage.sun[0] * fall;
+        shadows[end + 2] -= stage.sun[2] * fall;
         shadows[end + 1] = ground();
       }
     }
   }
   return shadows;
+}
+
+/**
+ * Those of the actors whose meshes or shadows may be in sight.
+ * @param {Posed[]} posed
+ * @param {Stage} stage
+ * @param {Camera} camera
+ * @param {(posed: Posed) => Vec | undefined} tintOf
+ * @returns {Skinned[]}
+ */
+export function listSkinned(posed, stage, camera, tintOf) {
+  return posed.flatMap((one) => {
+    const { figure, actor, armature } = one.track;
+    const hips = vectorAt(one.points, 0);
+    const { x, y, depth, scale } = camera.project(hips);
+    // Twice its size allows for what it holds, and for its shadow.
+    const reach = 2 * figure.size * actor.girth;
+    const outside = Math.max(-x, x - camera.width, -y, y - camera.height);
+    if (depth < -reach || (depth > reach && outside > reach * scale)) return [];
+    const palette = one.track.paletteAt(one.frame);
+    if (!palette || !armature) return [];
+    const ground = planeUnder(hips, footLevel(one), SLOPE_REACH * figure.size, stage);
+    return [{ figure, mesh: armature.mesh, palette, tint: tintOf(one), ground }];
+  });
+}
+
+/** @param {Vec} place @param {number} level @param {number} reach @param {Stage} stage @returns {Vec} */
+function planeUnder([x, , z], level, reach, stage) {
+  /** @type {(across: number, down: number) => number} */
+  const height = (across, down) => stage.heightNear(x + across, z + down, level);
+  const [alongX, alongZ] = [
+    height(reach, 0) - height(-reach, 0),
+    height(0, reach) - height(0, -reach),
+  ].map((rise) => clamp(rise / (2 * reach), -STEEPEST_SHADOW, STEEPEST_SHADOW));
+  return [height(0, 0) - alongX * x - alongZ * z, alongX, alongZ];
 }
 
 /**

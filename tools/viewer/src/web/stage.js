@@ -1,7 +1,9 @@
 // Answers where the actors of a panel are at any time.
 
-import { unpackRun } from "./codec.js";
+import { RunCache, unpackRun } from "./codec.js";
+import { sunFor } from "./colours.js";
 import { Floors } from "./floors.js";
+import { Armature } from "./skinning.js";
 import { boxAround, clamp, largest, mix, smallest, subtract, vectorAt } from "./vectors.js";
 
 /** Enough unpacked runs for the window that speed is measured over. */
@@ -15,27 +17,29 @@ const SMALL_GROUP = 4;
 export class Track {
   /**
    * @param {ActorData} actor It has at least one run.
-   * @param {FigureData} figure
+   * @param {PageData} page
    * @param {Vec} origin
    * @param {number} index
    */
-  constructor(actor, figure, origin, index) {
+  constructor(actor, page, origin, index) {
+    const figure = page.figures[actor.figure];
     this.actor = actor;
     this.figure = figure;
-    this.origin = origin;
     this.tint = actor.tint ?? index;
     const lastRun = actor.runs[actor.runs.length - 1];
     this.first = actor.runs[0].first;
     this.last = lastRun.first + lastRun.count - 1;
-    /** @type {Map<RunData, Float32Array>} */
-    this.cache = new Map();
+    this.cache = new RunCache(CACHED_RUNS, (run) => unpackRun(run, figure, origin));
+    /** Absent for an actor without a mesh. */
+    this.armature =
+      figure.skinning && new Armature(figure.skinning, page.meshes[figure.mesh ?? 0], origin);
   }
 
   /**
-   * The points of a whole frame, or null if the actor is absent.
+   * The run that holds a whole frame, or null if the actor is absent.
    * @param {number} frame
    */
-  pointsIn(frame) {
+  runOf(frame) {
     if (frame < this.first || frame > this.last) return null;
     const { runs } = this.actor;
     let low = 0;
@@ -44,13 +48,17 @@ export class Track {
       if (runs[middle].first <= frame) low = middle;
       else high = middle - 1;
     }
-    const run = runs[low];
-    if (frame >= run.first + run.count) return null;
-    const positions = this.cache.get(run) ?? unpackRun(run, this.figure, this.origin);
-    // A map keeps its order of insertion, so the first key is the one used longest ago.
-    this.cache.delete(run);
-    this.cache.set(run, positions);
-    if (this.cache.size > CACHED_RUNS) this.cache.delete([...this.cache.keys()][0]);
+    return frame < runs[low].first + runs[low].count ? runs[low] : null;
+  }
+
+  /**
+   * The points of a whole frame, or null if the actor is absent.
+   * @param {number} frame
+   */
+  pointsIn(frame) {
+    const run = this.runOf(frame);
+    if (!run) return null;
+    const positions = this.cache.get(run);
     const length = this.figure.anchors.length * 3;
     return positions.subarray((frame - run.first) * length, (frame - run.first + 1) * length);
   }
@@ -63,11 +71,29 @@ export class Track {
     const whole = Math.floor(frame + 1e-4);
     const before = this.pointsIn(whole);
     if (!before) {
-      this.cache.clear();
+      this.cache.kept.clear();
+      this.armature?.cache.kept.clear();
       return null;
     }
     const after = this.pointsIn(whole + 1) ?? before;
     return before.map((value, index) => value + (after[index] - value) * (frame - whole));
+  }
+
+  /**
+   * The matrices that move its mesh, or null if it is absent or has none.
+   * @param {number} frame
+   */
+  paletteAt(frame) {
+    const { armature } = this;
+    const whole = Math.floor(frame + 1e-4);
+    const [run, next] = [this.runOf(whole), this.runOf(whole + 1)];
+    if (!run || !armature) return null;
+    const before = armature.localsIn(run, whole);
+    return armature.palette(
+      before,
+      next ? armature.localsIn(next, whole + 1) : before,
+      frame - whole,
+    );
   }
 
   /**
@@ -100,7 +126,7 @@ export class Track {
   }
 }
 
-/** @typedef {{track: Track, points: Float32Array}} Posed */
+/** @typedef {{track: Track, frame: number, points: Float32Array}} Posed */
 
 /**
  * The height of an actor's lowest point.
@@ -112,9 +138,10 @@ export function footLevel({ points }) {
 
 /** A panel's actors and ground, measured from an origin near them, since drawing is in `float`. */
 export class Stage {
-  /** @param {PanelData} panel @param {FigureData[]} figures */
-  constructor(panel, figures) {
+  /** @param {PanelData} panel @param {PageData} page */
+  constructor(panel, page) {
     this.panel = panel;
+    this.sun = sunFor(panel.facing);
     const actors = panel.actors.filter((actor) => actor.runs.length > 0);
     const corners = actors.flatMap((actor) => actor.bounds ?? []);
     const [low, high] = boxAround(
@@ -133,9 +160,7 @@ export class Stage {
     this.isLevel = !panel.ground && !panel.floors;
     /** @type {[Vec, Vec]} */
     this.bounds = [subtract(low, this.origin), subtract(high, this.origin)];
-    this.tracks = actors.map(
-      (actor, index) => new Track(actor, figures[actor.figure], this.origin, index),
-    );
+    this.tracks = actors.map((actor, index) => new Track(actor, page, this.origin, index));
     const empty = actors.length === 0;
     this.first = empty ? 0 : smallest(this.tracks.map((track) => track.first));
     this.last = empty ? 0 : largest(this.tracks.map((track) => track.last));
@@ -166,7 +191,7 @@ export class Stage {
   posedAt(frame) {
     return this.tracks.flatMap((track) => {
       const points = track.pointsAt(frame);
-      return points ? [{ track, points }] : [];
+      return points ? [{ track, frame, points }] : [];
     });
   }
 
@@ -211,13 +236,40 @@ export class Stage {
     return built ?? (this.floors && !this.panel.ground ? level : this.heightAt(x, z));
   }
 
+  /**
+   * Metres a second over the ground. A clip that plays in place has the speed of its steps.
+   * @param {Track} track
+   * @param {number} frame
+   */
+  speedOf(track, frame) {
+    const { frameRate, groundSpeed } = this.panel;
+    const speed = track.speedAt(frame, frameRate);
+    if (!groundSpeed) return speed;
+    const [from, to] = [track.first, track.last].map((end) => track.pointsIn(end) ?? [0, 0, 0]);
+    const travel = Math.hypot(to[0] - from[0], to[2] - from[2]);
+    const isInPlace = travel < (groundSpeed * (this.end - this.start)) / 2;
+    return isInPlace ? Math.max(groundSpeed, speed) : speed;
+  }
+
+  /** The furthest that a point of the first actor strays from where it starts, in its own sizes. */
+  liveliness() {
+    const [track] = this.tracks;
+    const start = track?.pointsIn(track.first);
+    if (!start) return 0;
+    const strays = [0.13, 0.29, 0.47, 0.61, 0.79, 1].map((share) => {
+      const points = track.pointsAt(track.first + (track.last - track.first) * share) ?? start;
+      return points.reduce((most, value, at) => Math.max(most, Math.abs(value - start[at])), 0);
+    });
+    return largest(strays) / track.figure.size;
+  }
+
   /** A sample of the actors' speeds, spread over actors and time. */
   sampleSpeeds() {
     const count = this.tracks.length > 0 ? 120 : 0;
     return Array.from({ length: count }, (_, index) => {
       const track = this.tracks[Math.floor((index * this.tracks.length) / count)];
       const frame = track.first + ((index * 0.618) % 1) * (track.last - track.first);
-      return track.speedAt(frame, this.panel.frameRate);
+      return this.speedOf(track, frame);
     });
   }
 }

@@ -11,6 +11,9 @@ interface PageData {
   note: string;
   colouring: string;
   board: boolean;
+  /** The labels of the tables' rows, each with its meaning. */
+  terms: [string, string][];
+  meshes: MeshData[];
   figures: FigureData[];
   scenes: { name: string; panels: PanelData[] }[];
 }
@@ -20,6 +23,50 @@ interface FigureData {
   parts: PartData[];
   size: number;
   quantum: number;
+  /** The point of each of its panel's matches. */
+  marks: number[];
+  mesh: number | null;
+  skinning: SkinningData | null;
+}
+
+/** See `figure/skinning.rs`. */
+interface SkinningData {
+  parents: (number | null)[];
+  rest: number[][];
+  steps: Vec[];
+  joints: number[];
+  inverseBinds: number[][];
+  skinStarts: number[];
+}
+
+interface MeshData {
+  name: string;
+  surfaces: SurfaceData[];
+  materials: MaterialData[];
+  /** Data URLs. */
+  images: string[];
+}
+
+/** Its strings are arrays in base64, of the types that `meshes.js` lists. The last two may be empty. */
+interface SurfaceData {
+  skin: number;
+  material: number;
+  /** Whether an index of `triangles` takes four bytes rather than two. */
+  isLarge: boolean;
+  triangles: string;
+  positions: string;
+  normals: string;
+  joints: string;
+  weights: string;
+  uvs: string;
+  colours: string;
+}
+
+interface MaterialData {
+  colour: number[];
+  texture: { image: number; wraps: [number, number]; isPixelated: boolean } | null;
+  cutoff: number;
+  isDoubleSided: boolean;
 }
 
 interface PartData {
@@ -38,6 +85,8 @@ interface PanelData {
   floors: FloorsData | null;
   walls: [number, number][][];
   card: CardData | null;
+  groundSpeed: number | null;
+  matches: string[];
   actors: ActorData[];
 }
 
@@ -71,6 +120,7 @@ interface RunData {
   count: number;
   origin: Vec;
   data: string;
+  bones?: string;
 }
 
 interface CardData {

@@ -1,14 +1,17 @@
 // One panel on the page: its elements, its camera, and what is written over its picture.
 
 import { Camera, axesOf, distanceToFit, frameStage } from "./camera.js";
-import { badgeOf, drawPlot, element, fitCanvas, tableAndNotes, worstVerdict } from "./card.js";
-import { INK, actorPalette, sidePalette, speedColour, speedPalette, toCss } from "./colours.js";
-import { castShadows, listCapsules } from "./scenery.js";
+import { badgeOf, drawPlot, tableAndNotes, worstVerdict } from "./card.js";
+import { INK, actorPalette, sidePalette, speedPalette, toCss } from "./colours.js";
+import { element, fitCanvas } from "./dom.js";
+import { drawMatches, matchesOf } from "./matches.js";
+import { castShadows, listCapsules, listSkinned } from "./scenery.js";
 import { Stage, footLevel } from "./stage.js";
 import { drawTakes, takeAt, takePalette } from "./takes.js";
 import { add, clamp, dot, mix, smallest, times, vectorAt } from "./vectors.js";
 
 /** @import { Framing, Orbit } from "./camera.js" */
+/** @import { Surface } from "./dom.js" */
 /** @import { Player } from "./player.js" */
 /** @import { Posed } from "./stage.js" */
 
@@ -18,7 +21,7 @@ const HEADROOM = 1.9;
 export class View {
   /** @param {PanelData} panel @param {PageData} page */
   constructor(panel, page) {
-    this.stage = new Stage(panel, page.figures);
+    this.stage = new Stage(panel, page);
     this.board = page.board;
     this.verdict = worstVerdict(panel.card);
     this.canvas = element("canvas", "view");
@@ -29,7 +32,7 @@ export class View {
     this.section.dataset.verdict = this.verdict;
     if (panel.label) this.section.prepend(element("h2", "", panel.label, badgeOf(this.verdict)));
     if (this.plot) this.section.append(this.plot);
-    if (panel.card) this.section.append(...tableAndNotes(panel.card));
+    if (panel.card) this.section.append(...tableAndNotes(panel.card, page.terms));
     /**
      * Measured when the panel is first seen.
      * @type {Framing | undefined}
@@ -58,10 +61,10 @@ export class View {
   /**
    * The distance from which all of the panel is seen.
    * @param {Orbit} home
+   * @param {number} aspect The picture's width over its height.
    */
-  fittingDistance(home) {
+  fittingDistance(home, aspect) {
     this.framing ??= frameStage(this.stage);
-    const aspect = Math.max(this.canvas.clientWidth, 1) / Math.max(this.canvas.clientHeight, 1);
     return distanceToFit(this.framing.box, this.axesFor(home), aspect, this.board);
   }
 
@@ -107,9 +110,17 @@ export class View {
 
   /** @param {Player} player @param {number} fitting The distance from which all is seen. */
   draw(player, fitting) {
+    this.shown = this.paint(fitCanvas(this.canvas), player, fitting);
+    if (this.plot) this.paintPlot(fitCanvas(this.plot), player);
+    // What is written into the picture is also given to those who cannot see it.
+    const lines = matchesOf(this.stage.panel.matches, this.shown.posed).map(({ text }) => text);
+    if (lines.length > 0) this.canvas.ariaDescription = lines.join("; ");
+  }
+
+  /** @param {Surface} surface @param {Player} player @param {number} fitting */
+  paint({ context, ...size }, player, fitting) {
     const { stage } = this;
-    const { orbit } = player;
-    const { context, ...size } = fitCanvas(this.canvas);
+    const { orbit, colouring } = player;
     const frame = stage.frameAt(player.time, this.board);
     const present = stage.posedAt(frame);
     const followed = present.find(({ track }) => track.actor.id === player.followed);
@@ -119,35 +130,47 @@ export class View {
     const panned = add(target, times(orbit.pan, distance));
     const camera = new Camera(panned, distance / orbit.zoom, this.axesFor(orbit), size, this.board);
     /** @param {Posed} one */
-    const speedOf = ({ track }) => track.speedAt(frame, stage.panel.frameRate);
-    /** @param {Posed} one */
     const takeOf = ({ track }) => takeAt(track.actor, frame, stage.panel.frameRate);
-    const capsules = listCapsules(posed, (one) => {
-      const take = player.colouring === "take" && takeOf(one);
+    /** @param {Posed} one */
+    const paletteOf = (one) => {
+      const take = colouring === "take" && takeOf(one);
       if (take) return takePalette(take);
-      if (player.colouring === "speed") return speedPalette(speedOf(one) / player.topSpeed());
-      return (player.colouring === "side" ? sidePalette : actorPalette)(one.track.tint);
-    });
-    player.painter.paint(context, {
-      stage,
-      camera,
-      capsules,
-      shadows: castShadows(capsules, posed, stage),
-      ceiling,
-    });
+      if (colouring === "speed")
+        return speedPalette(stage.speedOf(one.track, frame) / player.topSpeed());
+      const isAlone = colouring === "own" && stage.tracks.length === 1;
+      return (colouring === "side" || isAlone ? sidePalette : actorPalette)(one.track.tint);
+    };
+    const withMeshes = player.showsMeshes() ? posed.filter(({ track }) => track.armature) : [];
+    const mannequins = withMeshes.length > 0 ? posed.filter(({ track }) => !track.armature) : posed;
+    const capsules = listCapsules(mannequins, paletteOf);
+    const shadows = castShadows(capsules, mannequins, stage);
+    const isTinted = colouring !== "own" && colouring !== "side";
+    const skinned = listSkinned(withMeshes, stage, camera, (one) =>
+      isTinted ? paletteOf(one).trunk : undefined,
+    );
+    player.painter().paint(context, { stage, camera, capsules, shadows, skinned, ceiling });
     if (camera.isLow && stage.isLevel) drawGroundLine(context, camera, stage.cell / 4);
-    if (player.colouring === "speed") drawLegend(context, camera.height, player.topSpeed());
+    drawMatches(context, camera, matchesOf(stage.panel.matches, posed));
     const others = posed.filter((one) => one !== followed);
-    if (player.colouring === "take") drawTakes(context, camera, others, takeOf);
-    if (followed) drawTag(context, camera, followed, speedOf(followed), takeOf(followed)?.label);
-    if (this.plot && stage.panel.card) {
-      drawPlot(
-        this.plot,
-        stage.panel.card,
-        (frame - stage.first) / (stage.last - stage.first || 1),
+    if (colouring === "take") drawTakes(context, camera, others, takeOf);
+    if (followed) {
+      drawTag(
+        context,
+        camera,
+        followed,
+        stage.speedOf(followed.track, frame),
+        takeOf(followed)?.label,
       );
     }
-    this.shown = { camera, posed };
+    return { camera, posed };
+  }
+
+  /** @param {Surface} surface @param {Player} player */
+  paintPlot(surface, { time }) {
+    const { stage } = this;
+    const playhead =
+      (stage.frameAt(time, this.board) - stage.first) / (stage.last - stage.first || 1);
+    if (stage.panel.card) drawPlot(surface, stage.panel.card, playhead, stage.end - stage.start);
   }
 
   /**
@@ -186,21 +209,6 @@ function drawGroundLine(context, camera, spacing) {
   if (step < 4) return;
   const zero = x - dot(camera.target, camera.axes.right) * scale;
   for (let mark = zero % step; mark < camera.width; mark += step) context.fillRect(mark, y, 1, 5);
-}
-
-/** @param {CanvasRenderingContext2D} context @param {number} bottom @param {number} topSpeed */
-function drawLegend(context, bottom, topSpeed) {
-  const [left, width, top] = [24, 160, bottom - 38];
-  context.fillStyle = "rgb(255 255 255 / 0.85)";
-  context.fillRect(left - 14, top - 22, width + 36, 52);
-  const ramp = context.createLinearGradient(left, 0, left + width, 0);
-  for (let stop = 0; stop <= 1; stop += 0.25) ramp.addColorStop(stop, toCss(speedColour(stop)));
-  context.fillStyle = ramp;
-  context.fillRect(left, top, width, 10);
-  Object.assign(context, { fillStyle: toCss(INK), textAlign: "center" });
-  context.fillText("speed, m/s", left + width / 2, top - 7);
-  const labels = ["0", `${topSpeed / 2}`, `≥ ${topSpeed}`];
-  labels.forEach((label, index) => context.fillText(label, left + (width * index) / 2, top + 23));
 }
 
 /**

@@ -1,6 +1,8 @@
 // Paints pictures with instanced WebGL 2. Browsers allow few contexts, so all panels share one.
 
 import { FACE_COLOURS, FLOOR, SKY, WALL } from "./colours.js";
+import { MeshPainter } from "./meshes.js";
+import { linkProgram, useProgram } from "./programs.js";
 import { CAPSULE_FLOATS, horizonOf, levelGround, unevenGround, wallFaces } from "./scenery.js";
 import { CAPSULE_FRAGMENT, CAPSULE_VERTEX, SURFACE_FRAGMENT, SURFACE_VERTEX } from "./shaders.js";
 
@@ -11,7 +13,7 @@ import { CAPSULE_FRAGMENT, CAPSULE_VERTEX, SURFACE_FRAGMENT, SURFACE_VERTEX } fr
 /** @typedef {{layout: WebGLVertexArrayObject, buffer: WebGLBuffer, count: number}} SurfaceMesh */
 /**
  * A stage's meshes, with one for each kind of face of its floors.
- * @typedef {{ground: SurfaceMesh, walls: SurfaceMesh, floors: [FaceKind, SurfaceMesh][]}} Meshes
+ * @typedef {{ground: SurfaceMesh, walls: SurfaceMesh, floors: [FaceKind, SurfaceMesh][]}} Scenery
  */
 
 /** Above this many capsules each gets fewer triangles. */
@@ -20,50 +22,39 @@ const MANY_CAPSULES = 1200;
 const BOUNDLESS = 1e30;
 
 export class WebGlPainter {
-  /** Returns null where the browser has no WebGL 2. */
-  static create() {
+  /**
+   * Returns null where the browser has no WebGL 2.
+   * @param {MeshData[]} meshes
+   */
+  static create(meshes) {
     /** @type {WebGLContextAttributes} */
     const options = { alpha: false, stencil: true };
     const gl = document.createElement("canvas").getContext("webgl2", options);
-    return gl && new WebGlPainter(gl);
+    return gl && new WebGlPainter(gl, meshes);
   }
 
-  /** @param {WebGL2RenderingContext} gl */
-  constructor(gl) {
+  /** @param {WebGL2RenderingContext} gl @param {MeshData[]} meshes */
+  constructor(gl, meshes) {
     this.gl = gl;
     const debug = gl.getExtension("WEBGL_debug_renderer_info");
     const device = gl.getParameter(debug?.UNMASKED_RENDERER_WEBGL ?? gl.RENDERER);
     /** Whether the processor stands in for a graphics card. */
     this.isEmulated = /swiftshader|llvmpipe|software|basic render/i.test(device);
-    this.capsuleProgram = this.link(CAPSULE_VERTEX, CAPSULE_FRAGMENT);
-    this.surfaceProgram = this.link(SURFACE_VERTEX, SURFACE_FRAGMENT);
+    this.capsuleProgram = linkProgram(gl, CAPSULE_VERTEX, CAPSULE_FRAGMENT);
+    this.surfaceProgram = linkProgram(gl, SURFACE_VERTEX, SURFACE_FRAGMENT);
+    this.meshes = meshes.length > 0 ? new MeshPainter(gl, meshes) : null;
     this.instances = gl.createBuffer();
     this.fine = this.capsuleMesh(18, 6);
     this.coarse = this.capsuleMesh(8, 2);
     this.level = this.surfaceMesh([]);
-    /** @type {WeakMap<Stage, Meshes>} */
+    /** @type {WeakMap<Stage, Scenery>} */
     this.scenery = new WeakMap();
-  }
-
-  /** @param {string} vertex @param {string} fragment */
-  link(vertex, fragment) {
-    const { gl } = this;
-    const program = gl.createProgram();
-    for (const source of [vertex, fragment]) {
-      const shader = gl.createShader(source === vertex ? gl.VERTEX_SHADER : gl.FRAGMENT_SHADER);
-      if (!shader) continue;
-      gl.shaderSource(shader, source);
-      gl.compileShader(shader);
-      gl.attachShader(program, shader);
-    }
-    gl.linkProgram(program);
-    return program;
   }
 
   /** Whether the shaders compiled and the browser has not taken the context away since. */
   works() {
     const { gl } = this;
-    const programs = [this.capsuleProgram, this.surfaceProgram];
+    const programs = [this.capsuleProgram, this.surfaceProgram, this.meshes?.program ?? []].flat();
     return (
       !gl.isContextLost() && programs.every((one) => gl.getProgramParameter(one, gl.LINK_STATUS))
     );
@@ -136,40 +127,31 @@ export class WebGlPainter {
     return mesh;
   }
 
-  /** @param {WebGLProgram} program @param {Record<string, number | number[]>} uniforms */
-  use(program, uniforms) {
-    const { gl } = this;
-    gl.useProgram(program);
-    for (const [name, value] of Object.entries(uniforms)) {
-      const location = gl.getUniformLocation(program, name);
-      if (typeof value === "number") gl.uniform1f(location, value);
-      else if (value.length === 3) gl.uniform3fv(location, value);
-      else gl.uniformMatrix4fv(location, false, value);
-    }
-  }
-
   /**
    * Without a `cell` there is no grid, and without a `horizon` no haze.
    * @param {SurfaceMesh} mesh
    * @param {Picture} picture
    * @param {{colour: Vec, cell?: number, horizon?: number, ceiling?: number}} look
    */
-  drawSurface(mesh, { camera }, look) {
+  drawSurface(mesh, { camera, stage }, look) {
     const { gl } = this;
     const plain = { cell: 0, horizon: BOUNDLESS, ceiling: BOUNDLESS };
-    const place = { projection: camera.toMatrix(), target: camera.target };
-    this.use(this.surfaceProgram, { ...place, ...plain, ...look });
+    const place = { projection: camera.toMatrix(), target: camera.target, sun: stage.sun };
+    useProgram(gl, this.surfaceProgram, { ...place, ...plain, ...look });
     gl.bindVertexArray(mesh.layout);
     gl.drawArrays(gl.TRIANGLES, 0, mesh.count);
   }
 
   /** @param {Picture} picture @param {boolean} shadow */
-  drawCapsules({ camera, capsules, shadows }, shadow) {
+  drawFigures(picture, shadow) {
     const { gl } = this;
+    const { camera, stage, capsules, shadows } = picture;
+    this.meshes?.draw(picture, shadow);
     const count = capsules.length / CAPSULE_FLOATS;
+    if (count === 0) return;
     const mesh = count > MANY_CAPSULES ? this.coarse : this.fine;
-    const uniforms = { projection: camera.toMatrix(), back: camera.axes.back, shadow: +shadow };
-    this.use(this.capsuleProgram, uniforms);
+    const uniforms = { projection: camera.toMatrix(), back: camera.axes.back, sun: stage.sun };
+    useProgram(gl, this.capsuleProgram, { ...uniforms, shadow: +shadow });
     gl.bindBuffer(gl.ARRAY_BUFFER, this.instances);
     gl.bufferData(gl.ARRAY_BUFFER, shadow ? shadows : capsules, gl.STREAM_DRAW);
     gl.bindVertexArray(mesh.layout);
@@ -180,7 +162,7 @@ export class WebGlPainter {
    * Darkens each pixel of ground at most once.
    * @param {Picture} picture
    * @param {SurfaceMesh} ground
-   * @param {Meshes["floors"]} floors
+   * @param {Scenery["floors"]} floors
    */
   drawGround(picture, ground, floors) {
     const { gl } = this;
@@ -202,7 +184,7 @@ export class WebGlPainter {
     gl.depthMask(false);
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.SRC_ALPHA, gl.ONE_MINUS_SRC_ALPHA);
-    this.drawCapsules(picture, true);
+    this.drawFigures(picture, true);
     gl.depthMask(true);
     gl.disable(gl.BLEND);
     gl.disable(gl.STENCIL_TEST);
@@ -211,8 +193,8 @@ export class WebGlPainter {
     if (stage.isLevel && stage.bounds[0][1] < -0.1 * stage.size) gl.clear(gl.DEPTH_BUFFER_BIT);
   }
 
-  /** @param {Stage} stage @returns {Meshes} */
-  meshesOf(stage) {
+  /** @param {Stage} stage @returns {Scenery} */
+  sceneryOf(stage) {
     const faces = stage.floors?.faces ?? [];
     return {
       ground: this.surfaceMesh(unevenGround(stage, Infinity)),
@@ -232,8 +214,9 @@ export class WebGlPainter {
     // Panels differ by a pixel, and resizing is slow, so the canvas only grows.
     if (gl.canvas.width < width) gl.canvas.width = width;
     if (gl.canvas.height < height) gl.canvas.height = height;
-    const scenery = this.scenery.get(stage) ?? this.meshesOf(stage);
+    const scenery = this.scenery.get(stage) ?? this.sceneryOf(stage);
     this.scenery.set(stage, scenery);
+    this.meshes?.prepare(picture);
     gl.viewport(0, gl.canvas.height - height, width, height);
     gl.clearColor(...SKY, 1);
     gl.clear(gl.COLOR_BUFFER_BIT | gl.DEPTH_BUFFER_BIT | gl.STENCIL_BUFFER_BIT);
@@ -242,7 +225,7 @@ export class WebGlPainter {
     else if (!camera.isLow)
       this.drawGround(picture, this.fill(this.level, [levelGround(picture)]), []);
     this.drawSurface(scenery.walls, picture, { colour: WALL });
-    this.drawCapsules(picture, false);
+    this.drawFigures(picture, false);
     context.drawImage(gl.canvas, 0, 0, width, height, 0, 0, camera.width, camera.height);
   }
 }

@@ -1,21 +1,21 @@
-//! Binary glTF as an output: a skinned mannequin for each person, all in one animation.
+//! Binary glTF as an output: a skinned mannequin or mesh for each person, all in one animation.
 //!
 //! A person is a node with their bones under it. Its scale is their size while they are there, and
 //! zero while they are not, which is how glTF hides things.
 
+use super::glb_meshes::GlbMeshes;
 use super::person::{Moment, Person};
 use super::setup::RecordingSetup;
 use super::spill::Queue;
-use super::streamed::StreamedGlb;
-use serde_json::{Value, json};
+use super::streamed::{ANIMATION_SAMPLERS, StreamedGlb};
+use serde_json::json;
 use std::io::{self, Write};
 use std::path::Path;
-use throng_asset::math::skin_of_all_bones;
-use throng_asset::math::{Mat4, Transform, Vec3, from_affine};
+use throng_asset::math::{Mat4, Vec3, from_affine, local_pose};
 use throng_asset::{Error, Report, Result};
 use throng_files::export::format::{bone_nodes, key_times, on_one_side};
-use throng_formats::{Local, Rig, Skeleton};
-use throng_viewer::Mannequin;
+use throng_files::export::surfaces::GltfLists;
+use throng_formats::{Local, Skeleton};
 
 /// The format holds 4 GiB, but common readers count its bytes in signed numbers.
 pub(super) const MAX_BYTES: f64 = 2e9;
@@ -27,24 +27,14 @@ const TIMES_PER_FRAME: f64 = 4.0;
 const ROUNDING: f32 = 2e-4;
 /// A queued local is a translation, a rotation and a scale: ten numbers.
 const LOCAL_BYTES: usize = 40;
-/// glTF's targets for a buffer view of vertices, and for one of indices.
-const VERTICES: Option<u32> = Some(34962);
-const INDICES: Option<u32> = Some(34963);
-/// Linear RGB, picked by a person's tint.
-const COLOURS: [[f32; 3]; 6] = [
-    [0.08, 0.25, 0.65],
-    [0.85, 0.3, 0.05],
-    [0.1, 0.45, 0.2],
-    [0.6, 0.08, 0.12],
-    [0.3, 0.15, 0.55],
-    [0.75, 0.55, 0.08],
-];
 
 pub(super) fn estimate(setup: &RecordingSetup, look: usize) -> f64 {
     let count = setup.census[look];
-    let bones = setup.looks[look].skeleton.bones.len() as f64;
+    let bones = setup.looks[look].rig.skeleton.bones.len() as f64;
+    let mesh = setup.looks[look].mesh.as_ref().map_or(0.0, |fitted| fitted.mesh.bytes() as f64);
     // A person costs some JSON for each bone, and a frame mostly a 16-byte rotation for each.
-    count.people as f64 * (1500.0 + 600.0 * bones) + count.frames as f64 * (40.0 + 16.0 * bones)
+    mesh + count.people as f64 * (1500.0 + 600.0 * bones)
+        + count.frames as f64 * (40.0 + 16.0 * bones)
 }
 
 /// Whether single precision holds the times of frames up to this one.
@@ -87,37 +77,18 @@ impl<'a> GlbTrack<'a> {
             Some([_, last]) if *last + 1 == frame => *last = frame,
             _ => self.stays.push([frame; 2]),
         }
-        let skeleton = &self.setup.looks[self.person.look].skeleton;
+        let skeleton = &self.setup.looks[self.person.look].rig.skeleton;
         let into_person = Mat4::from_scale(1.0 / self.person.size)
             * Mat4::from_translation(origin - self.setup.origin);
         self.queue.add(|bytes| {
-            for (index, bone) in skeleton.bones.iter().enumerate() {
-                let above =
-                    skeleton.parent(index).map(|parent| from_affine(&bones[parent]).inversed());
-                let local = above.unwrap_or(into_person) * from_affine(&bones[index]);
-                // Under a bone that is scaled to nothing, any local is right.
-                let is_finite = local.as_slice().iter().all(|number| number.is_finite());
-                let Local { translation, rotation, scale } = if is_finite {
-                    Transform::decompose(local, Vec3::one()).into()
-                } else {
-                    bone.rest
-                };
+            for local in local_pose(skeleton, into_person, |bone| from_affine(&bones[bone])) {
+                let Local { translation, rotation, scale } = local.into();
                 for part in [&translation[..], &rotation, &scale] {
                     bytes.extend_from_slice(bytemuck::cast_slice(part));
                 }
             }
         })
     }
-}
-
-/// What the people of one look share.
-#[derive(Clone)]
-struct LookMesh {
-    /// A primitive that lacks only its material.
-    primitive: Value,
-    inverse_binds: usize,
-    /// For each colour, the mesh once it is needed.
-    meshes: [Option<usize>; COLOURS.len()],
 }
 
 pub(super) struct GlbWriter {
@@ -129,9 +100,11 @@ pub(super) struct GlbWriter {
     zero: i64,
     /// The last frame that anyone is in.
     last: i64,
-    looks: Vec<Option<LookMesh>>,
-    /// Each person's node, and that of their mesh.
-    people: Vec<[usize; 2]>,
+    meshes: GlbMeshes,
+    /// Each person's node.
+    people: Vec<usize>,
+    /// The nodes of their meshes.
+    bodies: Vec<usize>,
 }
 
 impl GlbWriter {
@@ -161,15 +134,16 @@ impl GlbWriter {
             rate,
             zero,
             last: setup.frames.end - 1,
-            looks: vec![None; setup.looks.len()],
+            meshes: GlbMeshes::default(),
             people: Vec::new(),
+            bodies: Vec::new(),
         }
     }
 
     pub fn append(&mut self, GlbTrack { setup, person, stays, queue }: GlbTrack) -> io::Result<()> {
-        let rig = &setup.looks[person.look];
+        let rig = &setup.looks[person.look].rig;
         let name = format!("person {}", person.id);
-        let first_bone = self.document.next("nodes");
+        let first_bone = self.document.count("nodes");
         let rest = |bone: usize| rig.skeleton.bones[bone].rest;
         let (bones, tops) = bone_nodes(&rig.skeleton, first_bone, rest);
         for bone in &bones {
@@ -177,12 +151,15 @@ impl GlbWriter {
         }
         let node = json!({"name": name, "scale": vec![person.size; 3], "children": tops});
         let node = self.document.add("nodes", &node)?;
-        let (mesh, inverse_binds) = self.mesh(rig, &person)?;
-        let joints = Vec::from_iter(first_bone..node);
-        let skin = json!({"name": name, "joints": joints, "inverseBindMatrices": inverse_binds});
-        let skin = self.document.add("skins", &skin)?;
-        let body = json!({"name": format!("{name} body"), "mesh": mesh, "skin": skin});
-        self.people.push([node, self.document.add("nodes", &body)?]);
+        self.people.push(node);
+        for shared in self.meshes.of(&mut self.document, &setup.looks[person.look], &person)? {
+            let joints =
+                Vec::from_iter(shared.bones.iter().map(|&bone| first_bone + bone as usize));
+            let skin = json!({"name": name, "joints": joints, "inverseBindMatrices": shared.inverse_binds});
+            let skin = self.document.add("skins", &skin)?;
+            let body = json!({"name": format!("{name} body"), "mesh": shared.mesh, "skin": skin});
+            self.bodies.push(self.document.add("nodes", &body)?);
+        }
         self.add_presence(node, &stays, person.size as f32)?;
         self.add_poses(&rig.skeleton, first_bone, &stays, queue)
     }
@@ -219,24 +196,6 @@ impl GlbWriter {
         Ok(())
     }
 
-    /// A person's mesh, and the accessor of its inverse bind matrices.
-    fn mesh(&mut self, rig: &Rig, person: &Person) -> io::Result<(usize, usize)> {
-        let shared = match &mut self.looks[person.look] {
-            Some(shared) => shared,
-            empty => empty.insert(add_mannequin(&mut self.document, rig)?),
-        };
-        let colour = person.tint as usize % COLOURS.len();
-        let mesh = match shared.meshes[colour] {
-            Some(mesh) => mesh,
-            None => {
-                shared.primitive["material"] = colour.into();
-                let mesh = json!({"name": "mannequin", "primitives": [shared.primitive]});
-                *shared.meshes[colour].insert(self.document.add("meshes", &mesh)?)
-            }
-        };
-        Ok((mesh, shared.inverse_binds))
-    }
-
     fn add_presence(&mut self, node: usize, stays: &[[i64; 2]], size: f32) -> io::Result<()> {
         let mut keys = vec![(self.zero, 0.0)];
         for &[first, last] in stays {
@@ -251,7 +210,7 @@ impl GlbWriter {
 
     fn add_times(&mut self, frames: impl Iterator<Item = i64>) -> io::Result<usize> {
         let times = key_times(frames.map(|frame| (frame - self.zero) as f64 / self.rate));
-        self.document.add_bounded(1, &times, None)
+        self.document.add_times(&times)
     }
 
     /// Animates a part of a bone by a key for each frame, by one if it is still, or by none if it rests.
@@ -283,22 +242,15 @@ impl GlbWriter {
         keys: &[[f32; WIDTH]],
         interpolation: &str,
     ) -> io::Result<()> {
-        let output = self.document.add_accessor(keys, None)?;
+        let output = self.document.add_accessor(keys)?;
         let sampler = json!({"input": times, "output": output, "interpolation": interpolation});
-        let sampler = self.document.add("samplers", &sampler)?;
+        let sampler = self.document.add(ANIMATION_SAMPLERS, &sampler)?;
         let channel = json!({"sampler": sampler, "target": {"node": node, "path": path}});
         self.document.add("channels", &channel).map(drop)
     }
 
     pub fn finish(mut self, out: &mut dyn Write) -> io::Result<()> {
-        for [red, green, blue] in COLOURS {
-            let surface = json!({
-                "baseColorFactor": [red, green, blue, 1], "metallicFactor": 0, "roughnessFactor": 0.7
-            });
-            self.document.add("materials", &json!({"pbrMetallicRoughness": surface}))?;
-        }
-        let (people, mut tops): (Vec<_>, Vec<_>) =
-            self.people.iter().map(|&[person, body]| (person, body)).unzip();
+        let (people, mut tops) = (self.people, self.bodies);
         let translation: [f64; 3] = self.origin.into();
         let origin = json!({"name": "origin", "translation": translation, "children": people});
         tops.insert(0, self.document.add("nodes", &origin)?);
@@ -307,28 +259,6 @@ impl GlbWriter {
             .add("scenes", &json!({"name": self.title, "nodes": tops, "extras": extras}))?;
         self.document.write_to(out, &self.title)
     }
-}
-
-fn add_mannequin(document: &mut StreamedGlb, rig: &Rig) -> io::Result<LookMesh> {
-    let mesh = Mannequin::new(rig);
-    let skin = skin_of_all_bones(&rig.skeleton);
-    let joints = Vec::from_iter(mesh.joints.iter().map(|&joint| [joint, 0, 0, 0]));
-    let weights = vec![[1.0_f32, 0.0, 0.0, 0.0]; joints.len()];
-    let attributes = json!({
-        "POSITION": document.add_bounded(3, mesh.positions.as_flattened(), VERTICES)?,
-        "NORMAL": document.add_accessor(&mesh.normals, VERTICES)?,
-        "JOINTS_0": document.add_accessor(&joints, VERTICES)?,
-        "WEIGHTS_0": document.add_accessor(&weights, VERTICES)?,
-    });
-    let corners = Vec::from_iter(mesh.triangles.as_flattened().iter().map(|&corner| [corner]));
-    let indices = document.add_accessor(&corners, INDICES)?;
-    let by_columns = |rows| from_affine(rows).as_array().map(|number| number as f32);
-    let matrices = Vec::from_iter(skin.inverse_binds.iter().map(by_columns));
-    Ok(LookMesh {
-        primitive: json!({"attributes": attributes, "indices": indices}),
-        inverse_binds: document.add_accessor(&matrices, None)?,
-        meshes: Default::default(),
-    })
 }
 
 /// The numbers of each local from the one at `start` on.

@@ -5,6 +5,7 @@
 //! whatever does not fit a small buffer waits on disk.
 
 mod glb;
+mod glb_meshes;
 mod page;
 mod person;
 mod setup;
@@ -14,7 +15,7 @@ mod table;
 
 pub(crate) use person::{Moment, NewTake, Person, PersonId};
 pub use setup::{Axes, ExtraColumn, Table};
-pub(crate) use setup::{Count, RecordingSetup};
+pub(crate) use setup::{Count, Look, RecordingSetup};
 pub use table::choose_bones;
 
 use spill::Spill;
@@ -28,7 +29,7 @@ use throng_asset::{Error, Report, Result};
 pub enum OutputFormat {
     /// The viewer.
     Page,
-    /// Skinned mannequins as binary glTF.
+    /// Skinned mannequins or meshes as binary glTF.
     Glb,
     /// A CSV row for each bone in each frame.
     Table,

@@ -1,7 +1,7 @@
 //! The viewer as an output.
 
 use super::person::{Moment, Person};
-use super::setup::RecordingSetup;
+use super::setup::{Look, RecordingSetup};
 use std::io::{self, Write};
 use throng_viewer::{Actor, Detail, Figure, Page, Panel, estimate_bytes};
 
@@ -12,7 +12,13 @@ const FEW: u64 = 8;
 
 fn figure(setup: &RecordingSetup, look: usize) -> Figure {
     let people: u64 = setup.census.iter().map(|count| count.people).sum();
-    Figure::new(&setup.looks[look], if people > FEW { Detail::Crowd } else { Detail::Full })
+    let Look { rig, mesh, marked } = &setup.looks[look];
+    Figure::with(
+        rig,
+        if people > FEW { Detail::Crowd } else { Detail::Full },
+        mesh.as_ref(),
+        marked,
+    )
 }
 
 pub(super) fn estimate(setup: &RecordingSetup, look: usize) -> f64 {

@@ -2,14 +2,26 @@
 
 use std::ops::Range;
 use throng_asset::math::Vec3;
+use throng_asset::mesh::FittedMesh;
 use throng_formats::Rig;
 use throng_viewer::{Page, Panel};
+
+/// What some people look like.
+#[derive(Clone, Debug)]
+pub(crate) struct Look {
+    /// With the bone lengths of one body.
+    pub rig: Rig,
+    /// Without one, they are mannequins.
+    pub mesh: Option<FittedMesh>,
+    /// The bones that a page marks as matched to a partner's.
+    pub marked: Vec<usize>,
+}
 
 /// Everything about an output that is known before its first frame.
 #[derive(Clone, Debug)]
 pub(crate) struct RecordingSetup {
-    /// The rigs that people may have, each with the bone lengths of one body.
-    pub looks: Vec<Rig>,
+    /// The looks that people may have.
+    pub looks: Vec<Look>,
     /// Frames a second. Frame `n` is at `n / rate` seconds.
     pub rate: f64,
     /// The frames that anyone is in.

@@ -6,12 +6,15 @@ use std::collections::BTreeMap;
 use std::io::{self, BufWriter, Seek, Write};
 use std::path::{Path, PathBuf};
 use tempfile::SpooledTempFile;
-use throng_files::export::format::{self, Component};
+use throng_files::export::format;
+use throng_files::export::surfaces::GltfLists;
 
 /// A part moves to a temporary file once it is larger than this.
 const IN_MEMORY_BYTES: usize = 1 << 20;
+/// The animation's list of samplers. That of the document has the same key, which follows the dot.
+pub(super) const ANIMATION_SAMPLERS: &str = "animation.samplers";
 /// The lists that belong to the one animation.
-const OF_ANIMATION: [&str; 2] = ["channels", "samplers"];
+const OF_ANIMATION: [&str; 2] = ["channels", ANIMATION_SAMPLERS];
 
 struct Spool {
     bytes: BufWriter<SpooledTempFile>,
@@ -52,12 +55,7 @@ impl StreamedGlb {
         Self { folder: folder.to_owned(), lists: BTreeMap::new(), binary: Spool::new(folder) }
     }
 
-    /// The index that the next item of a list will have.
-    pub fn next(&self, kind: &str) -> usize {
-        self.lists.get(kind).map_or(0, |list| list.items)
-    }
-
-    /// Adds an item to one of the document's lists, or to `channels` or `samplers`.
+    /// Adds an item to one of the document's lists, or of its animation's.
     pub fn add(&mut self, kind: &'static str, item: &Value) -> io::Result<usize> {
         let list = self.lists.entry(kind).or_insert_with(|| Spool::new(&self.folder));
         list.extend(if list.items == 0 { b"[" } else { b"," })?;
@@ -66,35 +64,20 @@ impl StreamedGlb {
         Ok(list.items - 1)
     }
 
-    /// Adds an accessor of scalars, vectors or matrices. `target` is that of its buffer view.
-    pub fn add_accessor<T: Component, const WIDTH: usize>(
+    /// Adds an accessor of keys or matrices.
+    pub fn add_accessor<const WIDTH: usize>(
         &mut self,
-        elements: &[[T; WIDTH]],
-        target: Option<u32>,
+        elements: &[[f32; WIDTH]],
     ) -> io::Result<usize> {
         let numbers = elements.as_flattened();
-        let view = self.add_view(bytemuck::cast_slice(numbers), target)?;
+        let view = self.push_view(bytemuck::cast_slice(numbers), None)?;
         self.add("accessors", &format::accessor(view, WIDTH, numbers))
     }
 
-    /// Adds an accessor of key times or vertex positions, with its `min` and `max`.
-    pub fn add_bounded(
-        &mut self,
-        width: usize,
-        numbers: &[f32],
-        target: Option<u32>,
-    ) -> io::Result<usize> {
-        let view = self.add_view(bytemuck::cast_slice(numbers), target)?;
-        self.add("accessors", &format::bounded_accessor(view, width, numbers))
-    }
-
-    fn add_view(&mut self, bytes: &[u8], target: Option<u32>) -> io::Result<usize> {
-        let mut view =
-            json!({"buffer": 0, "byteOffset": self.binary.length, "byteLength": bytes.len()});
-        target.into_iter().for_each(|target| view["target"] = target.into());
-        self.binary.extend(bytes)?;
-        self.binary.pad(0)?;
-        self.add("bufferViews", &view)
+    /// Adds an accessor of key times, with its `min` and `max`.
+    pub fn add_times(&mut self, times: &[f32]) -> io::Result<usize> {
+        let view = self.push_view(bytemuck::cast_slice(times), None)?;
+        self.add("accessors", &format::bounded_accessor(view, 1, times))
     }
 
     /// Writes the file, with an animation of this name.
@@ -119,9 +102,29 @@ impl StreamedGlb {
     }
 }
 
+impl GltfLists for StreamedGlb {
+    fn count(&self, kind: &str) -> usize {
+        self.lists.get(kind).map_or(0, |list| list.items)
+    }
+
+    fn push(&mut self, kind: &'static str, item: Value) -> io::Result<usize> {
+        self.add(kind, &item)
+    }
+
+    fn push_view(&mut self, bytes: &[u8], target: Option<u32>) -> io::Result<usize> {
+        let mut view =
+            json!({"buffer": 0, "byteOffset": self.binary.length, "byteLength": bytes.len()});
+        target.into_iter().for_each(|target| view["target"] = target.into());
+        self.binary.extend(bytes)?;
+        self.binary.pad(0)?;
+        self.add("bufferViews", &view)
+    }
+}
+
 fn add_members(text: &mut Spool, lists: Vec<(&str, Spool)>) -> io::Result<()> {
     for (kind, list) in lists {
-        text.extend(format!(",\"{kind}\":").as_bytes())?;
+        let key = kind.rsplit('.').next().unwrap_or(kind);
+        text.extend(format!(",\"{key}\":").as_bytes())?;
         text.length += list.length;
         list.write_to(&mut text.bytes)?;
         text.extend(b"]")?;

@@ -67,7 +67,7 @@ fn labels(rig: &Rig) -> Vec<String> {
 }
 
 pub(super) fn estimate(setup: &RecordingSetup, look: usize) -> f64 {
-    let all = setup.looks[look].skeleton.bones.len();
+    let all = setup.looks[look].rig.skeleton.bones.len();
     let bones = setup.table.bones.get(look).map_or(all, Vec::len);
     ROW_BYTES * bones as f64 * setup.census[look].frames as f64
 }
@@ -86,7 +86,7 @@ pub(super) struct TableTrack<'a> {
 
 impl<'a> TableTrack<'a> {
     pub fn new(setup: &'a RecordingSetup, person: &Person, queue: Queue<'a>) -> Self {
-        let rig = &setup.looks[person.look];
+        let rig = &setup.looks[person.look].rig;
         let labels = labels(rig);
         let chosen = setup.table.bones.get(person.look);
         let id = match &person.id {

@@ -5,14 +5,14 @@ use throng_asset::math::{Quat, Transform, Vec3};
 use throng_asset::{Error, Result};
 
 /// What the takes of one file share. Nodes are in the scene's order.
-pub(super) struct FbxFile {
+pub(crate) struct FbxFile {
     pub scene: ufbx::SceneRoot,
     /// For each node, its index in ufbx's list.
     pub ids: Vec<usize>,
     /// The rest locals, before inheritance is accounted for.
     pub rest: Vec<Transform>,
     /// Absent where every node inherits plainly.
-    pub inheritance: Option<Vec<Inheritance>>,
+    pub(super) inheritance: Option<Vec<Inheritance>>,
 }
 
 impl FbxFile {

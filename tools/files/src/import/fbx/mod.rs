@@ -1,6 +1,6 @@
 //! Reads FBX files through ufbx, which bakes pivots and pre-rotations into plain locals.
 
-mod file;
+pub(crate) mod file;
 mod inherit;
 mod survey;
 mod take;
@@ -14,7 +14,7 @@ use throng_asset::math::{Mat4, Transform};
 use throng_asset::{Error, Report, Result};
 
 pub(super) fn read(bytes: &[u8], report: &dyn Report) -> Result<Scene> {
-    let scene = load(bytes)?;
+    let scene = load(bytes, false)?;
     if scene.metadata.ascii && !is_whole_text(bytes, scene.metadata.version) {
         let problem = format!("it is cut off after {} bytes", bytes.len());
         return Err(Error::new(problem, "export or copy the file again"));
@@ -65,15 +65,17 @@ fn check_reading_work(scene: &ufbx::Scene, allowed: usize) -> Result<()> {
     Ok(())
 }
 
-fn load(bytes: &[u8]) -> Result<ufbx::SceneRoot> {
+/// Parses a file, with its vertices and images or without them.
+pub(crate) fn load(bytes: &[u8], with_meshes: bool) -> Result<ufbx::SceneRoot> {
     // Deflate unpacks to about a thousand times its size at most, so a small file needs little.
     let memory_limit = bytes.len().saturating_mul(1024).clamp(1 << 26, MAX_FBX_MEMORY);
     let limited = || ufbx::AllocatorOpts { memory_limit, ..Default::default() };
     let options = ufbx::LoadOpts {
         temp_allocator: limited(),
         result_allocator: limited(),
-        ignore_geometry: true,
-        ignore_embedded: true,
+        ignore_geometry: !with_meshes,
+        ignore_embedded: !with_meshes,
+        generate_missing_normals: with_meshes,
         file_format: ufbx::FileFormat::Fbx,
         node_depth_limit: MAX_DEPTH as u32,
         // The turn to Y up goes on the root, so that every bone keeps its own axes.
@@ -141,9 +143,7 @@ fn skins(scene: &ufbx::Scene, places: &[usize]) -> Vec<SceneSkin> {
     let mut skins = Vec::new();
     for mesh in &scene.meshes {
         let Some(node) = mesh.element.instances.first() else { continue };
-        let to_geometry = to_matrix(&node.geometry_to_world).inversed();
-        let to_geometry =
-            if to_geometry.determinant().is_finite() { to_geometry } else { Mat4::identity() };
+        let to_geometry = placement(node).inversed();
         for deformer in &mesh.skin_deformers {
             let joint = |cluster: &ufbx::Ref<ufbx::SkinCluster>| {
                 let bone = places[cluster.bone_node.as_ref()?.element.typed_id as usize];
@@ -163,7 +163,13 @@ fn skins(scene: &ufbx::Scene, places: &[usize]) -> Vec<SceneSkin> {
     skins
 }
 
-fn to_matrix(m: &ufbx::Matrix) -> Mat4 {
+/// Takes the vertices of a node's mesh to where they lie in the scene, unless that cannot be undone.
+pub(crate) fn placement(node: &ufbx::Node) -> Mat4 {
+    let matrix = to_matrix(&node.geometry_to_world);
+    if matrix.inversed().determinant().is_finite() { matrix } else { Mat4::identity() }
+}
+
+pub(crate) fn to_matrix(m: &ufbx::Matrix) -> Mat4 {
     Mat4::from([
         [m.m00, m.m10, m.m20, 0.0],
         [m.m01, m.m11, m.m21, 0.0],

@@ -39,7 +39,7 @@ pub(crate) fn load_uri(uri: &str, folder: Option<&Folder>) -> Result<Vec<u8>> {
 }
 
 /// Loads buffers as they are needed, and unpacks each accessor once.
-pub(super) struct Accessors<'a> {
+pub(crate) struct Accessors<'a> {
     document: &'a Document,
     binary: Option<&'a [u8]>,
     folder: Option<Folder>,
@@ -47,7 +47,8 @@ pub(super) struct Accessors<'a> {
     loaded: HashMap<PathBuf, Vec<u8>>,
     buffers: HashMap<usize, PathBuf>,
     unpacked_views: HashMap<usize, Vec<u8>>,
-    unpacked: HashMap<usize, Arc<[f32]>>,
+    /// By accessor, and by whether its integers were taken as fractions.
+    unpacked: HashMap<(usize, bool), Arc<[f32]>>,
     spent: usize,
     allowed: usize,
 }
@@ -75,14 +76,26 @@ impl<'a> Accessors<'a> {
     /// Counts numbers that are about to be made or gone through.
     pub fn spend(&mut self, numbers: usize) -> Result<()> {
         self.spent = self.spent.saturating_add(numbers);
-        at_most(self.spent, self.allowed, "or more numbers in its keys and bind matrices")
+        at_most(self.spent, self.allowed, "or more numbers in its accessors")
     }
 
     /// All numbers of an accessor whose elements have `width` each. Every one is finite.
     pub fn read(&mut self, index: usize, width: usize) -> Result<Arc<[f32]>> {
+        // Rotations and weights are fractions even where an exporter forgot to say so.
+        let is_fraction = item(&self.document.accessors, index, "accessor")?.normalized;
+        self.read_as(index, width, is_fraction || width == 4)
+    }
+
+    /// As [`Self::read`], for an accessor of indices.
+    pub fn read_whole(&mut self, index: usize, width: usize) -> Result<Arc<[f32]>> {
+        self.read_as(index, width, false)
+    }
+
+    fn read_as(&mut self, index: usize, width: usize, is_fraction: bool) -> Result<Arc<[f32]>> {
         let accessor = item(&self.document.accessors, index, "accessor")?;
         let shape = match width {
             1 => "SCALAR",
+            2 => "VEC2",
             3 => "VEC3",
             4 => "VEC4",
             _ => "MAT4",
@@ -93,20 +106,18 @@ impl<'a> Accessors<'a> {
                 accessor.shape
             )));
         }
-        if !self.unpacked.contains_key(&index) {
+        if !self.unpacked.contains_key(&(index, is_fraction)) {
             let numbers = self
-                .unpack(accessor, width)
+                .unpack(accessor, width, is_fraction)
                 .map_err(|error| error.within(format!("accessor {index}")))?;
-            self.unpacked.insert(index, numbers.into());
+            self.unpacked.insert((index, is_fraction), numbers.into());
         }
-        Ok(self.unpacked[&index].clone())
+        Ok(self.unpacked[&(index, is_fraction)].clone())
     }
 
-    fn unpack(&mut self, accessor: &Accessor, width: usize) -> Result<Vec<f32>> {
+    fn unpack(&mut self, accessor: &Accessor, width: usize, is_fraction: bool) -> Result<Vec<f32>> {
         let Accessor { count, byte_offset, .. } = *accessor;
-        // Rotations are fractions even where an exporter forgot to say so.
-        let component =
-            ComponentType::new(accessor.component_type, accessor.normalized || width == 4)?;
+        let component = ComponentType::new(accessor.component_type, is_fraction)?;
         let mut numbers = match accessor.buffer_view {
             Some(view) => self.elements(view, byte_offset, count, width, component)?,
             None => {
@@ -158,7 +169,8 @@ impl<'a> Accessors<'a> {
         Ok(numbers.map(|bytes| (component.read)(bytes)).map(|raw| component.scale(raw)).collect())
     }
 
-    fn view(&mut self, index: usize) -> Result<&[u8]> {
+    /// The bytes of a buffer view.
+    pub fn view(&mut self, index: usize) -> Result<&[u8]> {
         let BufferView { buffer, byte_offset, byte_length, extensions, .. } =
             item(&self.document.buffer_views, index, "buffer view")?;
         let Some(packed) = &extensions.meshopt else {

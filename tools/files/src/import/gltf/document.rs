@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use throng_asset::{Error, Result};
 
+/// Declares parts of a document, all of whose members may be absent.
 macro_rules! json {
     ($($item:item)*) => {$(
         #[derive(Default, Deserialize)]
@@ -13,6 +14,7 @@ macro_rules! json {
         $item
     )*};
 }
+pub(crate) use json;
 
 json! {
     pub(crate) struct Document {

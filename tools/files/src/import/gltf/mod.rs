@@ -1,4 +1,4 @@
-//! Reads glTF 2.0, GLB and VRM files. Meshes, materials and images are never opened.
+//! Reads glTF 2.0, GLB and VRM files. Meshes, materials and images are left to `mesh`.
 
 pub(crate) mod accessors;
 pub(crate) mod animation;

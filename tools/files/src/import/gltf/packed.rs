@@ -39,7 +39,13 @@ fn decode(packed: &Meshopt, bytes: &[u8]) -> Option<Vec<u8>> {
     }
     let mut words: Vec<u32> = match packed.mode.as_str() {
         "ATTRIBUTES" => decode_attributes!(1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 20 24 28 32),
-        // Of what is read here, only the indices of a sparse accessor can be stored so.
+        "TRIANGLES" if stride == 2 && count.is_multiple_of(3) => {
+            let corners = meshopt::decode_index_buffer::<u16>(bytes, count).ok()?;
+            return Some(bytemuck::pod_collect_to_vec(&corners));
+        }
+        "TRIANGLES" if stride == 4 && count.is_multiple_of(3) => {
+            meshopt::decode_index_buffer(bytes, count).ok()?
+        }
         "INDICES" if stride == 2 => {
             let indices = meshopt::decode_index_sequence::<u16>(bytes, count).ok()?;
             return Some(bytemuck::pod_collect_to_vec(&indices));
@@ -49,6 +55,12 @@ fn decode(packed: &Meshopt, bytes: &[u8]) -> Option<Vec<u8>> {
     };
     match (packed.filter.as_deref().unwrap_or("NONE"), stride) {
         ("NONE", _) => {}
+        ("OCTAHEDRAL", 4) => meshopt::decode_filter_oct::<i8>(bytemuck::cast_slice_mut(&mut words)),
+        ("OCTAHEDRAL", 8) => {
+            meshopt::decode_filter_oct::<i16>(bytemuck::cast_slice_mut(&mut words))
+        }
+        ("COLOR", 4) => meshopt::decode_filter_color::<u8>(bytemuck::cast_slice_mut(&mut words)),
+        ("COLOR", 8) => meshopt::decode_filter_color::<u16>(bytemuck::cast_slice_mut(&mut words)),
         ("QUATERNION", 8) => meshopt::decode_filter_quat(bytemuck::cast_slice_mut(&mut words)),
         ("EXPONENTIAL", _) => meshopt::decode_filter_exp::<1>(words.as_chunks_mut().0),
         _ => return None,

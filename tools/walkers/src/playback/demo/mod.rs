@@ -208,8 +208,8 @@ pub fn frame_cost(cast: &Cast, characters: usize) -> Result<Duration> {
     for id in 0..characters as u64 {
         let character = crowd.spawn()?;
         let wish = Pedestrian::entering(id as i64, 0, 0).wish;
-        let (look, size) = cast.build(xxh3_64_with_seed(&id.to_le_bytes(), 1), None);
-        crowd.set_body(character, look)?;
+        let (look, size) = cast.build(xxh3_64_with_seed(&id.to_le_bytes(), 1), id as i64, None);
+        crowd.set_body(character, cast.bodies()[look])?;
         crowd.set_size(character, size as f32)?;
         let velocity = DVec3::new(wish.x, 0.0, -wish.y);
         crowd.start_walking(character, Waypoint::at([0.0; 3]), narrow(velocity), id)?;

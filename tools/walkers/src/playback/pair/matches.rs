@@ -108,15 +108,20 @@ impl ResolvedMatch {
         })
     }
 
+    /// The bone of the first (0) or second (1) performer, on the rig that plays a version.
+    pub fn bone(&self, version: Version, who: usize) -> usize {
+        if version == Version::Authored { self.authored[who] } else { self.played[who] }
+    }
+
     /// Adds a frame. `place` says where a bone of the first (0) or second (1) performer is in each
     /// version of it.
     pub fn measure(&mut self, place: impl Fn(Version, usize, usize) -> Vec3) {
-        let offset = |version: Version, [own, other]: [usize; 2]| {
-            place(version, 0, own) - place(version, 1, other)
+        let offset = |version: Version| {
+            place(version, 0, self.bone(version, 0)) - place(version, 1, self.bone(version, 1))
         };
-        let authored = offset(Version::Authored, self.authored);
-        let [unmatched, matched] = [Version::Unmatched, Version::Matched]
-            .map(|version| authored - offset(version, self.played));
+        let authored = offset(Version::Authored);
+        let [unmatched, matched] =
+            [Version::Unmatched, Version::Matched].map(|version| authored - offset(version));
         self.miss.unmatched.push(unmatched.mag());
         self.miss.matched.push(matched.mag());
         let can_reach = self.joints.is_none_or(|joints| {

@@ -9,7 +9,7 @@ pub use performer::Performer;
 
 use super::runtime::abandon;
 use crate::recording::{
-    Count, OutputFormat, Person, PersonId, RecordingSetup, Table, choose_bones,
+    Count, Look, OutputFormat, Person, PersonId, RecordingSetup, Table, choose_bones,
 };
 use couple::Couple;
 use matches::ResolvedMatch;
@@ -53,7 +53,7 @@ impl Pair {
         } else {
             &[Version::Matched]
         };
-        let (setup, people) = self.setup(shown, report)?;
+        let (setup, people) = self.setup(shown, &matches, report)?;
         setup.write(path, report, |recorder| {
             let mut tracks = Vec::from_iter(people.iter().map(|person| recorder.track(person)));
             for frame in setup.frames.clone() {
@@ -92,6 +92,7 @@ impl Pair {
     fn setup(
         &self,
         shown: &[Version],
+        matches: &[ResolvedMatch],
         report: &dyn Report,
     ) -> Result<(RecordingSetup, Vec<Person>)> {
         let [first, second] =
@@ -113,12 +114,18 @@ impl Pair {
                 let (rig, file) = performer.rig(version);
                 let bones = choose_bones(rig, &self.bones, report);
                 table.bones.push(bones.map_err(|error| error.in_file(file))?);
-                looks.push(rig.clone());
+                let marked = matches.iter().map(|one| one.bone(version, tint as usize)).collect();
+                looks.push(Look {
+                    rig: rig.clone(),
+                    mesh: performer.mesh(version).cloned(),
+                    marked,
+                });
             }
         }
         let mut page = Page::new(&self.title);
         page.colouring = Colouring::Actor;
-        page.note = Vec::from_iter(self.matches.iter().map(Match::to_string)).join(", ");
+        let labels = Vec::from_iter(self.matches.iter().map(Match::to_string));
+        page.note = labels.join(", ");
         let setup = RecordingSetup {
             census: vec![Count { people: 1, frames: frames as u64 }; looks.len()],
             looks,
@@ -128,7 +135,10 @@ impl Pair {
             page,
             panels: shown
                 .iter()
-                .map(|version| Panel::new(version.label(), self.rate, Vec::new()))
+                .map(|version| Panel {
+                    matches: labels.clone(),
+                    ..Panel::new(version.label(), self.rate, Vec::new())
+                })
                 .collect(),
             table,
             thinning: "--rate",

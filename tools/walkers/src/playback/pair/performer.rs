@@ -3,7 +3,9 @@
 use crate::playback::runtime::{bare, load};
 use std::path::{Path, PathBuf};
 use throng::Archive;
+use throng_asset::mesh::FittedMesh;
 use throng_asset::{Asset, Clip, Error, Report, Result, motion};
+use throng_files::mesh::{MeshFile, one_for_each};
 use throng_formats::{RetargetMap, Rig};
 use throng_rigging::maps::retarget_map;
 
@@ -38,6 +40,8 @@ pub struct Performer {
     pub(super) clip: throng::Clip,
     /// The yaw by which the map turns the source.
     pub(super) source_yaw: f32,
+    /// Those of the source and the target.
+    meshes: [Option<FittedMesh>; 2],
 }
 
 impl Performer {
@@ -60,7 +64,34 @@ impl Performer {
         let target = Asset { rig: Rig { retargets: vec![map], ..bare(target) }, clips: Vec::new() };
         let archives = [load(&source)?, load(&target)?];
         let clip = archives[0].clip(&source.clips[0].info.name)?;
-        Ok(Self { source: source.rig, target: target.rig, files, archives, clip, source_yaw })
+        Ok(Self {
+            source: source.rig,
+            target: target.rig,
+            files,
+            archives,
+            clip,
+            source_yaw,
+            meshes: [None, None],
+        })
+    }
+
+    /// Gives meshes to the four rigs of a pair, in the order of both sources and then both targets.
+    pub fn give_meshes(
+        pair: &mut [Self; 2],
+        files: &[MeshFile],
+        report: &dyn Report,
+    ) -> Result<()> {
+        let rigs = [&pair[0].source, &pair[1].source, &pair[0].target, &pair[1].target];
+        let meshes = one_for_each(files, &rigs.map(|rig| &rig.skeleton), report)?;
+        for (index, mesh) in meshes.into_iter().enumerate() {
+            pair[index % 2].meshes[index / 2] = mesh;
+        }
+        Ok(())
+    }
+
+    /// The mesh of the rig that plays a version.
+    pub(super) fn mesh(&self, version: Version) -> Option<&FittedMesh> {
+        self.meshes[usize::from(version != Version::Authored)].as_ref()
     }
 
     /// The rig that plays a version, and its file.

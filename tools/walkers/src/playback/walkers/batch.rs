@@ -55,6 +55,8 @@ pub(super) struct Batch<'a> {
     terrain: Option<Terrain>,
     /// Whether people move by a motion search, which is told their paths ahead.
     searches: bool,
+    /// The crowd's body for each look.
+    bodies: Vec<usize>,
 }
 
 /// What is known of one pose besides its bones.
@@ -111,6 +113,7 @@ impl<'a> Batch<'a> {
             clock,
             terrain,
             searches: cast.searches(),
+            bodies: cast.bodies().to_vec(),
         })
     }
 
@@ -188,7 +191,7 @@ impl<'a> Batch<'a> {
     ) -> throng::Result<Character> {
         let character = self.crowd.spawn()?;
         let (velocity, heading) = stretch.entry();
-        self.crowd.set_body(character, walker.person.look)?;
+        self.crowd.set_body(character, self.bodies[walker.person.look])?;
         self.crowd.set_size(character, walker.person.size as f32)?;
         walker.style.map_or(Ok(()), |style| self.crowd.set_style(character, style, 0.0))?;
         self.crowd.start_walking(

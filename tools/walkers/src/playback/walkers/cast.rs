@@ -2,13 +2,17 @@
 
 use super::gaits;
 use crate::playback::runtime::{bare, load, require_chain};
+use crate::recording::Look;
 use crate::trajectory::BODY_HEIGHTS;
 use std::path::{Path, PathBuf};
 use throng::{
     Archive, Crowd, CrowdBuilder, Database, Feet, Locomotion, MotionSearch, Program, Style,
 };
-use throng_asset::{Asset, Error, Report, Result};
-use throng_formats::Rig;
+use throng_asset::{Asset, Error, Report, Result, motion};
+use throng_files::import::identified_rig;
+use throng_files::mesh::{Fit, MeshFile};
+use throng_formats::{Body, ClipKind, Rig};
+use throng_rigging::jobs::RetargetJob;
 use throng_rigging::roles;
 use throng_samples::humanoid;
 use throng_viewer::{Detail, Figure, with_body};
@@ -18,10 +22,14 @@ const SIZE_SPREAD: f64 = 0.04;
 
 /// A rig that can walk.
 pub struct Cast {
+    /// Its bodies are the crowd's.
     archive: Archive,
+    rig: Rig,
     program: Program,
-    /// The rig with its own bone lengths, then with each body's.
-    looks: Vec<Rig>,
+    /// The rig with its own bone lengths, then with each body's; or else one for each mesh.
+    looks: Vec<Look>,
+    /// The crowd's body for each look.
+    bodies: Vec<usize>,
     /// How tall each look is, in metres.
     heights: Vec<f64>,
     /// Those of its locomotion. A motion search has none.
@@ -32,6 +40,61 @@ impl Cast {
     /// The built-in humanoid.
     pub fn built_in() -> Result<Self> {
         Self::new(humanoid::asset(), &humanoid::STYLES)
+    }
+
+    /// A character's own rig, onto which the built-in humanoid's clips are retargeted.
+    pub fn built_in_on(character: &MeshFile, report: &dyn Report) -> Result<Self> {
+        let file = character.source().path();
+        let cast = || {
+            let rig = identified_rig(character.source(), None, report)?;
+            require_legs(
+                &rig,
+                "`import --roles FILE.json`, and give that archive with its gaits to --archive",
+            )?;
+            let mut person = humanoid::asset();
+            let is_gait =
+                |name: &str| humanoid::STYLES.iter().any(|(_, clips)| clips.contains(&name));
+            person
+                .clips
+                .retain(|clip| clip.info.kind != ClipKind::Other || is_gait(&clip.info.name));
+            let job = RetargetJob {
+                source_file: Path::new("built-in"),
+                target_file: file,
+                map: None,
+                source_yaw: None,
+                plant_feet: true,
+                may_guess: false,
+            };
+            let mut asset = job.run(&person, rig, report)?.asset;
+            motion::annotate(&mut asset);
+            Self::new(asset, &humanoid::STYLES)
+        };
+        Ok(cast().map_err(|error| error.in_file(file))?.with_size_checked(file, report))
+    }
+
+    /// Gives each person one of these meshes, in place of a mannequin. A mesh of another build than
+    /// the rig's keeps its own bone lengths.
+    pub fn with_meshes(self, files: &[MeshFile], report: &dyn Report) -> Result<Self> {
+        if files.is_empty() {
+            return Ok(self);
+        }
+        let mut rig = Rig { bodies: Vec::new(), ..bare(self.rig) };
+        let (mut looks, mut bodies) = (Vec::new(), Vec::new());
+        for (index, file) in files.iter().enumerate() {
+            let Fit { mesh, own_rest } = file.fit(&rig.skeleton, report)?;
+            let body = own_rest.map(|rest| Body {
+                name: format!("mesh {index}"),
+                rest,
+                skins: rig.skins.clone(),
+            });
+            let own = body.as_ref().map_or_else(|| rig.clone(), |body| with_body(&rig, body));
+            looks.push(Look { rig: own, mesh: Some(mesh), marked: Vec::new() });
+            // Body 0 is the rig's own.
+            bodies.push(if body.is_some() { rig.bodies.len() + 1 } else { 0 });
+            rig.bodies.extend(body);
+        }
+        let archive = load(&Asset { rig: rig.clone(), clips: Vec::new() })?;
+        Ok(Self { archive, rig, heights: heights(&looks), looks, bodies, ..self })
     }
 
     /// The rig of an archive, with the idle and gaits of these names, or else those that it seems
@@ -73,24 +136,20 @@ impl Cast {
     ) -> Result<Self> {
         let read = || {
             let archive = Asset::open_archive(path)?;
-            let rig = archive.rig();
-            roles::require(rig, "`import --roles FILE.json`")?;
-            for leg in [["leftLowerLeg", "leftFoot"], ["rightLowerLeg", "rightFoot"]] {
-                require_chain(
-                    rig,
-                    &Vec::from_iter(leg.iter().filter_map(|role| rig.humanoid.bone(role))),
-                )?;
-            }
+            require_legs(archive.rig(), "`import --roles FILE.json`")?;
             make(&archive)
         };
-        let cast = read().map_err(|error| error.in_file(path))?;
-        if let Some(height) = cast.heights.iter().find(|height| !BODY_HEIGHTS.contains(height)) {
+        Ok(read().map_err(|error| error.in_file(path))?.with_size_checked(path, report))
+    }
+
+    fn with_size_checked(self, path: &Path, report: &dyn Report) -> Self {
+        if let Some(height) = self.heights.iter().find(|height| !BODY_HEIGHTS.contains(height)) {
             let path = path.display();
             report.warn(&format!(
                 "{path}: a figure is {height:.2} m tall; if that is wrong, import it with --unit"
             ));
         }
-        Ok(cast)
+        self
     }
 
     fn new(asset: Asset, styles: &[(&str, [&str; 8])]) -> Result<Self> {
@@ -109,10 +168,11 @@ impl Cast {
     }
 
     fn of(archive: Archive, rig: Rig, program: Program, styles: Vec<Style>) -> Self {
-        let mut looks = Vec::from_iter(rig.bodies.iter().map(|body| with_body(&rig, body)));
-        looks.insert(0, rig);
-        let heights = looks.iter().map(|look| Figure::new(look, Detail::Crowd).size()).collect();
-        Self { program, archive, looks, heights, styles }
+        let rigs =
+            [rig.clone()].into_iter().chain(rig.bodies.iter().map(|body| with_body(&rig, body)));
+        let looks = Vec::from_iter(rigs.map(|rig| Look { rig, mesh: None, marked: Vec::new() }));
+        let (heights, bodies) = (heights(&looks), (0..looks.len()).collect());
+        Self { program, archive, rig, looks, bodies, heights, styles }
     }
 
     /// Whether people move by a motion search.
@@ -120,9 +180,23 @@ impl Cast {
         self.styles.is_empty()
     }
 
-    /// The rig with each of its bodies, in the crowd's order.
-    pub fn looks(&self) -> &[Rig] {
+    /// The rig, whose bones everyone has.
+    pub fn rig(&self) -> &Rig {
+        &self.rig
+    }
+
+    /// How many looks there are.
+    pub fn look_count(&self) -> usize {
+        self.looks.len()
+    }
+
+    pub(in crate::playback) fn looks(&self) -> &[Look] {
         &self.looks
+    }
+
+    /// The crowd's body for each look.
+    pub(in crate::playback) fn bodies(&self) -> &[usize] {
+        &self.bodies
     }
 
     /// Starts a crowd that has every body.
@@ -135,14 +209,33 @@ impl Cast {
         Some(self.styles[usize::from((random >> 16) as u16).checked_rem(self.styles.len())?])
     }
 
-    /// The look and size that a random number picks, for someone of a height if that is known.
-    pub(in crate::playback) fn build(&self, random: u64, height: Option<f64>) -> (usize, f64) {
-        let look = (random >> 32) as usize % self.looks.len();
+    /// The look and size that a random number picks, for someone of a height if that is known. Meshes
+    /// go round by `turn` instead, so that even a small crowd shows them all.
+    pub(in crate::playback) fn build(
+        &self,
+        random: u64,
+        turn: i64,
+        height: Option<f64>,
+    ) -> (usize, f64) {
+        let pick = if self.looks[0].mesh.is_some() { turn } else { (random >> 32) as i64 };
+        let look = pick.rem_euclid(self.looks.len() as i64) as usize;
         // The low 16 bits give a number from −1 to 1, apart from the high bits that picked the
         // look.
         let spread = f64::from(random as u16) / 32_768.0 - 1.0;
         (look, height.map_or(1.0 + SIZE_SPREAD * spread, |height| height / self.heights[look]))
     }
+}
+
+fn heights(looks: &[Look]) -> Vec<f64> {
+    looks.iter().map(|look| Figure::new(&look.rig, Detail::Crowd).size()).collect()
+}
+
+/// Fails unless a rig can walk. `how` says how to give it roles.
+fn require_legs(rig: &Rig, how: &str) -> Result<()> {
+    roles::require(rig, how)?;
+    [["leftLowerLeg", "leftFoot"], ["rightLowerLeg", "rightFoot"]].iter().try_for_each(|leg| {
+        require_chain(rig, &Vec::from_iter(leg.iter().filter_map(|role| rig.humanoid.bone(role))))
+    })
 }
 
 /// A database of an archive. What is missing is said in the program's terms.

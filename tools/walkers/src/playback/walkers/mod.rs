@@ -174,7 +174,8 @@ fn walkers<'a>(
         if !stretches.is_empty() {
             let id = id_of(agent);
             let seed = xxh3_64_with_seed(id.to_string().as_bytes(), settings.seed);
-            let (look, size) = cast.build(seed, agent.height);
+            let (look, size) =
+                cast.build(seed, agent.id.wrapping_add_unsigned(settings.seed), agent.height);
             let person = Person { id, look, size, tint: (settings.tint)(agent.id), panel: 0 };
             walkers.push(Walker { person, seed, style: cast.style(seed), stretches });
         }
@@ -211,7 +212,7 @@ fn setup(
     clock: &TickClock,
     walkers: &[Walker],
 ) -> RecordingSetup {
-    let mut census = vec![Count::default(); cast.looks().len()];
+    let mut census = vec![Count::default(); cast.look_count()];
     let mut span = None::<Range<i64>>;
     for Walker { person, stretches, .. } in walkers {
         census[person.look].people += 1;
