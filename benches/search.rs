@@ -16,7 +16,7 @@ use throng_formats::database::{Database, FEATURES, FUTURE_SECONDS, RATE};
 use throng_formats::{Archive, Storage};
 use throng_kernels::Level;
 use throng_kernels::search::{Features, Index, Nearest, POSE_FEATURES, Query};
-use throng_walkers::trajectory::{self, Agent, TrajectoryOptions};
+use throng_trajectories::{self as trajectory, Agent, TrajectoryOptions};
 
 /// Each file, with the unit that it does not state.
 const PATHS: [(&str, Option<f64>); 2] =

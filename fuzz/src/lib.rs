@@ -77,7 +77,7 @@ pub mod gltf {
 /// Trajectories in any format, and walls.
 pub mod trajectory {
     use throng_asset::Quiet;
-    use throng_walkers::trajectory::{TrajectoryOptions, parse, parse_walls};
+    use throng_trajectories::{TrajectoryOptions, parse, parse_walls};
 
     pub fn run(bytes: &[u8]) {
         let _ = parse_walls(bytes);

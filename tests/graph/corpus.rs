@@ -4,7 +4,7 @@ use crate::support::person;
 use crate::walk::{Figures, Path, walk, walkers};
 use throng::{Locomotion, Simd};
 use throng_asset::Quiet;
-use throng_walkers::trajectory::{self, Agent, TrajectoryOptions};
+use throng_trajectories::{self as trajectory, Agent, TrajectoryOptions};
 
 const FPS: f32 = 25.0;
 /// Each file with the frame rate and the unit that it does not state.

@@ -5,7 +5,7 @@ use serde_json::json;
 use std::path::PathBuf;
 use throng::{Archive, Intent, PresentTake, Waypoint};
 use throng_asset::{Asset, Clip, Quiet};
-use throng_walkers::trajectory::{self, Sample, TrajectoryOptions};
+use throng_trajectories::{self as trajectory, Sample, TrajectoryOptions};
 
 const RATE: f64 = 30.0;
 

@@ -2,11 +2,24 @@
 
 use crate::temporary::Temporary;
 use crate::{Error, Result};
+use std::cell::OnceCell;
 use std::fs::{File, Metadata};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use tempfile::NamedTempFile;
 use throng_formats::{EncodedClip, Rig};
+
+thread_local! {
+    static CANCELLED: OnceCell<Arc<AtomicBool>> = const { OnceCell::new() };
+}
+
+/// Has this thread's writes fail, and replace nothing, once `flag` is set. A host that stops waiting
+/// for a job thus knows that no file of it will turn up later.
+pub fn cancel_writes_on(flag: Arc<AtomicBool>) {
+    CANCELLED.with(|own| drop(own.set(flag)));
+}
 
 /// Writes an archive of clips that are encoded already.
 pub fn write_archive(path: &Path, rig: &Rig, clips: &[EncodedClip]) -> Result<()> {
@@ -91,6 +104,9 @@ impl Replacement {
             file.set_permissions(existing.permissions())?;
         }
         file.sync_all()?;
+        if CANCELLED.with(|flag| flag.get().is_some_and(|flag| flag.load(Ordering::SeqCst))) {
+            return Err(io::ErrorKind::Interrupted.into());
+        }
         temporary.inner.persist(&path).map(drop).map_err(|failure| {
             // Windows may refuse to replace a file that another program has open or mapped.
             let remedy = "close any program that has it open or mapped, or choose another output";

@@ -14,6 +14,14 @@ const LOG_EVERY: Duration = Duration::from_secs(2);
 /// lets no escape sequence through.
 pub struct Console {
     progress: Mutex<Progress>,
+    host: Option<Embedder>,
+}
+
+/// A host that hears everything in place of the terminal.
+struct Embedder {
+    report: Box<dyn Report + Send>,
+    /// The results, which are kept for it.
+    kept: Mutex<Vec<u8>>,
 }
 
 struct Progress {
@@ -23,13 +31,31 @@ struct Progress {
 
 impl Default for Console {
     fn default() -> Self {
-        Self { progress: Mutex::new(Progress { bar: None, logged: Instant::now() }) }
+        Self { progress: Mutex::new(Progress { bar: None, logged: Instant::now() }), host: None }
     }
 }
 
 impl Console {
+    /// A console that prints nothing: `host` gets the reports, and the results are kept.
+    pub fn of_host(host: impl Report + Send + 'static) -> Self {
+        Self {
+            host: Some(Embedder { report: Box::new(host), kept: Mutex::default() }),
+            ..Self::default()
+        }
+    }
+
+    /// The results that were kept for a host.
+    pub fn kept_results(&self) -> String {
+        let kept = self.host.as_ref().and_then(|host| host.kept.lock().ok());
+        kept.map_or_else(String::new, |kept| String::from_utf8_lossy(&kept).into_owned())
+    }
+
     /// Lets `fill` write a result to standard output. A reader that has gone is no error.
     pub fn result(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
+        if let Some(Embedder { kept, .. }) = &self.host {
+            let mut kept = kept.lock().unwrap_or_else(|poisoned| poisoned.into_inner());
+            return fill(&mut *kept).map_err(|cause| Error::new(cause, ""));
+        }
         self.clear_bar();
         let mut out = Escaping(BufWriter::new(io::stdout().lock()));
         match fill(&mut out).and_then(|()| out.flush()) {
@@ -65,14 +91,23 @@ impl Console {
 
 impl Report for Console {
     fn note(&self, text: &str) {
-        self.line(format_args!("{text}"));
+        match &self.host {
+            Some(host) => host.report.note(text),
+            None => self.line(format_args!("{text}")),
+        }
     }
 
     fn warn(&self, text: &str) {
-        self.line(format_args!("warning: {text}"));
+        match &self.host {
+            Some(host) => host.report.warn(text),
+            None => self.line(format_args!("warning: {text}")),
+        }
     }
 
     fn progress(&self, task: &str, done: usize, total: usize) {
+        if let Some(host) = &self.host {
+            return host.report.progress(task, done, total);
+        }
         if done >= total {
             return self.clear_bar();
         }

@@ -19,6 +19,11 @@ pub struct Destination {
 }
 
 impl Destination {
+    /// An output that may replace no input.
+    pub fn at(output: PathBuf) -> Self {
+        Self { output, force: false, may_be_current: false }
+    }
+
     /// Leaves it to the command to try an output that exists, once it knows that it is out of date.
     pub fn unless_current(self) -> Self {
         Self { may_be_current: true, ..self }

@@ -1,5 +1,4 @@
-//! From trajectories to walking people: reads them, plays them through the run time, and records
-//! the result.
+//! From trajectories to walking people: plays them through the run time, and records the result.
 //!
 //! This crate is internal to throng and makes no promise about its API.
 
@@ -8,4 +7,3 @@
 pub mod ground;
 pub mod playback;
 pub mod recording;
-pub mod trajectory;

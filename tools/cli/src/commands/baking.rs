@@ -1,8 +1,8 @@
 //! What the commands that bake share: the flags of `retarget` and `mirror`, and writing results.
 
-use super::meshes::MeshFlags;
 use crate::console::Console;
 use crate::destination::Destination;
+use crate::meshes::MeshFlags;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use throng_asset::json::Document;

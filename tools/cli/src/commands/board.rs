@@ -1,9 +1,9 @@
 //! `throng board`.
 
 use super::baking::{counted, output_for};
-use super::meshes::MeshFlags;
 use crate::console::Console;
 use crate::destination::Destination;
+use crate::meshes::MeshFlags;
 use rayon::prelude::*;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};

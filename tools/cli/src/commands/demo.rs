@@ -1,7 +1,7 @@
 //! `throng demo`.
 
-use super::filming::describe;
 use crate::console::Console;
+use crate::filming::describe;
 use std::path::PathBuf;
 use throng_asset::output::check_writable;
 use throng_asset::{Error, Result};

@@ -1,8 +1,8 @@
 //! `throng export`.
 
-use super::filming::parse_rate;
 use crate::console::Console;
 use crate::destination::Destination;
+use crate::filming::parse_rate;
 use std::path::PathBuf;
 use throng_asset::json::Names;
 use throng_asset::{Asset, Clip, Error, Result};

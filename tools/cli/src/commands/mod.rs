@@ -8,10 +8,8 @@ mod build;
 mod completions;
 mod demo;
 mod export;
-mod filming;
 mod import;
 mod inspect;
-mod meshes;
 mod mirror;
 mod pair;
 mod pose;
@@ -55,6 +53,7 @@ enum Command {
 }
 
 impl Cli {
+    /// Does what the command says.
     pub fn run(self, console: &Console) -> Result<()> {
         match self.command {
             Command::Demo(args) => demo::run(args, console),

@@ -1,9 +1,9 @@
 //! `throng pair`.
 
-use super::filming::{BonesFlag, parse_rate};
-use super::meshes::MeshFlags;
 use crate::console::Console;
 use crate::destination::Destination;
+use crate::filming::{BonesFlag, parse_rate};
+use crate::meshes::MeshFlags;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use throng_asset::{Report, Result};
@@ -48,12 +48,13 @@ pub struct Args {
     map_b: Option<PathBuf>,
 }
 
-pub fn run(args: Args, console: &Console) -> Result<()> {
+pub fn run(mut args: Args, console: &Console) -> Result<()> {
     let inputs =
         [&args.a, &args.b].into_iter().chain(&args.onto).chain(&args.map_a).chain(&args.map_b);
     let output = args.destination.apart_from(inputs)?;
     let format = OutputFormat::of(output)?;
-    let bones = args.bones.for_format(format, console);
+    args.bones.drop_unless_table(format, console);
+    let bones = args.bones.names();
     let meshes = args.meshes.read(&args.destination, format != OutputFormat::Table, console)?;
     let mut performers = [
         Performer::read(&args.a, &args.onto[0], args.map_a.as_deref(), console)?,

@@ -9,7 +9,7 @@ use std::fmt::Write;
 use throng_asset::math::{Vec3, model_pose};
 use throng_asset::{Asset, Quiet};
 use throng_formats::ClipKind;
-use throng_walkers::trajectory::{self, Agent};
+use throng_trajectories::{self as trajectory, Agent};
 
 const FEET: [&str; 4] = ["leftFoot", "leftToes", "rightFoot", "rightToes"];
 

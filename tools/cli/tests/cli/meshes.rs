@@ -256,6 +256,7 @@ fn a_mesh_of_another_rig_is_refused_with_its_bones_and_a_missing_texture_is_name
         warnings.contains("a plain colour stands in") && warnings.contains(".tga"),
         "{warnings}"
     );
-    let warnings = scratch.ok(&["animate", "in.txt", "--mesh", &man, "-o", "out.csv"]).stderr;
-    assert!(warnings.contains("--mesh is ignored"), "{warnings}");
+    scratch.ok(&["animate", "in.txt", "--mesh", &man, "-o", "out.csv"]);
+    let table = std::fs::read_to_string(scratch.path("out.csv")).unwrap();
+    assert!(table.contains(",leftIndexProximal,"), "the table has the character's own bones");
 }

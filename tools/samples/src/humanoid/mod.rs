@@ -12,7 +12,10 @@ mod takes;
 pub use manners::STYLES;
 pub use takes::{DATABASE, with_takes};
 
-use throng_asset::Asset;
+use std::path::Path;
+use throng_asset::{Asset, Report, Result, motion};
+use throng_formats::{ClipKind, Rig};
+use throng_rigging::jobs::RetargetJob;
 
 /// A person of 1.75 m with VRM roles, eight further bodies, and clips.
 ///
@@ -31,4 +34,22 @@ pub fn asset() -> Asset {
     let clips = clips.chain(seated).chain([actions::handshake(), gaits::WALK_FAST.clip()]);
     let clips = clips.chain(manners::clips()).collect();
     Asset { rig: skeleton::rig(), clips }
+}
+
+/// The rig of a file, with this person's idles and gaits retargeted onto it.
+pub fn gaits_on(rig: Rig, file: &Path, report: &dyn Report) -> Result<Asset> {
+    let mut person = asset();
+    let is_gait = |name: &str| STYLES.iter().any(|(_, clips)| clips.contains(&name));
+    person.clips.retain(|clip| clip.info.kind != ClipKind::Other || is_gait(&clip.info.name));
+    let job = RetargetJob {
+        source_file: Path::new("built-in"),
+        target_file: file,
+        map: None,
+        source_yaw: None,
+        plant_feet: true,
+        may_guess: false,
+    };
+    let mut asset = job.run(&person, rig, report)?.asset;
+    motion::annotate(&mut asset);
+    Ok(asset)
 }

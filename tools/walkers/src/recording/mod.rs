@@ -1,9 +1,12 @@
-//! Writes animated people as a viewer page, a GLB file or a CSV table, by the output's extension.
+//! Writes animated people as a viewer page, a GLB file or a CSV table, by the output's extension; or
+//! keeps a table's numbers in memory.
 //!
 //! Each person's frames go into a track of their own, so that many can be animated together.
 //! The output holds people one after the other, in the order that their tracks are handed in, and
 //! whatever does not fit a small buffer waits on disk.
 
+mod arrays;
+mod cells;
 mod glb;
 mod glb_meshes;
 mod page;
@@ -13,10 +16,13 @@ mod spill;
 mod streamed;
 mod table;
 
-pub(crate) use person::{Moment, NewTake, Person, PersonId};
+pub use arrays::PoseArrays;
+pub(crate) use cells::Soles;
+pub use cells::{bone_labels, choose_bones};
+pub use person::PersonId;
+pub(crate) use person::{Moment, NewTake, Person};
 pub use setup::{Axes, ExtraColumn, Table};
 pub(crate) use setup::{Count, Look, RecordingSetup};
-pub use table::choose_bones;
 
 use spill::Spill;
 use std::io::{self, Write};
@@ -58,6 +64,7 @@ enum TrackEncoder<'a> {
     Page(page::PageTrack),
     Glb(glb::GlbTrack<'a>),
     Table(table::TableTrack<'a>),
+    Arrays(arrays::ArrayTrack<'a>),
 }
 
 impl PersonTrack<'_> {
@@ -70,6 +77,10 @@ impl PersonTrack<'_> {
             }
             TrackEncoder::Glb(track) => track.push(moment),
             TrackEncoder::Table(track) => track.push(moment),
+            TrackEncoder::Arrays(track) => {
+                track.push(moment);
+                Ok(())
+            }
         }
     }
 }
@@ -79,13 +90,14 @@ pub(crate) struct Recorder<'a> {
     setup: &'a RecordingSetup,
     spill: &'a Spill,
     out: &'a mut dyn Write,
-    writer: FormatWriter,
+    writer: FormatWriter<'a>,
 }
 
-enum FormatWriter {
+enum FormatWriter<'a> {
     Page(page::PageWriter),
     Glb(Box<glb::GlbWriter>),
     Table,
+    Arrays(&'a mut PoseArrays),
 }
 
 impl<'a> Recorder<'a> {
@@ -96,6 +108,7 @@ impl<'a> Recorder<'a> {
         let encoder = match &self.writer {
             FormatWriter::Page(writer) => TrackEncoder::Page(writer.track(person)),
             FormatWriter::Glb(_) => TrackEncoder::Glb(glb::GlbTrack::new(setup, person, queue)),
+            FormatWriter::Arrays(_) => TrackEncoder::Arrays(arrays::ArrayTrack::new(setup, person)),
             FormatWriter::Table => {
                 TrackEncoder::Table(table::TableTrack::new(setup, person, queue))
             }
@@ -112,6 +125,7 @@ impl<'a> Recorder<'a> {
                 }
                 (TrackEncoder::Glb(track), FormatWriter::Glb(writer)) => writer.append(track)?,
                 (TrackEncoder::Table(track), FormatWriter::Table) => track.write_to(self.out)?,
+                (TrackEncoder::Arrays(track), FormatWriter::Arrays(all)) => all.append(track),
                 _ => unreachable!("a track has its recorder's format"),
             }
         }
@@ -143,9 +157,8 @@ impl RecordingSetup {
                 OutputFormat::Glb => {
                     FormatWriter::Glb(Box::new(glb::GlbWriter::new(self, folder, report)))
                 }
-                OutputFormat::Table => {
-                    self.table.write_header(out).map(|()| FormatWriter::Table)?
-                }
+                OutputFormat::Table => writeln!(out, "{}", self.table.header().join(","))
+                    .map(|()| FormatWriter::Table)?,
             };
             let spill = Spill::new(folder);
             let mut recorder = Recorder { setup: self, spill: &spill, out, writer };
@@ -153,9 +166,22 @@ impl RecordingSetup {
             match recorder.writer {
                 FormatWriter::Page(writer) => writer.finish(recorder.out),
                 FormatWriter::Glb(writer) => writer.finish(recorder.out),
-                FormatWriter::Table => Ok(()),
+                FormatWriter::Table | FormatWriter::Arrays(_) => Ok(()),
             }
         })
+    }
+
+    /// Keeps the tracks that `fill` makes, as the numbers of a table.
+    pub fn collect(
+        &self,
+        fill: impl FnOnce(&mut Recorder) -> io::Result<()>,
+    ) -> Result<PoseArrays> {
+        let mut arrays = PoseArrays::for_all(self)?;
+        // Nothing is queued or written, so neither the folder nor the output is ever used.
+        let (spill, out) = (&Spill::new(Path::new(".")), &mut io::sink());
+        fill(&mut Recorder { setup: self, spill, out, writer: FormatWriter::Arrays(&mut arrays) })
+            .map_err(|cause| cause.downcast().unwrap_or_else(|cause| Error::new(cause, "")))?;
+        Ok(arrays)
     }
 
     fn check_size(&self, format: OutputFormat) -> Result<()> {

@@ -5,7 +5,7 @@ use throng_formats::Affine;
 
 /// What a person is called.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum PersonId {
+pub enum PersonId {
     /// A whole number.
     Number(i64),
     /// Any text.

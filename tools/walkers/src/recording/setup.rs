@@ -40,6 +40,14 @@ pub(crate) struct RecordingSetup {
     pub thinning: &'static str,
 }
 
+impl RecordingSetup {
+    /// The bones that a table has of one look.
+    pub fn bones(&self, look: usize) -> Vec<usize> {
+        let all = || (0..self.looks[look].rig.skeleton.bones.len()).collect();
+        self.table.bones.get(look).map_or_else(all, Vec::clone)
+    }
+}
+
 /// How much there is to write of one look.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Count {

@@ -8,13 +8,13 @@ mod site;
 pub use site::terrain;
 
 use super::walkers::{self, Cast, Summary, WalkSettings};
-use crate::trajectory::{Agent, Sample, Trajectories, TrajectoryFormat};
 use std::path::Path;
 use std::time::{Duration, Instant};
 use throng::Waypoint;
 use throng_asset::math::narrow;
 use throng_asset::{Report, Result};
 use throng_files::import::Up;
+use throng_trajectories::{Agent, Sample, Trajectories, TrajectoryFormat};
 use throng_viewer::{Colouring, HeightField, Page};
 use ultraviolet::{DVec2, DVec3};
 use xxhash_rust::xxh3::xxh3_64_with_seed;

@@ -1,18 +1,20 @@
 //! Runs some agents through one crowd. Each starts at its own first tick, so that the work follows
 //! the agents' own frames, however far apart in time they are.
 
-use super::cast::Cast;
+use super::cast::{Cast, CastPart};
 use super::clock::TickClock;
 use super::path::{PathPoint, Stretch};
 use crate::ground::{Footing, Vicinity};
 use crate::playback::runtime::{abandon, matrices, world_bones};
-use crate::recording::{Moment, NewTake, Person, PersonTrack, Recorder};
+use crate::recording::{Moment, NewTake, PersonTrack, Recorder};
 use rayon::prelude::*;
 use std::io;
 use throng::{AlignedBuffer, Buffer, Character, Crowd, GroundPoint, Intent, Waypoint};
 use throng_asset::math::{Vec3, narrow, widen};
 use throng_formats::Affine;
 
+/// Agents that are animated together: enough to fill the lanes for several bodies.
+pub(super) const BATCH: usize = 256;
 /// The ticks whose poses are gathered before all cores encode them.
 const WINDOW: usize = 16;
 
@@ -39,9 +41,7 @@ impl Underfoot<'_> {
 
 /// An agent, ready to be animated.
 pub(super) struct Walker<'a> {
-    pub person: Person,
-    pub seed: u64,
-    pub style: Option<throng::Style>,
+    pub part: CastPart,
     /// In order, and each with at least one frame to write.
     pub stretches: Vec<Stretch<'a>>,
 }
@@ -53,10 +53,7 @@ pub(super) struct Batch<'a> {
     rows: Vec<Underfoot<'a>>,
     clock: &'a TickClock,
     terrain: Option<Terrain>,
-    /// Whether people move by a motion search, which is told their paths ahead.
-    searches: bool,
-    /// The crowd's body for each look.
-    bodies: Vec<usize>,
+    cast: &'a Cast,
 }
 
 /// What is known of one pose besides its bones.
@@ -99,22 +96,14 @@ impl Journey<'_, '_> {
 
 impl<'a> Batch<'a> {
     pub fn new(
-        cast: &Cast,
+        cast: &'a Cast,
         capacity: usize,
         clock: &'a TickClock,
         terrain: Option<Terrain>,
     ) -> throng::Result<Self> {
         let crowd = cast.crowd(capacity).output(world_bones()).build()?;
         let rows = vec![Underfoot::default(); capacity];
-        Ok(Self {
-            bones: crowd.new_buffer(0)?,
-            crowd,
-            rows,
-            clock,
-            terrain,
-            searches: cast.searches(),
-            bodies: cast.bodies().to_vec(),
-        })
+        Ok(Self { bones: crowd.new_buffer(0)?, crowd, rows, clock, terrain, cast })
     }
 
     /// Animates and writes some agents. `progress` hears how many more poses are done.
@@ -131,7 +120,7 @@ impl<'a> Batch<'a> {
             is_take_known: false,
             moments: Vec::new(),
             poses: Vec::new(),
-            track: recorder.track(&walker.person),
+            track: recorder.track(&walker.part.person),
         }));
         let mut journeys = Vec::from_iter(&mut all);
         while !journeys.is_empty() {
@@ -169,9 +158,17 @@ impl<'a> Batch<'a> {
                 let waypoint = heading.map_or(waypoint, |yaw| waypoint.heading(yaw as f32));
                 self.crowd.walk_to(character, waypoint).map(|()| character)?
             }
-            None => self.enter(journey.walker, stretch, waypoint)?,
+            None => {
+                let (velocity, heading) = stretch.entry();
+                journey.walker.part.enter(
+                    &mut self.crowd,
+                    waypoint.heading(heading as f32),
+                    narrow(velocity),
+                )?
+            }
         };
-        if self.searches {
+        // A motion search is told the path ahead.
+        if self.cast.searches() {
             let ahead = |seconds: f32| narrow(stretch.ahead(time + f64::from(seconds)));
             self.crowd.set_intent(character, Intent::path(Intent::PATH_SECONDS.map(ahead)))?;
         }
@@ -183,38 +180,14 @@ impl<'a> Batch<'a> {
         Ok(())
     }
 
-    fn enter(
-        &mut self,
-        walker: &Walker,
-        stretch: &Stretch,
-        waypoint: Waypoint,
-    ) -> throng::Result<Character> {
-        let character = self.crowd.spawn()?;
-        let (velocity, heading) = stretch.entry();
-        self.crowd.set_body(character, self.bodies[walker.person.look])?;
-        self.crowd.set_size(character, walker.person.size as f32)?;
-        walker.style.map_or(Ok(()), |style| self.crowd.set_style(character, style, 0.0))?;
-        self.crowd.start_walking(
-            character,
-            waypoint.heading(heading as f32),
-            narrow(velocity),
-            walker.seed,
-        )?;
-        Ok(character)
-    }
-
     /// Keeps an agent's pose if it is of a wanted frame, and lets it leave at the end of its stretch.
     fn collect(&mut self, journey: &mut Journey<'a, '_>) -> throng::Result<()> {
         let Some((character, tick)) = journey.present else { return Ok(()) };
-        let take = self.searches.then(|| self.crowd.present_take(character)).transpose()?;
+        let take = self.cast.searches().then(|| self.crowd.present_take(character)).transpose()?;
         journey.is_take_known &= take.is_some_and(|take| take.since_jump() > 0.0);
         if let Some(frame) = self.clock.frame(tick) {
-            let (row, mut heading) = (self.crowd.row(character)?, self.crowd.heading(character)?);
-            if let Some(take) = take {
-                // The body faces as its takes have turned it, within the leash of its placement.
-                let faced = heading + take.root().yaw() - self.crowd.placement(character)?.yaw();
-                heading = faced.sin().atan2(faced.cos());
-            }
+            let (row, heading) =
+                (self.crowd.row(character)?, self.cast.heading(&self.crowd, character)?);
             let is_new = !std::mem::replace(&mut journey.is_take_known, true);
             let new_take = take.filter(|_| is_new).map(NewTake::from);
             journey.moments.push(Posed {

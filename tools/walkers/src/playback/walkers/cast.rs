@@ -1,21 +1,21 @@
 //! The people that agents become: a rig with its bodies and gaits.
 
-use super::gaits;
 use crate::playback::runtime::{bare, load, require_chain};
-use crate::recording::Look;
-use crate::trajectory::BODY_HEIGHTS;
+use crate::recording::{Look, Person, PersonId};
 use std::path::{Path, PathBuf};
 use throng::{
-    Archive, Crowd, CrowdBuilder, Database, Feet, Locomotion, MotionSearch, Program, Style,
+    Archive, Character, Crowd, CrowdBuilder, Database, Feet, Locomotion, MotionSearch, Program,
+    Style, Waypoint,
 };
-use throng_asset::{Asset, Error, Report, Result, motion};
+use throng_asset::{Asset, Error, Report, Result};
 use throng_files::import::identified_rig;
 use throng_files::mesh::{Fit, MeshFile};
-use throng_formats::{Body, ClipKind, Rig};
-use throng_rigging::jobs::RetargetJob;
-use throng_rigging::roles;
+use throng_formats::{Body, Rig};
+use throng_rigging::{gaits, roles};
 use throng_samples::humanoid;
+use throng_trajectories::BODY_HEIGHTS;
 use throng_viewer::{Detail, Figure, with_body};
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Where a file has no heights, sizes vary by up to this share either way.
 const SIZE_SPREAD: f64 = 0.04;
@@ -36,6 +36,33 @@ pub struct Cast {
     styles: Vec<Style>,
 }
 
+/// Who plays an agent.
+pub(super) struct CastPart {
+    pub person: Person,
+    /// The crowd's body.
+    body: usize,
+    style: Option<Style>,
+    /// Picks the phase of the first step.
+    seed: u64,
+}
+
+impl CastPart {
+    /// Adds the person to a crowd of their cast, going at a velocity.
+    pub fn enter(
+        &self,
+        crowd: &mut Crowd,
+        waypoint: Waypoint,
+        velocity: [f32; 3],
+    ) -> throng::Result<Character> {
+        let character = crowd.spawn()?;
+        crowd.set_body(character, self.body)?;
+        crowd.set_size(character, self.person.size as f32)?;
+        self.style.map_or(Ok(()), |style| crowd.set_style(character, style, 0.0))?;
+        crowd.start_walking(character, waypoint, velocity, self.seed)?;
+        Ok(character)
+    }
+}
+
 impl Cast {
     /// The built-in humanoid.
     pub fn built_in() -> Result<Self> {
@@ -51,23 +78,7 @@ impl Cast {
                 &rig,
                 "`import --roles FILE.json`, and give that archive with its gaits to --archive",
             )?;
-            let mut person = humanoid::asset();
-            let is_gait =
-                |name: &str| humanoid::STYLES.iter().any(|(_, clips)| clips.contains(&name));
-            person
-                .clips
-                .retain(|clip| clip.info.kind != ClipKind::Other || is_gait(&clip.info.name));
-            let job = RetargetJob {
-                source_file: Path::new("built-in"),
-                target_file: file,
-                map: None,
-                source_yaw: None,
-                plant_feet: true,
-                may_guess: false,
-            };
-            let mut asset = job.run(&person, rig, report)?.asset;
-            motion::annotate(&mut asset);
-            Self::new(asset, &humanoid::STYLES)
+            Self::new(humanoid::gaits_on(rig, file, report)?, &humanoid::STYLES)
         };
         Ok(cast().map_err(|error| error.in_file(file))?.with_size_checked(file, report))
     }
@@ -202,6 +213,32 @@ impl Cast {
     /// Starts a crowd that has every body.
     pub(in crate::playback) fn crowd(&self, capacity: usize) -> CrowdBuilder {
         Crowd::builder(&self.program, capacity).bodies(self.archive.bodies())
+    }
+
+    /// The part that an id and a seed pick. `number` is the id, or else its place among the ids.
+    pub(super) fn part(
+        &self,
+        id: PersonId,
+        number: i64,
+        height: Option<f64>,
+        seed: u64,
+    ) -> CastPart {
+        let random = xxh3_64_with_seed(id.to_string().as_bytes(), seed);
+        let (look, size) = self.build(random, number.wrapping_add_unsigned(seed), height);
+        let person = Person { id, look, size, tint: number as u32, panel: 0 };
+        CastPart { person, body: self.bodies[look], style: self.style(random), seed: random }
+    }
+
+    /// The yaw from +Z that a character of this cast faces.
+    pub(super) fn heading(&self, crowd: &Crowd, character: Character) -> throng::Result<f32> {
+        let heading = crowd.heading(character)?;
+        if !self.searches() {
+            return Ok(heading);
+        }
+        // The body faces as its takes have turned it, within the leash of its placement.
+        let faced = heading + crowd.present_take(character)?.root().yaw()
+            - crowd.placement(character)?.yaw();
+        Ok(faced.sin().atan2(faced.cos()))
     }
 
     /// The style that a random number picks, by bits that pick neither the look nor the size.

@@ -1,10 +1,10 @@
 //! The times at which people are posed and written, which are the same for all of them.
 
-use crate::trajectory::Trajectories;
 use std::ops::{Range, RangeInclusive};
+use throng_trajectories::Trajectories;
 
 /// Feet are planted at least this often a second, and by default frames are written as often.
-const LOWEST_RATE: f64 = 25.0;
+pub(super) const LOWEST_RATE: f64 = 25.0;
 /// By default, a faster input is thinned by a whole factor to at most these frames a second.
 const HIGHEST_DEFAULT_RATE: f64 = 60.0;
 /// The seconds by which a frame's time is off once it has been rounded to milliseconds.

@@ -4,8 +4,8 @@
 //! from frame to frame. So it is averaged over a time that grows with how roughly it changes, and
 //! one that turns smoothly stays as it is.
 
-use crate::trajectory::Sample;
 use std::ops::{Add, Mul};
+use throng_trajectories::Sample;
 use ultraviolet::DVec2;
 
 /// The seconds over which roughness is judged.

@@ -7,35 +7,30 @@ mod batch;
 mod cast;
 mod clock;
 mod facing;
-mod gaits;
+mod live;
 mod path;
-mod steadiness;
-mod tempo;
 
 pub use batch::Terrain;
 pub use cast::Cast;
 pub use clock::input_rate;
+pub use live::{LiveSettings, LiveWalkers, Whereabouts};
 
 use super::runtime::abandon;
 use crate::ground::survey;
-use crate::recording::{Count, OutputFormat, Person, PersonId, RecordingSetup, Table};
-use crate::trajectory::{Agent, Trajectories, TrajectoryFormat};
-use batch::{Batch, Walker};
+use crate::recording::{
+    Count, OutputFormat, PersonId, PoseArrays, Recorder, RecordingSetup, Table,
+};
+use batch::{BATCH, Batch, Walker};
 use clock::TickClock;
 use path::Stretch;
+use std::io;
 use std::ops::Range;
 use std::path::Path;
-use throng_asset::math::{Vec3, flat};
+use throng_asset::math::Vec3;
 use throng_asset::{Error, Report, Result};
+use throng_trajectories::{Agent, Trajectories, TrajectoryFormat};
 use throng_viewer::{Page, Panel};
-use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// Agents that are animated together: enough to fill the lanes for several bodies.
-const BATCH: usize = 256;
-/// Further from zero than this many metres, single precision starts to show.
-const NEAR: f64 = 2000.0;
-/// The metres that a distant origin is rounded to, so that a user can read and type it.
-const ORIGIN_GRID: f64 = 100.0;
 /// The seconds of people that any file may ask for, which is a day of one person.
 const FREE_SECONDS: f64 = 86_400.0;
 /// The further seconds for each of its samples. Real files have several samples in a second.
@@ -115,26 +110,82 @@ pub fn animate(
     }
     let mut setup = setup(trajectories, cast, settings, &clock, &walkers);
     let stretches = walkers.iter().flat_map(|walker| &walker.stretches);
-    let grounds = Vec::from_iter(stretches.clone().filter_map(|stretch| stretch.ground.as_ref()));
+    let grounds = Vec::from_iter(stretches.filter_map(|stretch| stretch.ground.as_ref()));
     if !grounds.is_empty() && OutputFormat::of(path)? == OutputFormat::Page {
         setup.panels[0].floors = Some(survey(&grounds));
     }
     setup.write(path, report, |recorder| {
-        let total = stretches.map(|stretch| stretch.ticks.end - stretch.ticks.start).sum::<i64>();
-        if settings.max_gap.is_none() {
-            check_work(trajectories, clock.seconds(total)).map_err(abandon)?;
-        }
-        let mut done = 0;
-        let mut progress = |ticks: usize| {
-            done += ticks;
-            report.progress("animating poses", done, total as usize);
-        };
-        let capacity = walkers.len().clamp(1, BATCH);
-        let mut batch = Batch::new(cast, capacity, &clock, settings.terrain).map_err(abandon)?;
-        walkers.chunks(BATCH).try_for_each(|walkers| batch.record(walkers, recorder, &mut progress))
+        record(trajectories, cast, settings, &clock, &walkers, recorder, report)
     })?;
     let seconds = [setup.frames.start, setup.frames.end - 1].map(|frame| frame as f64 / clock.rate);
     Ok(Summary { people: walkers.len(), seconds, rate: clock.rate })
+}
+
+/// The numbers of the table that [`animate`] would write.
+pub fn pose_arrays(
+    trajectories: &Trajectories,
+    cast: &Cast,
+    settings: &WalkSettings,
+    report: &dyn Report,
+) -> Result<PoseArrays> {
+    let clock = TickClock::new(input_rate(trajectories), settings.rate, &settings.time);
+    let walkers = walkers(trajectories, cast, settings, &clock, report);
+    if walkers.is_empty() {
+        report.warn(&nobody(trajectories).to_string());
+    }
+    setup(trajectories, cast, settings, &clock, &walkers).collect(|recorder| {
+        record(trajectories, cast, settings, &clock, &walkers, recorder, report)
+    })
+}
+
+/// Divides the chosen agents into ranges of ids with at most `most_poses` each, or else one agent.
+pub fn id_ranges(
+    trajectories: &Trajectories,
+    settings: &WalkSettings,
+    most_poses: u64,
+) -> Vec<Range<i64>> {
+    let clock = TickClock::new(input_rate(trajectories), settings.rate, &settings.time);
+    let mut ranges: Vec<Range<i64>> = Vec::new();
+    let mut filled = 0_u64;
+    for agent in trajectories.agents.iter().filter(|agent| settings.ids.contains(&agent.id)) {
+        let stretches = stretches_of(agent, trajectories, settings, &clock);
+        let frames = stretches.iter().map(|stretch| clock.frames(&stretch.ticks));
+        let poses = frames.map(|frames| (frames.end - frames.start).max(0) as u64).sum::<u64>();
+        filled = filled.saturating_add(poses);
+        match ranges.last_mut() {
+            _ if poses == 0 => {}
+            Some(last) if filled <= most_poses => last.end = agent.id + 1,
+            _ => {
+                ranges.push(agent.id..agent.id + 1);
+                filled = poses;
+            }
+        }
+    }
+    ranges
+}
+
+fn record(
+    trajectories: &Trajectories,
+    cast: &Cast,
+    settings: &WalkSettings,
+    clock: &TickClock,
+    walkers: &[Walker],
+    recorder: &mut Recorder,
+    report: &dyn Report,
+) -> io::Result<()> {
+    let stretches = walkers.iter().flat_map(|walker| &walker.stretches);
+    let total = stretches.map(|stretch| stretch.ticks.end - stretch.ticks.start).sum::<i64>();
+    if settings.max_gap.is_none() {
+        check_work(trajectories, clock.seconds(total)).map_err(abandon)?;
+    }
+    let mut done = 0;
+    let mut progress = |ticks: usize| {
+        done += ticks;
+        report.progress("animating poses", done, total as usize);
+    };
+    let capacity = walkers.len().clamp(1, BATCH);
+    let mut batch = Batch::new(cast, capacity, clock, settings.terrain).map_err(abandon)?;
+    walkers.chunks(BATCH).try_for_each(|walkers| batch.record(walkers, recorder, &mut progress))
 }
 
 /// Refuses a few samples that lie so far apart that walking between them would take minutes.
@@ -160,24 +211,19 @@ fn walkers<'a>(
     clock: &TickClock,
     report: &dyn Report,
 ) -> Vec<Walker<'a>> {
-    // A file of steps has no rows for someone who waits.
-    let of_steps = (trajectories.format == TrajectoryFormat::Vadere).then_some(f64::INFINITY);
     let mut walkers = Vec::new();
     let mut broken = Vec::new();
     for agent in trajectories.agents.iter().filter(|agent| settings.ids.contains(&agent.id)) {
-        let mut stretches = Stretch::all(&agent.samples, settings.max_gap.or(of_steps), clock);
+        let mut stretches = stretches_of(agent, trajectories, settings, clock);
         broken.extend((stretches.len() > 1).then(|| id_of(agent)));
         stretches.retain_mut(|stretch| clock.cut(&mut stretch.ticks));
         if trajectories.has_elevations && settings.terrain.is_none() {
             stretches.iter_mut().for_each(Stretch::lay_ground);
         }
         if !stretches.is_empty() {
-            let id = id_of(agent);
-            let seed = xxh3_64_with_seed(id.to_string().as_bytes(), settings.seed);
-            let (look, size) =
-                cast.build(seed, agent.id.wrapping_add_unsigned(settings.seed), agent.height);
-            let person = Person { id, look, size, tint: (settings.tint)(agent.id), panel: 0 };
-            walkers.push(Walker { person, seed, style: cast.style(seed), stretches });
+            let mut part = cast.part(id_of(agent), agent.id, agent.height, settings.seed);
+            part.person.tint = (settings.tint)(agent.id);
+            walkers.push(Walker { part, stretches });
         }
     }
     if let Some(example) = broken.first() {
@@ -188,6 +234,17 @@ fn walkers<'a>(
         ));
     }
     walkers
+}
+
+fn stretches_of<'a>(
+    agent: &'a Agent,
+    trajectories: &Trajectories,
+    settings: &WalkSettings,
+    clock: &TickClock,
+) -> Vec<Stretch<'a>> {
+    // A file of steps has no rows for someone who waits.
+    let of_steps = (trajectories.format == TrajectoryFormat::Vadere).then_some(f64::INFINITY);
+    Stretch::all(&agent.samples, settings.max_gap.or(of_steps), clock)
 }
 
 fn id_of(agent: &Agent) -> PersonId {
@@ -214,7 +271,8 @@ fn setup(
 ) -> RecordingSetup {
     let mut census = vec![Count::default(); cast.look_count()];
     let mut span = None::<Range<i64>>;
-    for Walker { person, stretches, .. } in walkers {
+    for Walker { part, stretches } in walkers {
+        let person = &part.person;
         census[person.look].people += 1;
         for Range { start, end } in stretches.iter().map(|stretch| clock.frames(&stretch.ticks)) {
             let frames = &mut census[person.look].frames;
@@ -224,14 +282,12 @@ fn setup(
     }
     let anyone = trajectories.agents.first().and_then(|agent| agent.samples.first());
     let place = anyone.map_or(Vec3::zero(), path::in_space);
-    // Adding zero turns −0 into 0.
-    let rounded = (place / ORIGIN_GRID).map(|cells| cells.round() * ORIGIN_GRID + 0.0);
     RecordingSetup {
         looks: cast.looks().to_vec(),
         rate: clock.rate,
         frames: span.unwrap_or(0..1),
         census,
-        origin: if flat(place).mag() > NEAR { rounded } else { Vec3::unit_y() * rounded.y },
+        origin: path::origin_near(place),
         page: settings.page.clone(),
         panels: vec![settings.panel.clone()],
         table: settings.table.clone(),

@@ -3,9 +3,9 @@
 use super::clock::TickClock;
 use super::facing::steadied;
 use crate::ground::{PathGround, Vicinity};
-use crate::trajectory::Sample;
 use std::ops::Range;
 use throng_asset::math::{Vec3, flat};
+use throng_trajectories::Sample;
 use ultraviolet::DVec2;
 
 /// A gap is long if it exceeds these seconds, and also this many of the agent's usual steps.
@@ -29,9 +29,25 @@ const FIRST_GOAL: f64 = 0.5;
 const ENTRY_SECONDS: f64 = 0.3;
 /// A mean of unit directions that is shorter than this has cancelled out, and says nothing.
 const LEAST_AGREEMENT: f64 = 0.25;
+/// Further from zero than this many metres, single precision starts to show.
+const NEAR: f64 = 2000.0;
+/// The metres that a distant origin is rounded to, so that a user can read and type it.
+const ORIGIN_GRID: f64 = 100.0;
+
+/// A place near an agent's, which the formats of single precision measure everyone from.
+pub(super) fn origin_near(place: Vec3) -> Vec3 {
+    // Adding zero turns −0 into 0.
+    let rounded = (place / ORIGIN_GRID).map(|cells| cells.round() * ORIGIN_GRID + 0.0);
+    if flat(place).mag() > NEAR { rounded } else { Vec3::unit_y() * rounded.y }
+}
+
+/// Whether a move is too far and too fast to have been walked.
+pub(super) fn is_jump(metres: f64, seconds: f64) -> bool {
+    metres > JUMP_METRES.max(JUMP_SPEED * seconds)
+}
 
 /// A ground point of a trajectory in throng's space.
-fn on_ground([x, y]: [f64; 2]) -> Vec3 {
+pub(super) fn on_ground([x, y]: [f64; 2]) -> Vec3 {
     Vec3::new(x, 0.0, -y)
 }
 
@@ -65,7 +81,7 @@ impl<'a> Stretch<'a> {
         let goes_on = |from: &Sample, to: &Sample| {
             let metres = (in_space(to) - in_space(from)).mag();
             let seconds = to.time - from.time;
-            seconds <= max_gap + 1e-6 && metres <= JUMP_METRES.max(JUMP_SPEED * seconds)
+            seconds <= max_gap + 1e-6 && !is_jump(metres, seconds)
         };
         let mut free = i64::MIN;
         let stretch = |samples: &'a [Sample]| {
