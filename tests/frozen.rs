@@ -2,7 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use throng::{Archive, ClipSet, Crowd, Format, Layout, Play, Program, RootMotion};
+use throng::{
+    Archive, ClipSet, Crowd, Format, Layout, MotionSearch, Play, Program, RootMotion, Socket,
+    Waypoint,
+};
 use throng_asset::Quiet;
 use throng_formats as records;
 use throng_pack as pack;
@@ -119,4 +122,79 @@ fn clips_of_codec_2_give_the_same_poses() {
     let archive = Archive::read(fixture("../codec2/small.throng")).unwrap();
     archive.verify().unwrap();
     assert_poses(&show_clips(&archive), "../codec2/poses.json", 2e-5);
+}
+
+/// The clips, and the actor's through the stored map, whose helper bones follow the arm.
+fn show_helped(archive: &Archive, actor: &Archive) -> Positions {
+    let mut shown = show_clips(archive);
+    let (clips, mut program) =
+        (ClipSet::new(actor.clips()).unwrap(), Program::builder(&archive.skeleton()));
+    let slot = program.slot(&clips);
+    program.sample(slot).retarget(&archive.retarget_map("actor").unwrap());
+    // A twist moves no bone, but it moves a point beside one.
+    let beside = throng::Transform { translation: [0.0, 0.1, 0.0], ..throng::Transform::IDENTITY };
+    let sockets = ["forearm_twist", "ik_target"]
+        .map(|bone| Socket::new(bone, &archive.skeleton(), bone, beside).unwrap());
+    let mut crowd = crowd(archive, &program.build().unwrap(), Layout::sockets(&sockets));
+    let person = crowd.spawn().unwrap();
+    crowd.play(person, slot, Play::looping(&clips.clips()[0])).unwrap();
+    shown.insert("helpers".to_owned(), run(&mut crowd, 3));
+    shown
+}
+
+/// The search itself may improve, so what is held is which take it finds, and not its poses.
+fn assert_databases_as_frozen(archive: &Archive, metres: f32) {
+    let actor = Archive::read(fixture("../databases/actor.throng")).unwrap();
+    assert_poses(&show_helped(archive, &actor), "../databases/poses.json", metres);
+    let cases = [
+        ("people", 0.0, "idle", 1.0),
+        ("people", 1.35, "walk", 1.0),
+        ("people", 0.44, "walk", 0.5),
+        ("live", 1.35, "stroll", 1.0),
+    ];
+    for (name, speed, clip, stride) in cases {
+        let database = archive.database(name, std::slice::from_ref(&actor)).unwrap();
+        assert_eq!(database.tag_names().eq(["still"]), name == "people");
+        let mut program = Program::builder(&archive.skeleton());
+        program.motion_search(&MotionSearch::new(&database));
+        let mut crowd = Crowd::builder(&program.build().unwrap(), 1).build().unwrap();
+        let person = crowd.spawn().unwrap();
+        crowd.start_walking(person, Waypoint::at([0.0; 3]), [0.0, 0.0, speed], 1).unwrap();
+        for frame in 0..20 {
+            crowd.walk_to(person, Waypoint::at([0.0, 0.0, 0.1 * speed * frame as f32])).unwrap();
+            run(&mut crowd, 1);
+        }
+        let take = crowd.present_take(person).unwrap();
+        assert_eq!((take.clip().name(), take.stride()), (clip, stride), "{name} at {speed} m/s");
+    }
+}
+
+#[test]
+fn motion_databases_and_helper_bones_open_whole() {
+    let archive = Archive::read(fixture("../databases/people.throng")).unwrap();
+    archive.verify().unwrap();
+    if std::env::var("FREEZE").is_ok() {
+        std::fs::write(
+            fixture("../databases/poses.json"),
+            serde_json::to_string(&show_helped(
+                &archive,
+                &Archive::read(fixture("../databases/actor.throng")).unwrap(),
+            ))
+            .unwrap()
+                + "\n",
+        )
+        .unwrap();
+    }
+    assert_databases_as_frozen(&archive, 2e-5);
+}
+
+#[test]
+fn a_pack_with_databases_codecs_and_helper_bones_builds_the_same() {
+    let folder = tempfile::tempdir().unwrap();
+    let (list, output) = (fixture("../databases/pack.json"), folder.path().join("rebuilt.throng"));
+    pack::build(&list, Some(&output), &pack::BuildOptions::default(), &Quiet)
+        .unwrap()
+        .write(&output)
+        .unwrap();
+    assert_databases_as_frozen(&Archive::read(output).unwrap(), 4e-4);
 }

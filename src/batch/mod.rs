@@ -257,7 +257,7 @@ impl Poses {
     ///
     /// As [`Poses::row_bytes`].
     pub fn new_buffer(&self, layout: &Layout) -> Result<AlignedBuffer> {
-        Ok(AlignedBuffer::new(self.count, self.row_bytes(layout)?))
+        AlignedBuffer::new(self.count, self.row_bytes(layout)?)
     }
 
     /// Writes a row for each pose: a palette, model-space bones, float tracks or any other layout.

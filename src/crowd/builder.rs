@@ -3,7 +3,8 @@
 use crate::{Body, Error, Layout, Mask, Program, Result, Simd};
 
 pub(super) const MAX_OUTPUTS: usize = 8;
-const MAX_CAPACITY: usize = 1 << 24;
+/// With 32-bit sizes there are fewer rows, so that no list of rows can overflow its length.
+const MAX_CAPACITY: usize = if usize::BITS > 32 { 1 << 24 } else { 1 << 20 };
 const MAX_BODIES: usize = 1024;
 const MAX_DETAILS: usize = 8;
 const MAX_EVENTS: usize = 1024;

@@ -121,7 +121,7 @@ impl CrowdBuilder {
             lags: lag::Lags::new(if lags { capacity } else { 0 }, events)?,
             pool: pool::PosePool::new(shared.settings.host_poses, skeleton.bone_count())?,
             reader: reader::PoseReader::new(skeleton, shared.stride()),
-            state: zeroed(capacity * shared.stride())?,
+            state: zeroed(capacity.saturating_mul(shared.stride()))?,
             roster: Roster::new(capacity)?,
             motion: zeroed(if root_motion == RootMotion::Ignore { 0 } else { capacity })?,
             events: events::Log::new(capacity, events, shared.rows_per_job)?,
@@ -233,7 +233,7 @@ impl Crowd {
     ///
     /// Fails if the crowd has no such output.
     pub fn new_buffer(&self, output: usize) -> Result<AlignedBuffer> {
-        Ok(AlignedBuffer::new(self.capacity(), self.row_bytes(output)?))
+        AlignedBuffer::new(self.capacity(), self.row_bytes(output)?)
     }
 
     /// The program that its characters run.

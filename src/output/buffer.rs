@@ -6,6 +6,8 @@ use throng_kernels::{Lines, Rows};
 
 /// A buffer of at least this size does not stay in the cache, so it is written past it.
 const PAST_CACHE_BYTES: usize = 4 << 20;
+/// A buffer is a whole number of cache lines of this size.
+const LINE_BYTES: usize = 64;
 
 /// Memory with a row for each character.
 ///
@@ -83,10 +85,17 @@ pub struct AlignedBuffer {
 
 impl AlignedBuffer {
     /// Zeros for this many rows, each of this many bytes rounded up to whole floats.
-    pub(crate) fn new(rows: usize, row_bytes: usize) -> Self {
+    pub(crate) fn new(rows: usize, row_bytes: usize) -> Result<Self> {
         let (mut lines, row_floats) = (Lines::default(), row_bytes.div_ceil(size_of::<f32>()));
-        lines.reserve_bytes(rows * row_floats * size_of::<f32>());
-        Self { lines, floats: rows * row_floats, row_floats }
+        let bytes = rows.saturating_mul(row_floats * size_of::<f32>());
+        // With 32-bit sizes, a large crowd can pass the 2 GiB that one allocation may have.
+        if bytes > isize::MAX as usize - LINE_BYTES {
+            return Err(Error::invalid(format!(
+                "{rows} rows of {row_bytes} bytes do not fit in one buffer; use several crowds"
+            )));
+        }
+        lines.reserve_bytes(bytes);
+        Ok(Self { lines, floats: rows * row_floats, row_floats })
     }
 
     /// One row, such as [`crate::Crowd::row`] gives for a character.

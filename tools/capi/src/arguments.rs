@@ -216,6 +216,7 @@ macro_rules! ends_with {
 }
 pub(crate) use ends_with;
 
+#[cfg(target_pointer_width = "64")]
 pub(crate) const fn size_of_field<T, F>(_field: fn(&T) -> &F) -> usize {
     size_of::<F>()
 }

@@ -1,6 +1,7 @@
 //! The flags that say who walks, in a file that is animated or in a live crowd.
 
 use crate::console::Console;
+use crate::destination::anchored;
 use crate::meshes::MeshFlags;
 use std::path::{Path, PathBuf};
 use throng_asset::{Error, Result};
@@ -47,8 +48,8 @@ impl CastFlags {
             (None, _, Some(first)) => Cast::built_in_on(first, console)?,
             (None, _, None) => Cast::built_in()?,
         };
-        let mut files = Vec::from_iter(self.inputs().cloned());
-        files.extend(meshes.iter().flat_map(|mesh| mesh.dependencies()).map(PathBuf::from));
+        let mut files = Vec::from_iter(self.inputs().map(anchored));
+        files.extend(meshes.iter().flat_map(|mesh| mesh.dependencies()).map(anchored));
         Ok((cast.with_meshes(&meshes, console)?, files))
     }
 

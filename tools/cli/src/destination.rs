@@ -19,9 +19,9 @@ pub struct Destination {
 }
 
 impl Destination {
-    /// An output that may replace no input.
-    pub fn at(output: PathBuf) -> Self {
-        Self { output, force: false, may_be_current: false }
+    /// An output that may replace an input only with `force`.
+    pub fn at(output: PathBuf, force: bool) -> Self {
+        Self { output, force, may_be_current: false }
     }
 
     /// Leaves it to the command to try an output that exists, once it knows that it is out of date.
@@ -53,4 +53,9 @@ impl Destination {
     pub fn extension(&self) -> String {
         self.output.extension().unwrap_or_default().to_string_lossy().to_lowercase()
     }
+}
+
+/// An input's path in a form that still names it after a host has changed its working folder.
+pub fn anchored(input: impl AsRef<Path>) -> PathBuf {
+    std::path::absolute(&input).unwrap_or_else(|_| input.as_ref().to_owned())
 }

@@ -21,7 +21,7 @@ mod signals;
 pub use animation::{AnimateFlags, AnimateJob, InMemory};
 pub use casting::{CastFlags, panel_walls, walkers_page};
 pub use console::Console;
-pub use destination::Destination;
+pub use destination::{Destination, anchored};
 pub use flags::parse_flags;
 pub use poser::Poser;
 

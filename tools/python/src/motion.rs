@@ -79,8 +79,10 @@ impl NativeMotion {
         Ok(named)
     }
 
-    fn save(&self, path: PathBuf, listener: &Bound<PyAny>) -> PyResult<()> {
+    fn save(&self, path: PathBuf, force: bool, listener: &Bound<PyAny>) -> PyResult<()> {
         let own = self.0.clone();
-        job::run(listener, move |console| own.write(&Destination::at(path), console).map(drop))
+        job::run(listener, move |console| {
+            own.write(&Destination::at(path, force), console).map(drop)
+        })
     }
 }

@@ -8,7 +8,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use throng_asset::Result;
-use throng_cli::{CastFlags, Destination, panel_walls, parse_flags, walkers_page};
+use throng_cli::{CastFlags, Destination, anchored, panel_walls, parse_flags, walkers_page};
 use throng_files::import::Up;
 use throng_viewer::Panel;
 use throng_walkers::playback::walkers::{LiveSettings, LiveWalkers, Whereabouts};
@@ -62,7 +62,7 @@ impl NativeWalkers {
         job::run(listener, move |console| {
             let flags: CastFlags = parse_flags(&flags)?;
             let (cast, mut inputs) = flags.read(console)?;
-            inputs.extend(walls.as_ref().and_then(WallSource::file).cloned());
+            inputs.extend(walls.as_ref().and_then(WallSource::file).map(anchored));
             let walls = walls.as_ref().map(WallSource::read).transpose()?.unwrap_or_default();
             let panel = Panel::new("", 1.0, Vec::new());
             let panel = Panel { walls: panel_walls(&walls, Up::Z), ..panel };
@@ -116,11 +116,11 @@ impl NativeWalkers {
         Ok(self.with(py, |walkers| Ok(walkers.rotations()))?.into_flattened().into_pyarray(py))
     }
 
-    fn save(&self, path: PathBuf, listener: &Bound<PyAny>) -> PyResult<()> {
+    fn save(&self, path: PathBuf, force: bool, listener: &Bound<PyAny>) -> PyResult<()> {
         let (walkers, panel) = (self.walkers.clone(), self.panel.clone());
         let inputs = self.inputs.clone();
         job::run(listener, move |console| {
-            let destination = Destination::at(path);
+            let destination = Destination::at(path, force);
             let path = destination.apart_from(&inputs)?;
             lock(&walkers).write(path, walkers_page(path), panel, console)
         })

@@ -156,6 +156,8 @@ def test_errors_are_in_the_programs_words(walks, command):
         ({"ids": range(0, 9, 2)}, throng.Error, "ids has a step"),
         ({"walls": 5}, TypeError, "walls must be"),
         ({"walls": "POLYGON ((0 0, 1 x))"}, throng.Error, "walls: .*not a point"),
+        ({"walls": ["room.wkt"]}, TypeError, "walls must be one path"),
+        ({"walls": "polygons/room (1)"}, throng.Error, "cannot read it"),
         ({"walls": "absent.wkt"}, throng.Error, "absent.wkt"),
         ({"archive": object()}, TypeError, "archive must be"),
         ({"database": "people"}, throng.Error, "--archive"),
@@ -182,8 +184,27 @@ def test_warnings_point_at_the_caller_and_notes_are_logged(walks, caplog, capfd)
     assert capfd.readouterr() == ("", "")
 
 
-def test_an_input_is_never_replaced(walks):
+def test_an_input_is_replaced_only_by_force_whatever_the_working_folder(walks, monkeypatch):
     walks.to_csv("walks.csv", index=False)
+    motion, file = throng.animate("walks.csv", fps=10), Path("walks.csv").absolute()
+    monkeypatch.chdir("..")
     with pytest.raises(throng.Error, match="both an input and the output"):
-        throng.animate("walks.csv", fps=10).save("walks.csv")
-    assert len(read("walks.csv")) == len(walks)
+        motion.save(file)
+    assert len(read(file)) == len(walks)
+    motion.save(file, force=True)
+    assert "bone" in read(file)
+
+
+def test_no_row_of_a_dataframe_is_taken_for_a_comment_and_no_label_for_a_row(walks):
+    expected = throng.animate(walks, fps=10).to_pandas()
+    coloured = walks.assign(colour=np.where(walks.id > 4, "#ff0000", "blue"))[["colour", *walks]]
+    assert_frame_equal(throng.animate(coloured, fps=10).to_pandas(), expected)
+    for source, order in [(coloured, "_,id,frame,x,y"), (walks, "id,frame,x,y")]:
+        unnamed = pd.DataFrame(source.to_numpy()).infer_objects()
+        assert_frame_equal(throng.animate(unnamed, fps=10, unit="m", order=order).to_pandas(), expected)
+
+
+def test_frames_that_may_not_be_the_tables_own_get_a_warning(walks):
+    timed = walks.assign(time=walks.frame / 10, frame=walks.frame + 100)
+    with pytest.warns(throng.InputWarning, match="join on time"):
+        assert "only ids 3..5" in repr(throng.animate(timed, columns="frame", ids=(3, 5)))

@@ -55,6 +55,10 @@ def test_rotations_carry_each_bone_to_the_next():
     assert np.ptp(shins, axis=0).max() < 1e-3
 
 
+def test_someone_who_enters_on_the_move_goes_forwards_at_once():
+    assert np.cos(walked(2)[0].headings[:2] - [np.pi / 2, np.pi]) == pytest.approx(1, abs=0.01)
+
+
 def test_people_face_their_orientations():
     walkers = throng.Walkers(1)
     for step in range(75):

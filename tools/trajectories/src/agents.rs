@@ -85,6 +85,8 @@ pub struct Trajectories {
     pub agents: Vec<Agent>,
     /// Whether the samples have the file's z as their elevation.
     pub has_elevations: bool,
+    /// Whether a table has frames beside its times. They are not read, and may count in any way.
+    pub has_unused_frames: bool,
     /// The outlines of the walkable area, if the file holds them.
     pub walls: Vec<Wall>,
 }

@@ -58,7 +58,15 @@ pub(super) fn parse(
         report.warn(&format!("the geometry is left out: {}", error.problem));
         Vec::new()
     });
-    Ok(Trajectories { format, fps: Some(fps), up: Up::Z, agents, has_elevations, walls })
+    Ok(Trajectories {
+        format,
+        fps: Some(fps),
+        up: Up::Z,
+        agents,
+        has_elevations,
+        has_unused_frames: false,
+        walls,
+    })
 }
 
 fn unreadable(cause: Hdf5Error) -> Error {

@@ -101,6 +101,7 @@ pub(super) fn parse(
         up: Up::Z,
         agents,
         has_elevations,
+        has_unused_frames: false,
         walls: Vec::new(),
     })
 }

@@ -142,7 +142,15 @@ fn read_tables(
         report.warn(&format!("the geometry is left out: {}", error.problem));
         Vec::new()
     });
-    Ok(Trajectories { format, fps: Some(fps), up: Up::Z, agents, has_elevations, walls })
+    Ok(Trajectories {
+        format,
+        fps: Some(fps),
+        up: Up::Z,
+        agents,
+        has_elevations,
+        has_unused_frames: false,
+        walls,
+    })
 }
 
 fn metadata(database: &Connection, key: &str) -> Result<Option<String>> {

@@ -6,7 +6,7 @@ pub use flags::AnimateFlags;
 
 use crate::casting::{panel_walls, walkers_page};
 use crate::console::Console;
-use crate::destination::Destination;
+use crate::destination::{Destination, anchored};
 use crate::filming::people;
 use flags::{AxesFlag, ColumnFlag};
 use std::ops::Range;
@@ -55,7 +55,7 @@ impl AnimateJob {
         };
         console.note(&format!("{}: {}", file.display(), contents(&trajectories)));
         let (cast, mut inputs) = flags.cast.read(console)?;
-        inputs.extend(flags.walls.iter().cloned().chain([file.to_owned()]));
+        inputs.extend(flags.walls.iter().map(PathBuf::as_path).chain([file]).map(anchored));
         let table =
             table(&flags, &trajectories, &cast, console).map_err(|error| error.in_file(file))?;
         let walls =
@@ -152,6 +152,11 @@ fn table(
         if !columns.contains(&column) {
             columns.push(column);
         }
+    }
+    if trajectories.has_unused_frames && flags.columns.contains(&ColumnFlag::Frame) {
+        console.warn(
+            "the frames of --columns are counted from the times, and may differ from the table's own; join on time, or leave the time column out",
+        );
     }
     let axes = if is_z_up { Axes::ZUp } else { Axes::YUp };
     Ok(Table { bones: vec![bones; cast.look_count()], axes, columns })

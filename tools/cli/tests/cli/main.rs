@@ -6,6 +6,7 @@ mod browser;
 mod codecs;
 mod controls;
 mod demo;
+mod drawing;
 mod elevation;
 mod export;
 mod failed_writes;

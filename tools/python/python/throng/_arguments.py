@@ -16,9 +16,9 @@ Files: TypeAlias = File | Iterable[File]
 Names: TypeAlias = str | Iterable[str]
 Span: TypeAlias = tuple[float | None, float | None] | range | slice | str
 
-# The start of well-known text, as against a path such as "polygon (1).wkt".
+# Well-known text, as against a path such as "polygon (1).wkt".
 WKT = re.compile(
-    r"\s*(MULTI|GEOMETRY)?(POLYGON|LINESTRING|LINEARRING|COLLECTION)[^.]*(\(.*\)|EMPTY)\s*", re.IGNORECASE | re.DOTALL
+    r"\s*(MULTI|GEOMETRY)?(POLYGON|LINESTRING|LINEARRING|COLLECTION)[ZM\s]*(\(.*\)|EMPTY)\s*", re.IGNORECASE | re.DOTALL
 )
 
 
@@ -104,6 +104,6 @@ def well_known_text(shape: object) -> str:
     # These are PedPy's walkable area, JuPedSim's geometry and shapely's shapes.
     shape = getattr(shape, "polygon", shape)
     text = shape.as_wkt() if hasattr(shape, "as_wkt") else getattr(shape, "wkt", shape)
-    if not isinstance(text, str):
-        raise wrong_type("walls", shape, "a path, WKT, shapely's shapes, or an area of PedPy or JuPedSim")
+    if not isinstance(text, str) or (text is shape and not WKT.fullmatch(text)):
+        raise wrong_type("walls", shape, "one path, WKT, shapely's shapes, or an area of PedPy or JuPedSim")
     return text

@@ -28,8 +28,9 @@ class Motion:
     It holds only the trajectories. Each method computes the poses anew, and always the same ones.
     """
 
-    def __init__(self, native: _native.Motion) -> None:
+    def __init__(self, native: _native.Motion, chosen: str) -> None:
         self._native = native
+        self._chosen = chosen
 
     @property
     def bones(self) -> tuple[str, ...]:
@@ -53,13 +54,16 @@ class Motion:
         most_poses = whole_number("rows", rows, 1) // len(self.bones)
         return map(self._poses, self._native.chunks(most_poses))
 
-    def save(self, file: File) -> None:
-        """Writes a page (.html), skinned people (.glb) or the table (.csv), whole or not at all."""
+    def save(self, file: File, *, force: bool = False) -> None:
+        """Writes a page (.html), skinned people (.glb) or the table (.csv), whole or not at all.
+
+        With `force` it may replace one of the inputs.
+        """
         with Listener() as listener:
-            self._native.save(path("file", file), listener)
+            self._native.save(path("file", file), bool(force), listener)
 
     def __repr__(self) -> str:
-        return f"<throng.Motion of {self._native.contents()}>"
+        return f"<throng.Motion of {self._native.contents()}{self._chosen}>"
 
     def _repr_html_(self) -> str:
         if len(self._native.chunks(MOST_POSES_IN_A_NOTEBOOK)) > 1:
@@ -118,7 +122,7 @@ def animate(
         clips_from: Archives with clips that the database retargets as they play.
         mesh: glTF, VRM or FBX files whose meshes are spread over the crowd.
         allow_outside_files: Let a mesh read buffers and images outside its own folder.
-        ids: Only these ids, such as range(500).
+        ids: Only these ids, such as range(500). The end is left out.
         trim: Only these seconds, such as (10, 30) or (None, 60). The end is left out.
         rate: Frames a second in the results. By default it is 25 to 60, and fits the input's frames.
         seed: Picks each person's body and step.
@@ -135,9 +139,12 @@ def animate(
     words += flags(archive=archive, clip=clip, database=database, clips_from=clips_from)
     words += flags(mesh=mesh, allow_outside_files=allow_outside_files, seed=seed)
     words += flags(ids=span("ids", ids), trim=span("trim", trim), rate=rate, bones=bones, axes=axes, columns=columns)
+    chosen = "".join(f"; only {name} {span(name, part)}" for name, part in [("ids", ids), ("seconds", trim)] if part)
     if isinstance(source, str | os.PathLike):
         with Listener() as listener:
-            return Motion(_native.Motion(path("source", source), None, wall_source(walls), words, listener))
+            return Motion(_native.Motion(path("source", source), None, wall_source(walls), words, listener), chosen)
     table = table_of(source)
+    if table.has_row_numbers and order is not None:
+        words.insert(0, "--order=_")
     with Listener(table.reword) as listener:
-        return Motion(_native.Motion(table.name, table.text, wall_source(walls), words, listener))
+        return Motion(_native.Motion(table.name, table.text, wall_source(walls), words, listener), chosen)

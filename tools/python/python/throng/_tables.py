@@ -12,6 +12,7 @@ class Table(NamedTuple):
     name: str
     text: bytes
     lines_before_rows: int
+    has_row_numbers: bool
 
     def reword(self, message: str) -> str:
         """Says which row, counted from 0, in place of which line of a text that the user never saw."""
@@ -37,7 +38,12 @@ def table_of(source: object) -> Table:
     table = source.reset_index(in_index) if in_index else source
     # PedPy adds a column of shapely's points, which are slow to print and say nothing new.
     table = table.loc[:, [not (len(column) and hasattr(column.iloc[0], "wkt")) for _, column in table.items()]]
+    # Labels that are numbers, as an array gives them, would be read as a first row.
+    table = table.rename(columns=lambda label: label if isinstance(label, str) else f"column {label}")
     durations = table.select_dtypes("timedelta")
     table = table.assign(**{str(label): column.dt.total_seconds() for label, column in durations.items()})
-    text = "".join(comments) + table.to_csv(index=False, lineterminator="\n")
-    return Table(name, text.encode(), len(comments) + 1)
+    # A row that started with text such as "#ff0000" would be read as a comment.
+    has_row_numbers = not all(map(pd.api.types.is_numeric_dtype, table.dtypes.iloc[:1]))
+    table = table.reset_index(drop=True).rename_axis("row")
+    text = "".join(comments) + table.to_csv(index=has_row_numbers, lineterminator="\n")
+    return Table(name, text.encode(), len(comments) + 1, has_row_numbers)

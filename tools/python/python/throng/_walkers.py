@@ -115,10 +115,13 @@ class Walkers:
         """Each bone's rotation in world space as a quaternion x, y, z, w, with the shape (people, bones, 4)."""
         return self._native.rotations().reshape(-1, len(self._bones), 4)
 
-    def save(self, file: File) -> None:
-        """Writes all steps so far, at 25 frames a second, as .html, .glb or .csv. It needs record=True."""
+    def save(self, file: File, *, force: bool = False) -> None:
+        """Writes all steps so far, at 25 frames a second, as .html, .glb or .csv. It needs record=True.
+
+        With `force` it may replace one of the inputs.
+        """
         with Listener() as listener:
-            self._native.save(path("file", file), listener)
+            self._native.save(path("file", file), bool(force), listener)
 
     def __repr__(self) -> str:
         return f"<throng.Walkers: {len(self.ids)} of at most {self.capacity} people, at {self.time:.2f} s>"

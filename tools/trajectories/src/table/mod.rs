@@ -71,6 +71,7 @@ pub(super) fn parse(
         up: columns.up,
         agents,
         has_elevations,
+        has_unused_frames: columns.frame.is_some() && !columns.counts_frames,
         walls: Vec::new(),
     })
 }

@@ -158,6 +158,7 @@ fn streams() -> Trajectories {
         up: Up::Z,
         agents,
         has_elevations: true,
+        has_unused_frames: false,
         walls: Vec::new(),
     }
 }

@@ -58,8 +58,19 @@ impl CastPart {
         crowd.set_body(character, self.body)?;
         crowd.set_size(character, self.person.size as f32)?;
         self.style.map_or(Ok(()), |style| crowd.set_style(character, style, 0.0))?;
-        crowd.start_walking(character, waypoint, velocity, self.seed)?;
+        self.set_off(crowd, character, waypoint, velocity)?;
         Ok(character)
+    }
+
+    /// Puts the person in their stride at a velocity, whatever they did before.
+    pub fn set_off(
+        &self,
+        crowd: &mut Crowd,
+        character: Character,
+        waypoint: Waypoint,
+        velocity: [f32; 3],
+    ) -> throng::Result<()> {
+        crowd.start_walking(character, waypoint, velocity, self.seed)
     }
 }
 

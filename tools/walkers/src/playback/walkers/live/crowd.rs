@@ -8,6 +8,9 @@ use std::collections::HashMap;
 use throng::{AlignedBuffer, Character, Crowd, Layout, Waypoint};
 use throng_asset::math::{Vec3, narrow};
 
+/// A first move at under this many m/s is a sway, from which locomotion takes no heading either.
+const SLOWEST_ENTRY: f64 = 0.2;
+
 /// Someone who is present.
 pub(super) struct LivePerson {
     pub character: Character,
@@ -18,6 +21,8 @@ pub(super) struct LivePerson {
     pub origin: Vec3,
     /// Whether they entered in this step. They are there only at its end.
     pub is_new: bool,
+    /// Whether no time has passed since they entered, so that their velocity is still unknown.
+    is_unmeasured: bool,
     /// Their places at the start and the end of this step, from `origin`.
     from: Vec3,
     to: Vec3,
@@ -75,6 +80,18 @@ impl LiveCrowd {
             if is_jump((person.to - person.from).mag(), seconds) {
                 self.crowd.remove(person.character)?;
                 self.people[index] = self.enter(cast, step, index)?;
+            } else if !person.is_new && seconds > 0.0 && std::mem::take(&mut person.is_unmeasured) {
+                // Someone who came in walking would otherwise turn round from wherever they first faced.
+                let velocity = (person.to - person.from) / seconds;
+                if velocity.mag() > SLOWEST_ENTRY {
+                    let part = Self::part(cast, step.ids[index], self.seed);
+                    part.set_off(
+                        &mut self.crowd,
+                        person.character,
+                        person.waypoint(0.0),
+                        narrow(velocity),
+                    )?;
+                }
             }
         }
         Ok(())
@@ -123,6 +140,7 @@ impl LiveCrowd {
             size,
             origin,
             is_new: true,
+            is_unmeasured: true,
             from: place,
             to: place,
             yaw,

@@ -1,7 +1,7 @@
 //! People who follow a simulation while it runs.
 //!
 //! Unlike a file, a running simulation does not tell where anyone goes next. So paths are not smoothed,
-//! and people enter standing.
+//! and people stand in their first step.
 
 mod crowd;
 mod film;
