@@ -90,7 +90,7 @@ fn run() -> Result<(), Box<dyn Error>> {
         spent += start.elapsed();
 
         // A renderer would now draw each row of `palettes` at its placement.
-        for take in crowd.present_takes()?.filter(|take| take.since_jump() == 0.0) {
+        for take in crowd.current_takes()?.filter(|take| take.since_jump() == 0.0) {
             *jumps.entry(take.clip().name().to_owned()).or_insert(0) += 1;
         }
     }

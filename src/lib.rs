@@ -137,7 +137,7 @@ pub use operation::{
 };
 pub use output::{AlignedBuffer, Buffer, Engine, Format, Layout};
 pub use program::{Program, ProgramBuilder};
-pub use search::{Intent, MotionSearch, PresentTake};
+pub use search::{CurrentTake, Intent, MotionSearch};
 pub use simd::Simd;
 pub use skinning::SkinnedMesh;
 pub use transform::{Placement, Transform};

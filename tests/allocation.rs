@@ -132,7 +132,7 @@ fn searching(database: &Database, simd: Simd) {
             }
             crowd.update(1.0 / 60.0, &mut out).unwrap();
         }
-        assert!(crowd.present_takes().unwrap().all(|take| take.since_jump().is_finite()));
+        assert!(crowd.current_takes().unwrap().all(|take| take.since_jump().is_finite()));
     });
 }
 

@@ -164,7 +164,7 @@ fn assert_databases_as_frozen(archive: &Archive, metres: f32) {
             crowd.walk_to(person, Waypoint::at([0.0, 0.0, 0.1 * speed * frame as f32])).unwrap();
             run(&mut crowd, 1);
         }
-        let take = crowd.present_take(person).unwrap();
+        let take = crowd.current_take(person).unwrap();
         assert_eq!((take.clip().name(), take.stride()), (clip, stride), "{name} at {speed} m/s");
     }
 }

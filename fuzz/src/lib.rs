@@ -53,7 +53,8 @@ pub mod gltf {
         let file = MeshFile::parse("absent/input.gltf".as_ref(), bytes, false, &Quiet).ok()?;
         let fitted = file.fit(&file.source().rig().ok()?.skeleton, &Quiet).ok()?.mesh;
         for surface in &fitted.mesh.surfaces {
-            let (count, joints) = (surface.positions.len(), fitted.skins[surface.skin].joints.len());
+            let (count, joints) =
+                (surface.positions.len(), fitted.skins[surface.skin].joints.len());
             assert!(surface.triangles.as_flattened().iter().all(|&at| (at as usize) < count));
             assert!(surface.joints.as_flattened().iter().all(|&at| usize::from(at) < joints));
             assert!([surface.normals.len(), surface.weights.len()] == [count; 2]);

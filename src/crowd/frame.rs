@@ -130,7 +130,7 @@ impl<'a> Frame<'a> {
     ///
     /// The stages keep their order whatever the host does. Jobs of earlier stages that have not run
     /// are run when the first of these is taken, on the thread that takes it, and a job that has run
-    /// does nothing if it is run again. To be told of either mistake, use [`Frame::try_jobs`].
+    /// does nothing if it is run again.
     pub fn jobs(&mut self, stage: Stage) -> impl ExactSizeIterator<Item = Job<'_>> + Send {
         // A host may ask every stage for its `len` before it runs any, so this call does no work.
         let count = self.job_count(stage.alone());
@@ -141,25 +141,6 @@ impl<'a> Frame<'a> {
             frame.split(stage.alone())
         });
         (0..count).map(move |_| jobs.next().expect("a stage has as many jobs as it counts"))
-    }
-
-    /// As [`Frame::jobs`], for the stage that is due.
-    ///
-    /// # Errors
-    ///
-    /// Fails if a job of an earlier stage has not run, or if every job of this one has.
-    pub fn try_jobs(
-        &mut self,
-        stage: Stage,
-    ) -> Result<impl ExactSizeIterator<Item = Job<'_>> + Send> {
-        let problem = match self.due_stage() {
-            Some(due) if due.index() < stage.index() => format!("{due:?} has jobs left"),
-            due if due != Some(stage) && self.job_count(stage.alone()) > 0 => "it is over".into(),
-            _ => return Ok(self.split(stage.alone())),
-        };
-        Err(Error::invalid(format!(
-            "stage {stage:?} cannot begin, since {problem}; run the jobs of each of `Stage::ALL` in turn"
-        )))
     }
 
     /// The first stage that has a job which has not run.

@@ -5,7 +5,7 @@ use super::{Character, Crowd};
 use crate::error::check_size;
 use crate::program::ProgramParts;
 use crate::search::SearchOperation;
-use crate::{Error, Intent, PresentTake, Result, Tags};
+use crate::{CurrentTake, Error, Intent, Result, Tags};
 
 #[inline]
 fn search_of(parts: &ProgramParts) -> Result<&SearchOperation> {
@@ -79,14 +79,14 @@ impl Crowd {
     }
 
     /// What a character plays. It has chosen that once it has been through a frame.
-    pub fn present_take(&self, character: Character) -> Result<PresentTake<'_>> {
+    pub fn current_take(&self, character: Character) -> Result<CurrentTake<'_>> {
         let state = self.quads(character)?;
-        Ok(search_of(self.parts())?.present_take(state, placement_in(state)))
+        Ok(search_of(self.parts())?.current_take(state, placement_in(state)))
     }
 
-    /// As [`Crowd::present_take`], for each of [`Crowd::row_count`] rows. That of a free row means nothing.
-    pub fn present_takes(&self) -> Result<impl ExactSizeIterator<Item = PresentTake<'_>>> {
+    /// As [`Crowd::current_take`], for each of [`Crowd::row_count`] rows. That of a free row means nothing.
+    pub fn current_takes(&self) -> Result<impl ExactSizeIterator<Item = CurrentTake<'_>>> {
         let search = search_of(self.parts())?;
-        Ok(self.rows().map(|state| search.present_take(state, placement_in(state))))
+        Ok(self.rows().map(|state| search.current_take(state, placement_in(state))))
     }
 }

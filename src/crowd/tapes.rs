@@ -197,7 +197,7 @@ fn record_motion(motion: Vector, use_it: RootMotion, host_moves: bool) {
     row.push(Vector::join([x, z, yaw]).extend(0.0));
     row.finish();
     if use_it == RootMotion::Apply && !host_moves {
-        let position = World { size: 1.0.into(), ..world }.point(Vector::join([x, 0.0.into(), z]));
+        let position = World { size: 1.0.into(), ..world }.point(Vector::level(x, z));
         POSITION.save(position);
         // Normalising may change the last bits, so a character that does not turn is left alone.
         let turned = (world.rotation * Quat::yaw(yaw)).unit_or(Quat::identity());

@@ -90,12 +90,12 @@ impl Course {
         let smooth = movement.velocity * [1.0, 0.0, 1.0];
         // Of the recent change, only the part along the smooth velocity is taken. A fall counts in
         // full, or someone who has stopped dead would seem to creep on.
-        let change = (level(movement.recent_x, movement.recent_z) - smooth).dot(smooth);
+        let change = (Vector::level(movement.recent_x, movement.recent_z) - smooth).dot(smooth);
         let square = smooth.dot(smooth).at_least(1e-12);
         let gain = change / change.if_positive(square.at_least(SURE_SPEED_SQUARED), square);
         let slope = movement.velocity.slice::<1>(1) / smooth.length().at_least(FOLLOW_SPEEDS[0]);
         let velocity = smooth.mul_add(gain.at_least(-1.0), smooth);
-        let swerve = level(movement.recent_x, movement.recent_z) - velocity;
+        let swerve = Vector::level(movement.recent_x, movement.recent_z) - velocity;
         let velocity = swerve.mul_add((1.0 - SWAYING / swerve.length()).at_least(0.0), velocity);
         Self { velocity, rotation, slope }
     }
@@ -104,7 +104,7 @@ impl Course {
 impl Steered {
     /// From where the standing foot was set down to the body, before this frame.
     pub fn lead(&self) -> Vector {
-        level(self.movement.lead_x, self.movement.lead_z)
+        Vector::level(self.movement.lead_x, self.movement.lead_z)
     }
 }
 
@@ -176,7 +176,7 @@ impl Steering {
         let [smoothing, easing] =
             [SMOOTHING_SECONDS, PACE_SECONDS].map(|over| 1.0 - (seconds / over).decay());
         let velocity = usable.if_positive(before.velocity.lerp(raw, smoothing), before.velocity);
-        let recent = level(before.recent_x, before.recent_z);
+        let recent = Vector::level(before.recent_x, before.recent_z);
         let [recent_x, _, recent_z] = usable.if_positive(recent.lerp(raw, easing), recent).split();
 
         let course = (velocity, before.following);
@@ -201,8 +201,4 @@ impl Steering {
         let Course { velocity, slope, .. } = steered.course;
         self.course.save(LastCourseInLanes { velocity, slope });
     }
-}
-
-fn level(x: Scalar, z: Scalar) -> Vector {
-    Vector::join([x, 0.0.into(), z])
 }

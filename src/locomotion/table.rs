@@ -119,7 +119,7 @@ impl GaitTable {
             };
             style.pick(&Vec::from_iter(self.stances.iter().map(part)))
         });
-        Vector::join([x, 0.0.into(), z])
+        Vector::level(x, z)
     }
 
     /// See [`Demand::quickness`].
@@ -214,7 +214,7 @@ impl Blend<'_> {
 
     /// The travel of the gaits in two steps, in model space.
     pub fn stride(&self) -> Vector {
-        Vector::join([self.mean(GaitNumber::StrideX), 0.0.into(), self.mean(GaitNumber::StrideZ)])
+        Vector::level(self.mean(GaitNumber::StrideX), self.mean(GaitNumber::StrideZ))
     }
 
     /// For how many steps a foot is in the air. A run that is played at a walker's speed does not fly.

@@ -121,7 +121,7 @@ impl WalkOperation {
             let [x, _, z] = blend.stride().scaled(share).split();
             [share.abs(), x, z]
         });
-        let stride = Vector::join([x, 0.0.into(), z]).scaled(state::growth());
+        let stride = Vector::level(x, z).scaled(state::growth());
         Footsteps {
             is_left: rhythm.is_left(),
             played: rhythm.played,

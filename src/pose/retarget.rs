@@ -86,7 +86,7 @@ impl Pose {
         }
 
         let [x, z, yaw] = self.motion.turn_ground(record.source_yaw.into()).split();
-        let mut travel = Vector::join([x, 0.0.into(), z]);
+        let mut travel = Vector::level(x, z);
         if let Some(pelvis) = &record.pelvis {
             let above = Model::of(&result).above(pelvis.target as usize);
             result.joints[pelvis.target as usize].translation =

@@ -35,7 +35,7 @@ impl RootStep {
 
 impl ShownRootInLanes {
     pub fn offset(&self) -> Vector {
-        Vector::join([self.x, 0.0.into(), self.z])
+        Vector::level(self.x, self.z)
     }
 
     /// After a step in which the host has `moved`, on a leash of some metres.

@@ -21,5 +21,5 @@ pub(crate) use future::FUTURE_QUADS;
 pub use intent::Intent;
 pub(crate) use operation::SearchOperation;
 pub use setting::MotionSearch;
-pub use state::PresentTake;
+pub use state::CurrentTake;
 pub(crate) use state::SearchState;

@@ -3,7 +3,7 @@
 use super::MotionSearch;
 use super::leash::RootStep;
 use super::state::{
-    FADE_SECONDS, PlayheadsInLanes, PresentTake, SEARCH_SECONDS, SearchState, TimersInLanes, need,
+    CurrentTake, FADE_SECONDS, PlayheadsInLanes, SEARCH_SECONDS, SearchState, TimersInLanes, need,
 };
 use super::takes::{TakeTable, fade};
 use super::tracking::level;
@@ -109,7 +109,7 @@ impl SearchOperation {
         let (mut root, before) = (fields.root.load(), fields.tracked.load());
         let shown = if self.is_leashed() { world.yaw() + root.yaw } else { world.yaw() };
         let [x, z, turn] = motion.turn_ground(shown).split();
-        let travel = Vector::join([x, 0.0.into(), z]).scaled(state::growth());
+        let travel = Vector::level(x, z).scaled(state::growth());
         let step = RootStep { travel, turn, seconds };
         let (tracked, course, heading) = match self.search.leash {
             Some(leash) => {
@@ -135,8 +135,8 @@ impl SearchOperation {
     }
 
     /// What a character at a placement plays.
-    pub fn present_take(&self, state: &[Quad], placement: Placement) -> PresentTake<'_> {
-        self.state.present_take(state, self.database(), |[x, z, yaw]| {
+    pub fn current_take(&self, state: &[Quad], placement: Placement) -> CurrentTake<'_> {
+        self.state.current_take(state, self.database(), |[x, z, yaw]| {
             let [own_x, height, own_z] = placement.position;
             match self.is_leashed() {
                 true => Placement::new([own_x + x, height, own_z + z], placement.yaw() + yaw),

@@ -210,14 +210,14 @@ impl SearchState {
     }
 
     /// What a character plays. `shown` makes the root of its offset in x, z and yaw.
-    pub(super) fn present_take<'a>(
+    pub(super) fn current_take<'a>(
         &self,
         state: &[Quad],
         database: &'a Database,
         shown: impl FnOnce([f32; 3]) -> Placement,
-    ) -> PresentTake<'a> {
+    ) -> CurrentTake<'a> {
         let ShownRoot { x, z, yaw, .. } = *self.root.read(state);
-        PresentTake {
+        CurrentTake {
             database,
             entry: self.entry(state, database),
             time: self.playheads.read(state).newer.time,
@@ -229,7 +229,7 @@ impl SearchState {
 
 /// What a character of a [`crate::MotionSearch`] plays, or is fading into.
 #[derive(Clone, Copy, Debug)]
-pub struct PresentTake<'a> {
+pub struct CurrentTake<'a> {
     database: &'a Database,
     entry: usize,
     time: f32,
@@ -237,7 +237,7 @@ pub struct PresentTake<'a> {
     root: Placement,
 }
 
-impl<'a> PresentTake<'a> {
+impl<'a> CurrentTake<'a> {
     fn record(&self) -> &Entry {
         &self.database.record().entries[self.entry]
     }

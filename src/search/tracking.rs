@@ -16,7 +16,7 @@ const STIFFNESS: f32 = 2.0 * LN_2 / HALF_LIFE;
 /// A level vector of x and z.
 pub(super) fn level(ground: Value<2>) -> Vector {
     let [x, z] = ground.split();
-    Vector::join([x, 0.0.into(), z])
+    Vector::level(x, z)
 }
 
 /// The x and z of a vector.

@@ -189,28 +189,16 @@ fn stages_keep_their_order_whatever_the_host_asks_for() {
 }
 
 #[test]
-fn a_stage_out_of_turn_is_refused_by_name() {
-    let everything = Everything::new();
-    let mut scene = everything.scene(everything.builder(40), &Vec::from_iter(0..40));
-    let mut frame = scene.crowd.frame(0.05, [Buffer::new(&mut scene.out)]).unwrap();
-    let refusal =
-        |frame: &mut throng::Frame, stage| frame.try_jobs(stage).err().unwrap().to_string();
-    assert!(refusal(&mut frame, Stage::Finish).contains("Advance has jobs left"));
-    // A job that is taken and dropped has not run.
-    frame.try_jobs(Stage::Advance).unwrap().for_each(drop);
-    assert!(refusal(&mut frame, Stage::Pose).contains("Advance has jobs left"));
-    for &stage in Stage::ALL {
-        frame.try_jobs(stage).unwrap().for_each(|job| job.run());
-        assert!(refusal(&mut frame, stage).contains("it is over"));
-    }
-}
-
-#[test]
 fn counting_the_jobs_of_a_later_stage_runs_none() {
     let everything = Everything::new();
-    let mut scene = everything.scene(everything.builder(40), &Vec::from_iter(0..40));
-    let mut frame = scene.crowd.frame(0.05, [Buffer::new(&mut scene.out)]).unwrap();
-    let count = frame.jobs(Stage::Finish).len();
-    assert!(count > 0);
-    assert_eq!(frame.try_jobs(Stage::Advance).unwrap().count(), count);
+    let state_after = |ask: fn(&mut throng::Frame)| {
+        let mut scene = everything.scene(everything.builder(40), &Vec::from_iter(0..40));
+        ask(&mut scene.crowd.frame(0.05, [Buffer::new(&mut scene.out)]).unwrap());
+        let mut state = Vec::new();
+        scene.crowd.save(&mut state);
+        state
+    };
+    let untouched = state_after(|_| ());
+    assert!(state_after(|frame| assert!(frame.jobs(Stage::Finish).len() > 0)) == untouched);
+    assert!(state_after(|frame| frame.jobs(Stage::Advance).for_each(|job| job.run())) != untouched);
 }

@@ -304,6 +304,11 @@ impl Scalar {
 }
 
 impl Vector {
+    /// A vector along the ground.
+    pub fn level(x: Scalar, z: Scalar) -> Self {
+        Self::join([x, 0.0.into(), z])
+    }
+
     /// Steps this clock of (time, remainder, rested) in a clip of (duration, looping). Gives the new
     /// clock, how often it wrapped, and whether it has just reached a clamped end.
     pub fn advance_clock(self, clip: Value<2>, step: Scalar) -> Value<5> {

@@ -230,11 +230,13 @@ impl Memory {
     }
 
     fn of(foot: StoredFootInLanes) -> Self {
-        let level = |x, z| Vector::join([x, 0.0.into(), z]);
         let StoredFootInLanes { step, way, grip, locked, over, twist, base, shift, .. } = foot;
-        let points = [level(foot.ankle_x, foot.ankle_z), level(foot.toe_x, foot.toe_z)];
-        let (offset, slope) =
-            (level(foot.offset_x, foot.offset_z), level(foot.slope_x, foot.slope_z));
+        let points =
+            [Vector::level(foot.ankle_x, foot.ankle_z), Vector::level(foot.toe_x, foot.toe_z)];
+        let (offset, slope) = (
+            Vector::level(foot.offset_x, foot.offset_z),
+            Vector::level(foot.slope_x, foot.slope_z),
+        );
         Self { points, offset, step, way, grip, locked, over, twist, base, slope, shift }
     }
 

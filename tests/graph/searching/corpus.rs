@@ -3,7 +3,7 @@
 use crate::support::{Point, level_distance, position, quantile};
 use serde_json::json;
 use std::path::PathBuf;
-use throng::{Archive, Intent, PresentTake, Waypoint};
+use throng::{Archive, CurrentTake, Intent, Waypoint};
 use throng_asset::{Asset, Clip, Quiet};
 use throng_trajectories::{self as trajectory, Sample, TrajectoryOptions};
 
@@ -72,7 +72,7 @@ struct Stances {
 
 impl Stances {
     /// Takes in a frame, and gives the drift of each stance that it ends.
-    fn add(&mut self, clips: &[Clip], take: PresentTake, points: [Point; 4]) -> Vec<f32> {
+    fn add(&mut self, clips: &[Clip], take: CurrentTake, points: [Point; 4]) -> Vec<f32> {
         self.heavier.1 += self.heavier.2 / RATE as f32;
         if take.since_jump() > 0.15 {
             let clip = clips.iter().position(|clip| clip.info.name == take.clip().name()).unwrap();
@@ -126,7 +126,7 @@ fn following(bytes: &[u8], paths: &[Vec<Point>]) -> Following {
             crowd.set_intent(person, Intent::path([10, 20, 30].map(at))).unwrap();
         }
         crowd.update(1.0 / RATE as f32, &mut out).unwrap();
-        for (row, take) in crowd.present_takes().unwrap().enumerate() {
+        for (row, take) in crowd.current_takes().unwrap().enumerate() {
             if frame + second < paths[row].len() {
                 offsets.push(level_distance(take.root().position, paths[row][frame]));
                 jumps += usize::from(take.since_jump() == 0.0);

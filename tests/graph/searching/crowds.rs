@@ -71,7 +71,7 @@ fn a_restored_crowd_goes_on_with_the_same_bits() {
     let people = fill(&mut crowd, 0..40);
     crowd.set_tags(people[3].1, super::people().tags(&["aside"], &[]).unwrap()).unwrap();
     run(&mut crowd, &people, 0..50);
-    assert!(crowd.present_takes().unwrap().any(|take| take.since_jump() < 0.3));
+    assert!(crowd.current_takes().unwrap().any(|take| take.since_jump() < 0.3));
     crowd.save(&mut bytes);
     let later = run(&mut crowd, &people, 50..150);
     let mut other = planted(40).build().unwrap();
@@ -92,7 +92,7 @@ fn a_crowd_that_is_moved_onto_other_entries_searches_afresh() {
         path,
         (120, true),
         |crowd, person, _, frame| {
-            let take = crowd.present_take(person).unwrap();
+            let take = crowd.current_take(person).unwrap();
             assert_eq!(take.clip().name() == "take_corner", frame > 60);
             assert!(level_distance(take.root().position, path(frame as f32 * FRAME)) < 0.08);
             next.take_if(|_| frame == 60)
@@ -120,7 +120,7 @@ fn those_who_spawn_together_start_apart_and_search_in_different_frames() {
         }
         crowd.update(FRAME, &mut out).unwrap();
         let mut times =
-            Vec::from_iter(crowd.present_takes().unwrap().map(|take| take.time().to_bits()));
+            Vec::from_iter(crowd.current_takes().unwrap().map(|take| take.time().to_bits()));
         times.sort_unstable();
         times.dedup();
         assert!(times.len() > 30, "they stand in {} poses", times.len());
@@ -130,7 +130,7 @@ fn those_who_spawn_together_start_apart_and_search_in_different_frames() {
         for _ in 0..12 {
             crowd.update(FRAME, &mut out).unwrap();
             let jumps =
-                crowd.present_takes().unwrap().filter(|take| take.since_jump() == 0.0).count();
+                crowd.current_takes().unwrap().filter(|take| take.since_jump() == 0.0).count();
             assert!(
                 (65..135).contains(&jumps),
                 "{jumps} of {COUNT} jumped in one of twelve frames"
@@ -146,7 +146,7 @@ fn being_culled_changes_nothing_and_one_who_lags_is_in_step_again_when_seen() {
         let mut last = None;
         follow(builder, path, (300, true), |crowd, person, _, frame| {
             crowd.set_culled(person, is_culled && frame < 200).unwrap();
-            let take = crowd.present_take(person).unwrap();
+            let take = crowd.current_take(person).unwrap();
             last = Some((take.clip().clone(), take.time(), take.root().position));
         });
         last.unwrap()

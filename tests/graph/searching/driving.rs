@@ -20,7 +20,7 @@ fn a_known_path_is_followed_more_closely_than_positions_alone_and_the_hosts_posi
                     |crowd, person, out, frame| {
                         let (wanted, root) = (
                             path(frame as f32 * FRAME),
-                            crowd.present_take(person).unwrap().root(),
+                            crowd.current_take(person).unwrap().root(),
                         );
                         assert_eq!(crowd.placement(person).unwrap().position, wanted);
                         assert!(level_distance(position(out, hips), root.position) < 0.07);
@@ -51,7 +51,7 @@ fn a_leash_of_no_length_pins_the_root_whatever_the_body_and_size() {
                 crowd.set_size(person, size).unwrap();
                 return crowd.set_body(person, 3).unwrap();
             }
-            let root = crowd.present_take(person).unwrap().root().position;
+            let root = crowd.current_take(person).unwrap().root().position;
             assert!(level_distance(position(out, hips), root) < 0.07 * size);
             furthest = furthest.max(level_distance(root, path(frame as f32 * FRAME)));
         });
@@ -77,7 +77,7 @@ fn someone_who_has_stopped_goes_on_to_the_idle_and_stays_in_it() {
     for (speed, known) in [(0.6, false), (1.3, false), (1.3, true)] {
         let (path, mut jumps) = (|time: f32| [0.0, 0.0, speed * time.min(2.0)], 0);
         follow(plain(&people(), 1), path, (1200, known), |crowd, person, _, frame| {
-            let take = crowd.present_take(person).unwrap();
+            let take = crowd.current_take(person).unwrap();
             if frame >= 360 && take.since_jump() > 0.3 {
                 assert_eq!(take.clip().name(), "take_stand", "frame {frame} after {speed} m/s");
             }
@@ -139,7 +139,7 @@ fn a_wanted_velocity_starts_a_walk_before_the_host_has_moved_far() {
             if is_told && frame == 59 {
                 crowd.set_intent(person, Intent::velocity([0.0, 0.0, 1.3])).unwrap();
             }
-            let root = crowd.present_take(person).unwrap().root().position;
+            let root = crowd.current_take(person).unwrap().root().position;
             behind += level_distance(root, path(frame as f32 * FRAME)) / 120.0;
         });
         behind
@@ -158,7 +158,7 @@ fn an_intents_heading_overrules_waypoints_until_the_next_intent() {
             crowd.update(FRAME, &mut out).unwrap();
         }
         assert!((crowd.heading(person).unwrap() - wanted).abs() < 1e-3);
-        let body = crowd.present_take(person).unwrap().root().yaw();
+        let body = crowd.current_take(person).unwrap().root().yaw();
         assert!(
             (body - wanted).cos() > 0.8,
             "the body faces {body}, and should step round to {wanted}"
@@ -176,10 +176,10 @@ fn a_teleport_a_pause_and_time_that_runs_backwards_leave_the_pose_whole() {
         crowd.update(FRAME, &mut out).unwrap();
     }
     let (time, velocity) =
-        (crowd.present_take(person).unwrap().time(), crowd.velocity(person).unwrap());
+        (crowd.current_take(person).unwrap().time(), crowd.velocity(person).unwrap());
     crowd.teleport(person, Placement::new([50.0, 0.0, 9.0], 0.0)).unwrap();
     crowd.update(0.0, &mut out).unwrap();
-    let take = crowd.present_take(person).unwrap();
+    let take = crowd.current_take(person).unwrap();
     assert_eq!((take.time(), take.root().position), (time, [50.0, 0.0, 9.0]));
     assert_eq!(crowd.velocity(person).unwrap(), velocity);
     for seconds in [-FRAME; 400].into_iter().chain([1e6, -1e6, 1e30, FRAME]) {

@@ -44,7 +44,7 @@ fn compare(
         for played in older.iter_mut().chain(&mut newer) {
             played.time += f64::from(FRAME) * played.pace;
         }
-        let take = crowd.present_take(person).unwrap();
+        let take = crowd.current_take(person).unwrap();
         let (key, since) = ((take.clip().name().to_owned(), take.is_mirrored()), take.since_jump());
         let [time, pace, stride] = [take.time(), take.pace(), take.stride()].map(f64::from);
         match newer.replace(Played { key: key.clone(), time, pace, stride }) {
@@ -124,7 +124,7 @@ fn another_rigs_clips_play_live_as_they_would_baked_and_beside_the_rigs_own() {
     }
     let (mut offsets, mut foreign, path) = (Vec::new(), 0, circling(1.3, 0.4));
     follow(plain(&database, 1), path, (400, true), |crowd, person, _, frame| {
-        let take = crowd.present_take(person).unwrap();
+        let take = crowd.current_take(person).unwrap();
         foreign += usize::from(take.clip().skeleton() != archive.skeleton());
         offsets.push(level_distance(take.root().position, path(frame as f32 * FRAME)));
     });
@@ -144,7 +144,7 @@ fn a_database_without_left_turns_turns_left() {
             path,
             (400, true),
             |crowd, person, _, frame| {
-                let take = crowd.present_take(person).unwrap();
+                let take = crowd.current_take(person).unwrap();
                 mirrored += usize::from(take.is_mirrored());
                 offset += level_distance(take.root().position, path(frame as f32 * FRAME)) / 400.0;
             },
@@ -173,7 +173,7 @@ fn footfalls_are_of_the_foot_that_lands_also_in_mirrored_entries() {
                 let [own, other] = [side, 1 - side]
                     .map(|side| level_distance(crate::support::position(out, feet[side]), ahead));
                 assert!(own < other, "frame {frame}: {name}, but that foot is behind");
-                mirrored += usize::from(crowd.present_take(person).unwrap().is_mirrored());
+                mirrored += usize::from(crowd.current_take(person).unwrap().is_mirrored());
                 heard.push(side);
             }
         },
@@ -188,7 +188,7 @@ fn tags_choose_the_entries_and_one_that_no_longer_fits_is_left_at_once() {
     let (walks, runs) =
         (database.tags(&[], &["run"]).unwrap(), database.tags(&["run"], &[]).unwrap());
     let is_run = |crowd: &Crowd, person| {
-        crowd.present_take(person).unwrap().clip().name().starts_with("take_run")
+        crowd.current_take(person).unwrap().clip().name().starts_with("take_run")
     };
     // Left alone, this speed is a run's and the next a walk's.
     for (speed, tags) in [(2.6, walks), (0.7, runs)] {
@@ -220,7 +220,7 @@ fn a_span_is_never_left_and_a_loop_wraps_without_a_jump() {
         wandering(2),
         (600, true),
         |crowd, person, _, _| {
-            assert!((2.0..=4.5).contains(&crowd.present_take(person).unwrap().time()));
+            assert!((2.0..=4.5).contains(&crowd.current_take(person).unwrap().time()));
         },
     );
     let looped = archive_of(vec![take("walk")], |recipe| {
@@ -233,7 +233,7 @@ fn a_span_is_never_left_and_a_loop_wraps_without_a_jump() {
         path,
         (400, true),
         |crowd, person, _, frame| {
-            let take = crowd.present_take(person).unwrap();
+            let take = crowd.current_take(person).unwrap();
             assert_eq!(take.since_jump(), f32::INFINITY);
             assert!(level_distance(take.root().position, path(frame as f32 * FRAME)) < 0.02);
         },

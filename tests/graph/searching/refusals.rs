@@ -68,7 +68,7 @@ fn a_program_has_one_sound_search_of_its_own_skeleton() {
         .unwrap();
     let walker = crowd.spawn().unwrap();
     assert_says(crowd.set_intent(walker, Intent::default()), "`motion_search`");
-    assert_says(crowd.present_take(walker), "no motion search");
+    assert_says(crowd.current_take(walker), "no motion search");
 }
 
 #[test]
@@ -95,7 +95,7 @@ fn a_query_that_is_not_finite_is_refused_and_one_that_overflows_gives_a_finite_p
                 assert!(out.iter().all(|number| number.is_finite()), "{simd:?}: {intent:?}");
             }
         }
-        assert_ne!(crowd.present_take(person).unwrap().clip().name(), "take_stand");
+        assert_ne!(crowd.current_take(person).unwrap().clip().name(), "take_stand");
     }
 }
 

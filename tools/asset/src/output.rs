@@ -43,6 +43,11 @@ pub fn check_writable(path: &Path) -> Result<()> {
     Replacement::of(path).map(drop).map_err(|cause| explained(path, cause))
 }
 
+/// The folder that a file lies in, which for a bare name is the working one.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
 fn explained(path: &Path, cause: io::Error) -> Error {
     cause.downcast::<Error>().unwrap_or_else(|cause| {
         let remedy = match cause.kind() {
@@ -83,12 +88,11 @@ impl Replacement {
             let remedy = "make it writable, or choose another output";
             return Err(io::Error::other(Error::new("it is read-only", remedy).in_file(&path)));
         }
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
         // `create_new` gives the usual permissions, where a temporary file would be private.
         let temporary = Temporary::new(|| {
             tempfile::Builder::new()
                 .prefix(".throng-")
-                .make_in(folder.unwrap_or(Path::new(".")), |name| File::create_new(name))
+                .make_in(folder_of(&path), |name| File::create_new(name))
         })?;
         Ok(Self { path, existing, temporary })
     }

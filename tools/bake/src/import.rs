@@ -14,8 +14,8 @@ use throng_files::import::{ImportOptions, Imported, Trim, Up};
 /// use throng_bake::Import;
 ///
 /// Import::new("hero.fbx")
-///     .clips_from("walk.fbx")
-///     .clips_from("run.fbx")
+///     .source("walk.fbx")
+///     .source("run.fbx")
 ///     .body("tall", "tall.fbx")
 ///     .tolerance(0.001)
 ///     .bake()?
@@ -40,7 +40,7 @@ impl Import {
     }
 
     /// Takes the clips of another source too, bound to the skeleton by the names of their bones.
-    pub fn clips_from(mut self, source: impl Into<Source>) -> Self {
+    pub fn source(mut self, source: impl Into<Source>) -> Self {
         self.sources.push(source.into());
         self
     }

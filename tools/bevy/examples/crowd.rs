@@ -67,7 +67,9 @@ fn main() -> Result<AppExit, String> {
     } else {
         app.add_plugins(DefaultPlugins.set(files));
     }
-    app.add_plugins(ThrongPlugin).insert_resource(arguments).insert_resource(ClearColor(SKY));
+    app.add_plugins(ThrongPlugin::default())
+        .insert_resource(arguments)
+        .insert_resource(ClearColor(SKY));
     app.add_systems(Startup, (spawn_people, spawn_square))
         .add_systems(Update, (walk, end_without_a_cast));
     Ok(app.run())

@@ -30,6 +30,7 @@ struct Manual;
 
 /// Loads, animates and draws crowds. Add it after `DefaultPlugins`.
 #[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
 pub struct ThrongPlugin;
 
 /// The plugin's systems, in `PostUpdate` and before transforms are propagated.

@@ -468,7 +468,7 @@ typedef struct {
     // Never read. It fills the struct up, so that a later field changes its size.
     uint8_t reserved[6];
     // Whether the buffer holds only the rows that a frame writes, one after another, in the order
-    // of `throng_crowd_written_rows`. It then needs room for `throng_crowd_due_count` rows.
+    // of `throng_crowd_packed_rows`. It then needs room for `throng_crowd_due_count` rows.
     bool packed;
     // For a placement that is not packed: whether it is written in every frame, for every
     // character that is not culled, however seldom that is posed.
@@ -681,8 +681,10 @@ typedef struct {
     float points[3][3];
     // The yaw that it wants to face, which overrules its waypoints'.
     float heading;
-    // Whether it has a `heading`: 0 if not.
-    uint32_t has_heading;
+    // Whether it has a `heading`.
+    bool has_heading;
+    // Never read.
+    uint8_t reserved[3];
 } ThrongIntent;
 
 // What a character of a motion search plays, or is fading into.
@@ -702,9 +704,11 @@ typedef struct {
     float since_jump;
     // Where the takes have carried the body, within the leash of the character's placement.
     ThrongPlacement root;
-    // 1 if the clip plays with its sides swapped, else 0.
-    uint32_t mirrored;
-} ThrongPresentTake;
+    // Whether the clip plays with its sides swapped.
+    bool is_mirrored;
+    // Never read. It fills the struct up, so that a later field changes its size.
+    uint8_t reserved[3];
+} ThrongCurrentTake;
 
 // A place where each character can take on a pose of the host's, such as a ragdoll's.
 typedef uint32_t ThrongHostPoseSlot;
@@ -1875,9 +1879,9 @@ ThrongStatus throng_crowd_tags(const ThrongCrowd *crowd,
                                ThrongTags *tags);
 
 // Describes what a character plays. It has chosen that once it has been through a frame.
-ThrongStatus throng_crowd_present_take(const ThrongCrowd *crowd,
+ThrongStatus throng_crowd_current_take(const ThrongCrowd *crowd,
                                        ThrongCharacter character,
-                                       ThrongPresentTake *take);
+                                       ThrongCurrentTake *take);
 
 // Blends a pose of the host's into the top one, for characters that have been given one. Each may
 // use any of up to 15 masks. Add it after the feet are planted, so that they let go too.

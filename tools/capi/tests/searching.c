@@ -11,10 +11,10 @@ static ThrongTags tags_of(const ThrongDatabase *database, bool is_fast) {
     return tags;
 }
 
-static ThrongPresentTake take_in(const Stage *stage, size_t row) {
-    ThrongPresentTake take;
+static ThrongCurrentTake take_in(const Stage *stage, size_t row) {
+    ThrongCurrentTake take;
     THRONG_INIT(take);
-    OK(throng_crowd_present_take(stage->crowd, in_row(stage, row), &take));
+    OK(throng_crowd_current_take(stage->crowd, in_row(stage, row), &take));
     return take;
 }
 
@@ -68,7 +68,7 @@ static void people_keep_to_their_paths_and_tags(const Person *person, const Thro
         OK(throng_crowd_set_intent_all(stage.crowd, (ThrongIntent[]){path, path}, 2));
         step(&stage, STEP);
         CHECK(plays(&stage, 0, person->walk) && plays(&stage, 1, person->run));
-        const ThrongPresentTake take = take_in(&stage, 0);
+        const ThrongCurrentTake take = take_in(&stage, 0);
         CHECK(distance(take.root.position, point.position) < 0.0501f && take.pace > 0);
     }
     CHECK(fabsf(at(&stage, person, 0, "hips")[0] - point.position[0]) < 0.2f);

@@ -1,9 +1,8 @@
 //! What a stored database can do, and what it cannot, read from its features.
 
 use std::collections::BTreeSet;
-use std::f64::consts::TAU;
 use std::fmt::{self, Display};
-use throng_asset::math::{Quat, Vec3, degrees, quantile};
+use throng_asset::math::{Quat, Vec3, degrees, quantile, shorter_turn};
 use throng_asset::motion::size_of;
 use throng_asset::{Error, Result};
 use throng_formats::Rig;
@@ -14,11 +13,11 @@ use throng_kernels::search::{Features, Index};
 /// Under this speed a person stands, and may sway.
 const STANDING: f64 = 0.12;
 /// From this speed a person is plainly under way.
-const UNDER_WAY: f64 = 0.5;
+const PLAINLY_MOVING: f64 = 0.5;
 /// From this speed a walk is at an ordinary pace, and no longer that of a queue.
 const ORDINARY: f64 = 0.8;
-/// From this speed people run.
-const RUNNING: f64 = 2.2;
+/// From this speed nobody still walks.
+const PLAINLY_RUNNING: f64 = 2.2;
 /// The hips of a person who turns on the spot move at under this speed.
 const ON_THE_SPOT: f64 = 0.25;
 /// From this rate a person turns. The hips of a straight walk swing by less in a second.
@@ -89,7 +88,7 @@ impl CoveredFrame {
             let [at, turn_at] = [0, 6].map(|group| POSE_FEATURES + group + 2 * third);
             let step = Vec3::new(feature(at), 0.0, feature(at + 1)) - place;
             let turn = feature(turn_at).atan2(feature(turn_at + 1)) - yaw;
-            let turn = turn - TAU * (turn / TAU).round();
+            let turn = shorter_turn(turn);
             // Each third's step is seen from the way that the figure faces in the middle of it.
             travel += Quat::yaw(-(yaw + turn / 2.0 + f64::from(database.facing))) * step;
             let lasts = f64::from(FUTURE_SECONDS[third]) - seconds;
@@ -150,7 +149,8 @@ impl Coverage {
     /// The kinds of motion that people need and no entry has, in words.
     pub fn lacks(&self) -> Vec<&'static str> {
         let [standing, under_way, ordinary, running, on_the_spot] =
-            [STANDING, UNDER_WAY, ORDINARY, RUNNING, ON_THE_SPOT].map(|speed| speed * self.size);
+            [STANDING, PLAINLY_MOVING, ORDINARY, PLAINLY_RUNNING, ON_THE_SPOT]
+                .map(|speed| speed * self.size);
         let [ahead, back, left, right] = DIRECTIONS.map(|(_, direction)| direction);
         let goes = |direction: Vec3, speeds: std::ops::Range<f64>| {
             self.has(|frame| frame.goes(direction) && speeds.contains(&frame.speed()))

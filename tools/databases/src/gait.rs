@@ -64,7 +64,7 @@ pub(crate) fn is_walk(entry: &Entry, clip: &PlayedClip) -> bool {
         true => lap > STILL_SPEED * size * f64::from(entry.end),
         false => reach > LEAST_WALK * size,
     };
-    let hips = |frame: u32| clip.points(&clip.pose(entry.time(frame).into()))[2].y;
+    let hips = |frame: u32| clip.hips_height(&clip.pose(entry.time(frame).into()));
     let usual_hips = quantile((0..entry.frames()).step_by(RATE as usize / 3).map(hips), 0.5);
     travels
         && usual_hips.is_some_and(|hips| is_upright(clip.rig, hips))

@@ -62,6 +62,12 @@ impl<'a> PlayedClip<'a> {
         self.retargeter.as_ref().map_or(key, |retargeter| retargeter.root(key))
     }
 
+    /// How high the hips are in a pose.
+    pub fn hips_height(&self, pose: &[Transform]) -> f64 {
+        let [.., hips] = self.points(pose);
+        hips.y
+    }
+
     /// The model positions of the left ankle, the right ankle and the hips in a pose.
     pub fn points(&self, pose: &[Transform]) -> [Vec3; 3] {
         self.bones.map(|bone| place(&self.rig.skeleton, pose, Some(bone)).position())

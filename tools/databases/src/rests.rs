@@ -18,7 +18,7 @@ const LAST_FRAMES: u32 = RATE as u32;
 fn stands(entry: &Entry, clip: &PlayedClip) -> Vec<Range<u32>> {
     let frames = Vec::from_iter(0..if is_recorded(entry) { entry.frames() } else { 0 });
     let stays = |frame: &u32| is_still(entry, clip, *frame);
-    let hips = |frame: u32| clip.points(&clip.pose(entry.time(frame).into()))[2].y;
+    let hips = |frame: u32| clip.hips_height(&clip.pose(entry.time(frame).into()));
     let spans = frames.split(|frame| !stays(frame));
     let spans = spans.filter_map(|span| Some(*span.first()?..span.last()? + 1));
     spans.filter(|span| is_upright(clip.rig, hips(span.start.midpoint(span.end - 1)))).collect()

@@ -26,7 +26,7 @@ pub(crate) fn standing_pose(
     reflector: Option<&Reflector>,
 ) -> Result<Vec<Transform>> {
     let recorded = || entries.iter().filter(|(entry, _)| is_recorded(entry) && !entry.mirrored);
-    let hips_of = |pose: &Vec<Transform>| entries[0].1.points(pose)[2].y;
+    let hips_of = |pose: &Vec<Transform>| entries[0].1.hips_height(pose);
     let mut poses = poses_of(recorded(), is_still);
     poses.retain(|pose| is_upright(rig, hips_of(pose)));
     let stands = poses.len() >= FEWEST_STILL;

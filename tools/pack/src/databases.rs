@@ -6,6 +6,7 @@ use super::keys;
 use super::library::Library;
 use super::orders::Order;
 use super::paths::{self, fits, has_wildcard};
+use super::settings::span;
 use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -305,18 +306,6 @@ fn options(object: &Object, base: ExcerptOptions) -> ExcerptOptions {
         mirror: object.get("mirror").and_then(JsonNode::boolean).unwrap_or(base.mirror),
         copies: object.get("copies").map(copies),
     }
-}
-
-fn span(node: JsonNode) -> Option<[f64; 2]> {
-    let [from, to] = node.array(|end| match end.is_null() {
-        true => Some(None),
-        false => end.number_in(0.0..=f64::INFINITY).map(Some),
-    })?;
-    let (from, to) = (from.unwrap_or(0.0), to.unwrap_or(f64::INFINITY));
-    if to < from {
-        return node.refuse("it ends before it starts; write [FROM, TO] in seconds");
-    }
-    Some([from, to])
 }
 
 fn copies(list: JsonNode) -> Vec<[f32; 2]> {

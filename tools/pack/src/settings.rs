@@ -180,13 +180,21 @@ fn cut(node: JsonNode) -> Option<Cut> {
     if !node.is_list() {
         return node.choice(&[("none", Cut::Whole), ("lead", Cut::Lead), ("cycle", Cut::Cycle)]);
     }
-    let [from, to] =
-        node.array(|end| if end.is_null() { Some(None) } else { seconds(end).map(Some) })?;
-    let from = from.unwrap_or(0.0);
-    if to.is_some_and(|to| to < from) {
+    let [from, to] = span(node)?;
+    Some(Cut::Range(import::Trim { from, to: to.is_finite().then_some(to) }))
+}
+
+/// `[FROM, TO]` in seconds, where `null` is that end of the clip.
+pub(super) fn span(node: JsonNode) -> Option<[f64; 2]> {
+    let [from, to] = node.array(|end| match end.is_null() {
+        true => Some(None),
+        false => seconds(end).map(Some),
+    })?;
+    let (from, to) = (from.unwrap_or(0.0), to.unwrap_or(UNLIMITED));
+    if to < from {
         return node.refuse("it ends before it starts; write [FROM, TO] in seconds");
     }
-    Some(Cut::Range(import::Trim { from, to }))
+    Some([from, to])
 }
 
 fn difference(node: JsonNode) -> Option<Difference> {

@@ -3,6 +3,7 @@
 use super::text::excerpt;
 use super::{Agent, Sample};
 use std::collections::HashMap;
+use throng_asset::math::quantile;
 use throng_asset::{Error, Report, Result};
 
 /// Seconds within which the end of a step is the start of the next.
@@ -88,10 +89,7 @@ impl Gatherer {
                 samples.push(self.checked(row, Sample { elevation, ..end })?);
             }
         }
-        let mut heights: Vec<f64> = rows.iter().filter_map(|row| row.height).collect();
-        let middle = heights.len() / 2;
-        let height = (!heights.is_empty())
-            .then(|| *heights.select_nth_unstable_by(middle, f64::total_cmp).1);
+        let height = quantile(rows.iter().filter_map(|row| row.height), 0.5);
         Ok(Agent { id, label, height, samples })
     }
 

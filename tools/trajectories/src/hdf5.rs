@@ -39,8 +39,7 @@ pub(super) fn parse(
 
     let of_file = |name: &str| file.root_group().and_then(|root| root.attribute(name));
     let stated = dataset.attribute("fps").or_else(|_| of_file("fps")).ok();
-    let fps = options.fps_given(stated.as_ref().map(frame_rate).transpose()?)?;
-    let fps = fps.ok_or_else(|| Error::new("no frame rate in the file", "pass --fps"))?;
+    let fps = options.fps_required(stated.as_ref().map(frame_rate).transpose()?)?;
     let unit = options.unit_given(stated_unit(&dataset))?;
 
     let records = dataset.read_native_bytes().map_err(unreadable)?;

@@ -54,6 +54,11 @@ impl TrajectoryOptions {
         agreed(stated, self.fps, "--fps", |file, flag| (format!("{file} fps"), flag.to_string()))
     }
 
+    /// As [`Self::fps_given`], for a file that counts frames.
+    pub(crate) fn fps_required(&self, stated: Option<f64>) -> Result<f64> {
+        self.fps_given(stated)?.ok_or_else(|| Error::new("no frame rate in the file", "pass --fps"))
+    }
+
     /// The unit, from the file or else from the user.
     pub(super) fn unit_given(&self, stated: Option<f64>) -> Result<Option<f64>> {
         let name = units::unit_name;

@@ -129,8 +129,7 @@ fn read_tables(
             Error::new(format!("the frame rate is {}", excerpt(&text)), "make it a number above 0")
         })
     };
-    let fps = options.fps_given(metadata(database, "fps")?.map(rate).transpose()?)?;
-    let fps = fps.ok_or_else(|| Error::new("no frame rate in the file", "pass --fps"))?;
+    let fps = options.fps_required(metadata(database, "fps")?.map(rate).transpose()?)?;
     options.unit_given(Some(1.0))?;
     let has_z = columns(database, "trajectory_data")?.iter().any(|name| name == "pos_z");
     let column = if has_z { ZColumn::Other } else { ZColumn::Absent };

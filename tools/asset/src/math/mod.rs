@@ -22,6 +22,8 @@ pub use vector::{
     UP, across, degrees, direction, flat, is_along_axis, narrow, reflect, widen, within,
 };
 
+use std::f64::consts::TAU;
+
 /// The item with the highest score; the first of equals.
 pub fn best<T>(items: impl IntoIterator<Item = T>, score: impl Fn(&T) -> f64) -> Option<T> {
     let scored =
@@ -34,4 +36,21 @@ pub fn quantile(values: impl Iterator<Item = f64>, share: f64) -> Option<f64> {
     let mut values: Vec<f64> = values.collect();
     values.sort_by(f64::total_cmp);
     values.get((values.len() as f64 * share) as usize).copied()
+}
+
+/// The middle value, or the mean of the two in the middle.
+pub fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
+    let mut values = Vec::from_iter(values);
+    values.sort_by(f64::total_cmp);
+    Some(values[values.len().checked_sub(1)? / 2].midpoint(values[values.len() / 2]))
+}
+
+/// Goes from 0 to 1 as `share` does, but starts and ends at rest.
+pub fn smoothstep(share: f64) -> f64 {
+    share * share * (3.0 - 2.0 * share)
+}
+
+/// The same turn by the shorter way round, in radians.
+pub fn shorter_turn(turn: f64) -> f64 {
+    turn - TAU * (turn / TAU).round()
 }

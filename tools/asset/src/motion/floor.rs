@@ -2,10 +2,10 @@
 
 use super::landmarks::Landmarks;
 use super::lower_body::lower_body;
-use super::trace::{Trace, TraceSpace, around, ground_median, median};
+use super::trace::{Trace, TraceSpace, around, ground_median};
 use super::whole_body::move_figure;
 use crate::Clip;
-use crate::math::{Quat, UP, Vec3, flat, quantile};
+use crate::math::{Quat, UP, Vec3, flat, median, quantile};
 use std::collections::HashMap;
 use throng_formats::Rig;
 

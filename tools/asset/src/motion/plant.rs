@@ -10,7 +10,7 @@ use super::seam::is_closed;
 use super::stance::{StanceTimeline, Stances};
 use super::trace::{around, runs};
 use super::trim::subdivided;
-use crate::math::{Quat, Vec3, flat, model_pose, put};
+use crate::math::{Quat, Vec3, flat, model_pose, put, smoothstep};
 use crate::{Clip, Error, Result, RootKey};
 use throng_formats::Rig;
 
@@ -340,7 +340,7 @@ fn cancel_slips(down: &[bool], slip: impl Fn(usize) -> Vec3) -> Vec<Vec3> {
             let along = step as f64 / swing.len() as f64;
             // A smoothstep starts and ends at rest, so the foot does not jerk as it leaves or
             // lands.
-            offsets[swing.start + step] = from + (to - from) * along * along * (3.0 - 2.0 * along);
+            offsets[swing.start + step] = from + (to - from) * smoothstep(along);
         }
     }
     offsets

@@ -2,7 +2,7 @@
 
 use super::landmarks::size_of;
 use crate::math::{
-    Quat, Transform, Vec3, flat, into_frame, model_pose, place, rest_pose, widen_pose,
+    Quat, Transform, Vec3, flat, into_frame, model_pose, place, rest_pose, shorter_turn, widen_pose,
 };
 use crate::{Clip, RootKey};
 use std::borrow::Cow;
@@ -206,7 +206,7 @@ fn ground_paths(rig: &Rig, clip: &Clip, bones: &[usize]) -> Vec<Vec<RootKey>> {
             let placed = place(skeleton, pose, Some(bone));
             let turn = (placed.rotation * undo).heading() - yaw;
             // Taking the shorter way from the last frame keeps the yaw from wrapping round.
-            yaw += turn - TAU * (turn / TAU).round();
+            yaw += shorter_turn(turn);
             RootKey::new(placed.position(), yaw)
         };
         clip.poses.iter().map(key).collect()

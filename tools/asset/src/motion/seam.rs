@@ -3,7 +3,7 @@
 use super::landmarks::size_of;
 use super::root::{RootMode, Travel, move_in_pose};
 use crate::Clip;
-use crate::math::{Quat, Transform, model_pose, rest_pose};
+use crate::math::{Quat, Transform, model_pose, rest_pose, smoothstep};
 use throng_formats::Rig;
 
 /// The widest seam of a usual adult that still makes a clip a cycle, in metres.
@@ -73,7 +73,7 @@ pub fn close_seam(rig: &Rig, clip: &mut Clip, seconds: Option<f64>) {
         seconds.map_or(along, |seconds| {
             // This runs from 0 to 1 over the last `seconds`, and a smoothstep then eases both ends.
             let along = (1.0 - (1.0 - along) * duration / seconds.min(duration)).max(0.0);
-            along * along * (3.0 - 2.0 * along)
+            smoothstep(along)
         })
     };
     let ends: Vec<_> = clip.poses[0].iter().copied().zip(clip.poses[last].clone()).collect();

@@ -5,9 +5,8 @@ use super::probe::probe;
 use super::root::{restore_root, root_at};
 use super::stance::Stances;
 use super::whole_body::move_figure;
-use crate::math::{Quat, Transform, Vec3, flat, place};
+use crate::math::{Quat, Transform, Vec3, flat, place, shorter_turn};
 use crate::{Clip, RootKey};
-use std::f64::consts::TAU;
 use throng_formats::Rig;
 
 /// The seconds over which a quadratic is fitted to the path. That is about a stride, so the root
@@ -70,7 +69,7 @@ impl<'a> HipLine<'a> {
             let across = flat(at(self.joints[0]) - at(self.joints[1]));
             // Adding zero turns −0 into 0, for which `atan2` would give a half turn.
             let turn = self.left.cross(across).y.atan2(self.left.dot(across) + 0.0) - yaw;
-            yaw += turn - TAU * (turn / TAU).round();
+            yaw += shorter_turn(turn);
             RootKey::new(at(self.landmarks.hips), yaw)
         };
         clip.poses.iter().map(key).collect()

@@ -2,9 +2,8 @@
 
 use super::leg::LegChain;
 use super::stance::Stances;
-use super::trace::median;
 use crate::Clip;
-use crate::math::place;
+use crate::math::{median, place};
 use std::ops::RangeInclusive;
 use throng_formats::{ClipKind, Rig};
 

@@ -3,7 +3,7 @@
 use super::landmarks::Landmarks;
 use super::root::root_at;
 use crate::Clip;
-use crate::math::{Vec3, model_pose};
+use crate::math::{Vec3, median, model_pose};
 use throng_formats::{MAX_FRAMES, Rig};
 
 /// Samples a second. At 30, a sprint's foot is down for only three steps.
@@ -61,12 +61,6 @@ impl Trace {
 
 pub(super) fn lowest_height(path: &[Vec3]) -> f64 {
     path.iter().map(|position| position.y).fold(f64::INFINITY, f64::min)
-}
-
-pub(super) fn median(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let mut values = Vec::from_iter(values);
-    values.sort_by(f64::total_cmp);
-    Some((values[values.len().checked_sub(1)? / 2] + values[values.len() / 2]) / 2.0)
 }
 
 /// The median on each ground axis.

@@ -70,7 +70,7 @@ pub fn app(draws: bool, more: impl FnOnce(&mut App)) -> App {
         .disable::<LogPlugin>()
         .disable::<PipelinedRenderingPlugin>();
     let mut app = App::new();
-    app.add_plugins((plugins, ThrongPlugin));
+    app.add_plugins((plugins, ThrongPlugin::default()));
     app.insert_resource(TimeUpdateStrategy::ManualDuration(Duration::from_secs_f32(STEP)));
     // Bevy's own scenes are spawned by reflection.
     app.world().resource::<AppTypeRegistry>().write().register_derived_types();

@@ -86,7 +86,7 @@ pub struct Layout<'a> {
     /// Never read. It fills the struct up, so that a later field changes its size.
     pub reserved: [MaybeUninit<u8>; 6],
     /// Whether the buffer holds only the rows that a frame writes, one after another, in the order
-    /// of `throng_crowd_written_rows`. It then needs room for `throng_crowd_due_count` rows.
+    /// of `throng_crowd_packed_rows`. It then needs room for `throng_crowd_due_count` rows.
     pub packed: bool,
     /// For a placement that is not packed: whether it is written in every frame, for every
     /// character that is not culled, however seldom that is posed.

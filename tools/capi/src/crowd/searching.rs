@@ -8,6 +8,7 @@ use crate::arguments::{
 };
 use crate::program::add;
 use crate::status::{Result, Status, guard};
+use std::mem::MaybeUninit;
 use throng::{Archive, Clip, Database, Motion, MotionSearch, ProgramBuilder};
 
 /// Which entries of a database a character may play, from `throng_database_tags`. With 0, any.
@@ -31,8 +32,10 @@ pub struct Intent {
     pub points: [[f32; 3]; 3],
     /// The yaw that it wants to face, which overrules its waypoints'.
     pub heading: f32,
-    /// Whether it has a `heading`: 0 if not.
-    pub has_heading: u32,
+    /// Whether it has a `heading`.
+    pub has_heading: bool,
+    /// Never read.
+    pub reserved: [MaybeUninit<u8>; 3],
 }
 
 impl Intent {
@@ -45,13 +48,13 @@ impl Intent {
 }
 
 impl From<Intent> for throng::Intent {
-    fn from(Intent { kind, points, heading, has_heading }: Intent) -> Self {
+    fn from(Intent { kind, points, heading, has_heading, .. }: Intent) -> Self {
         let intent = match kind {
             INTENT_VELOCITY => Self::velocity(points[0]),
             INTENT_PATH => Self::path(points),
             _ => Self::default(),
         };
-        if has_heading != 0 { intent.heading(heading) } else { intent }
+        if has_heading { intent.heading(heading) } else { intent }
     }
 }
 
@@ -68,7 +71,7 @@ impl From<TagBits> for throng::Tags {
 
 /// What a character of a motion search plays, or is fading into.
 #[repr(C)]
-pub struct PresentTake {
+pub struct CurrentTake {
     /// Set by `THRONG_INIT`.
     pub size: usize,
     /// The clip. It is the crowd's: do not free it, or use it once the crowd is rebound or freed.
@@ -84,13 +87,15 @@ pub struct PresentTake {
     pub since_jump: f32,
     /// Where the takes have carried the body, within the leash of the character's placement.
     pub root: Placement,
-    /// 1 if the clip plays with its sides swapped, else 0.
-    pub mirrored: u32,
+    /// Whether the clip plays with its sides swapped.
+    pub is_mirrored: bool,
+    /// Never read. It fills the struct up, so that a later field changes its size.
+    pub reserved: [MaybeUninit<u8>; 3],
 }
 
 // SAFETY: it starts with its size, and holds only numbers and a raw pointer.
-unsafe impl Growing for PresentTake {}
-ends_with!(PresentTake, mirrored);
+unsafe impl Growing for CurrentTake {}
+ends_with!(CurrentTake, reserved);
 
 /// Gives the name of one of an archive's motion databases, of which `throng_archive_info` has the count.
 #[unsafe(no_mangle)]
@@ -259,14 +264,14 @@ pub extern "C" fn throng_crowd_tags(
 
 /// Describes what a character plays. It has chosen that once it has been through a frame.
 #[unsafe(no_mangle)]
-pub unsafe extern "C" fn throng_crowd_present_take(
+pub unsafe extern "C" fn throng_crowd_current_take(
     crowd: Option<&Crowd>,
     character: Character,
-    take: *mut PresentTake,
+    take: *mut CurrentTake,
 ) -> Status {
     guard(|| {
-        let own = idle(crowd)?.present_take(throng::Character::from_bits(character))?;
-        let found = PresentTake {
+        let own = idle(crowd)?.current_take(throng::Character::from_bits(character))?;
+        let found = CurrentTake {
             size: 0,
             clip: own.clip(),
             time: own.time(),
@@ -274,7 +279,8 @@ pub unsafe extern "C" fn throng_crowd_present_take(
             stride: own.stride(),
             since_jump: own.since_jump(),
             root: own.root().into(),
-            mirrored: own.is_mirrored().into(),
+            is_mirrored: own.is_mirrored(),
+            reserved: [MaybeUninit::zeroed(); 3],
         };
         // SAFETY: the crate's contract.
         unsafe { write(take, found) }

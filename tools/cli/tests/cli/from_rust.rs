@@ -22,7 +22,7 @@ fn an_import_takes_each_of_the_commands_options() {
     let (person, tall) = (&fixture("person.bvh"), &fixture("tall.bvh"));
     let import = || Import::new(person);
     assert_same(import().bake(), &["import", person]);
-    assert_same(import().clips_from(tall).bake(), &["import", person, tall]);
+    assert_same(import().source(tall).bake(), &["import", person, tall]);
     assert_same(import().unit(0.0254).bake(), &["import", person, "--unit", "0.0254"]);
     assert_same(import().up(Up::Z).bake(), &["import", person, "--up", "z"]);
     assert_same(import().trim(0.25..0.75).bake(), &["import", person, "--trim", "0.25..0.75"]);

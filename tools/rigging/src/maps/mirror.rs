@@ -81,7 +81,7 @@ impl Reflector {
 
     /// The mirror image of a root key, or of a step of root motion.
     pub fn root(&self, key: RootKey) -> RootKey {
-        let place = reflect(Vec3::new(key.x, 0.0, key.z), self.axis);
+        let place = reflect(key.position(), self.axis);
         RootKey { x: place.x, z: place.z, yaw: if self.axis == 1 { key.yaw } else { -key.yaw } }
     }
 

@@ -93,7 +93,7 @@ impl<'a> Retargeter<'a> {
 
     /// The target's root key, or step of root motion, for one of the source.
     pub fn root(&self, key: RootKey) -> RootKey {
-        let moved = self.scaled(self.yaw * Vec3::new(key.x, 0.0, key.z));
+        let moved = self.scaled(self.yaw * key.position());
         RootKey { x: moved.x, z: moved.z, yaw: key.yaw }
     }
 

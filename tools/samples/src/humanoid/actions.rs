@@ -8,7 +8,7 @@ use super::standing::idle_start;
 use std::f64::consts::TAU;
 use std::sync::LazyLock;
 use throng_asset::Clip;
-use throng_asset::math::{Vec3, model_pose, rest_pose};
+use throng_asset::math::{Vec3, model_pose, rest_pose, smoothstep};
 use throng_formats::{ClipKind, Skeleton};
 
 /// 1.2 s. The knees bend fast, and at half this rate the feet would slip between frames.
@@ -69,7 +69,7 @@ const REACH_ROUNDS: usize = 4;
 /// Rises from 0 at `start` to 1 at `end`, at rest at both.
 fn ramp(share: f64, start: f64, end: f64) -> f64 {
     let along = ((share - start) / (end - start)).clamp(0.0, 1.0);
-    along * along * (3.0 - 2.0 * along)
+    smoothstep(along)
 }
 
 fn mix([from, to]: [f64; 2], share: f64) -> f64 {

@@ -7,6 +7,7 @@ use super::recipe::{Arm, FootPose, PoseRecipe, foot_turn, looping_clip, turn};
 use super::skeleton::{ANKLE_HEIGHT, BALL, SIDES};
 use std::f64::consts::{PI, TAU};
 use std::ops::{Add, Mul};
+use throng_asset::math::smoothstep;
 use throng_asset::{Clip, RootKey, math::Vec3, motion::FOOT_DOWN};
 use throng_formats::{ClipKind, Cue};
 
@@ -155,6 +156,6 @@ impl GaitRecipe {
 
 /// The cubic that leaves `from` at the rate `launch` and comes to rest at `to`.
 fn ease<T: Add<Output = T> + Mul<f64, Output = T>>(from: T, launch: T, to: T, share: f64) -> T {
-    let arrived = share * share * (3.0 - 2.0 * share);
+    let arrived = smoothstep(share);
     from * (1.0 - arrived) + launch * (share * (1.0 - share).powi(2)) + to * arrived
 }

@@ -22,9 +22,7 @@ pub(super) struct TrailMark {
 
 /// The median; there must be a value.
 pub(super) fn median(values: impl Iterator<Item = f64>) -> f64 {
-    let mut values = Vec::from_iter(values);
-    values.sort_unstable_by(f64::total_cmp);
-    values[(values.len() - 1) / 2].midpoint(values[values.len() / 2])
+    throng_asset::math::median(values).expect("there is a value")
 }
 
 /// The marks of a path that has a sample. There are at least two, which may be the same.

@@ -27,7 +27,7 @@ pub(crate) use setup::{Count, Look, RecordingSetup};
 use spill::Spill;
 use std::io::{self, Write};
 use std::path::Path;
-use throng_asset::output::write_atomically;
+use throng_asset::output::{folder_of, write_atomically};
 use throng_asset::{Error, Report, Result};
 
 /// What an output file is.
@@ -149,8 +149,7 @@ impl RecordingSetup {
             glb::check_span(self).map_err(|error| error.in_file(path))?;
         }
         // The system's temporary folder may be memory.
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty());
-        let folder = folder.unwrap_or(Path::new("."));
+        let folder = folder_of(path);
         write_atomically(path, |out| {
             let writer = match format {
                 OutputFormat::Page => FormatWriter::Page(page::PageWriter::new(self)?),

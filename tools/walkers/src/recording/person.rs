@@ -60,8 +60,8 @@ pub(crate) struct NewTake {
     pub manner: String,
 }
 
-impl From<throng::PresentTake<'_>> for NewTake {
-    fn from(take: throng::PresentTake) -> Self {
+impl From<throng::CurrentTake<'_>> for NewTake {
+    fn from(take: throng::CurrentTake) -> Self {
         let mirrored = take.is_mirrored().then(|| "mirrored".to_owned());
         let factors = [("pace", take.pace()), ("stride", take.stride())].into_iter();
         let changed = factors.filter(|&(_, factor)| factor != 1.0);

@@ -6,7 +6,7 @@ use crate::import::resample::time_noise;
 use crate::import::scene::Keyed;
 use std::sync::Arc;
 use throng_asset::Result;
-use throng_asset::math::{Quat, Vec3};
+use throng_asset::math::{Quat, Vec3, smoothstep};
 
 #[derive(Clone)]
 pub(crate) struct Curve {
@@ -118,7 +118,7 @@ impl Curve {
         // This is glTF's Hermite spline, as a smoothstep between the keys plus what the tangents
         // add.
         let bulge = share * left * (left * leaving - share * arriving);
-        from + rise * share * share * (3.0 - 2.0 * share) + self.gap(key) * bulge
+        from + rise * smoothstep(share) + self.gap(key) * bulge
     }
 
     pub fn vector(&self, time: f64) -> Vec3 {

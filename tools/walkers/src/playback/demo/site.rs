@@ -2,7 +2,7 @@
 
 use crate::ground::Footing;
 use std::f64::consts::FRAC_1_SQRT_2;
-use throng_asset::math::Vec3;
+use throng_asset::math::{Vec3, smoothstep};
 use throng_viewer::{FaceKind, Floors};
 use ultraviolet::DVec2;
 
@@ -39,7 +39,7 @@ pub(super) fn hills(x: f64, z: f64) -> f64 {
     let share = ((outside.max_by_component(DVec2::zero()).mag() - APRON) / EASING).clamp(0.0, 1.0);
     let rolling =
         0.26 * (0.42 * x + 0.6).sin() * (0.36 * z).cos() + 0.05 * (0.8 * x - 0.9 * z).sin();
-    rolling * share * share * (3.0 - 2.0 * share)
+    rolling * smoothstep(share)
 }
 
 /// How many risers have been climbed at a place, counted smoothly.

@@ -183,7 +183,7 @@ impl<'a> Batch<'a> {
     /// Keeps an agent's pose if it is of a wanted frame, and lets it leave at the end of its stretch.
     fn collect(&mut self, journey: &mut Journey<'a, '_>) -> throng::Result<()> {
         let Some((character, tick)) = journey.present else { return Ok(()) };
-        let take = self.cast.searches().then(|| self.crowd.present_take(character)).transpose()?;
+        let take = self.cast.searches().then(|| self.crowd.current_take(character)).transpose()?;
         journey.is_take_known &= take.is_some_and(|take| take.since_jump() > 0.0);
         if let Some(frame) = self.clock.frame(tick) {
             let (row, heading) =

@@ -247,7 +247,7 @@ impl Cast {
             return Ok(heading);
         }
         // The body faces as its takes have turned it, within the leash of its placement.
-        let faced = heading + crowd.present_take(character)?.root().yaw()
+        let faced = heading + crowd.current_take(character)?.root().yaw()
             - crowd.placement(character)?.yaw();
         Ok(faced.sin().atan2(faced.cos()))
     }

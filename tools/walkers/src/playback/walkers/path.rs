@@ -4,7 +4,7 @@ use super::clock::TickClock;
 use super::facing::steadied;
 use crate::ground::{PathGround, Vicinity};
 use std::ops::Range;
-use throng_asset::math::{Vec3, flat};
+use throng_asset::math::{Vec3, flat, quantile};
 use throng_trajectories::Sample;
 use ultraviolet::DVec2;
 
@@ -198,9 +198,5 @@ impl<'a> Stretch<'a> {
 
 /// The median of the seconds between samples.
 fn usual_step(samples: &[Sample]) -> f64 {
-    let mut steps = Vec::from_iter(samples.windows(2).map(|pair| pair[1].time - pair[0].time));
-    match steps.len() {
-        0 => 0.0,
-        count => *steps.select_nth_unstable_by(count / 2, f64::total_cmp).1,
-    }
+    quantile(samples.windows(2).map(|pair| pair[1].time - pair[0].time), 0.5).unwrap_or(0.0)
 }

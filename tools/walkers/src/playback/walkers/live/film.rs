@@ -12,10 +12,10 @@ use super::step::{Whereabouts, ticks_in};
 use crate::playback::runtime::{abandon, matrices, world_bones};
 use crate::recording::{Count, Moment, PersonTrack, Recorder, RecordingSetup, Table};
 use std::collections::BTreeMap;
-use std::f64::consts::{PI, TAU};
 use std::io;
 use std::ops::Range;
 use std::path::Path;
+use throng_asset::math::shorter_turn;
 use throng_asset::{Error, Report, Result};
 use throng_formats::Affine;
 use throng_viewer::{Page, Panel};
@@ -210,7 +210,7 @@ impl Replayed<'_, '_> {
         for (own, before) in mixed.as_flattened_mut().as_flattened_mut().iter_mut().zip(before) {
             *own += (before - *own) * share as f32;
         }
-        let turn = (self.heading - heading + PI).rem_euclid(TAU) - PI;
+        let turn = shorter_turn(self.heading - heading);
         (mixed, heading + turn * share)
     }
 }
