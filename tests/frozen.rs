@@ -173,18 +173,6 @@ fn assert_databases_as_frozen(archive: &Archive, metres: f32) {
 fn motion_databases_and_helper_bones_open_whole() {
     let archive = Archive::read(fixture("../databases/people.throng")).unwrap();
     archive.verify().unwrap();
-    if std::env::var("FREEZE").is_ok() {
-        std::fs::write(
-            fixture("../databases/poses.json"),
-            serde_json::to_string(&show_helped(
-                &archive,
-                &Archive::read(fixture("../databases/actor.throng")).unwrap(),
-            ))
-            .unwrap()
-                + "\n",
-        )
-        .unwrap();
-    }
     assert_databases_as_frozen(&archive, 2e-5);
 }
 
