@@ -190,13 +190,11 @@ fn stages_keep_their_order_whatever_the_host_asks_for() {
 
 #[test]
 fn counting_the_jobs_of_a_later_stage_runs_none() {
-    let everything = Everything::new();
+    let (everything, numbers) = (Everything::new(), Vec::from_iter(0..40));
     let state_after = |ask: fn(&mut throng::Frame)| {
-        let mut scene = everything.scene(everything.builder(40), &Vec::from_iter(0..40));
+        let mut scene = everything.scene(everything.builder(40), &numbers);
         ask(&mut scene.crowd.frame(0.05, [Buffer::new(&mut scene.out)]).unwrap());
-        let mut state = Vec::new();
-        scene.crowd.save(&mut state);
-        state
+        outcome(&scene, &numbers)
     };
     let untouched = state_after(|_| ());
     assert!(state_after(|frame| assert!(frame.jobs(Stage::Finish).len() > 0)) == untouched);
