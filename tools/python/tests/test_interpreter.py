@@ -19,6 +19,14 @@ import throng
 on_unix = pytest.mark.skipif(os.name != "posix", reason="it needs signals and fork")
 
 
+@pytest.fixture(autouse=True)
+def with_ctrl_c():
+    """A shell has its background jobs, and all that they start, ignore that signal."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 @pytest.fixture
 def marathon():
     """A file that takes minutes to animate: 256 people who walk for a day."""
