@@ -1,4 +1,4 @@
-//! The names of bones, clips and files, and the words in them.
+//! The names of bones, clips and files, the words in them, and nouns that are counted.
 
 use std::ops::Range;
 
@@ -31,4 +31,9 @@ pub fn words(name: &str) -> Vec<String> {
 /// A file's name without its folder and extension.
 pub fn stem(path: &std::path::Path) -> String {
     path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+}
+
+/// A number with its noun: `1 entry`, `2 entries`.
+pub fn counted(count: usize, one: &str, many: &str) -> String {
+    format!("{count} {}", if count == 1 { one } else { many })
 }

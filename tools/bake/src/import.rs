@@ -6,7 +6,8 @@ use crate::messages::Messages;
 use crate::source::Source;
 use std::ops::{Bound, RangeBounds};
 use throng_asset::Codec;
-use throng_files::import::{ImportOptions, Imported, Trim, Up};
+use throng_asset::math::Up;
+use throng_files::import::{ImportOptions, Imported, Trim};
 
 /// Makes an archive from glTF, GLB, VRM, FBX and BVH files, or from [`Arrays`](crate::Arrays).
 ///

@@ -62,8 +62,9 @@ pub use retarget::Retarget;
 pub use source::Source;
 #[doc(inline)]
 pub use throng_asset::Codec;
+pub use throng_asset::math::Up;
 #[doc(inline)]
-pub use throng_files::import::{Arrays, Track, Up};
+pub use throng_files::import::{Arrays, Track};
 
 // The examples and the manual of the first release use these, so what they use of them stays.
 #[doc(hidden)]

@@ -3,10 +3,10 @@
 use crate::detail::{Viewpoint, interval};
 use crate::drawing::PoseUpload;
 use crate::group::{Running, Throng};
-use crate::person::{ClipEvent, Heading, InCrowd, Parameters, Person};
+use crate::person::{ClipEvent, Heading, InCrowd, Parameters, Person, whereabouts};
 use bevy::prelude::*;
 use bevy::tasks::ComputeTaskPool;
-use throng::{Buffer, Ground, Placement, Stage, Waypoint};
+use throng::{Buffer, Ground, Placement, Stage};
 
 /// A move of over this many metres, and faster than anyone sprints, is a teleport.
 const LONGEST_STEP: f32 = 2.0;
@@ -63,10 +63,7 @@ pub fn gather(
                 .log("a person's Transform or Heading is not finite, so they stay where they were");
             continue;
         }
-        let placement =
-            Placement { position: place.translation.into(), rotation: place.rotation.into() };
-        let waypoint = Waypoint::at(placement.position);
-        let waypoint = heading.map_or(waypoint, |&Heading(yaw)| waypoint.heading(yaw));
+        let (placement, waypoint) = whereabouts(place, heading);
         if place.translation.distance_squared(rows.placements[row].position.into())
             > longest * longest
         {

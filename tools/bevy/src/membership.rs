@@ -2,13 +2,13 @@
 
 use crate::drawing::{Part, PersonMaterial, PoseUpload};
 use crate::group::{Running, Throng};
-use crate::person::{Heading, InCrowd, Person};
+use crate::person::{Heading, InCrowd, Person, whereabouts};
 use bevy::camera::primitives::Aabb;
 use bevy::camera::visibility::{NoAutoAabb, RenderLayers};
 use bevy::light::{NotShadowCaster, NotShadowReceiver};
 use bevy::mesh::MeshTag;
 use bevy::prelude::*;
-use throng::{Character, Placement, Waypoint};
+use throng::Character;
 
 /// Multiples of the golden ratio spread more evenly over a cycle than random phases do.
 const GOLDEN: f64 = 0.618_033_988_749_895;
@@ -67,12 +67,10 @@ fn start(
     heading: Option<&Heading>,
 ) -> throng::Result<usize> {
     let Running { crowd, rows, .. } = running;
-    let placement =
-        Placement { position: place.translation.into(), rotation: place.rotation.into() };
+    let (placement, waypoint) = whereabouts(place, heading);
     crowd.teleport(character, placement)?;
-    let (row, waypoint) = (crowd.row(character)?, Waypoint::at(placement.position));
+    let row = crowd.row(character)?;
     if running.walks {
-        let waypoint = heading.map_or(waypoint, |&Heading(yaw)| waypoint.heading(yaw));
         crowd.start_walking(character, waypoint, [0.0; 3], entity.to_bits())?;
     } else {
         // It fails only for a program without a graph, which has no phase.

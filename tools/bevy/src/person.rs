@@ -2,7 +2,7 @@
 
 use bevy::prelude::*;
 use std::borrow::Cow;
-use throng::Character;
+use throng::{Character, Placement, Waypoint};
 
 /// Someone in a [`Throng`](crate::Throng).
 ///
@@ -58,6 +58,16 @@ impl InCrowd {
 /// Has a walker face this way, in radians from +Z towards +X, and not where they go.
 #[derive(Component, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Heading(pub f32);
+
+/// Where a person's components say that they are, in the two forms that a crowd takes.
+pub(crate) fn whereabouts(place: &Transform, heading: Option<&Heading>) -> (Placement, Waypoint) {
+    let position = place.translation.into();
+    let waypoint = Waypoint::at(position);
+    (
+        Placement { position, rotation: place.rotation.into() },
+        heading.map_or(waypoint, |&Heading(yaw)| waypoint.heading(yaw)),
+    )
+}
 
 /// A person's values for the parameters of the throng's graph or program.
 #[derive(Component, Clone, Debug, Default)]

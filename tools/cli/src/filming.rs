@@ -4,6 +4,7 @@ use crate::console::Console;
 use std::io::{self, Write};
 use std::path::Path;
 use throng_asset::Report;
+use throng_asset::words::counted;
 use throng_walkers::playback::walkers::Summary;
 use throng_walkers::recording::OutputFormat;
 
@@ -44,10 +45,6 @@ pub fn describe(out: &mut dyn Write, path: &Path, summary: &Summary) -> io::Resu
     if summary.people == 0 {
         return writeln!(out, "{path}: nobody");
     }
-    let people = people(summary.people);
+    let people = counted(summary.people, "person", "people");
     writeln!(out, "{path}: {people}, from {start:.2} s to {end:.2} s at {rate} frames a second")
-}
-
-pub fn people(count: usize) -> String {
-    if count == 1 { "1 person".to_owned() } else { format!("{count} people") }
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 use throng_asset::math::{Quat, Vec3, degrees, quantile, shorter_turn};
 use throng_asset::motion::size_of;
+use throng_asset::words::counted;
 use throng_asset::{Error, Result};
 use throng_formats::Rig;
 use throng_formats::database::{Database, FUTURE_SECONDS, POSE_FEATURES, RATE};
@@ -221,8 +222,4 @@ impl Display for Coverage {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "database {:?}: {}", self.name, self.lines().join("\n  "))
     }
-}
-
-fn counted(count: usize, one: &str, many: &str) -> String {
-    format!("{count} {}", if count == 1 { one } else { many })
 }

@@ -1,7 +1,7 @@
 //! The keys and words of a pack. A test holds the schema to them.
 
+use throng_asset::math::Up;
 use throng_asset::motion::RootMode;
-use throng_files::import::Up;
 use throng_formats::{Additive, ClipKind, ProfileMode};
 
 pub(super) const PACK: &[&str] = &[

@@ -4,9 +4,10 @@ use rayon::prelude::*;
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use throng_asset::math::Up;
 use throng_asset::report::in_parallel;
 use throng_asset::{Asset, Error, Report, Result};
-use throng_files::import::{self, SourceFile, Up};
+use throng_files::import::{self, SourceFile};
 use throng_formats::Archive;
 use xxhash_rust::xxh3::{Xxh3, xxh3_128};
 

@@ -8,8 +8,8 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 use throng_asset::Result;
+use throng_asset::math::Up;
 use throng_cli::{CastFlags, Destination, anchored, panel_walls, parse_flags, walkers_page};
-use throng_files::import::Up;
 use throng_viewer::Panel;
 use throng_walkers::playback::walkers::{LiveSettings, LiveWalkers, Whereabouts};
 

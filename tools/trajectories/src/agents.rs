@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Display};
 use std::ops::RangeInclusive;
-use throng_files::import::Up;
+use throng_asset::math::Up;
 
 /// A line of two or more ground points (x, y) in metres. A ring ends on its first point.
 pub type Wall = Vec<[f64; 2]>;

@@ -3,6 +3,7 @@
 //! Both have a compound dataset `trajectory` with an attribute `fps`, and their walls as WKT in the
 //! file's attribute `wkt_geometry`.
 
+use super::container;
 use super::gather::{Gatherer, InputRow, RowId};
 use super::limits::Allowance;
 use super::text::listed;
@@ -11,8 +12,8 @@ use super::vertical::{self, ZColumn, ZMeaning};
 use super::{Sample, Trajectories, TrajectoryFormat, TrajectoryOptions, Wall, pace, parse_walls};
 use hdf5_reader::error::Error as Hdf5Error;
 use hdf5_reader::{Attribute, CompoundField, Dataset, Datatype, Hdf5File, OpenOptions};
+use throng_asset::math::Up;
 use throng_asset::{Error, Report, Result};
-use throng_files::import::Up;
 
 pub(super) const MAGIC: &[u8] = b"\x89HDF\r\n\x1a\n";
 
@@ -49,23 +50,11 @@ pub(super) fn parse(
         let (id, start) = read.map_err(|error| error.within(format_args!("row {place}")))?;
         gatherer.add(RowId::Number(id), InputRow { place, start, end: None, height: None });
     }
-    let mut agents = gatherer.finish(report)?;
+    let agents = gatherer.finish(report)?;
     report.note(&fields.account(unit));
     pace::check(&agents, options, unit.is_none(), "--unit and --fps", report)?;
-    let has_elevations = vertical::settle(&mut agents, column, options.z, Up::Z, report);
-    let walls = walls(&file, report).unwrap_or_else(|error| {
-        report.warn(&format!("the geometry is left out: {}", error.problem));
-        Vec::new()
-    });
-    Ok(Trajectories {
-        format,
-        fps: Some(fps),
-        up: Up::Z,
-        agents,
-        has_elevations,
-        has_unused_frames: false,
-        walls,
-    })
+    let walls = || walls(&file, report);
+    Ok(container::trajectories(format, fps, agents, column, options, walls, report))
 }
 
 fn unreadable(cause: Hdf5Error) -> Error {
@@ -107,7 +96,7 @@ fn stated_unit(dataset: &Dataset) -> Option<f64> {
 
 fn walls(file: &Hdf5File, report: &dyn Report) -> Result<Vec<Wall>> {
     if file.dataset("frame_geometry").is_ok() {
-        report.warn("the geometry changes during the run; the walls are those of its first frame");
+        report.warn(container::CHANGING_GEOMETRY);
     }
     match file.root_group().and_then(|root| root.attribute("wkt_geometry")) {
         Err(Hdf5Error::AttributeNotFound(_)) => Ok(Vec::new()),

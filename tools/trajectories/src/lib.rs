@@ -9,6 +9,7 @@
 #![deny(unsafe_code)]
 
 mod agents;
+mod container;
 mod gather;
 mod hdf5;
 mod limits;

@@ -1,8 +1,8 @@
 //! What a user says about a file, and how that is held against the file's own word.
 
 use super::{TrajectoryFormat, ZMeaning, units};
+use throng_asset::math::Up;
 use throng_asset::{Error, Result};
-use throng_files::import::Up;
 
 /// The share by which a flag may differ from the file and still agree, as 29.97 does with
 /// 30000/1001.

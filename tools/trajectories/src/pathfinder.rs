@@ -7,8 +7,8 @@ use super::vertical::{self, ZColumn, ZMeaning};
 use super::{Sample, Trajectories, TrajectoryFormat, TrajectoryOptions, pace};
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
+use throng_asset::math::Up;
 use throng_asset::{Error, Report, Result};
-use throng_files::import::Up;
 
 #[derive(Deserialize)]
 #[serde(expecting = "an occupant's state")]

@@ -1,5 +1,6 @@
 //! Reads JuPedSim's SQLite databases, versions 1 to 3.
 
+use super::container;
 use super::gather::{Gatherer, InputRow, RowId};
 use super::limits::Allowance;
 use super::text::excerpt;
@@ -9,9 +10,9 @@ use rusqlite::types::ValueRef;
 use rusqlite::{Connection, OpenFlags, OptionalExtension, Params};
 use std::io::Write;
 use std::path::Path;
+use throng_asset::math::Up;
 use throng_asset::temporary::Temporary;
 use throng_asset::{Error, Report, Result};
-use throng_files::import::Up;
 
 pub(super) const MAGIC: &[u8] = b"SQLite format 3\0";
 /// Every column that a query below names, in any table.
@@ -134,22 +135,10 @@ fn read_tables(
     let has_z = columns(database, "trajectory_data")?.iter().any(|name| name == "pos_z");
     let column = if has_z { ZColumn::Other } else { ZColumn::Absent };
     column.require(options.z, Up::Z)?;
-    let mut agents = rows(database, allowance, fps, column, options.z)?.finish(report)?;
+    let agents = rows(database, allowance, fps, column, options.z)?.finish(report)?;
     report.note("columns: id, frame, pos_x, pos_y; lengths in m; z is up");
-    let has_elevations = vertical::settle(&mut agents, column, options.z, Up::Z, report);
-    let walls = walls(database, report).unwrap_or_else(|error| {
-        report.warn(&format!("the geometry is left out: {}", error.problem));
-        Vec::new()
-    });
-    Ok(Trajectories {
-        format,
-        fps: Some(fps),
-        up: Up::Z,
-        agents,
-        has_elevations,
-        has_unused_frames: false,
-        walls,
-    })
+    let walls = || walls(database, report);
+    Ok(container::trajectories(format, fps, agents, column, options, walls, report))
 }
 
 fn metadata(database: &Connection, key: &str) -> Result<Option<String>> {
@@ -213,7 +202,7 @@ fn walls(database: &Connection, report: &dyn Report) -> Result<Vec<Wall>> {
     }
     let mut shapes = texts(database, "SELECT wkt FROM geometry", [])?;
     if shapes.len() > 1 && !columns(database, "frame_data")?.is_empty() {
-        report.warn("the geometry changes during the run; the walls are those of its first frame");
+        report.warn(container::CHANGING_GEOMETRY);
         shapes = texts(
             database,
             "SELECT wkt FROM geometry \

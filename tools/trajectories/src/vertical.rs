@@ -3,8 +3,8 @@
 
 use super::gather::LARGEST;
 use super::{Agent, BODY_HEIGHTS};
+use throng_asset::math::Up;
 use throng_asset::{Error, Report, Result};
-use throng_files::import::Up;
 
 /// A z that changes by more than these metres along a path is no body height. A head bobs, and a
 /// tracker errs, by much less.

@@ -76,7 +76,7 @@ pub fn panel(
         band: in_force.foot.map(|limit| [-limit as f32, limit as f32]),
         ..Card::with_foot_heights(rig, clip)
     };
-    Panel { card: Some(card), ..Panel::of_clip_on(label, rig, mesh, clip) }
+    Panel { card: Some(card), ..Panel::of_clip(label, rig, mesh, clip) }
 }
 
 fn rows(

@@ -18,7 +18,7 @@
 //! let by_frame = Panel::new("frame by frame", 30.0, vec![actor]);
 //!
 //! let mut page = Page::new("Two ways");
-//! page.add_scene(&clip.info.name, vec![Panel::of_clip("whole clip", rig, clip), by_frame]);
+//! page.add_scene(&clip.info.name, vec![Panel::of_clip("whole clip", rig, None, clip), by_frame]);
 //! page.write("two-ways.html".as_ref())?;
 //! # Ok::<(), throng_asset::Error>(())
 //! ```

@@ -60,13 +60,8 @@ impl Panel {
         }
     }
 
-    /// One figure that plays a clip, root track included.
-    pub fn of_clip(label: impl ToString, rig: &Rig, clip: &Clip) -> Self {
-        Self::of_clip_on(label, rig, None, clip)
-    }
-
-    /// As [`Self::of_clip`], on the rig's own mesh if it has one.
-    pub fn of_clip_on(
+    /// One figure that plays a clip, root track included, on the mesh or else as a mannequin.
+    pub fn of_clip(
         label: impl ToString,
         rig: &Rig,
         mesh: Option<&FittedMesh>,

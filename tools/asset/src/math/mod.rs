@@ -7,6 +7,7 @@ mod quat;
 mod skin;
 mod transform;
 mod tree;
+mod up;
 mod vector;
 
 pub use pose::{
@@ -18,6 +19,7 @@ pub use skin::skin_of_all_bones;
 pub use transform::{Transform, from_affine, to_affine};
 pub use tree::{children, fork, path_below};
 pub use ultraviolet::{DMat3 as Mat3, DMat4 as Mat4, DVec3 as Vec3, DVec4 as Vec4};
+pub use up::{Up, turn_to_y};
 pub use vector::{
     UP, across, degrees, direction, flat, is_along_axis, narrow, reflect, widen, within,
 };

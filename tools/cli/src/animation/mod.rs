@@ -7,12 +7,12 @@ pub use flags::AnimateFlags;
 use crate::casting::{panel_walls, walkers_page};
 use crate::console::Console;
 use crate::destination::{Destination, anchored};
-use crate::filming::people;
 use flags::{AxesFlag, ColumnFlag};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use throng_asset::math::Up;
+use throng_asset::words::counted;
 use throng_asset::{Error, Report, Result};
-use throng_files::import::Up;
 use throng_trajectories::{Trajectories, Wall, read_walls};
 use throng_viewer::Panel;
 use throng_walkers::playback::walkers::{
@@ -121,7 +121,7 @@ fn contents(trajectories: &Trajectories) -> String {
     let [first, last] = trajectories.ids();
     let [start, end] = trajectories.span();
     let rate = fps.map(|fps| format!(" at {} fps", (fps * 1e4).round() / 1e4)).unwrap_or_default();
-    let people = people(agents.len());
+    let people = counted(agents.len(), "person", "people");
     format!("{format}, {people}, ids {first} to {last}, from {start:.2} s to {end:.2} s{rate}")
 }
 

@@ -8,6 +8,7 @@ use std::path::{Path, PathBuf};
 use throng_asset::json::Document;
 use throng_asset::mesh::FittedMesh;
 use throng_asset::output::{write_archive, write_atomically};
+use throng_asset::words::counted;
 use throng_asset::{Asset, Codec, DEFAULT_TOLERANCE, Error, Result, motion};
 use throng_files::mesh::one_for_each;
 use throng_formats::{Archive, Rig};
@@ -101,8 +102,8 @@ impl Baking {
             let mut page = Page::new(labels.join(" → "));
             for (before, after) in source.clips.iter().zip(&result.clips) {
                 let panels = [
-                    Panel::of_clip_on(&labels[0], &source.rig, meshes[0], before),
-                    Panel::of_clip_on(&labels[1], &result.rig, meshes[1], after),
+                    Panel::of_clip(&labels[0], &source.rig, meshes[0], before),
+                    Panel::of_clip(&labels[1], &result.rig, meshes[1], after),
                 ];
                 page.add_scene(&before.info.name, panels.into());
             }
@@ -115,7 +116,7 @@ impl Baking {
                 &result.encode_clips_as(self.codec, DEFAULT_TOLERANCE),
             )?;
         }
-        Ok(format!("{}: {}", output.display(), counted(result.clips.len(), "clip")))
+        Ok(format!("{}: {}", output.display(), counted(result.clips.len(), "clip", "clips")))
     }
 
     /// Whether the output is a page, which shows the source beside the result.
@@ -143,10 +144,6 @@ pub fn output_for<'a, 'b>(
 }
 
 /// A number with its noun, such as `1 clip` or `2 clips`.
-pub fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
-}
-
 /// A bone's name, safe to print on a terminal.
 pub fn bone_name(rig: &Rig, bone: usize) -> String {
     rig.skeleton.bones[bone].name.replace(char::is_control, "?")

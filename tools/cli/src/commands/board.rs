@@ -1,6 +1,6 @@
 //! `throng board`.
 
-use super::baking::{counted, output_for};
+use super::baking::output_for;
 use crate::console::Console;
 use crate::destination::Destination;
 use crate::meshes::MeshFlags;
@@ -8,6 +8,7 @@ use rayon::prelude::*;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use throng_asset::json::Names;
+use throng_asset::words::counted;
 use throng_asset::{Asset, Clip, Error, Report, Result};
 use throng_databases::Coverage;
 use throng_files::mesh::one_for_each;
@@ -53,7 +54,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let panels: Vec<Panel> =
         chosen(&archives, &args.clips, console)?.par_iter().map(draw).collect::<Result<_>>()?;
     let title = paths.iter().map(|path| short_name(path, &paths)).collect::<Vec<_>>().join(", ");
-    let mut shown = counted(panels.len(), "clip");
+    let mut shown = counted(panels.len(), "clip", "clips");
     let mut page = Page::board(title, panels);
     for (archive, path) in archives.iter().zip(&paths).filter(|_| args.clips.is_empty()) {
         for (index, database) in archive.databases().iter().enumerate() {
@@ -63,7 +64,7 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
         }
     }
     if !page.charts.is_empty() {
-        shown += &format!(", {}", counted(page.charts.len(), "database"));
+        shown += &format!(", {}", counted(page.charts.len(), "database", "databases"));
     }
     page.write(output)?;
     console.result(|out| writeln!(out, "{}: {shown}", output.display()))

@@ -4,6 +4,7 @@ use crate::console::Console;
 use crate::filming::describe;
 use std::path::PathBuf;
 use throng_asset::output::check_writable;
+use throng_asset::words::counted;
 use throng_asset::{Error, Result};
 use throng_samples::humanoid;
 use throng_walkers::playback::{demo, walkers::Cast};
@@ -40,13 +41,9 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let seconds = demo::frame_cost(&cast, CHARACTERS)?.as_secs_f64();
     console.result(|out| {
         let each = seconds * 1e9 / CHARACTERS as f64;
-        let threads = rayon::current_num_threads();
+        let threads = counted(rayon::current_num_threads(), "thread", "threads");
         let frame = seconds * 1e3;
-        let plural = if threads == 1 { "" } else { "s" };
-        writeln!(
-            out,
-            "{CHARACTERS} walking people with planted feet, on {threads} thread{plural}:"
-        )?;
+        writeln!(out, "{CHARACTERS} walking people with planted feet, on {threads}:")?;
         writeln!(out, "  {frame:.2} ms a frame, {each:.0} ns per character")?;
         if let Some(path) = &args.write_archive {
             writeln!(out, "{}: the built-in humanoid", path.display())?;

@@ -1,13 +1,15 @@
 //! `throng import`.
 
-use super::baking::{counted, output_for};
+use super::baking::output_for;
 use crate::console::Console;
 use crate::destination::Destination;
 use std::path::PathBuf;
 use throng_asset::json::Document;
+use throng_asset::math::Up;
 use throng_asset::output::write_archive;
+use throng_asset::words::counted;
 use throng_asset::{Codec, Result};
-use throng_files::import::{ImportOptions, Imported, SourceFile, Trim, Up, parse_unit, read_all};
+use throng_files::import::{ImportOptions, Imported, SourceFile, Trim, parse_unit, read_all};
 use throng_formats::{EncodedClip, Rig};
 
 /// Makes an archive from glTF, GLB, VRM, FBX and BVH files.
@@ -78,10 +80,12 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
 }
 
 fn summary(rig: &Rig, clips: &[EncodedClip]) -> String {
-    let mut parts =
-        vec![counted(rig.skeleton.bones.len(), "bone"), counted(rig.skins.len(), "skin")];
+    let mut parts = vec![
+        counted(rig.skeleton.bones.len(), "bone", "bones"),
+        counted(rig.skins.len(), "skin", "skins"),
+    ];
     parts.extend(rig.bodies.iter().map(|body| format!("body {:?}", body.name)));
-    parts.push(counted(clips.len(), "clip"));
+    parts.push(counted(clips.len(), "clip", "clips"));
     if let Some(error) = clips.iter().map(|clip| clip.entry.error).reduce(f32::max) {
         parts.push(format!("largest error {:.3} mm", error * 1000.0));
     }

@@ -1,10 +1,11 @@
 //! `throng mirror`.
 
-use super::baking::{Baking, bone_name, counted, list};
+use super::baking::{Baking, bone_name, list};
 use crate::console::Console;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use throng_asset::Result;
+use throng_asset::words::counted;
 use throng_asset::words::stem;
 use throng_formats::{MirrorMap, Rig};
 use throng_rigging::jobs::{MappedAsset, MirrorJob};
@@ -58,7 +59,7 @@ fn describe(
     let pairs: Vec<[String; 2]> = pairs.collect();
     let width = pairs.iter().map(|[first, _]| first.chars().count()).max().unwrap_or(0);
     let axis = ["x", "y", "z"][usize::from(map.axis)];
-    writeln!(out, "{} across {axis}:", counted(pairs.len(), "pair"))?;
+    writeln!(out, "{} across {axis}:", counted(pairs.len(), "pair", "pairs"))?;
     for [first, second] in &pairs {
         writeln!(out, "  {first:width$} <-> {second}")?;
     }

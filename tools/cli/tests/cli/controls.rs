@@ -218,10 +218,13 @@ fn a_retarget_opens_on_a_clip_that_moves_with_both_rigs_lit_alike() {
     let backwards = Clip { poses, ..walk.clone() };
     let still = Clip::new("still", 1.0, vec![rest_pose(&asset.rig.skeleton); 2]);
     let mut page = Page::new("two rigs");
-    page.add_scene("still", vec![Panel::of_clip("a", &asset.rig, &still)]);
+    page.add_scene("still", vec![Panel::of_clip("a", &asset.rig, None, &still)]);
     page.add_scene(
         "walk",
-        vec![Panel::of_clip("a", &asset.rig, &walk), Panel::of_clip("b", &turned, &backwards)],
+        vec![
+            Panel::of_clip("a", &asset.rig, None, &walk),
+            Panel::of_clip("b", &turned, None, &backwards),
+        ],
     );
     let script = r#"
         const [first, second] = player.views.map(({ canvas }) => {

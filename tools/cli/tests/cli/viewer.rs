@@ -77,7 +77,8 @@ fn people_and_stick_figures_play_side_by_side_with_and_without_webgl() {
     let sticks = Rig { humanoid: Humanoid::default(), ..asset.rig.clone() };
     let mut page = Page::new("gaits");
     for gait in ["walk", "run"] {
-        let panels = [&asset.rig, &sticks].map(|rig| Panel::of_clip(gait, rig, clip(&asset, gait)));
+        let panels =
+            [&asset.rig, &sticks].map(|rig| Panel::of_clip(gait, rig, None, clip(&asset, gait)));
         page.add_scene(gait, panels.to_vec());
     }
     let path = saved(&scratch, &page);
@@ -185,7 +186,7 @@ fn a_board_marks_failures_and_keeps_markup_as_text() {
             verdict,
         });
         card.notes.push(NAME.into());
-        Panel { card: Some(card), ..Panel::of_clip(NAME, &asset.rig, clip(&asset, gait)) }
+        Panel { card: Some(card), ..Panel::of_clip(NAME, &asset.rig, None, clip(&asset, gait)) }
     };
     let mut panels = [("walk", Verdict::Passed), ("run", Verdict::Failed)].map(panel).to_vec();
     panels.push(Panel::new("no clip", RATE, Vec::new()));
@@ -202,7 +203,7 @@ fn an_empty_page_says_so_and_a_lone_still_bone_is_drawn() {
     let mut rig = Rig { skeleton: humanoid::asset().rig.skeleton, ..Rig::default() };
     rig.skeleton.bones.truncate(1);
     let still = Clip::new("still", 0.0, vec![rest_pose(&rig.skeleton)]);
-    let sight = look(&saved(&scratch, &page_of("", Panel::of_clip("", &rig, &still))), "");
+    let sight = look(&saved(&scratch, &page_of("", Panel::of_clip("", &rig, None, &still))), "");
     assert!(sight.panels[0].coloured > 500, "{sight:?}");
 }
 

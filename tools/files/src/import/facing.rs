@@ -1,14 +1,13 @@
 //! Finds a clip that faces another way than the character that it was bound to.
 
-use throng_asset::math::{Posture, Transform, Vec3, flat, within};
+use throng_asset::math::{Posture, Transform};
 use throng_asset::{Clip, Report};
 use throng_formats::Rig;
+use throng_rigging::roles::upright_leftward;
 
 /// The degrees beyond which a figure faces another way. Exports differ by 90 or 180, and a fighter
 /// or a rifleman stands at up to about 50.
 const TURNED_AWAY: f64 = 60.0;
-/// The most degrees that a torso may lean for its figure to have a facing.
-const MOST_LEAN: f64 = 60.0;
 /// About how many frames are looked at.
 const SAMPLED_FRAMES: usize = 32;
 
@@ -26,9 +25,12 @@ impl FacingClues {
     pub fn review(&self, rig: &Rig, clip: &Clip, name: &str, report: &dyn Report) {
         let standing = rig.humanoid.standing.as_ref();
         let standing = standing.map(|standing| Posture::stored(&rig.skeleton, &standing.pose));
-        let Some(own) = standing.and_then(|standing| leftward(rig, &standing)) else { return };
+        let Some(own) = standing.and_then(|standing| upright_leftward(&rig.humanoid, &standing))
+        else {
+            return;
+        };
         let turn = |pose: &Vec<Transform>| {
-            let left = leftward(rig, &Posture::new(&rig.skeleton, pose.clone()))?;
+            let left = upright_leftward(&rig.humanoid, &Posture::new(&rig.skeleton, pose.clone()))?;
             Some(own.cross(left).y.atan2(own.dot(left)).to_degrees().abs())
         };
         let frames = clip.poses.iter().step_by(clip.poses.len().div_ceil(SAMPLED_FRAMES));
@@ -42,15 +44,4 @@ impl FacingClues {
             ));
         }
     }
-}
-
-/// The way over the ground from an upright figure's right to its left. Hips and shoulders twist
-/// against each other in a stride, so both count.
-fn leftward(rig: &Rig, posture: &Posture) -> Option<Vec3> {
-    let roles = ["leftUpperLeg", "rightUpperLeg", "leftUpperArm", "rightUpperArm"];
-    let [left_hip, right_hip, left_arm, right_arm] = roles.map(|role| rig.humanoid.bone(role));
-    let torso = posture.span(left_hip?, left_arm?) + posture.span(right_hip?, right_arm?);
-    let across = posture.span(right_hip?, left_hip?).normalized()
-        + posture.span(right_arm?, left_arm?).normalized();
-    within(torso, Vec3::unit_y(), MOST_LEAN).then_some(flat(across))
 }

@@ -1,8 +1,7 @@
 //! What the user says about the files that are imported.
 
-use std::f64::consts::FRAC_PI_2;
 use std::str::FromStr;
-use throng_asset::math::{Quat, Vec3};
+use throng_asset::math::Up;
 use throng_asset::{Codec, DEFAULT_TOLERANCE};
 
 /// How to read source files.
@@ -31,39 +30,6 @@ impl Default for ImportOptions {
             tolerance: DEFAULT_TOLERANCE,
             codec: Codec::Auto,
             allow_outside_files: false,
-        }
-    }
-}
-
-/// An axis that a capture may have as up.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Up {
-    /// As in most BVH files.
-    Y,
-    /// As in those of Blender, MakeHuman and many research tools.
-    Z,
-}
-
-impl Up {
-    /// The rotation that takes this axis to +Y.
-    pub(super) fn turn_to_y(self) -> Quat {
-        match self {
-            Self::Y => Quat::IDENTITY,
-            Self::Z => Quat::about(Vec3::unit_x(), -FRAC_PI_2),
-        }
-    }
-}
-
-/// Reads `y` or `z`.
-impl FromStr for Up {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text {
-            "y" | "Y" => Ok(Self::Y),
-            "z" | "Z" => Ok(Self::Z),
-            _ => Err("expected y or z"),
         }
     }
 }

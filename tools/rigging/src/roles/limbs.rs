@@ -1,7 +1,7 @@
 //! The arms and legs of a humanoid, and what can be measured on them.
 
 use super::label::Side;
-use throng_asset::math::{Posture, UP, Vec3, across, degrees, direction};
+use throng_asset::math::{Posture, UP, Vec3, across, degrees, direction, flat, within};
 use throng_formats::Humanoid;
 
 /// The most degrees between the torso and a leg in a possible pose. Sitting makes 90, whereas a
@@ -10,6 +10,8 @@ const MOST_LEG_FOLD: f64 = 135.0;
 /// The most degrees between the line of the shoulders and that of the hips. No spine twists to a
 /// right angle, so beyond this the arms or the legs are not where a body has them.
 const MOST_TRUNK_TWIST: f64 = 80.0;
+/// The most degrees that a torso may lean for its figure to have a facing.
+const MOST_LEAN: f64 = 60.0;
 /// The sine of the least bend in a frame that shows a hinge, about 14°. The plane of a straighter
 /// limb is set by noise and by the rig's build, and may point anywhere.
 const LEAST_MOVING_BEND: f64 = 0.25;
@@ -46,6 +48,12 @@ impl LimbKind {
     }
 }
 
+/// The way over the ground from a humanoid's right to its left, unless it lies or stoops.
+pub fn upright_leftward(humanoid: &Humanoid, posture: &Posture) -> Option<Vec3> {
+    let limbs = Limbs::of(humanoid)?;
+    within(limbs.torso(posture), UP, MOST_LEAN).then(|| flat(limbs.leftward(posture)))
+}
+
 /// The left and right of each.
 #[derive(Clone, Copy)]
 pub(crate) struct Limbs {
@@ -73,7 +81,8 @@ impl Limbs {
             / 2.0
     }
 
-    /// Towards the figure's left, by its hip and shoulder joints.
+    /// Towards the figure's left, by its hip and shoulder joints. They twist against each other in a
+    /// stride, so both count.
     pub fn leftward(&self, posture: &Posture) -> Vec3 {
         let line = |[left, right]: [LimbJoints; 2]| direction(posture.span(right[0], left[0]));
         direction(line(self.legs) + line(self.arms))

@@ -35,6 +35,7 @@ mod vrm;
 
 pub use given::Given;
 pub(crate) use hands::with_hands;
+pub use limbs::upright_leftward;
 pub use standing::{MOVE_TO_THE_FLOOR, stand_at_zero};
 pub use vrm::all;
 pub(crate) use vrm::{FINGERS, finger_roles};

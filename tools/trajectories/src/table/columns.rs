@@ -7,7 +7,7 @@ use super::names::{
 use crate::TrajectoryFormat;
 use crate::text::excerpt;
 use std::fmt::{self, Display};
-use throng_files::import::Up;
+use throng_asset::math::Up;
 
 /// A column, with the unit that its name or the row under it gives.
 #[derive(Clone, Debug, Default)]

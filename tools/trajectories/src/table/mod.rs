@@ -21,8 +21,8 @@ use layout::TableLayout;
 use rows::RowReader;
 use scales::Scales;
 use std::sync::{Mutex, PoisonError};
+use throng_asset::math::Up;
 use throng_asset::{Report, Result};
-use throng_files::import::Up;
 use times::TableClock;
 
 pub(super) fn parse(

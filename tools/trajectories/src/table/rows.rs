@@ -12,8 +12,8 @@ use crate::units::length_unit;
 use crate::vertical::{self, axis_names};
 use crate::{Agent, Sample, ZMeaning};
 use std::ops::ControlFlow::{Break, Continue};
+use throng_asset::math::Up;
 use throng_asset::{Error, Report, Result};
-use throng_files::import::Up;
 
 /// Up to about this, which is 2⁵³, an `f64` holds every whole number exactly.
 const LARGEST_EXACT_ID: f64 = 9e15;

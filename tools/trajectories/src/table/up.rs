@@ -4,8 +4,8 @@ use super::columns::Columns;
 use crate::gather::LARGEST;
 use crate::vertical::spread;
 use crate::{Agent, Sample, TrajectoryFormat, TrajectoryOptions, ZMeaning};
+use throng_asset::math::Up;
 use throng_asset::{Error, Report, Result};
-use throng_files::import::Up;
 
 /// A coordinate that keeps within these metres is level. A head bobs, and a tracker errs, by less.
 const LEVEL: f64 = 0.5;

@@ -1,7 +1,7 @@
 //! Which axis is taken for up.
 
 use crate::{UNSAID, assert_says, read_with, refusal, table};
-use throng_files::import::Up;
+use throng_asset::math::Up;
 use throng_trajectories::{TrajectoryOptions, ZMeaning};
 
 /// A table in which each agent is at `place` of their id and of the metres that they have gone.

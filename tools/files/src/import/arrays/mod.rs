@@ -5,14 +5,13 @@ mod track;
 
 pub use track::Track;
 
-use super::Up;
 use super::limits::{MAX_BONES, MAX_TAKES, at_most};
 use super::scene::{Scene, SceneNode, SceneSkin};
 use clips::GivenClip;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use throng::Transform;
-use throng_asset::math::{self, Quat, widen};
+use throng_asset::math::{self, Quat, Up, widen};
 use throng_asset::{Error, Result};
 
 /// A node above all bones that turns them to Y up. As it is no joint, the import folds it into them.
@@ -97,7 +96,7 @@ impl Arrays {
         let order = self.parents_first()?;
         let mut nodes_of_bones = vec![TOP_NODE; order.len()];
         order.iter().zip(TOP_NODE + 1..).for_each(|(&bone, node)| nodes_of_bones[bone] = node);
-        let rest = math::Transform { rotation: up.turn_to_y(), ..math::Transform::IDENTITY };
+        let rest = math::Transform { rotation: math::turn_to_y(up), ..math::Transform::IDENTITY };
         let top = SceneNode { name: String::new(), parent: None, rest, is_joint: false };
         let nodes = order.iter().map(|&bone| self.bones[bone].node(bone, &nodes_of_bones));
         let mut scene = Scene::new([Ok(top)].into_iter().chain(nodes).collect::<Result<_>>()?);

@@ -2,11 +2,11 @@
 
 mod parse;
 
+use super::ImportOptions;
 use super::limits::work_allowed;
 use super::scene::{KeyTiming, Keyed, Scene, SceneNode, Take, TakeValues};
-use super::{ImportOptions, Up};
 use parse::{BvhJoint, MotionRows, WordReader};
-use throng_asset::math::{Quat, Transform, Vec3};
+use throng_asset::math::{Quat, Transform, Up, Vec3, turn_to_y};
 use throng_asset::{Report, Result};
 
 /// The units that BVH files come in, as metres and as `--unit` spells them. MakeHuman writes
@@ -34,7 +34,7 @@ pub(super) fn read(text: &str, options: &ImportOptions, report: &dyn Report) -> 
     let mut words = WordReader::new(text);
     let joints = parse::hierarchy(&mut words)?;
     let width = joints.iter().map(|joint| joint.channels.len()).sum();
-    let turn = options.up.unwrap_or(Up::Y).turn_to_y();
+    let turn = turn_to_y(options.up.unwrap_or(Up::Y));
     let upright = Transform { rotation: turn, ..Transform::IDENTITY };
     let rows = parse::rows(&mut words, width, report)?;
     let mut capture = Capture { joints, rows, width, upright, adds_positions: false };
