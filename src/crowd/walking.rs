@@ -54,7 +54,10 @@ impl Crowd {
             None => Placement { position: waypoint.position, ..self.placement(character)? },
         };
         self.teleport(character, placement)?;
-        let (state, _) = self.quads_mut(character)?;
+        let (state, parts) = self.quads_mut(character)?;
+        // No later waypoint comes to one that its takes carry, so this heading would hold for good.
+        let is_carried = parts.search().is_some_and(|search| !search.is_leashed());
+        let waypoint = if is_carried { Waypoint::at(waypoint.position) } else { waypoint };
         walk.start(state, [x, z], seed);
         walk.head_for([(state, waypoint)]);
         Ok(())

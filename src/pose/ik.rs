@@ -10,6 +10,10 @@ const TINY: f32 = 1e-6;
 /// The sine of the bend, about 6°, under which a limb is too straight to show its own hinge.
 const STRAIGHT_SINE: f32 = 0.1;
 
+/// The sine of the bend, about 15°, from which a planted knee shows its own hinge. Captured knees lean
+/// sideways by up to about half of that.
+const BENT_KNEE_SINE: f32 = 0.25;
+
 /// The cosine of a turn within 0.1° of a half turn, where a cross product is mostly rounding.
 const OPPOSITE_COSINE: f32 = -0.999_999;
 
@@ -26,12 +30,14 @@ impl Bones {
         let directions = [unit(middle - top, lengths[0]), unit(end - middle, lengths[1])];
         let stored = model.rotation(self.middle).rotate(self.hinge);
         let bend = directions[0].cross(directions[1]);
+        let own_share = bend.dot(stored).ramp(0.0, BENT_KNEE_SINE);
+        let knee_hinge = stored.scaled(BENT_KNEE_SINE).lerp(bend, own_share).unit_or(stored);
         // A joint that is bent a little backwards still has its hinge the usual way round.
         let bend = bend.dot(stored).if_less(0.0, -bend, bend);
         // A limb that is nearly straight shows no hinge of its own, so the stored one takes over.
         let stored_share = (STRAIGHT_SINE - bend.length()).at_least(0.0);
         let hinge = stored.mul_add(stored_share, bend).unit_or(stored);
-        LimbShape { top, end, lengths, directions, hinge }
+        LimbShape { top, end, lengths, directions, hinge, knee_hinge }
     }
 }
 
@@ -42,9 +48,17 @@ pub(crate) struct LimbShape {
     pub lengths: [Scalar; 2],
     directions: [Vector; 2],
     hinge: Vector,
+    /// A leg that is nearly straight is bent more to the side than forwards, so `hinge` swings right
+    /// round as the knee passes straight. This one goes over to the stored hinge smoothly instead.
+    knee_hinge: Vector,
 }
 
 impl LimbShape {
+    /// For a leg that may be bent far more than it is animated, as on a planted foot.
+    pub fn with_steady_knee(self) -> Self {
+        Self { hinge: self.knee_hinge, ..self }
+    }
+
     pub fn length(&self) -> Scalar {
         self.lengths[0] + self.lengths[1]
     }
@@ -109,7 +123,11 @@ pub(crate) struct Reach {
 impl Pose {
     /// Solves a limb of this pose, whose model space is `model`.
     pub fn reach(&mut self, model: &Model, bones: &Bones, reach: Reach) {
-        let shape = bones.measure(model);
+        self.reach_from(model, bones, bones.measure(model), reach);
+    }
+
+    /// As [`Self::reach`], for a limb that has been measured.
+    pub fn reach_from(&mut self, model: &Model, bones: &Bones, shape: LimbShape, reach: Reach) {
         let ([upper, lower], length) = (shape.lengths, shape.length());
         let wanted = (reach.target - shape.top).length();
         let line = (reach.target - shape.top).unit_or(shape.directions[0]);

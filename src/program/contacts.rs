@@ -61,7 +61,7 @@ impl ProgramBuilder {
     /// Plants the top pose's feet on the frame's [`crate::Ground`]: it follows the ground's height
     /// and slope, lowers the pelvis to reach it, and locks each foot while its clips say that it
     /// is in stance. The feet of a [`crate::Locomotion`] follow its steps instead, also over kerbs and
-    /// stairs. Add it last, and once.
+    /// stairs. Add it once, after all else but a [host's pose](ProgramBuilder::host_pose).
     pub fn plant_feet(&mut self, feet: Feet) -> &mut Self {
         let state = FeetState::new(&mut self.parts.declared.state);
         self.parts.declared.bearing = Some(state.bearing);

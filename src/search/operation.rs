@@ -53,6 +53,7 @@ impl SearchOperation {
         }
         let (playheads, timers) = (self.state.playheads.load(), self.state.timers.load());
         let mut pose = self.takes.pose(evaluation, playheads, timers.since_jump)?;
+        pose.walking = 1.0.into();
         if self.is_leashed() {
             self.state.root.load().carry(&mut pose, &evaluation.world);
         }

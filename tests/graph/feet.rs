@@ -206,3 +206,41 @@ fn feet_recover_from_a_placement_at_which_their_arithmetic_overflows() {
         assert!(distance(hiker.step(level)[0][0], home) < 1e-3);
     }
 }
+
+#[test]
+fn a_knee_that_leans_sideways_bends_forwards_as_it_passes_straight() {
+    use throng_asset::math::{Quat, Vec3, rest_pose};
+    let mut asset = throng_samples::humanoid::asset();
+    let bone = |role: &str| asset.rig.humanoid.bone(role).unwrap();
+    let (hips, knee) = (bone("hips"), bone("leftLowerLeg"));
+    // The shin leans out by 7°, and goes from 6° past straight to 6° of bend. The hips are low, so
+    // that planting has to bend the knee far more.
+    let pose = |frame: i32| {
+        let mut pose = rest_pose(&asset.rig.skeleton);
+        let bend = Quat::about(Vec3::unit_x(), f64::from(frame - 30) / 300.0);
+        pose[knee].rotation = bend * Quat::about(Vec3::unit_z(), 0.12);
+        pose[hips].translation.y -= 0.1;
+        pose
+    };
+    let mut clip = throng_asset::Clip::new("locking", 1.0, (0..=60).map(pose).collect());
+    clip.stance = Some(vec![[1.0; 4]; 61]);
+    asset.clips = vec![clip];
+    let archive = crate::support::open(&asset);
+    let mut program = Program::builder(&archive.skeleton());
+    program.graph(&Graph::play(Motion::clip(&archive.clip("locking").unwrap())));
+    program.plant_feet(Feet::default());
+    let program = program.build().unwrap();
+    for simd in Simd::supported() {
+        let output = Layout::bones().only(&[knee]).format(Format::PositionRotation);
+        let mut crowd = Crowd::builder(&program, 1).simd(simd).output(output).build().unwrap();
+        let (_, mut out) = (crowd.spawn().unwrap(), crowd.new_buffer(0).unwrap());
+        let places = Vec::from_iter((0..59).map(|_| {
+            crowd.update(FRAME, &mut out).unwrap();
+            [out[0], out[1], out[2]]
+        }));
+        assert!(places[20..].iter().all(|place| place[2] > 0.15), "{simd:?}: {places:?}");
+        let jump =
+            places[20..].windows(2).map(|pair| distance(pair[0], pair[1])).fold(0.0, f32::max);
+        assert!(jump < 0.005, "{simd:?}: the knee jumps by {jump} m");
+    }
+}

@@ -75,11 +75,17 @@ pub(super) struct Lock<'a> {
     pub interval: &'a Interval,
     /// Whether feet hold their heading, step early and one at a time, and clear the ground.
     pub shuffle: bool,
-    /// Whether the pose is of the takes of a motion search.
-    pub of_takes: bool,
+    /// With a motion search: 1 where the legs play its takes, and 0 where they play something that has
+    /// no steps of its own to wait for, such as a gesture.
+    pub of_takes: Option<Scalar>,
 }
 
 impl Lock<'_> {
+    fn of_takes_or(&self, in_takes: f32, otherwise: f32) -> Scalar {
+        let otherwise = Scalar::from(otherwise);
+        self.of_takes.map_or(otherwise, |takes| takes.if_positive(in_takes.into(), otherwise))
+    }
+
     /// How far the foot would be turned from the animation if it stayed.
     fn held_twist(&self) -> Scalar {
         if !self.shuffle {
@@ -111,14 +117,14 @@ impl Lock<'_> {
 
     /// 1 where it stays locked, else 0.
     pub fn stays(&self, other_down: Scalar) -> Scalar {
-        let (foot, flagged) =
-            (self.foot, if self.of_takes { TAKE_LIMITS } else { SHUFFLER_LIMITS });
-        let limits = [0, 1]
-            .map(|at| foot.plan.rules.if_positive(WALKER_LIMITS[at].into(), flagged[at].into()));
+        let foot = self.foot;
+        let flagged = |at: usize| self.of_takes_or(TAKE_LIMITS[at], SHUFFLER_LIMITS[at]);
+        let limits =
+            [0, 1].map(|at| foot.plan.rules.if_positive(WALKER_LIMITS[at].into(), flagged(at)));
         let limit =
             if self.shuffle { other_down.if_positive(limits[0], limits[1]) } else { 1.0.into() };
         let mut is_meant = 1.0 - foot.contact.less(RELEASE_BELOW);
-        if self.of_takes {
+        if self.of_takes.is_some() {
             let is_low = foot.height.less(foot.length * WAITING_HEIGHT);
             is_meant = is_meant.at_least(is_low * (1.0 - other_down));
         }
@@ -132,7 +138,7 @@ impl Lock<'_> {
         let turn = self.held_twist().abs() * *length * (SLACK / TWIST);
         let way = leaves.if_positive(self.held_offset().length().at_least(turn), before.way);
         let longer = if self.shuffle { (way / (*length * SLACK)).at_most(1.0) } else { 0.0.into() };
-        let long = if self.of_takes { LONG_TAKE_STEP_SECONDS } else { LONG_STEP_SECONDS };
+        let long = if self.of_takes.is_some() { LONG_TAKE_STEP_SECONDS } else { LONG_STEP_SECONDS };
         let seconds = plan.rules.if_positive(1.0.into(), longer).mul_add(long, FADE_SECONDS);
         let seconds = plan.swings.if_positive(SHORTEST_SWING_SECONDS.into(), seconds);
         // A foot that is far ahead of its swing has missed a stance, as between two rare poses.

@@ -55,7 +55,7 @@ impl Planting<'_> {
             before: &before[side],
             interval: &interval,
             shuffle: self.shuffle,
-            of_takes: self.slip.is_some(),
+            of_takes: self.slip.map(|_| pose.walking.abs().greater(0.5)),
         });
 
         // The left foot may step if the right is down and needs it less; the right, if the left stays.
@@ -108,9 +108,10 @@ impl Planting<'_> {
             let ankle = feet[side].within_reach(ankles[side] - shift) + shift;
             let follows = pose.skeleton.tree().is_under(bones.upper, hips);
             let target = self.world.model_point(if follows { ankle - shift } else { ankle });
-            pose.reach(
+            pose.reach_from(
                 &model,
                 bones,
+                bones.measure(&model).with_steady_knee(),
                 Reach { target, pole: None, soften: 1.0, end, weight: self.weight },
             );
             self.state.save_foot(side, memory);

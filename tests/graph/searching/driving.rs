@@ -103,6 +103,8 @@ fn an_unleashed_character_reaches_the_velocity_and_facing_that_it_wants_and_then
     {
         let mut crowd = builder.clone().simd(simd).build().unwrap();
         let (person, mut out) = (crowd.spawn().unwrap(), crowd.new_buffer(0).unwrap());
+        // The heading that it starts with does not bind it.
+        crowd.start_walking(person, Waypoint::at([0.0; 3]).heading(0.0), [0.0; 3], 0).unwrap();
         let mut second = |intent: Intent, seconds: usize| {
             crowd.set_intent(person, intent).unwrap();
             let mut places = (0..=60 * seconds).map(|_| {
@@ -189,5 +191,30 @@ fn a_teleport_a_pause_and_time_that_runs_backwards_leave_the_pose_whole() {
             out.iter().all(|number| number.is_finite())
                 && level_distance(hips, [50.0, 0.0, 9.0]) < 0.25
         );
+    }
+}
+
+#[test]
+fn feet_that_are_left_behind_step_under_someone_who_gestures_with_the_whole_body() {
+    let (database, wave) = (people(), crate::support::person().clip("wave").unwrap());
+    let skeleton = database.skeleton();
+    let mut program = throng::Program::builder(&skeleton);
+    program.motion_search(&MotionSearch::new(&database));
+    let slot = program.one_shots(&throng::ClipSet::new([wave.clone()]).unwrap(), &[], "done");
+    program.plant_feet(throng::Feet::default());
+    let mut crowd = throng::Crowd::builder(&program.build().unwrap(), 1).build().unwrap();
+    let (person, mut out) = (crowd.spawn().unwrap(), crowd.new_buffer(0).unwrap());
+    crowd.play_one_shot(person, slot, throng::OneShot::new(&wave)).unwrap();
+    // The host brakes for another 20 cm after the gesture has begun.
+    for frame in 0..120 {
+        let way = 0.2 * (frame as f32 / 30.0 - 1.0).clamp(0.0, 1.0);
+        crowd.walk_to(person, Waypoint::at([0.0, 0.0, way])).unwrap();
+        crowd.update(FRAME, &mut out).unwrap();
+    }
+    let mut bones = skeleton.rest_pose();
+    crowd.model_pose(person, None, &mut bones).unwrap();
+    for foot in ["leftFoot", "rightFoot"] {
+        let ahead = bones[skeleton.bone(foot).unwrap()].translation[2];
+        assert!(ahead.abs() < 0.12, "{foot} is {ahead} m ahead");
     }
 }

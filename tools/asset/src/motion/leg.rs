@@ -5,8 +5,9 @@ use throng_formats::{Rig, Skeleton};
 
 /// A length in metres, or a sine, that is too small to give a direction.
 const DEGENERATE: f64 = 1e-6;
-/// The sine of the bend, about 6°, under which a leg's own plane gives way to the stored hinge.
-const STRAIGHT: f64 = 0.1;
+/// The sine of the bend, about 15°, from which a leg shows its own hinge. Captured knees lean sideways
+/// by up to about half of that.
+const BENT: f64 = 0.25;
 
 /// The joints of one leg. Twist bones may lie between them.
 pub(super) struct LegChain {
@@ -72,14 +73,15 @@ impl LegChain {
         }
     }
 
-    /// The knee's axis in model space: the plane of the leg, or the stored hinge where the leg is
-    /// too straight to have one.
+    /// The knee's axis in model space: the plane of the leg, which gives way to the stored hinge as
+    /// the leg gets straight. There it is bent more to the side than forwards, and its plane swings
+    /// right round.
     fn hinge_now(&self, placed: &[Placed; 3]) -> Vec3 {
         let [a, b, c] = placed.map(|joint| joint.position());
         let stored = placed[1].rotation * self.hinge;
         let bent = (b - a).normalized().cross((c - b).normalized());
-        let bent = if bent.dot(stored) < 0.0 { -bent } else { bent };
-        let hinge = bent + stored * (STRAIGHT - bent.mag()).max(0.0);
+        let own_share = (bent.dot(stored) / BENT).clamp(0.0, 1.0);
+        let hinge = bent * own_share + stored * (BENT * (1.0 - own_share));
         if hinge.mag() > 1e-9 { hinge.normalized() } else { Vec3::zero() }
     }
 }
