@@ -86,6 +86,15 @@ pub enum Error {
         /// The crowd's capacity.
         capacity: usize,
     },
+    /// Every place for a pose of the host's is taken.
+    #[error(
+        "the crowd has room for {capacity} poses of the host's; clear one, or raise `host_poses` when it is built"
+    )]
+    #[non_exhaustive]
+    HostPosesFull {
+        /// What [`crate::CrowdBuilder::host_poses`] gave.
+        capacity: usize,
+    },
     /// Any other argument that cannot be used.
     #[error("{problem}")]
     #[non_exhaustive]

@@ -13,7 +13,8 @@ impl Crowd {
     ///
     /// # Errors
     ///
-    /// Fails if the clip or the mask is not the slot's, or the speed is not positive.
+    /// Fails if the clip or the mask is not the slot's, the speed is not positive, or the time is
+    /// outside the clip.
     pub fn play_one_shot(
         &mut self,
         character: Character,

@@ -27,12 +27,7 @@ impl PosePool {
 
     /// Takes a free place.
     pub fn take(&mut self) -> Result<usize> {
-        self.free.pop().ok_or_else(|| {
-            Error::invalid(format!(
-                "the crowd has room for {} poses of the host's; clear one, or raise `host_poses` when it is built",
-                self.capacity()
-            ))
-        })
+        self.free.pop().ok_or_else(|| Error::HostPosesFull { capacity: self.capacity() })
     }
 
     pub fn give_back(&mut self, place: usize) {

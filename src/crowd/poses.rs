@@ -53,6 +53,20 @@ impl Crowd {
         Ok(())
     }
 
+    /// As [`Crowd::model_pose`], in world space. Start a ragdoll from this, and give its bones back by
+    /// [`HostPose::world`].
+    pub fn world_pose(
+        &mut self,
+        character: Character,
+        ground: Option<&dyn Ground>,
+        bones: &mut [Transform],
+    ) -> Result<()> {
+        let count = bones.len();
+        let world = self.read_pose(character, ground, count)?.transforms().skip(2 * count);
+        bones.iter_mut().zip(world).for_each(|(bone, own)| *bone = own);
+        Ok(())
+    }
+
     fn read_pose(
         &mut self,
         character: Character,
@@ -88,8 +102,8 @@ impl Crowd {
     ///
     /// # Errors
     ///
-    /// Fails unless it has one finite transform for each bone, if its mask is not the slot's, or if
-    /// all of [`crate::CrowdBuilder::host_poses`] are taken.
+    /// Fails unless it has one finite transform for each of its bones, if its mask is not the slot's, or
+    /// with [`crate::Error::HostPosesFull`] if all of [`crate::CrowdBuilder::host_poses`] are taken.
     pub fn set_host_pose(
         &mut self,
         character: Character,

@@ -1,6 +1,6 @@
 //! The memory in which one character's pose is read between frames.
 
-use super::tapes::QUADS_PER_TRANSFORM;
+use super::tapes::{QUADS_PER_TRANSFORM, SPACES};
 use crate::{Skeleton, Transform};
 use throng_formats::Local;
 use throng_kernels::Quad;
@@ -8,14 +8,14 @@ use throng_kernels::Quad;
 pub(super) struct PoseReader {
     /// A copy of the character's state, which posing changes.
     pub state: Vec<Quad>,
-    /// Every bone in local space, and then in model space.
+    /// Every bone in local space, then in model space, and then in world space.
     pub transforms: Vec<[Quad; QUADS_PER_TRANSFORM]>,
     pub foldings: Vec<Local>,
 }
 
 impl PoseReader {
     pub fn new(skeleton: &Skeleton, stride: usize) -> Self {
-        let transforms = vec![Default::default(); 2 * skeleton.bone_count()];
+        let transforms = vec![Default::default(); SPACES * skeleton.bone_count()];
         Self { state: vec![[0.0; 4]; stride], transforms, foldings: skeleton.foldings() }
     }
 

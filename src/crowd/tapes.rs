@@ -23,6 +23,8 @@ const STRAIGHT_RADIANS: f32 = 0.01;
 /// The reading tape writes a translation, a rotation and a scale for each bone: first all in local
 /// space, and then in model space.
 pub(super) const QUADS_PER_TRANSFORM: usize = 3;
+/// It has every bone in local, in model and in world space.
+pub(super) const SPACES: usize = 3;
 
 pub(super) struct Tapes {
     pub level: Level,
@@ -217,10 +219,15 @@ fn final_pose(settings: &CrowdBuilder, bodies: &Family, kind: Kind) -> Result<Po
 
 fn record_reading(pose: &Pose) {
     let bones = pose.joints.len();
-    let mut row = RowWriter::new(0, 16 * QUADS_PER_TRANSFORM * 2 * bones);
-    let sized = Joint { scale: Vector::join([state::world().size; 3]), ..Local::IDENTITY.into() };
+    let mut row = RowWriter::new(0, 16 * QUADS_PER_TRANSFORM * SPACES * bones);
+    let world = state::world();
+    let sized = Joint { scale: Vector::join([world.size; 3]), ..Local::IDENTITY.into() };
     let model = Model::under(sized, pose);
-    for joint in pose.joints.iter().copied().chain((0..bones).map(|bone| model.joint(bone))) {
+    let placement =
+        Joint { translation: world.position, rotation: world.rotation, ..Local::IDENTITY.into() };
+    let in_model = (0..bones).map(|bone| model.joint(bone));
+    let in_world = in_model.clone().map(|joint| placement.then(&joint));
+    for joint in pose.joints.iter().copied().chain(in_model).chain(in_world) {
         [joint.translation.extend(0.0), joint.rotation, joint.scale.extend(0.0)]
             .into_iter()
             .for_each(|quad| row.push(quad));

@@ -23,13 +23,14 @@ pub struct OneShot<'a> {
     clip: &'a Clip,
     fade_seconds: [f32; 2],
     speed: f32,
+    time: f32,
     mask: Option<&'a Mask>,
 }
 
 impl<'a> OneShot<'a> {
     /// It plays to its end once, even if it was baked as a loop.
     pub fn new(clip: &'a Clip) -> Self {
-        Self { clip, fade_seconds: [0.2; 2], speed: 1.0, mask: None }
+        Self { clip, fade_seconds: [0.2; 2], speed: 1.0, time: 0.0, mask: None }
     }
 
     /// The seconds in which it fades in from its start, and out towards its end. 0 is a cut.
@@ -40,6 +41,11 @@ impl<'a> OneShot<'a> {
     /// Seconds of the clip for each second of the crowd. It must be positive.
     pub fn speed(self, speed: f32) -> Self {
         Self { speed, ..self }
+    }
+
+    /// Starts it this many seconds into the clip. Earlier events are not fired.
+    pub fn time(self, seconds: f32) -> Self {
+        Self { time: seconds, ..self }
     }
 
     /// Plays it through one of the masks that the slot was declared with. Root motion and stance
@@ -168,14 +174,22 @@ impl OneShotOperation {
 
     /// Makes a shot wait for the next step, in place of any that is waiting already.
     pub fn request(&self, state: &mut [Quad], shot: OneShot) -> Result<()> {
-        let OneShot { clip, fade_seconds: [fade_in, fade_out], speed, mask } = shot;
+        let OneShot { clip, fade_seconds: [fade_in, fade_out], speed, time, mask } = shot;
         if !(speed.is_normal() && speed > 0.0) {
             return Err(Error::invalid(format!(
                 "a one-shot cannot have speed {speed}; give a positive one"
             )));
         }
+        if !(0.0..=clip.duration()).contains(&time) {
+            return Err(Error::invalid(format!(
+                "a one-shot cannot start at {time} s of clip {:?}; give a time from 0 to {}",
+                clip.name(),
+                clip.duration()
+            )));
+        }
         let shot = Shot {
             clip: self.clips.place(clip)? as f32,
+            time,
             duration: clip.duration(),
             speed,
             rate: Fader::rate(fade_in),

@@ -68,6 +68,22 @@ fn a_shot_fades_in_from_its_start_and_out_towards_its_end_at_its_speed() {
 }
 
 #[test]
+fn a_shot_may_start_later_in_its_clip_but_not_outside_it() {
+    let jump = clip("jump");
+    for (mut solo, slot) in over("idle") {
+        for time in [-0.1, 1.1, f32::NAN] {
+            let refusal = solo.crowd.play_one_shot(solo.who, slot, OneShot::new(&jump).time(time));
+            assert!(refusal.unwrap_err().to_string().contains("from 0 to 1"));
+        }
+        play(&mut solo, slot, OneShot::new(&jump).time(0.625).fades(0.125, 0.0));
+        let mut heard = solo.steps(4, FRAME);
+        assert_near([solo.weight("jump"), solo.time("jump")], [0.5, 0.6875], 1e-3);
+        heard.extend(solo.steps(20, FRAME));
+        assert_eq!(heard, ["down", "done"]);
+    }
+}
+
+#[test]
 fn a_loop_a_single_pose_and_a_shot_inside_one_frame_are_each_done_once() {
     let cases: [(_, _, &[&str]); 3] = [
         ("walk", 0.07, &["left", "right", "done"]),

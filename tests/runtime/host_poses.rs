@@ -126,6 +126,74 @@ fn a_pose_that_is_read_and_given_back_freezes_any_body_at_any_size_and_detail() 
 }
 
 #[test]
+fn bones_that_are_given_in_world_space_stay_there_and_the_others_follow_as_animated() {
+    property(|dice, top, simd| {
+        let cast = Cast::random(dice, top, Scales::Fixed);
+        let mut ward = Ward::new(&cast, &[], |builder| {
+            builder.simd(simd).output(Layout::bones().in_world_space())
+        });
+        let people = ward.scene.people.clone();
+        let mut scatter = |ward: &mut Ward| {
+            let moments = cast.moments(dice, COUNT);
+            ward.scene.hold(&cast, ward.slot, &moments);
+            for &person in &people {
+                let position = [0; 3].map(|_| dice.between(-3.0, 3.0));
+                let placement = throng::Placement { position, rotation: xyzw(dice.turn(3.0)) };
+                ward.scene.crowd.place(person, placement).unwrap();
+            }
+            let mut outputs = [0, 1].map(|output| ward.scene.crowd.new_buffer(output).unwrap());
+            let buffers = outputs.each_mut().map(|output| Buffer::new(output));
+            ward.scene.crowd.frame(0.0, buffers).unwrap().run();
+            (moments, Vec::from_iter((0..COUNT).map(|row| matrices(outputs[1].row(row)))))
+        };
+        for (row, &person) in people.iter().enumerate() {
+            ward.scene.crowd.set_size(person, 0.5 + 0.05 * row as f32).unwrap();
+        }
+        let (_, fallen) = scatter(&mut ward);
+        let simulated = ["leftLowerArm", "hips", "rightFoot"].map(|name| cast.bone(name));
+        for (row, &person) in people.iter().enumerate() {
+            let mut bones = cast.skeleton.rest_pose();
+            ward.scene.crowd.world_pose(person, None, &mut bones).unwrap();
+            ward.set(row, Some(HostPose::world(&simulated, &simulated.map(|bone| bones[bone]))))
+                .unwrap();
+        }
+        let (moments, shown) = scatter(&mut ward);
+        let (arm, hand) = (simulated[0], cast.bone("leftHand"));
+        for row in 0..COUNT {
+            assert_matrices(
+                &simulated.map(|bone| shown[row][bone]),
+                &simulated.map(|bone| fallen[row][bone]),
+            );
+            let animated = cast.matrices(&cast.pose_at(moments[row]));
+            assert_matrices(
+                &[shown[row][hand]],
+                &[fallen[row][arm] * animated[arm].inversed() * animated[hand]],
+            );
+        }
+    });
+}
+
+#[test]
+fn someone_who_is_blended_back_from_lying_stays_out_of_the_floor() {
+    let cast = Cast::quantised(throng_samples::humanoid::asset());
+    let hips = [cast.bone("hips")];
+    let rotation = xyzw(Quat::about(Vec3::unit_x(), std::f64::consts::FRAC_PI_2));
+    let lying = [throng::Transform { translation: [0.0, 0.2, 0.0], rotation, scale: [1.0; 3] }];
+    for simd in Simd::supported() {
+        let mut ward = Ward::new(&cast, &[], |builder| builder.simd(simd));
+        for row in 0..COUNT {
+            let weight = row as f32 / (COUNT - 1) as f32;
+            ward.set(row, Some(HostPose::world(&hips, &lying).weight(weight))).unwrap();
+        }
+        let posed = ward.scene.step(0.0).all();
+        assert_at(origin(posed[COUNT - 1][hips[0]]), Vec3::new(0.0, 0.2, 0.0));
+        // A plain blend has the toes 15 cm under the floor halfway.
+        let lowest = posed.iter().flatten().map(|&bone| origin(bone).y).fold(0.0, f64::min);
+        assert!(lowest > -1e-3, "{lowest}");
+    }
+}
+
+#[test]
 fn a_bone_that_no_clip_moves_follows_the_host_too() {
     let rig = rod(3);
     let cast = Cast::new(rig.clone(), vec![turning(&rig, "still", 0, &[Quat::IDENTITY; 2])]);
@@ -158,7 +226,9 @@ fn a_full_pool_refuses_until_a_pose_is_given_up_or_its_character_is_removed() {
     for (row, index) in [(0, 10), (1, 11), (1, 12)] {
         ward.set(row, pose(index)).unwrap();
     }
-    assert!(ward.set(2, pose(13)).unwrap_err().to_string().contains("host_poses"));
+    let refusal = ward.set(2, pose(13)).unwrap_err();
+    assert!(matches!(refusal, Error::HostPosesFull { capacity: 2, .. }));
+    assert!(refusal.to_string().contains("host_poses"));
     (0..2).for_each(|_| ward.set(0, None).unwrap());
     ward.set(2, pose(13)).unwrap();
     assert!(ward.set(3, pose(14)).is_err());
@@ -195,6 +265,10 @@ fn a_pose_that_cannot_be_used_is_refused_and_the_last_one_stays() {
         ward.set(0, Some(HostPose::local(&poses[2][1..]))),
         Err(Error::WrongSize { .. })
     ));
+    let beyond = ward.set(0, Some(HostPose::world(&[999], &poses[2][..1])));
+    assert!(beyond.unwrap_err().to_string().contains("bone 999"));
+    let uneven = ward.set(0, Some(HostPose::world(&[0, 1], &poses[2][..1])));
+    assert!(matches!(uneven, Err(Error::WrongSize { .. })));
     assert!(ward.set(0, Some(HostPose::local(&poses[2]).mask(&cast.random_mask(dice)))).is_err());
     assert!(
         ward.scene

@@ -231,7 +231,7 @@ enum ThrongStatus
     THRONG_STATUS_WRONG_SIZE = 7,
     // The character was removed, or belongs to another crowd.
     THRONG_STATUS_STALE_CHARACTER = 8,
-    // Every row of the crowd is taken.
+    // Every row of the crowd is taken, or every place for a pose of the host's.
     THRONG_STATUS_FULL = 9,
     // The call does not fit the state of the crowd's frame.
     THRONG_STATUS_OUT_OF_ORDER = 10,
@@ -571,8 +571,8 @@ typedef struct {
     float fade_out;
     // Seconds of the clip for each second of the crowd; 0 stands for 1. It cannot be negative.
     float speed;
-    // Never read. It fills the struct up, so that a later field changes its size.
-    uint32_t reserved;
+    // The seconds into the clip at which it starts.
+    float time;
 } ThrongOneShot;
 
 // One clip of a motion.
@@ -717,11 +717,14 @@ typedef uint32_t ThrongHostPoseSlot;
 typedef struct {
     // Set by `THRONG_INIT`.
     size_t size;
-    // A transform for each bone, as `throng_crowd_local_pose` gives them. Scales are not read, and
-    // stay as animated.
+    // A transform for each bone, as `throng_crowd_local_pose` gives them, or for each of
+    // `world_bones`. Scales are not read, and stay as animated.
     const ThrongTransform *bones;
     // How many there are.
     size_t bone_count;
+    // Null, or the indices of the bones that the transforms are of. Those are then in world space, as
+    // `throng_crowd_world_pose` gives them, and other bones stay as animated against their parents.
+    const size_t *world_bones;
     // One of the slot's masks, which multiplies the weight; or null for the whole body.
     const ThrongMask *mask;
     // From the animated pose (0) to this one (1).
@@ -1916,6 +1919,14 @@ ThrongStatus throng_crowd_local_pose(ThrongCrowd *crowd,
 
 // As `throng_crowd_local_pose`, in model space, which includes the character's size.
 ThrongStatus throng_crowd_model_pose(ThrongCrowd *crowd,
+                                     ThrongCharacter character,
+                                     ThrongGround ground,
+                                     void *ground_context,
+                                     ThrongTransform *bones,
+                                     size_t bone_count);
+
+// As `throng_crowd_model_pose`, in world space.
+ThrongStatus throng_crowd_world_pose(ThrongCrowd *crowd,
                                      ThrongCharacter character,
                                      ThrongGround ground,
                                      void *ground_context,

@@ -27,7 +27,7 @@ pub enum Status {
     WrongSize = 7,
     /// The character was removed, or belongs to another crowd.
     StaleCharacter = 8,
-    /// Every row of the crowd is taken.
+    /// Every row of the crowd is taken, or every place for a pose of the host's.
     Full = 9,
     /// The call does not fit the state of the crowd's frame.
     OutOfOrder = 10,
@@ -55,7 +55,7 @@ impl From<Error> for Failure {
             Error::Program { .. } => Status::BadProgram,
             Error::WrongSize { .. } => Status::WrongSize,
             Error::StaleCharacter => Status::StaleCharacter,
-            Error::Full { .. } => Status::Full,
+            Error::Full { .. } | Error::HostPosesFull { .. } => Status::Full,
             _ => Status::Invalid,
         };
         Self(status, error.to_string())

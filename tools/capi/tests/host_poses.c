@@ -66,13 +66,23 @@ static void one_character_takes_anothers_local_pose(const Person *person, size_t
     CHECK(apart(&stage, person, 1, 0, "leftFoot") < 1e-4f && apart(&stage, person, 1, 0, "leftHand") > 0.05f);
     CHECK(weight_of(&stage, 0) == -1 && weight_of(&stage, 1) == 0.75f);
 
-    FAILS(throng_crowd_set_host_pose(crowd, in_row(&stage, 0), slot, &pose), INVALID, "room for 1");
+    FAILS(throng_crowd_set_host_pose(crowd, in_row(&stage, 0), slot, &pose), FULL, "room for 1");
     FAILS(throng_crowd_set_host_pose(crowd, one, 7, &pose), INVALID, "no slot");
     FAILS(throng_crowd_host_pose_weight(crowd, one, 7, &pose.weight), INVALID, "no slot");
     bones[3].translation[0] = NAN;
     FAILS(throng_crowd_set_host_pose(crowd, one, slot, &pose), INVALID, "bone 3");
     pose.bone_count--;
     FAILS(throng_crowd_set_host_pose(crowd, one, slot, &pose), WRONG_SIZE, "transforms");
+
+    size_t hips;
+    OK(throng_archive_find_bone(person->archive, "hips", &hips));
+    OK(throng_crowd_world_pose(crowd, one, NULL, NULL, bones, count));
+    ThrongTransform thrown = bones[hips];
+    thrown.translation[0] += 2;
+    pose = (ThrongHostPose){.size = sizeof pose, .bones = &thrown, .bone_count = 1, .world_bones = &hips, .weight = 1};
+    OK(throng_crowd_set_host_pose(crowd, one, slot, &pose));
+    OK(throng_crowd_world_pose(crowd, one, NULL, NULL, bones, count));
+    CHECK(distance(bones[hips].translation, thrown.translation) < 1e-4f);
     OK(throng_crowd_set_host_pose(crowd, one, slot, NULL));
     step(&stage, 0);
     CHECK(weight_of(&stage, 1) == -1 && apart(&stage, person, 1, 0, "leftHand") < 1e-4f);

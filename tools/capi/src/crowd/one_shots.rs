@@ -4,7 +4,6 @@ use super::{Character, Crowd, control, query};
 use crate::arguments::{Growing, Name, answer, ends_with, handles, lend, need, read};
 use crate::program::OneShotSlot;
 use crate::status::{Result, Status};
-use std::mem::MaybeUninit;
 use throng::{Clip, ClipSet, Mask, ProgramBuilder};
 
 /// A clip to play once, to its end, even if it was baked as a loop.
@@ -23,17 +22,19 @@ pub struct OneShot<'a> {
     pub fade_out: f32,
     /// Seconds of the clip for each second of the crowd; 0 stands for 1. It cannot be negative.
     pub speed: f32,
-    /// Never read. It fills the struct up, so that a later field changes its size.
-    pub reserved: MaybeUninit<u32>,
+    /// The seconds into the clip at which it starts.
+    pub time: f32,
 }
 
 // SAFETY: it starts with its size, and holds only numbers and pointers that may be null.
 unsafe impl Growing for OneShot<'_> {}
-ends_with!(OneShot<'static>, reserved);
+ends_with!(OneShot<'static>, time);
 
 impl OneShot<'_> {
     fn get(&self) -> Result<throng::OneShot<'_>> {
-        let mut shot = throng::OneShot::new(need(self.clip)?).fades(self.fade_in, self.fade_out);
+        let mut shot = throng::OneShot::new(need(self.clip)?)
+            .fades(self.fade_in, self.fade_out)
+            .time(self.time);
         if self.speed != 0.0 {
             shot = shot.speed(self.speed);
         }

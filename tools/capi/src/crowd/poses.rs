@@ -15,11 +15,14 @@ use throng::{Mask, ProgramBuilder};
 pub struct HostPose<'a> {
     /// Set by `THRONG_INIT`.
     pub size: usize,
-    /// A transform for each bone, as `throng_crowd_local_pose` gives them. Scales are not read, and
-    /// stay as animated.
+    /// A transform for each bone, as `throng_crowd_local_pose` gives them, or for each of
+    /// `world_bones`. Scales are not read, and stay as animated.
     pub bones: *const Transform,
     /// How many there are.
     pub bone_count: usize,
+    /// Null, or the indices of the bones that the transforms are of. Those are then in world space, as
+    /// `throng_crowd_world_pose` gives them, and other bones stay as animated against their parents.
+    pub world_bones: *const usize,
     /// One of the slot's masks, which multiplies the weight; or null for the whole body.
     pub mask: Option<&'a Mask>,
     /// From the animated pose (0) to this one (1).
@@ -63,7 +66,13 @@ pub unsafe extern "C" fn throng_crowd_set_host_pose(
         let given = unsafe { read(pose) }?;
         // SAFETY: the crate's contract; both transforms are `repr(C)` with the same fields.
         let bones = unsafe { array(given.bones.cast::<throng::Transform>(), given.bone_count) }?;
-        let pose = throng::HostPose::local(bones).weight(given.weight);
+        let pose = if given.world_bones.is_null() {
+            throng::HostPose::local(bones)
+        } else {
+            // SAFETY: the crate's contract.
+            throng::HostPose::world(unsafe { array(given.world_bones, given.bone_count) }?, bones)
+        };
+        let pose = pose.weight(given.weight);
         let pose = given.mask.into_iter().fold(pose, throng::HostPose::mask);
         Ok(crowd.set_host_pose(character, slot, Some(pose))?)
     })
@@ -117,5 +126,22 @@ pub unsafe extern "C" fn throng_crowd_model_pose(
         // SAFETY: the crate's contract; both transforms are `repr(C)` with the same fields.
         let bones = unsafe { array_mut(bones.cast::<throng::Transform>(), bone_count) }?;
         Ok(crowd.model_pose(character, Some(&HostGround(ground, ground_context)), bones)?)
+    })
+}
+
+/// As `throng_crowd_model_pose`, in world space.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn throng_crowd_world_pose(
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    ground: Ground,
+    ground_context: *mut c_void,
+    bones: *mut Transform,
+    bone_count: usize,
+) -> Status {
+    control(crowd, character, |crowd, character| -> Result<()> {
+        // SAFETY: the crate's contract; both transforms are `repr(C)` with the same fields.
+        let bones = unsafe { array_mut(bones.cast::<throng::Transform>(), bone_count) }?;
+        Ok(crowd.world_pose(character, Some(&HostGround(ground, ground_context)), bones)?)
     })
 }

@@ -3,23 +3,34 @@
 //! Few characters have one at a time, so the poses lie in a pool of the crowd's, and a character's
 //! state holds only its place there.
 
+mod placing;
+
 use super::masks::MaskChoices;
 use super::{Declarations, Evaluation, Shelf};
 use crate::error::check_size;
-use crate::pose::{Joint, Pose};
 use crate::state::{Field, Host, fields};
 use crate::{Error, Mask, Result, Transform};
 use throng_formats::Local;
-use throng_kernels::{Quad, io};
+use throng_kernels::{Quad, Vector, io};
 
-/// A pooled pose has each bone's translation, and then its rotation.
+/// A pooled pose has each bone's translation with its [`space`], and then its rotation.
 pub(crate) const QUADS_PER_BONE: usize = 2;
+
+/// What a bone's pooled transform means.
+mod space {
+    /// Nothing: the bone stays as animated against its parent.
+    pub const UNSAID: f32 = -1.0;
+    pub const LOCAL: f32 = 0.0;
+    pub const WORLD: f32 = 1.0;
+}
 
 /// A pose of the host's, for [`crate::Crowd::set_host_pose`]. It covers the whole body at weight 1,
 /// unless changed.
 #[derive(Clone, Copy, Debug)]
 pub struct HostPose<'a> {
-    bones: &'a [Transform],
+    transforms: &'a [Transform],
+    /// The bones that the transforms are of, if they are in world space.
+    placed: Option<&'a [usize]>,
     weight: f32,
     mask: Option<&'a Mask>,
 }
@@ -28,7 +39,25 @@ impl<'a> HostPose<'a> {
     /// A local transform for each bone, as [`crate::Crowd::local_pose`] gives them: with the lengths
     /// of the character's body, and without its size. Scales are not read, and stay as animated.
     pub fn local(bones: &'a [Transform]) -> Self {
-        Self { bones, weight: 1.0, mask: None }
+        Self { transforms: bones, placed: None, weight: 1.0, mask: None }
+    }
+
+    /// Where some bones are in world space, as a physics engine has them and as
+    /// [`crate::Crowd::world_pose`] gives them, with one transform for each. They are drawn just
+    /// there, however the character moves and turns. Other bones stay as animated against their
+    /// parents. Scales are not read.
+    ///
+    /// Blending joint angles would swing limbs through the floor. So while a humanoid's hips are
+    /// partly blended, they are raised until no hand, foot, knee or head is lower than the lowest in
+    /// either pose.
+    pub fn world(bones: &'a [usize], transforms: &'a [Transform]) -> Self {
+        Self { placed: Some(bones), ..Self::local(transforms) }
+    }
+
+    /// Each transform with its bone.
+    fn bones(&self) -> impl Iterator<Item = (usize, &Transform)> {
+        let bone = |at: usize| self.placed.map_or(at, |bones| bones[at]);
+        self.transforms.iter().enumerate().map(move |(at, transform)| (bone(at), transform))
     }
 
     /// Blends from the animated pose (0) to this one (1).
@@ -77,15 +106,21 @@ impl HostPoseOperation {
 
     /// Checks a pose, and gives its setting but for its place.
     pub fn check(&self, pose: &HostPose) -> Result<HostPoseSetting> {
-        check_size("the number of transforms", pose.bones.len(), self.foldings.len())?;
+        let count = self.foldings.len();
+        let needed = pose.placed.map_or(count, <[usize]>::len);
+        check_size("the number of transforms", pose.transforms.len(), needed)?;
+        if let Some((bone, _)) = pose.bones().find(|&(bone, _)| bone >= count) {
+            return Err(Error::invalid(format!(
+                "the pose places bone {bone}, but the skeleton has {count}; use the indices of `Skeleton::bone`"
+            )));
+        }
         let is_usable = |bone: &Transform| {
             bone.translation.iter().all(|part| part.is_finite())
                 && length(bone.rotation).is_normal()
         };
-        if let Some(bone) = pose.bones.iter().position(|bone| !is_usable(bone)) {
+        if let Some((bone, own)) = pose.bones().find(|(_, own)| !is_usable(own)) {
             return Err(Error::invalid(format!(
-                "bone {bone} of the pose is {:?}; give a finite translation and a unit quaternion",
-                pose.bones[bone]
+                "bone {bone} of the pose is {own:?}; give a finite translation and a unit quaternion"
             )));
         }
         let weight = if pose.weight > 0.0 { pose.weight.min(1.0) } else { 0.0 };
@@ -94,10 +129,15 @@ impl HostPoseOperation {
 
     /// Writes a pose that has been checked into its place of the pool.
     pub fn store(&self, pose: &HostPose, quads: &mut [Quad]) {
-        let folded = pose.bones.iter().zip(&self.foldings).map(|(bone, signs)| bone.flipped(signs));
-        for (place, bone) in quads.as_chunks_mut::<QUADS_PER_BONE>().0.iter_mut().zip(folded) {
-            let ([x, y, z], length) = (bone.translation, length(bone.rotation));
-            *place = [[x, y, z, 0.0], bone.rotation.map(|part| part / length)];
+        let places = quads.as_chunks_mut::<QUADS_PER_BONE>().0;
+        places.fill([[0.0, 0.0, 0.0, space::UNSAID], Local::IDENTITY.rotation]);
+        for (bone, &own) in pose.bones() {
+            let (own, space) = match pose.placed {
+                Some(_) => (own, space::WORLD),
+                None => (own.flipped(&self.foldings[bone]), space::LOCAL),
+            };
+            let ([x, y, z], length) = (own.translation, length(own.rotation));
+            places[bone] = [[x, y, z, space], own.rotation.map(|part| part / length)];
         }
     }
 
@@ -110,14 +150,18 @@ impl HostPoseOperation {
             entry.pose.revise(weight, |pose| {
                 let stride = QUADS_PER_BONE * pose.joints.len();
                 let quad = |index| io::lookup(Shelf::HostPoses as usize, stride, place, index);
-                let joint = |(bone, own): (usize, &Joint)| Joint {
-                    translation: quad(QUADS_PER_BONE * bone).slice(0),
-                    rotation: quad(QUADS_PER_BONE * bone + 1),
-                    scale: own.scale,
-                };
-                let hosts =
-                    Pose::new(&pose.skeleton, pose.joints.iter().enumerate().map(joint).collect());
-                pose.towards(&hosts, 0.0.into(), 0.0.into(), &self.masks.spread(mask, weight))
+                let given = |bone: usize| [0, 1].map(|at| quad(QUADS_PER_BONE * bone + at));
+                let hosts = placing::in_local_space(&pose, given, &evaluation.world);
+                let shares = self.masks.spread(mask, weight);
+                let mut blend = pose.clone().towards(&hosts, 0.0.into(), 0.0.into(), &shares)?;
+                if let Some(hips) = pose.skeleton.humanoid().bone("hips") {
+                    let is_placed = given(hips)[0].slice::<1>(3).greater(space::LOCAL);
+                    let lift = placing::dip(&blend, [&pose, &hosts])
+                        * is_placed
+                        * shares[hips].greater(0.0);
+                    blend.shift(hips, Vector::from([0.0, 1.0, 0.0]).scaled(lift));
+                }
+                Ok(blend)
             })?;
         }
         evaluation.push(entry);
