@@ -175,14 +175,14 @@ impl Baker<'_> {
         let is_unsaid_gait = cut == Cut::Unsaid && kind != ClipKind::Other && !self.is_smooth();
         let is_unsaid_take = cut == Cut::Unsaid && self.is_smooth();
         if (is_unsaid_gait || is_unsaid_take || matches!(cut, Cut::Lead | Cut::Cycle))
-            && motion::starts_with_added_pose(&clip)
+            && let Some(start) = motion::end_of_added_pose(&clip)
         {
-            clip = motion::trim(&clip, clip.frame_time(1), f64::INFINITY);
+            clip = motion::trim(&clip, start, f64::INFINITY);
             if is_unsaid_gait {
                 self.warn("dropped its first frame, an added pose; \"trim\": \"none\" keeps it");
             }
         }
-        if self.is_smooth() {
+        if self.job.settings.level_floor {
             self.level(&mut clip);
         }
         let (start, end) = match cut {

@@ -38,6 +38,7 @@ pub(super) const SHARED: &[&str] = &[
     "root",
     "fixYaw",
     "center",
+    "levelFloor",
     "plantFeet",
     "closeSeam",
     "mirror",

@@ -6,7 +6,6 @@ use super::paths::{fits, has_wildcard};
 use super::settings::Settings;
 use std::collections::HashMap;
 use throng_asset::json::suggestion;
-use throng_asset::motion::RootMode;
 use throng_files::import::names::{is_generic, listed};
 use throng_files::import::{SourceFile, clip_names, stem};
 
@@ -25,9 +24,9 @@ pub(super) struct Order<'a> {
 }
 
 impl Order<'_> {
-    /// Whether its floor is levelled, which goes with the smooth root.
+    /// Whether its floor is levelled.
     pub fn is_levelled(&self) -> bool {
-        self.settings.root == RootMode::Smooth
+        self.settings.level_floor
     }
 
     /// The index of its take. A take that cannot be found is noted as a mistake.

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use throng_asset::Report;
 use throng_asset::json::{JsonNode, Object, suggestion};
+use throng_asset::motion::RootMode;
 use throng_asset::report::in_parallel;
 use throng_files::import::identified_rig;
 use throng_formats::{ClipKind, Rig};
@@ -213,6 +214,7 @@ impl Planner<'_> {
         let rig = self.rig?;
         if settings.plant_feet == Some(true)
             || settings.cut == super::settings::Cut::Cycle
+            || settings.root == RootMode::Smooth
             || order.is_levelled()
         {
             noted(entry, roles::require(rig, HOW_TO_GIVE_ROLES))?;

@@ -80,6 +80,7 @@ pub(super) struct Settings {
     pub root: RootMode,
     pub fix_yaw: bool,
     pub center: bool,
+    pub level_floor: bool,
     /// Unless it is said, retargeted gaits and clips with the smooth root get planted feet.
     pub plant_feet: Option<bool>,
     pub closing: Option<Closing>,
@@ -152,6 +153,7 @@ impl Settings {
             root: root.unwrap_or(if is_gait { RootMode::Linear } else { RootMode::None }),
             fix_yaw: keys.flag("fixYaw").unwrap_or(false),
             center: keys.flag("center").unwrap_or(cut == Cut::Cycle),
+            level_floor: keys.flag("levelFloor").unwrap_or(root == Some(RootMode::Smooth)),
             plant_feet: keys.flag("plantFeet"),
             closing,
             mirror: keys.flag("mirror").unwrap_or(false),

@@ -7,9 +7,12 @@ use throng_asset::mesh::FittedMesh;
 use throng_asset::motion::{self, Figures, Finding, Gate, InForce, Limits, Stepping};
 use throng_databases::{Coverage, CoveredFrame};
 use throng_formats::Rig;
+use throng_rigging::roles::twists;
 
 /// People who walk straighten the supporting knee to within these degrees.
 const USUAL_STANCE_KNEE: f64 = 19.0;
+/// The degrees of twist from which skin visibly pinches.
+const PINCHING_TWIST: f64 = 90.0;
 /// The m/s and the degrees a second that a chart always shows either way. People in a crowd need as much.
 const CHARTED_SPEED: f64 = 1.0;
 const CHARTED_TURNING: f64 = 90.0;
@@ -70,6 +73,7 @@ pub fn panel(
     let in_force = limits.in_force(rig, &clip.info);
     let mut rows = rows(&figures, &in_force, limits.game_speed, &findings);
     rows.extend(motion::stepping(rig, clip).into_iter().flat_map(stepping_rows));
+    rows.extend(twist_row(rig, clip));
     let card = Card {
         rows,
         notes: findings.into_iter().map(|finding| finding.text).collect(),
@@ -156,6 +160,17 @@ fn stepping_rows(stepping: Stepping) -> Vec<CardRow> {
         row("stance knee", format!("{:.0}°", bend.to_degrees()), usual)
     }));
     rows
+}
+
+/// Only a twist that pinches the skin gets a row.
+fn twist_row(rig: &Rig, clip: &Clip) -> Option<CardRow> {
+    let degrees = twists::largest(rig, clip)?.1.to_degrees();
+    (degrees > PINCHING_TWIST).then(|| CardRow {
+        label: "twist".to_owned(),
+        value: format!("{degrees:.0}°"),
+        limit: format!("usually ≤ {PINCHING_TWIST}°"),
+        verdict: Verdict::Unjudged,
+    })
 }
 
 /// A height in centimetres, with its sign.

@@ -9,7 +9,7 @@ use throng_formats::Rig;
 const MOST_PLOT_STEPS: usize = 600;
 
 /// What the rows of a board's tables mean, by their labels.
-const TERMS: [(&str, &str); 10] = [
+const TERMS: [(&str, &str); 11] = [
     ("motion", "whether any bone moves"),
     ("hips", "their lowest and highest, from where they are in standing"),
     ("lowest foot", "its least height: over 0 it hovers, and under 0 it sinks in"),
@@ -20,6 +20,7 @@ const TERMS: [(&str, &str); 10] = [
     ("cadence", "steps a minute"),
     ("step length", "from one footfall to the next"),
     ("stance knee", "how far the supporting knee stays bent; 0° is straight"),
+    ("twist", "the most that a bone of a limb turns against the next, which pinches the skin"),
 ];
 
 /// The terms that some cards use, each with its meaning.

@@ -109,7 +109,10 @@ impl Gate {
     pub fn remedy(self) -> String {
         let (mend, key) = match self {
             Self::Hips => ("check its \"kind\" and \"unit\"", "hips"),
-            Self::Foot => ("try \"plantFeet\": true for a foot that sinks", "foot"),
+            Self::Foot => (
+                "try \"plantFeet\": true for a foot that sinks or \"levelFloor\": true for a whole clip",
+                "foot",
+            ),
             Self::StanceSpeed => ("check its \"trim\" and \"root\"", "stanceSpeed"),
             Self::PlayRate => ("choose a clip nearer to that speed", "playRate"),
             Self::Seam => ("try \"trim\": \"cycle\" or \"closeSeam\": true", "seam"),

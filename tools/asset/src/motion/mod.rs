@@ -15,6 +15,7 @@ mod smooth;
 mod stance;
 mod standing;
 mod stepping;
+mod toes;
 mod trace;
 mod trim;
 mod whole_body;
@@ -33,7 +34,7 @@ pub use stance::FOOT_DOWN;
 pub use stance::{mark_levelled_stance, mark_stance};
 pub use standing::stand_on_floor;
 pub use stepping::{Stepping, stepping};
-pub use trim::{best_cycle, leading_hold, starts_with_added_pose, subdivided, trim};
+pub use trim::{best_cycle, end_of_added_pose, leading_hold, subdivided, trim};
 
 use crate::{Asset, Clip};
 use rayon::prelude::*;

@@ -8,6 +8,7 @@ use super::leg::LegChain;
 use super::root::root_at;
 use super::seam::is_closed;
 use super::stance::{StanceTimeline, Stances};
+use super::toes::Toes;
 use super::trace::{around, runs};
 use super::trim::subdivided;
 use crate::math::{Quat, Vec3, flat, model_pose, put, smoothstep};
@@ -36,9 +37,10 @@ const STRAIGHTEST: f64 = 0.99;
 ///
 /// The lower of each foot's ankle and toe gets the source's height over its standing height,
 /// scaled by leg length and never under the floor. If the clip travels, a foot in stance also
-/// slides no more than the source's. The pelvis drops where a leg would not reach, and the frame
-/// rate is raised where the feet would be off between frames. With the same rig and clip on both
-/// sides, this lifts feet out of the floor. An additive clip is left alone.
+/// slides no more than the source's. The pelvis drops where a leg would not reach, toes bend where
+/// they would enter the floor, and the frame rate is raised where the feet would be off between
+/// frames. With the same rig and clip on both sides, this lifts feet out of the floor. An additive
+/// clip is left alone.
 ///
 /// # Errors
 ///
@@ -222,6 +224,7 @@ impl<'a> Planter<'a> {
 
         let skeleton = &self.target.rig.skeleton;
         let hips = self.target.landmarks.hips;
+        let toes = Toes::of(self.target.rig);
         for ((pose, (ankles, hips_place)), drop) in clip.poses.iter_mut().zip(places).zip(drops) {
             if drop > 0.0 {
                 put(skeleton, pose, hips, hips_place - Vec3::unit_y() * drop);
@@ -229,7 +232,9 @@ impl<'a> Planter<'a> {
             for (leg, ankle) in self.target.legs.iter().zip(ankles) {
                 leg.reach(skeleton, pose, ankle);
             }
+            toes.iter().for_each(|toes| toes.clear_floor(skeleton, pose));
         }
+        toes.iter().for_each(|toes| clip.stepped[toes.bone()][1] = false);
         clip.stepped[hips][0] = false;
         for bone in self.target.legs.iter().flat_map(|leg| leg.joints) {
             clip.stepped[bone][..2].fill(false);

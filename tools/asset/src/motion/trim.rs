@@ -16,6 +16,12 @@ const FEWEST_STEPS: usize = 8;
 const LEAST_JUMP: f64 = 1.0;
 /// How many times the clip's own fast steps that jump must be. No body speeds up so in one frame.
 const JUMP_FACTOR: f64 = 6.0;
+/// A lively clip has fast steps of its own. There it is enough that the jump is this many times as
+/// large, and [`JUMP_FACTOR`] times the very next step, since no body stops so in one frame either.
+const LIVELY_JUMP_FACTOR: f64 = 2.0;
+/// The seconds of one frame in the slowest files, of 24 a second. An import that raises the rate
+/// spreads the jump over several steps within them.
+const LONGEST_JUMP: f64 = 0.042;
 /// A bone that turns fewer radians than this holds its pose but for rounding.
 const HELD_ROTATION: f64 = 1e-5;
 /// The same for its translation and scale, in their own units.
@@ -85,17 +91,23 @@ fn total_turn(from: &[Transform], to: &[Transform]) -> f64 {
     from.iter().zip(to).map(|(from, to)| from.rotation.angle_to(to.rotation)).sum()
 }
 
-/// Whether the first frame is a pose that is no part of the motion, such as the T-pose that
-/// converters put before a capture.
-pub fn starts_with_added_pose(clip: &Clip) -> bool {
-    let mut turns = clip.poses.windows(2).map(|pair| total_turn(&pair[0], &pair[1]));
-    let first = turns.next().unwrap_or(0.0);
-    let mut later: Vec<_> = turns.collect();
+/// When the motion starts, if the first frame is a pose that is no part of it, such as the T-pose
+/// that converters put before a capture.
+pub fn end_of_added_pose(clip: &Clip) -> Option<f64> {
+    let turns = Vec::from_iter(clip.poses.windows(2).map(|pair| total_turn(&pair[0], &pair[1])));
+    let mut later = turns.get(1..).filter(|later| later.len() >= FEWEST_STEPS)?.to_vec();
     later.sort_by(f64::total_cmp);
     // The largest tenth are left out, since a capture has glitches.
-    later.len() >= FEWEST_STEPS
-        && first > LEAST_JUMP
-        && first > JUMP_FACTOR * later[later.len() * 9 / 10]
+    let fast = later[later.len() * 9 / 10];
+    let is_jump = |&steps: &usize| {
+        let least =
+            (JUMP_FACTOR * fast).min((JUMP_FACTOR * turns[steps]).max(LIVELY_JUMP_FACTOR * fast));
+        let jump = &turns[..steps];
+        jump.iter().sum::<f64>() > LEAST_JUMP && jump.iter().all(|&turn| turn > least)
+    };
+    let lengths =
+        (1..turns.len()).take_while(|&steps| steps == 1 || clip.frame_time(steps) <= LONGEST_JUMP);
+    lengths.filter(is_jump).last().map(|steps| clip.frame_time(steps))
 }
 
 /// The seconds for which a clip that moves holds its first pose.

@@ -36,12 +36,35 @@ fn a_trim_between_frames_has_the_length_asked_for() {
 #[test]
 fn an_added_first_pose_and_a_hold_are_noticed() {
     let mut walk = clip("walk");
-    assert!(!motion::starts_with_added_pose(&walk));
+    assert_eq!(motion::end_of_added_pose(&walk), None);
     assert_eq!(motion::leading_hold(&walk), 0.0);
     walk.poses[1] = walk.poses[0].clone();
     assert_eq!(motion::leading_hold(&walk), walk.frame_time(1));
     walk.poses[0] = rest_pose(&rig().skeleton);
-    assert!(motion::starts_with_added_pose(&walk));
+    assert_eq!(motion::end_of_added_pose(&walk), Some(walk.frame_time(1)));
+}
+
+#[test]
+fn an_added_pose_ends_at_the_files_second_frame_however_fine_the_clip_is() {
+    let mut walk = clip("walk");
+    walk.poses[0] = rest_pose(&rig().skeleton);
+    let end = motion::end_of_added_pose(&motion::subdivided(&walk, 4)).unwrap();
+    assert!((end - walk.frame_time(1)).abs() < 1e-6, "{end}");
+}
+
+#[test]
+fn an_added_pose_is_noticed_before_a_lively_clip_that_starts_slowly() {
+    let turned = |radians: f64| {
+        let mut pose = rest_pose(&rig().skeleton);
+        pose[bone("spine")].rotation = throng_asset::math::Quat::yaw(radians);
+        pose
+    };
+    let shaking = (0..20).map(|frame| turned(1.55 + 0.5 * f64::from(frame % 2)));
+    let mut poses = Vec::from_iter([turned(0.0), turned(1.5)].into_iter().chain(shaking));
+    let clip = Clip::new("cheer", 0.7, poses.clone());
+    assert_eq!(motion::end_of_added_pose(&clip), Some(clip.frame_time(1)));
+    poses.drain(..2);
+    assert_eq!(motion::end_of_added_pose(&Clip::new("cheer", 0.7, poses)), None);
 }
 
 #[test]

@@ -93,6 +93,27 @@ fn a_travelling_foot_stops_sliding_and_one_in_place_is_not_moved_sideways() {
 }
 
 #[test]
+fn toes_that_a_capture_holds_rigid_bend_over_the_floor_and_stay_rigid_in_the_air() {
+    let (toes, mut rigid) = (bone("leftToes"), clip("run"));
+    let rest = Transform::from(rig().skeleton.bones[toes].rest);
+    rigid.poses.iter_mut().for_each(|pose| pose[toes] = rest);
+    let mut planted = rigid.clone();
+    motion::plant_feet(rig(), &rigid, rig(), &mut planted).unwrap();
+    let standing = f64::from(rig().humanoid.standing.as_ref().unwrap().toes.unwrap()[0]);
+    // The figure's bones rest along the model's axes, so this point is 8 cm ahead of the joint.
+    let tip = |pose: &Vec<Transform>| {
+        let placed = model_pose(&rig().skeleton, pose)[toes];
+        placed.matrix.transform_point3(Vec3::new(0.0, 0.0, 0.08)).y - standing
+    };
+    let lowest = |clip: &Clip| clip.poses.iter().map(tip).fold(f64::MAX, f64::min);
+    assert!(lowest(&rigid) < -0.04, "{}", lowest(&rigid));
+    assert!(lowest(&planted) > -0.002, "{}", lowest(&planted));
+    let lifted = Vec::from_iter(planted.poses.iter().filter(|pose| tip(pose) > 0.05));
+    assert!(!lifted.is_empty());
+    assert!(lifted.iter().all(|pose| pose[toes].rotation.angle_to(rest.rotation) < 1e-6));
+}
+
+#[test]
 fn a_rig_without_legs_is_refused() {
     let plain = Rig { humanoid: Humanoid::default(), ..rig().clone() };
     let error = motion::plant_feet(rig(), &clip("walk"), &plain, &mut clip("walk")).unwrap_err();

@@ -133,7 +133,7 @@ pub(super) fn height(rig: &Rig, report: &dyn Report) {
         WHOLE * ((knee - ankle).mag() + (left - knee).mag() + (head - (left + right) / 2.0).mag());
     if !LIKELY_HEIGHTS.contains(&height) {
         report.warn(&format!(
-            "the figure is about {height:.3} m tall; if that is wrong, give the file's unit with --unit"
+            "the figure is about {height:.3} m tall; if that is wrong, give the file's unit with --unit, or \"unit\" in a pack"
         ));
     }
 }

@@ -120,8 +120,8 @@ fn describe(file: &[(&ChosenTake, &Clip)], options: &ImportOptions, report: &dyn
     let report = About(source.path(), report);
     for (own, clip) in file {
         let is_nameless = source.scene.takes[own.take].name.is_empty();
-        if is_nameless && throng_asset::motion::starts_with_added_pose(clip) {
-            let second = options.trim.map_or(0.0, |trim| trim.from) + clip.frame_time(1);
+        if is_nameless && let Some(start) = throng_asset::motion::end_of_added_pose(clip) {
+            let second = options.trim.map_or(0.0, |trim| trim.from) + start;
             report.note(&format!(
                 "the first frame looks like an added T-pose; --trim {second:.4}.. drops it"
             ));

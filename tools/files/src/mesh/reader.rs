@@ -58,7 +58,7 @@ impl MeshFile {
             }
             #[cfg(feature = "fbx")]
             SourceFormat::Fbx => {
-                super::fbx::read(bytes, (scene, folder, &name), &mut images, &mut tally)?
+                super::fbx::read(bytes, (scene, folder, &name), &mut images, &mut tally, report)?
             }
             _ => Default::default(),
         };

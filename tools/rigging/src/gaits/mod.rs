@@ -213,8 +213,8 @@ fn go_one_way(one: &ClipInfo, other: &ClipInfo) -> bool {
 fn as_take(rig: &Rig, mut clip: Clip) -> Clip {
     motion::add_to_rest(rig, &mut clip);
     motion::restore_root(rig, &mut clip);
-    if motion::starts_with_added_pose(&clip) {
-        clip = motion::trim(&clip, clip.frame_time(1), f64::INFINITY);
+    if let Some(start) = motion::end_of_added_pose(&clip) {
+        clip = motion::trim(&clip, start, f64::INFINITY);
     }
     clip
 }

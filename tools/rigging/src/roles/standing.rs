@@ -71,7 +71,8 @@ const FLAT_FOOT_SLOPES: Range<f64> = 12.0..48.0;
 const FLOOR_SLACK: f64 = 0.01;
 
 /// The end of every warning that a rig's clips are off the floor.
-pub const MOVE_TO_THE_FLOOR: &str = "move them to the floor in the source file";
+pub const MOVE_TO_THE_FLOOR: &str =
+    "move them to the floor in the source file, or with \"levelFloor\" in a pack";
 
 fn warn_off_the_floor(report: &dyn Report) {
     report.warn(&format!(

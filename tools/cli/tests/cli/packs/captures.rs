@@ -77,3 +77,18 @@ fn a_capture_that_floats_or_sinks_throughout_is_remarked_on_when_it_is_retargete
         assert!(built(&scratch).clips[0].info.probe.unwrap().lowest_foot.abs() < 0.005);
     }
 }
+
+#[test]
+fn a_capture_far_from_the_floor_is_told_of_levelling_and_then_stands_without_a_root_track() {
+    let scratch = studio();
+    for hips in [175.0, 0.0] {
+        scratch.write("a.bvh", capture(|point| point, [0.0, hips, 0.0], 0.0));
+        let run = build(&scratch, json!({"clips": [{"source": "a.bvh"}]}));
+        assert!(run.stderr.contains("\"levelFloor\""), "{run:?}");
+        assert!(built(&scratch).clips[0].info.probe.unwrap().lowest_foot.abs() > 0.5);
+        let run = build(&scratch, json!({"clips": [{"source": "a.bvh", "levelFloor": true}]}));
+        assert!(!run.stderr.contains("floor"), "{run:?}");
+        let clip = &built(&scratch).clips[0];
+        assert!(clip.info.probe.unwrap().lowest_foot.abs() < 0.005 && clip.root.is_none());
+    }
+}

@@ -4,7 +4,7 @@ use crate::import::files::{self, Folder};
 use crate::mesh::images::ImageStore;
 use std::path::PathBuf;
 use throng_asset::mesh::{Material, Opacity, Texture};
-use throng_asset::{Error, Result};
+use throng_asset::{Error, Report, Result};
 
 /// The alpha under which hair cards and lashes have a hole.
 const CUTOFF: f32 = 0.5;
@@ -15,6 +15,24 @@ pub(super) fn base_texture(material: &ufbx::Material) -> Option<&ufbx::Texture> 
     let texture = maps.into_iter().find_map(|map| map.texture.as_deref())?;
     // A layered or a shader's texture lists the plain ones in it.
     texture.file_textures.as_ref().first().map(|plain| &**plain)
+}
+
+/// Game characters often have their images in the slots of a custom shader, whose meaning the file
+/// does not state.
+pub(super) fn warn_if_no_image_is_used(scene: &ufbx::Scene, report: &dyn Report) {
+    let is_used = scene.materials.iter().any(|material| base_texture(material).is_some());
+    if let Some(image) = scene.texture_files.first().filter(|_| !is_used) {
+        report.warn(&format!(
+            "it names images, such as {:?}, but none is a material's base or diffuse colour, so \
+             it has plain colours; connect them to that slot and save it again",
+            bare_name(&image.filename)
+        ));
+    }
+}
+
+/// The last part of a path from any system.
+fn bare_name(path: &str) -> &str {
+    path.rsplit(['/', '\\']).next().unwrap_or(path)
 }
 
 /// `stem` is that of the FBX file.
@@ -28,7 +46,7 @@ pub(super) fn material(
     if let Some(texture) = base_texture(source) {
         let paths = [&texture.relative_filename, &texture.filename, &texture.element.name];
         let path = paths.into_iter().find(|path| !path.is_empty()).map_or("", |path| path);
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path);
+        let name = bare_name(path);
         let load = |files: &mut Vec<PathBuf>| match texture.content.is_empty() {
             true => find([path, name], folder, stem, files),
             false => Ok(texture.content.to_vec()),

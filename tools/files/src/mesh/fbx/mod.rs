@@ -10,8 +10,8 @@ use crate::import::fbx::{load, placement, to_matrix};
 use crate::import::files::Folder;
 use crate::import::scene::{Scene, SceneSkin};
 use std::collections::{BTreeMap, HashMap, HashSet};
-use throng_asset::Result;
 use throng_asset::mesh::{Material, MeshSurface};
+use throng_asset::{Report, Result};
 
 /// `scene` is what an import reads of the same file, and `stem` is its name.
 pub(super) fn read(
@@ -19,6 +19,7 @@ pub(super) fn read(
     (scene, folder, stem): (&Scene, &Folder, &str),
     images: &mut ImageStore,
     tally: &mut WeightTally,
+    report: &dyn Report,
 ) -> Result<MeshDraft> {
     let (file, places) = FbxFile::new(load(bytes, true)?)?;
     let names: HashSet<&str> = scene.nodes.iter().map(|node| node.name.as_str()).collect();
@@ -64,6 +65,7 @@ pub(super) fn read(
         let skin = SceneSkin { name: name.clone(), joints };
         draft.add(MeshPart { skin, is_rigid: deformer.is_none(), surfaces })?;
     }
+    materials::warn_if_no_image_is_used(&file.scene, report);
     Ok(draft)
 }
 
