@@ -41,17 +41,19 @@ impl CastFlags {
     /// The cast, and every file that it was read from.
     pub fn read(&self, console: &Console) -> Result<(Cast, Vec<PathBuf>)> {
         let meshes = self.meshes.read_all(console)?;
-        let cast = match (&self.archive, &self.database, meshes.first()) {
-            (Some(archive), Some(name), _) => {
+        let cast = match (&self.archive, &self.database) {
+            (Some(archive), Some(name)) => {
                 Cast::read_searching(archive, name, &self.clips_from, console)?
+                    .with_meshes(&meshes, console)?
             }
-            (Some(archive), None, _) => Cast::read(archive, &self.clips, console)?,
-            (None, _, Some(first)) => Cast::built_in_on(first, console)?,
-            (None, _, None) => Cast::built_in()?,
+            (Some(archive), None) => {
+                Cast::read(archive, &self.clips, console)?.with_meshes(&meshes, console)?
+            }
+            (None, _) => Cast::built_in_on(&meshes, console)?,
         };
         let mut files = Vec::from_iter(self.inputs().map(anchored));
         files.extend(meshes.iter().flat_map(|mesh| mesh.dependencies()).map(anchored));
-        Ok((cast.with_meshes(&meshes, console)?, files))
+        Ok((cast, files))
     }
 
     /// The cast's bones of these roles or names, or all of them if none is named.

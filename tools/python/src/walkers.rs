@@ -84,13 +84,17 @@ impl NativeWalkers {
         ids: PyReadonlyArray1<i64>,
         positions: PyReadonlyArray2<f64>,
         orientations: Option<PyReadonlyArray2<f64>>,
+        heights: Option<PyReadonlyArray1<f64>>,
     ) -> Flat<'py, f32> {
         let (ids, positions) = (ids.as_slice()?.to_vec(), points(&positions)?);
         let orientations = orientations.as_ref().map(points).transpose()?;
-        let orientations = orientations.as_deref();
+        let heights = heights.map(|heights| heights.as_array().to_vec());
+        let (orientations, heights) = (orientations.as_deref(), heights.as_deref());
         let joints = self.with(py, |walkers| {
-            walkers
-                .step(seconds, Whereabouts { ids: &ids, positions: &positions, orientations })?;
+            walkers.step(
+                seconds,
+                Whereabouts { ids: &ids, positions: &positions, orientations, heights },
+            )?;
             Ok(walkers.positions())
         })?;
         Ok(joints.into_flattened().into_pyarray(py))

@@ -171,3 +171,24 @@ def test_the_example_empties_a_real_simulations_room(root):
     assert 1.4 < names["highest"] < 2
     assert Path("bottleneck.html").stat().st_size > 500_000
     throng.Walkers(1, walls=names["simulation"].get_geometry())
+
+
+def test_people_have_their_heights_live_and_when_saved(tmp_path):
+    walkers = throng.Walkers(4, record=True, bones="head")
+    heights = dict(zip(IDS, [1.2, 2.0, np.nan], strict=True))
+    for step in range(10):
+        heads = walkers.step(DT, heights.keys(), places(step), heights=heights.values())[:, 0, 1]
+    assert heads[:2] / [1.2, 2.0] == pytest.approx([0.87, 0.87], abs=0.05)
+    assert 1.3 < heads[2] < 1.8
+    walkers.save(tmp_path / "live.csv")
+    saved = pd.read_csv(tmp_path / "live.csv").groupby("id").y.last()
+    assert saved[IDS].to_numpy() == pytest.approx(heads, abs=1e-4)
+    with pytest.raises(throng.Error, match=r"heights\[1\], of id -2, is 175"):
+        walkers.step(DT, IDS, places(10), heights=[1.7, 175, 1.7])
+
+
+def test_a_video_is_left_to_the_page_and_a_mapping_of_meshes_is_refused(tmp_path):
+    with pytest.raises(throng.Error, match="Save video"):
+        walked(5, record=True)[0].save(tmp_path / "talk.mp4")
+    with pytest.raises(TypeError, match="mesh must be one item or a list"):
+        throng.Walkers(4, mesh={"ann.glb": [1, 2]})

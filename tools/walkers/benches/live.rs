@@ -27,8 +27,10 @@ fn main() -> Result<()> {
     for step in 0..STEPS {
         let positions = Vec::from_iter((0..PEOPLE).map(|id| position(id, step as f64 * SECONDS)));
         let start = Instant::now();
-        walkers
-            .step(SECONDS, Whereabouts { ids: &ids, positions: &positions, orientations: None })?;
+        walkers.step(
+            SECONDS,
+            Whereabouts { ids: &ids, positions: &positions, orientations: None, heights: None },
+        )?;
         black_box(walkers.positions());
         times.push(start.elapsed());
     }

@@ -10,7 +10,7 @@ use std::f64::consts::TAU;
 use throng_formats::{Rig, Skeleton};
 
 /// A clip is in place if its net travel is under this many m/s, which is the drift of an idle.
-const IN_PLACE_SPEED: f64 = 0.05;
+pub const IN_PLACE_SPEED: f64 = 0.05;
 /// It must also end within these radians of the way that it first faced.
 const IN_PLACE_YAW: f64 = 5.0 * TAU / 360.0;
 /// The metres that a usual adult may stray from a steady straight line for that to be its path.

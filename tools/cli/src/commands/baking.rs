@@ -81,7 +81,7 @@ impl Baking {
     /// The mesh that a page shows for each of these rigs, if one was given.
     pub fn meshes(&self, rigs: &[&Rig], console: &Console) -> Result<Vec<Option<FittedMesh>>> {
         let files = self.meshes.read(&self.destination, self.is_page(), console)?;
-        one_for_each(&files, &Vec::from_iter(rigs.iter().map(|rig| &rig.skeleton)), console)
+        one_for_each(&files, rigs, console)
     }
 
     /// Writes the archive, or the page of source and result, and the map if it was asked for.

@@ -42,9 +42,9 @@ pub fn run(args: Args, console: &Console) -> Result<()> {
     let output = output_for(&args.destination, &["html"], paths.iter())?;
     let archives =
         paths.iter().map(|path| Asset::open_archive(path)).collect::<Result<Vec<_>>>()?;
-    let skeletons = Vec::from_iter(archives.iter().map(|archive| &archive.rig().skeleton));
+    let rigs = Vec::from_iter(archives.iter().map(|archive| archive.rig()));
     let meshes =
-        one_for_each(&args.meshes.read(&args.destination, true, console)?, &skeletons, console)?;
+        one_for_each(&args.meshes.read(&args.destination, true, console)?, &rigs, console)?;
     let draw = |&(archive, clip): &(usize, usize)| -> Result<Panel> {
         let (path, mesh) = (&paths[archive], meshes[archive].as_ref());
         let archive = &archives[archive];

@@ -174,6 +174,26 @@ fn in_place_leaves_out_travel_whether_it_is_a_root_track_or_in_the_poses() {
 }
 
 #[test]
+fn in_place_takes_out_a_turn_but_not_the_slight_one_that_a_gesture_ends_with() {
+    use throng_asset::math::{Quat, turn_pose};
+    let scratch = Scratch::new();
+    for (degrees, stays) in [(15.0_f64, true), (90.0, false)] {
+        let mut asset = throng_samples::humanoid::asset();
+        asset.clips.retain(|clip| clip.info.name == "wave");
+        let clip = &mut asset.clips[0];
+        let step = degrees.to_radians() / (clip.poses.len() - 1) as f64;
+        for (frame, pose) in clip.poses.iter_mut().enumerate() {
+            *pose = turn_pose(&asset.rig.skeleton, pose, Quat::yaw(step * frame as f64));
+        }
+        asset.write(&scratch.path("wave.throng")).unwrap();
+        scratch.ok(&["export", "wave.throng", "--in-place", "-o", "wave.glb"]);
+        let back = first_clip(&scratch, "wave.glb", &[]);
+        let moved = position(&back, "leftFoot", 4.0) - position(&back, "leftFoot", 0.0);
+        assert_eq!(moved.mag() > 0.01, stays, "{degrees}°: {moved:?}");
+    }
+}
+
+#[test]
 fn a_rate_puts_frames_on_its_grid_and_keeps_a_loop_closed() {
     let scratch = with_person();
     // The walk loops in 1.07 s, and sitting down takes 1.2 s.

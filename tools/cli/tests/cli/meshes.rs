@@ -231,6 +231,33 @@ fn a_page_shows_the_texture_and_a_shadow_and_can_switch_to_the_mannequin() {
 }
 
 #[test]
+#[ignore = "needs the corpus and npm"]
+fn humanoids_of_any_rigs_share_a_crowd_and_each_looks_much_as_it_does_alone() {
+    let scratch = Scratch::new();
+    scratch.write("in.txt", bends(2, 40, [0.0; 2]));
+    // The second of the two people, who wears the last mesh.
+    let second = |meshes: &[&String]| {
+        let flags = meshes.iter().flat_map(|mesh| ["--mesh", mesh]);
+        let words = ["animate", "in.txt", "--ids", "1..2", "-o", "out.glb"];
+        scratch.ok(&Vec::from_iter(words.into_iter().chain(flags)));
+        assert_eq!(errors(&scratch, "out.glb"), json!([]));
+        let played = played_by_three_js(&scratch, "out.glb", "in", 2.0);
+        Vec::from_iter(played.into_iter().flat_map(|mesh| mesh.places))
+    };
+    let [woman, man, kenney] = [WOMAN, ROCKETBOX, KENNEY].map(corpus);
+    for (first, own) in [(&woman, &man), (&man, &woman), (&woman, &kenney)] {
+        let (alone, mixed) = (second(&[own]), second(&[first, own]));
+        assert_eq!(alone.len(), mixed.len());
+        let gaps = alone.iter().zip(&mixed).map(|(&a, &b)| distance(a, b));
+        let gap = crate::table::quantile(gaps, 0.99);
+        assert!(gap < 0.05, "{own} after {first}: {gap} m");
+        let [low, high] = [0.0, 0.999]
+            .map(|share| crate::table::quantile(mixed.iter().map(|place| place[1]), share));
+        assert!(low.abs() < 0.04 && (1.4..2.1).contains(&high), "{own} is from {low} to {high} m");
+    }
+}
+
+#[test]
 #[ignore = "needs the corpus"]
 fn a_mesh_of_another_rig_is_refused_with_its_bones_and_a_missing_texture_is_named() {
     let (scratch, knight, man) = (Scratch::new(), corpus(KNIGHT), corpus(ROCKETBOX));

@@ -3,9 +3,12 @@
 use crate::import::limits::{MAX_CLIP_SAMPLES, MAX_FRAMES};
 use std::borrow::Cow;
 use throng_asset::math::{flat, place};
-use throng_asset::motion::{add_to_rest, in_place, restore_root};
+use throng_asset::motion::{IN_PLACE_SPEED, add_to_rest, in_place, restore_root};
 use throng_asset::{Asset, Clip, Error, FloatTrack, Report, Result};
 use throng_formats::Rig;
+
+/// The degrees from which a clip that stays on the spot is a turn. Libraries have none under 45.
+const LEAST_TURN: f64 = 30.0;
 
 /// The share of a frame by which a stored duration may be off from rounding.
 const FRAME_SLACK: f64 = 0.01;
@@ -26,6 +29,7 @@ impl Playback {
             if self.in_place {
                 // A clip that no pack has given a root track still travels in its poses.
                 if feet_go_along(rig, clip)
+                    && !only_shifts(rig, clip)
                     && let Cow::Owned(still) = in_place(rig, clip)
                 {
                     report.note(&format!(
@@ -58,6 +62,19 @@ fn feet_go_along(rig: &Rig, clip: &Clip) -> bool {
         return true;
     };
     left.min(right) >= hips / 2.0
+}
+
+/// Whether the hips end within a small step and turn of where they began, as after a gesture or a hop.
+/// Taking that out at a steady rate would only make the feet slide.
+fn only_shifts(rig: &Rig, clip: &Clip) -> bool {
+    rig.humanoid.bone("hips").is_some_and(|hips| {
+        let [first, last] =
+            [0, clip.poses.len() - 1].map(|at| place(&rig.skeleton, &clip.poses[at], Some(hips)));
+        let speed = flat(last.position() - first.position()).mag() / f64::from(clip.info.duration);
+        speed < IN_PLACE_SPEED
+            && (last.rotation * first.rotation.inverse()).heading().cos()
+                > LEAST_TURN.to_radians().cos()
+    })
 }
 
 /// A clip as whole poses, since the formats know neither root tracks nor differences.

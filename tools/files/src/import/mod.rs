@@ -27,6 +27,7 @@ mod takes;
 pub use arrays::{Arrays, Track};
 pub use facing::FacingClues;
 pub use options::{ImportOptions, Trim, parse_unit};
+pub use review::GIVE_THE_UNIT;
 pub use source::{Binding, SourceFile};
 pub use takes::clip_names;
 pub use throng_asset::words::stem;

@@ -120,6 +120,9 @@ pub(super) fn spare_motion(
     }
 }
 
+/// The end of the warning that a humanoid has an unlikely size.
+pub const GIVE_THE_UNIT: &str = "give the file's unit with --unit, or \"unit\" in a pack";
+
 /// Warns of a humanoid whose size suggests a wrong unit.
 pub(super) fn height(rig: &Rig, report: &dyn Report) {
     /// A person's height divided by the length from the ankle to the head bone.
@@ -133,7 +136,7 @@ pub(super) fn height(rig: &Rig, report: &dyn Report) {
         WHOLE * ((knee - ankle).mag() + (left - knee).mag() + (head - (left + right) / 2.0).mag());
     if !LIKELY_HEIGHTS.contains(&height) {
         report.warn(&format!(
-            "the figure is about {height:.3} m tall; if that is wrong, give the file's unit with --unit, or \"unit\" in a pack"
+            "the figure is about {height:.3} m tall; if that is wrong, {GIVE_THE_UNIT}"
         ));
     }
 }

@@ -1,13 +1,14 @@
-//! Fits a mesh to a skeleton, by the names of its bones.
+//! Fits a mesh to a skeleton by the names of its bones, and chooses which mesh goes where.
 
 use super::reader::MeshFile;
+use super::rebind::Pairing;
 use crate::import::bind::Links;
 use crate::import::names::listed;
 use std::collections::BTreeSet;
 use throng_asset::mesh::FittedMesh;
 use throng_asset::report::About;
 use throng_asset::{Error, Quiet, Report, Result};
-use throng_formats::{Local, Skeleton};
+use throng_formats::{Local, Rig, Skeleton};
 
 /// Bones whose lengths differ by less than this share are of one build. Files of one character
 /// that were saved in different poses differ by about half as much.
@@ -20,6 +21,8 @@ pub struct Fit {
     pub mesh: FittedMesh,
     /// The mesh's own rest pose on those bones, if it is of another build.
     pub own_rest: Option<Vec<Local>>,
+    /// The factor that takes it back to its own size, where it was scaled to fit.
+    pub size: f64,
 }
 
 impl MeshFile {
@@ -30,22 +33,17 @@ impl MeshFile {
     /// Fails, and names the bones, if the skeleton lacks any that moves the mesh, or has other axes.
     pub fn fit(&self, skeleton: &Skeleton, report: &dyn Report) -> Result<Fit> {
         let (source, scene) = (&self.source, &self.source.scene);
-        let refuse = |problem: String| Err(Error::new(problem, REMEDY).in_file(source.path()));
         let mut links = Links::new(scene, &source.bone_nodes, skeleton);
         let nodes = self.skins.iter().flat_map(|skin| &skin.joints).map(|&(node, _)| node);
         let missing = BTreeSet::from_iter(nodes.filter(|&node| links.place(node).is_none()));
         if !missing.is_empty() {
             let names = listed(missing.iter().map(|&node| &scene.nodes[node].name));
-            return refuse(format!(
-                "its mesh needs bones that the archive's skeleton lacks: {names}"
-            ));
+            let problem =
+                format!("its mesh needs bones that the archive's skeleton lacks: {names}");
+            return Err(Error::new(problem, REMEDY).in_file(source.path()));
         }
         if links.twists_skins() {
-            let bones = links.with_other_axes();
-            let names = listed(bones.iter().map(|&bone| &skeleton.bones[bone].name));
-            return refuse(format!(
-                "these bones have other axes in the archive, which would twist its mesh: {names}"
-            ));
+            return Err(self.twisted_by(skeleton, &links.with_other_axes()));
         }
         source.fit_to_skeleton(&mut links, &About(source.path(), report));
         let skins = scene.skins_on(&self.skins, skeleton, links.unit, |node| links.place(node));
@@ -57,7 +55,46 @@ impl MeshFile {
         }
         let own_rest = (links.proportions().misfit(1.0) > SAME_BUILD)
             .then(|| links.rest_pose().into_iter().map(Into::into).collect());
-        Ok(Fit { mesh: FittedMesh { mesh: self.mesh.clone(), skins }, own_rest })
+        Ok(Fit { mesh: FittedMesh { mesh: self.mesh.clone(), skins }, own_rest, size: 1.0 })
+    }
+
+    /// As [`Self::fit`], which for humanoids also refuses bones that are rolled about their length.
+    pub fn fit_to_rig(&self, rig: &Rig, report: &dyn Report) -> Result<Fit> {
+        self.fit_checked(rig, Pairing::new(self, rig).as_ref(), report)
+    }
+
+    fn fit_checked(
+        &self,
+        rig: &Rig,
+        pairing: Option<&Pairing>,
+        report: &dyn Report,
+    ) -> Result<Fit> {
+        let fit = self.fit(&rig.skeleton, report)?;
+        let rolled = pairing.map(Pairing::with_other_axes).unwrap_or_default();
+        if rolled.is_empty() { Ok(fit) } else { Err(self.twisted_by(&rig.skeleton, &rolled)) }
+    }
+
+    /// Puts the mesh on a rig by the names of its bones where that suits it, and else by their roles,
+    /// which serves for any two humanoids.
+    pub fn fit_or_rebind(&self, rig: &Rig, report: &dyn Report) -> Result<Fit> {
+        match Pairing::new(self, rig) {
+            Some(pairing) if self.fit_checked(rig, Some(&pairing), &Quiet).is_err() => {
+                report.note(&format!(
+                    "{}: its skeleton is not the crowd's, so its mesh is put on by the roles of its bones",
+                    self.source.path().display()
+                ));
+                pairing.rebind(report).map_err(|error| error.in_file(self.source.path()))
+            }
+            _ => self.fit(&rig.skeleton, report),
+        }
+    }
+
+    fn twisted_by(&self, skeleton: &Skeleton, bones: &[usize]) -> Error {
+        let names = listed(bones.iter().map(|&bone| &skeleton.bones[bone].name));
+        let problem = format!(
+            "these bones have other axes in the archive, which would twist its mesh: {names}"
+        );
+        Error::new(problem, REMEDY).in_file(self.source.path())
     }
 }
 
@@ -68,21 +105,22 @@ impl MeshFile {
 /// A skeleton that is left over shares a mesh of its build.
 pub fn one_for_each(
     files: &[MeshFile],
-    skeletons: &[&Skeleton],
+    rigs: &[&Rig],
     report: &dyn Report,
 ) -> Result<Vec<Option<FittedMesh>>> {
-    let Some(spare) = skeletons.len().checked_sub(files.len()) else {
+    let Some(spare) = rigs.len().checked_sub(files.len()) else {
         let problem =
-            format!("there are more meshes than archives, {} for {}", files.len(), skeletons.len());
+            format!("there are more meshes than archives, {} for {}", files.len(), rigs.len());
         return Err(Error::new(problem, "give --mesh at most once for each archive"));
     };
     // Whether a mesh is of another build than a skeleton, if it fits at all.
-    let stretches =
-        |file: &MeshFile, at: usize| Some(file.fit(skeletons[at], &Quiet).ok()?.own_rest.is_some());
-    let mut chosen: Vec<Option<&MeshFile>> = vec![None; skeletons.len()];
+    let stretches = |file: &MeshFile, at: usize| {
+        Some(file.fit(&rigs[at].skeleton, &Quiet).ok()?.own_rest.is_some())
+    };
+    let mut chosen: Vec<Option<&MeshFile>> = vec![None; rigs.len()];
     for (index, file) in files.iter().enumerate() {
         let own = spare + index;
-        let mut free = (0..skeletons.len()).filter(|&at| chosen[at].is_none());
+        let mut free = (0..rigs.len()).filter(|&at| chosen[at].is_none());
         let ranked =
             free.clone().filter_map(|at| Some((stretches(file, at)?, at.abs_diff(own), at)));
         let best = ranked.min().map(|(.., at)| at).filter(|_| spare > 0);
@@ -93,7 +131,7 @@ pub fn one_for_each(
     let fit = |(at, file): (usize, Option<&MeshFile>)| {
         let shared = || files.iter().find(|file| stretches(file, at) == Some(false));
         let Some(file) = file.or_else(shared) else { return Ok(None) };
-        let Fit { mesh, own_rest } = file.fit(skeletons[at], report)?;
+        let Fit { mesh, own_rest, .. } = file.fit_to_rig(rigs[at], report)?;
         if own_rest.is_some() {
             let text =
                 format!("the archive's bones have other lengths, which stretch its mesh; {REMEDY}");

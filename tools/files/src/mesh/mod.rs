@@ -8,6 +8,7 @@ mod gltf;
 pub(crate) mod images;
 mod merging;
 mod reader;
+mod rebind;
 mod weights;
 
 pub use fit::{Fit, one_for_each};

@@ -10,7 +10,7 @@ use throng_asset::math::{Transform, Vec3, widen};
 use throng_asset::mesh::FittedMesh;
 use throng_asset::{Asset, Quiet, Result};
 use throng_files::mesh::{MeshFile, one_for_each};
-use throng_formats::Skeleton;
+use throng_formats::{Rig, Skeleton};
 
 const CORNERS: [f32; 9] = [2.0, 1.0, 0.0, 3.0, 1.0, 0.0, 2.0, 2.0, 0.0];
 
@@ -232,13 +232,13 @@ fn a_skeleton_must_have_the_bones_that_move_the_mesh_and_no_others() {
 #[test]
 fn a_lone_mesh_goes_to_the_skeletons_of_its_own_build() {
     let files = [read(clothed(|_, _| {})).unwrap().0];
-    let own = files[0].source().rig().unwrap().skeleton;
+    let own = files[0].source().rig().unwrap();
     let (mut longer, mut other) = (own.clone(), own.clone());
-    longer.bones[2].rest.translation[0] = 1.3;
-    other.bones[2].name = "paw".to_owned();
-    let given = |skeletons: &[&Skeleton]| {
+    longer.skeleton.bones[2].rest.translation[0] = 1.3;
+    other.skeleton.bones[2].name = "paw".to_owned();
+    let given = |rigs: &[&Rig]| {
         let log = Mutex::new(Vec::new());
-        let meshes = one_for_each(&files, skeletons, &log)?;
+        let meshes = one_for_each(&files, rigs, &log)?;
         Ok((Vec::from_iter(meshes.iter().map(Option::is_some)), log.into_inner().unwrap().len()))
     };
     assert_eq!(given(&[&own, &longer, &own, &other]), Ok((vec![true, false, true, false], 0)));

@@ -3,7 +3,7 @@
 import numbers
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, KeysView, Mapping, ValuesView
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -44,6 +44,8 @@ def flags(**options: object) -> list[str]:
     words = []
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
+        if isinstance(value, Mapping):
+            raise wrong_type(name, value, "one item or a list")
         for item in several(value):
             if isinstance(item, bool | np.bool_):
                 words += [flag] * bool(item)
@@ -83,7 +85,7 @@ def array(name: str, value: object, kinds: str, wanted: str) -> NDArray[Any]:
     if np.ma.is_masked(value):
         raise Error(f"{name} has masked values; leave them out")
     try:
-        found = np.asarray(value)
+        found = np.asarray(list(value) if isinstance(value, Iterator | KeysView | ValuesView) else value)
     except ValueError:
         raise Error(f"{name} has rows of different lengths; give {wanted}") from None
     if found.size and found.dtype.kind not in kinds:

@@ -55,7 +55,13 @@ class Walkers:
         self._was_far = False
 
     def step(
-        self, dt: float, ids: ArrayLike, positions: ArrayLike, orientations: ArrayLike | None = None
+        self,
+        dt: float,
+        ids: ArrayLike,
+        positions: ArrayLike,
+        orientations: ArrayLike | None = None,
+        *,
+        heights: ArrayLike | None = None,
     ) -> NDArray[np.float32]:
         """Moves everyone to where they are after `dt` seconds, and gives their joints.
 
@@ -64,6 +70,7 @@ class Walkers:
             ids: A whole number for each person. A new id enters, standing, and a missing one leaves.
             positions: Ground points (x, y) in metres, with the shape (people, 2).
             orientations: Directions (x, y) to face. With none, or (0, 0), people turn to where they go.
+            heights: Body heights in metres, which count as people enter. NaN is an unknown one.
 
         Returns:
             A new array of world positions, with the shape (people, bones, 3).
@@ -75,10 +82,11 @@ class Walkers:
             raise wrong_type("dt", dt, "a number of seconds")
         people, places = _ids(ids), _points("positions", positions)
         ways = None if orientations is None else _points("orientations", orientations)
+        statures = None if heights is None else _heights(heights)
         if not self._was_far and len(places) and FAR < abs(places[0]).max() < np.inf:
             warn("positions lie so far from the origin that float32 joints are coarse; subtract a point near them")
             self._was_far = True
-        return self._native.step(float(dt), people, places, ways).reshape(-1, len(self._bones), 3)
+        return self._native.step(float(dt), people, places, ways, statures).reshape(-1, len(self._bones), 3)
 
     @property
     def bones(self) -> tuple[str, ...]:
@@ -134,6 +142,13 @@ def _ids(value: ArrayLike) -> NDArray[np.int64]:
     if ids.dtype == np.uint64 and (ids >= 2**63).any():
         raise Error(f"ids has {ids.max()}; give numbers under 2**63")
     return np.require(ids, np.int64, ["C", "A"])
+
+
+def _heights(value: ArrayLike) -> NDArray[np.float64]:
+    heights = array("heights", value, "fiu", "a number for each person")
+    if heights.ndim != 1:
+        raise Error(f"heights has the shape {heights.shape}; give one number for each person")
+    return np.require(heights, np.float64, ["C", "A"])
 
 
 def _points(name: str, value: ArrayLike) -> NDArray[np.float64]:

@@ -170,7 +170,11 @@ connectPointer(player);
 on(window, "popstate", readAddress);
 for (const name of ["scroll", "toggle"])
   area.addEventListener(name, () => (redraw.isDue = true), true);
-for (const image of player.webGl?.meshes?.allImages() ?? []) image.onload = image.onerror = refresh;
+// Without a graphics card a picture takes seconds, so it is not drawn anew for each image.
+const loading = new Set(player.webGl?.meshes?.allImages());
+for (const image of loading) {
+  image.onload = image.onerror = () => loading.delete(image) && loading.size === 0 && refresh();
+}
 new ResizeObserver(refresh).observe(area);
 refresh();
 requestAnimationFrame((now) => animate(now, now));

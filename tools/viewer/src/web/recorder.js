@@ -46,7 +46,8 @@ export class Recorder {
     const [width, height, rate, from, to] = ["width", "height", "rate", "from", "to"].map(
       (name) => this.field(name).valueAsNumber,
     );
-    return { width, height, rate, from, to, speed: this.player.rate };
+    const showsClock = this.field("clock").checked;
+    return { width, height, rate, from, to, speed: this.player.rate, showsClock };
   }
 
   open() {

@@ -11,7 +11,7 @@ import { mp4File } from "./mp4.js";
 
 /**
  * What to film. `from` and `to` are on the page's clock, of which `speed` seconds pass in one of video.
- * @typedef {{width: number, height: number, rate: number, from: number, to: number, speed: number}} Shot
+ * @typedef {{width: number, height: number, rate: number, from: number, to: number, speed: number, showsClock: boolean}} Shot
  */
 
 /**
@@ -40,8 +40,9 @@ export function frameCount({ from, to, speed, rate }) {
 /** Lays some views out on one canvas. */
 class Montage {
   /** @param {Player} player @param {View[]} views @param {Shot} shot */
-  constructor(player, views, { width, height }) {
+  constructor(player, views, { width, height, showsClock }) {
     this.player = player;
+    this.showsClock = showsClock;
     this.views = views;
     this.density = Math.min(width, height) / SHORTER_SIDE;
     this.whole = surfaceOf(
@@ -91,7 +92,7 @@ class Montage {
       if (left > 0) context.fillRect(left - 1, top, 2, cell);
     });
     Object.assign(context, { fillStyle: toCss(INK), textAlign: "right" });
-    context.fillText(`${player.time.toFixed(2)} s`, right - 12, 18);
+    if (this.showsClock) context.fillText(`${player.time.toFixed(2)} s`, right - 12, 18);
     if (player.colouring === "speed")
       drawLegend(context, right - LEGEND_SIZE.width - 90, 4, player.topSpeed());
     return context.canvas;

@@ -48,6 +48,10 @@ impl OutputFormat {
             "html" | "htm" => Ok(Self::Page),
             "glb" => Ok(Self::Glb),
             "csv" => Ok(Self::Table),
+            "mp4" | "webm" | "mov" | "avi" | "mkv" | "gif" => {
+                let remedy = "end it in .html, open that, choose a view and press \"Save video…\"";
+                Err(Error::new("a video is made by the page", remedy).in_file(path))
+            }
             _ => Err(Error::new("its extension names no format", "end it in .html, .glb or .csv")
                 .in_file(path)),
         }

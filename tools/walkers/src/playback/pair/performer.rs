@@ -82,7 +82,7 @@ impl Performer {
         report: &dyn Report,
     ) -> Result<()> {
         let rigs = [&pair[0].source, &pair[1].source, &pair[0].target, &pair[1].target];
-        let meshes = one_for_each(files, &rigs.map(|rig| &rig.skeleton), report)?;
+        let meshes = one_for_each(files, &rigs, report)?;
         for (index, mesh) in meshes.into_iter().enumerate() {
             pair[index % 2].meshes[index / 2] = mesh;
         }

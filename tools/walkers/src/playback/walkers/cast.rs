@@ -8,7 +8,7 @@ use throng::{
     Style, Waypoint,
 };
 use throng_asset::{Asset, Error, Report, Result};
-use throng_files::import::identified_rig;
+use throng_files::import::{GIVE_THE_UNIT, identified_rig};
 use throng_files::mesh::{Fit, MeshFile};
 use throng_formats::{Body, Rig};
 use throng_rigging::{gaits, roles};
@@ -19,6 +19,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// Where a file has no heights, sizes vary by up to this share either way.
 const SIZE_SPREAD: f64 = 0.04;
+/// The metres to which a mesh is scaled if no person is as tall or as short as it.
+const USUAL_HEIGHT: f64 = 1.72;
 
 /// A rig that can walk.
 pub struct Cast {
@@ -32,6 +34,8 @@ pub struct Cast {
     bodies: Vec<usize>,
     /// How tall each look is, in metres.
     heights: Vec<f64>,
+    /// The size at which each is usually worn.
+    sizes: Vec<f64>,
     /// Those of its locomotion. A motion search has none.
     styles: Vec<Style>,
 }
@@ -80,43 +84,63 @@ impl Cast {
         Self::new(humanoid::asset(), &humanoid::STYLES)
     }
 
-    /// A character's own rig, onto which the built-in humanoid's clips are retargeted.
-    pub fn built_in_on(character: &MeshFile, report: &dyn Report) -> Result<Self> {
+    /// Characters of any rigs, who share that of the first. The built-in humanoid's clips are
+    /// retargeted onto it.
+    pub fn built_in_on(files: &[MeshFile], report: &dyn Report) -> Result<Self> {
+        let Some(character) = files.first() else { return Self::built_in() };
         let file = character.source().path();
         let cast = || {
-            let rig = identified_rig(character.source(), None, report)?;
+            let rig = identified_rig(character.source(), None, &AnySize(report))?;
             require_legs(
                 &rig,
                 "`import --roles FILE.json`, and give that archive with its gaits to --archive",
             )?;
             Self::new(humanoid::gaits_on(rig, file, report)?, &humanoid::STYLES)
         };
-        Ok(cast().map_err(|error| error.in_file(file))?.with_size_checked(file, report))
+        cast().map_err(|error| error.in_file(file))?.dressed(files, MeshFile::fit_or_rebind, report)
     }
 
-    /// Gives each person one of these meshes, in place of a mannequin. A mesh of another build than
-    /// the rig's keeps its own bone lengths.
+    /// Gives each person one of these meshes, in place of a mannequin. They must be of the rig.
     pub fn with_meshes(self, files: &[MeshFile], report: &dyn Report) -> Result<Self> {
+        self.dressed(files, MeshFile::fit_to_rig, report)
+    }
+
+    /// A mesh keeps its own proportions, and its size if that is a person's.
+    fn dressed(
+        self,
+        files: &[MeshFile],
+        fit: fn(&MeshFile, &Rig, &dyn Report) -> Result<Fit>,
+        report: &dyn Report,
+    ) -> Result<Self> {
         if files.is_empty() {
             return Ok(self);
         }
         let mut rig = Rig { bodies: Vec::new(), ..bare(self.rig) };
-        let (mut looks, mut bodies) = (Vec::new(), Vec::new());
+        let (mut looks, mut bodies, mut sizes) = (Vec::new(), Vec::new(), Vec::new());
         for (index, file) in files.iter().enumerate() {
-            let Fit { mesh, own_rest } = file.fit(&rig.skeleton, report)?;
+            let Fit { mesh, own_rest, size } = fit(file, &rig, report)?;
             let body = own_rest.map(|rest| Body {
                 name: format!("mesh {index}"),
                 rest,
                 skins: rig.skins.clone(),
             });
             let own = body.as_ref().map_or_else(|| rig.clone(), |body| with_body(&rig, body));
+            let height = height_of(&own) * size;
+            if BODY_HEIGHTS.contains(&height) {
+                sizes.push(size);
+            } else {
+                let text =
+                    format!("it is {height:.2} m tall, so it is scaled to a person's height");
+                report.warn_about(file.source().path(), &text);
+                sizes.push(size * USUAL_HEIGHT / height);
+            }
             looks.push(Look { rig: own, mesh: Some(mesh), marked: Vec::new() });
             // Body 0 is the rig's own.
             bodies.push(if body.is_some() { rig.bodies.len() + 1 } else { 0 });
             rig.bodies.extend(body);
         }
         let archive = load(&Asset { rig: rig.clone(), clips: Vec::new() })?;
-        Ok(Self { archive, rig, heights: heights(&looks), looks, bodies, ..self })
+        Ok(Self { archive, rig, heights: heights(&looks), sizes, looks, bodies, ..self })
     }
 
     /// The rig of an archive, with the idle and gaits of these names, or else those that it seems
@@ -194,7 +218,16 @@ impl Cast {
             [rig.clone()].into_iter().chain(rig.bodies.iter().map(|body| with_body(&rig, body)));
         let looks = Vec::from_iter(rigs.map(|rig| Look { rig, mesh: None, marked: Vec::new() }));
         let (heights, bodies) = (heights(&looks), (0..looks.len()).collect());
-        Self { program, archive, rig, looks, bodies, heights, styles }
+        Self {
+            program,
+            archive,
+            rig,
+            sizes: vec![1.0; looks.len()],
+            looks,
+            bodies,
+            heights,
+            styles,
+        }
     }
 
     /// Whether people move by a motion search.
@@ -270,12 +303,32 @@ impl Cast {
         // The low 16 bits give a number from −1 to 1, apart from the high bits that picked the
         // look.
         let spread = f64::from(random as u16) / 32_768.0 - 1.0;
-        (look, height.map_or(1.0 + SIZE_SPREAD * spread, |height| height / self.heights[look]))
+        let usual = self.sizes[look] * (1.0 + SIZE_SPREAD * spread);
+        (look, height.map_or(usual, |height| height / self.heights[look]))
     }
 }
 
 fn heights(looks: &[Look]) -> Vec<f64> {
-    looks.iter().map(|look| Figure::new(&look.rig, Detail::Crowd).size()).collect()
+    looks.iter().map(|look| height_of(&look.rig)).collect()
+}
+
+fn height_of(rig: &Rig) -> f64 {
+    Figure::new(rig, Detail::Crowd).size()
+}
+
+/// Passes on all but the warning of an unlikely size, whose remedy is no flag of a crowd.
+struct AnySize<'a>(&'a dyn Report);
+
+impl Report for AnySize<'_> {
+    fn warn(&self, text: &str) {
+        self.0.warn(text);
+    }
+
+    fn warn_about(&self, file: &Path, text: &str) {
+        if !text.ends_with(GIVE_THE_UNIT) {
+            self.0.warn_about(file, text);
+        }
+    }
 }
 
 /// Fails unless a rig can walk. `how` says how to give it roles.

@@ -57,8 +57,8 @@ impl LiveCrowd {
     }
 
     /// Who plays an id. It is the same as in an animated file.
-    pub fn part(cast: &Cast, id: i64, seed: u64) -> CastPart {
-        cast.part(PersonId::Number(id), id, None, seed)
+    pub fn part(cast: &Cast, id: i64, height: Option<f64>, seed: u64) -> CastPart {
+        cast.part(PersonId::Number(id), id, height, seed)
     }
 
     /// Lets people leave and enter, and tells everyone where they are after a step of `seconds`.
@@ -84,7 +84,7 @@ impl LiveCrowd {
                 // Someone who came in walking would otherwise turn round from wherever they first faced.
                 let velocity = (person.to - person.from) / seconds;
                 if velocity.mag() > SLOWEST_ENTRY {
-                    let part = Self::part(cast, step.ids[index], self.seed);
+                    let part = Self::part(cast, step.ids[index], step.height(index), self.seed);
                     part.set_off(
                         &mut self.crowd,
                         person.character,
@@ -126,7 +126,7 @@ impl LiveCrowd {
         step: Whereabouts,
         index: usize,
     ) -> throng::Result<LivePerson> {
-        let part = Self::part(cast, step.ids[index], self.seed);
+        let part = Self::part(cast, step.ids[index], step.height(index), self.seed);
         let (origin, yaw) = (step.place(index).map(f64::round), step.yaw(index));
         let place = step.place(index) - origin;
         // One position shows no velocity, so people enter standing.

@@ -37,6 +37,8 @@ pub(super) struct Film {
     /// When each step ended, and how many seconds it took.
     steps: Vec<(f64, f64)>,
     ways: BTreeMap<i64, Vec<Sighting>>,
+    /// Everyone's height when they first entered, where it was known.
+    heights: BTreeMap<i64, f64>,
 }
 
 /// One person in a replay.
@@ -65,6 +67,9 @@ impl Film {
             whereabouts.ids.iter().zip(whereabouts.positions).enumerate()
         {
             let orientation = whereabouts.orientations.map_or([0.0; 2], |ways| ways[index]);
+            if !self.ways.contains_key(&id) {
+                self.heights.extend(whereabouts.height(index).map(|height| (id, height)));
+            }
             self.ways.entry(id).or_default().push(Sighting {
                 step: self.steps.len(),
                 position,
@@ -101,7 +106,7 @@ impl Film {
         };
         let mut census = vec![Count::default(); cast.look_count()];
         for (&id, way) in &self.ways {
-            let count = &mut census[LiveCrowd::part(cast, id, seed).person.look];
+            let count = &mut census[LiveCrowd::part(cast, id, None, seed).person.look];
             count.people += 1;
             count.frames +=
                 (way.iter().map(|seen| self.steps[seen.step].1).sum::<f64>() * LOWEST_RATE) as u64;
@@ -127,6 +132,10 @@ impl Film {
             ways.chunks(BATCH)
                 .try_for_each(|ways| self.replay(ways, cast, seed, recorder, &mut progress))
         })
+    }
+
+    fn height(&self, id: i64) -> Option<f64> {
+        self.heights.get(&id).copied()
     }
 
     fn replay(
@@ -157,8 +166,10 @@ impl Film {
             let told = present.iter_mut().filter_map(|person| person.sightings.split_off_first());
             let (positions, orientations): (Vec<_>, Vec<_>) =
                 told.map(|seen| (seen.position, seen.orientation)).unzip();
+            let heights = Vec::from_iter(ids.iter().map(|&id| self.height(id).unwrap_or(f64::NAN)));
+            let (orientations, heights) = (Some(&orientations[..]), Some(&heights[..]));
             let whereabouts =
-                Whereabouts { ids: &ids, positions: &positions, orientations: Some(&orientations) };
+                Whereabouts { ids: &ids, positions: &positions, orientations, heights };
             live.begin_step(cast, seconds, whereabouts).map_err(abandon)?;
             let ticks = ticks_in(seconds);
             let length = seconds / ticks as f64;
@@ -179,8 +190,9 @@ impl Film {
                         let share =
                             if person.is_new || early <= SAME_TIME { 0.0 } else { early / length };
                         let (bones, heading) = replayed.back_from(bones, heading, share);
-                        let start =
-                            || recorder.track(&LiveCrowd::part(cast, replayed.id, seed).person);
+                        let part =
+                            || LiveCrowd::part(cast, replayed.id, self.height(replayed.id), seed);
+                        let start = || recorder.track(&part().person);
                         let moment = Moment {
                             frame,
                             bones: &bones,

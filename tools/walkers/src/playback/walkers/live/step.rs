@@ -5,6 +5,7 @@ use super::super::path::on_ground;
 use std::collections::HashSet;
 use throng_asset::math::Vec3;
 use throng_asset::{Error, Result};
+use throng_trajectories::BODY_HEIGHTS;
 
 /// A longer step, in seconds, has another unit. It would also take hundreds of ticks.
 const LONGEST_STEP: f64 = 10.0;
@@ -20,6 +21,8 @@ pub struct Whereabouts<'a> {
     pub positions: &'a [[f64; 2]],
     /// Directions (x, y) to face. With none, or (0, 0), people turn to where they go.
     pub orientations: Option<&'a [[f64; 2]]>,
+    /// Body heights in metres, which count as people enter. NaN is an unknown one.
+    pub heights: Option<&'a [f64]>,
 }
 
 impl Whereabouts<'_> {
@@ -36,6 +39,7 @@ impl Whereabouts<'_> {
         }
         self.check_points("positions", self.positions)?;
         self.orientations.map_or(Ok(()), |ways| self.check_points("orientations", ways))?;
+        self.check_heights()?;
         if self.ids == known {
             return Ok(());
         }
@@ -49,12 +53,31 @@ impl Whereabouts<'_> {
         }
     }
 
-    fn check_points(&self, name: &str, points: &[[f64; 2]]) -> Result<()> {
-        if points.len() != self.ids.len() {
-            let problem =
-                format!("{name} has {} rows, and ids has {}", points.len(), self.ids.len());
-            return Err(Error::new(problem, "give a row for each id"));
+    fn check_length(&self, name: &str, rows: usize) -> Result<()> {
+        if rows == self.ids.len() {
+            return Ok(());
         }
+        let problem = format!("{name} has {rows} rows, and ids has {}", self.ids.len());
+        Err(Error::new(problem, "give a row for each id"))
+    }
+
+    fn check_heights(&self) -> Result<()> {
+        let Some(heights) = self.heights else { return Ok(()) };
+        self.check_length("heights", heights.len())?;
+        let is_wrong = |height: &f64| !height.is_nan() && !BODY_HEIGHTS.contains(height);
+        let Some(row) = heights.iter().position(is_wrong) else { return Ok(()) };
+        let problem = format!("heights[{row}], of id {}, is {}", self.ids[row], heights[row]);
+        let [least, most] = [BODY_HEIGHTS.start(), BODY_HEIGHTS.end()];
+        Err(Error::new(problem, format!("give metres from {least} to {most}, or NaN")))
+    }
+
+    /// How tall one of the people is, if that is known.
+    pub(super) fn height(&self, index: usize) -> Option<f64> {
+        Some(self.heights?[index]).filter(|height| !height.is_nan())
+    }
+
+    fn check_points(&self, name: &str, points: &[[f64; 2]]) -> Result<()> {
+        self.check_length(name, points.len())?;
         let is_sound = |point: &[f64; 2]| point.iter().all(|part| part.abs() <= FARTHEST);
         let Some(row) = points.iter().position(|point| !is_sound(point)) else { return Ok(()) };
         let ([x, y], id) = (points[row], self.ids[row]);
