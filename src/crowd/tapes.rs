@@ -20,10 +20,9 @@ const MOTION: usize = 1;
 /// A clip that turns by less than this, about half a degree, goes straight but for a capture's noise.
 const STRAIGHT_RADIANS: f32 = 0.01;
 
-/// The reading tape writes a translation, a rotation and a scale for each bone: first all in local
-/// space, and then in model space.
+/// The reading tape writes a translation, a rotation and a scale for each bone.
 pub(super) const QUADS_PER_TRANSFORM: usize = 3;
-/// It has every bone in local, in model and in world space.
+/// It writes all bones in local space, then in model space, and then in world space.
 pub(super) const SPACES: usize = 3;
 
 pub(super) struct Tapes {

@@ -64,8 +64,8 @@ pub(crate) struct Pose {
     pub floats: BTreeMap<String, Scalar>,
     /// The stance of the left ankle, left toe, right ankle and right toe.
     pub stance: Value<4>,
-    /// How much of the legs' pose is locomotion's, whose steps then overrule the stance, or a motion
-    /// search's. It is negative where that is mirrored.
+    /// How much of the legs' pose comes from the program's locomotion or motion search. It is negative
+    /// where that is mirrored. The steps of locomotion overrule the stance.
     pub walking: Scalar,
     /// This frame's root motion: x, z and yaw.
     pub motion: Vector,

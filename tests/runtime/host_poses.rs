@@ -187,9 +187,14 @@ fn someone_who_is_blended_back_from_lying_stays_out_of_the_floor() {
         }
         let posed = ward.scene.step(0.0).all();
         assert_at(origin(posed[COUNT - 1][hips[0]]), Vec3::new(0.0, 0.2, 0.0));
-        // A plain blend has the toes 15 cm under the floor halfway.
-        let lowest = posed.iter().flatten().map(|&bone| origin(bone).y).fold(0.0, f64::min);
-        assert!(lowest > -1e-3, "{lowest}");
+        // A plain blend has the toes under the floor. They are lifted to where they stand, and no further.
+        let toes = |row: &Vec<_>| origin(row[cast.bone("leftToes")]).y;
+        assert!(
+            posed.iter().all(|row| toes(row) > 0.0),
+            "{:?}",
+            Vec::from_iter(posed.iter().map(toes))
+        );
+        assert!((toes(&posed[COUNT / 2]) - toes(&posed[0])).abs() < 0.005);
     }
 }
 
@@ -267,6 +272,8 @@ fn a_pose_that_cannot_be_used_is_refused_and_the_last_one_stays() {
     ));
     let beyond = ward.set(0, Some(HostPose::world(&[999], &poses[2][..1])));
     assert!(beyond.unwrap_err().to_string().contains("bone 999"));
+    let twice = ward.set(0, Some(HostPose::world(&[3, 3], &poses[2][..2])));
+    assert!(twice.unwrap_err().to_string().contains("bone 3 twice"));
     let uneven = ward.set(0, Some(HostPose::world(&[0, 1], &poses[2][..1])));
     assert!(matches!(uneven, Err(Error::WrongSize { .. })));
     assert!(ward.set(0, Some(HostPose::local(&poses[2]).mask(&cast.random_mask(dice)))).is_err());

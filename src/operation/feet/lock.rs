@@ -75,8 +75,8 @@ pub(super) struct Lock<'a> {
     pub interval: &'a Interval,
     /// Whether feet hold their heading, step early and one at a time, and clear the ground.
     pub shuffle: bool,
-    /// With a motion search: 1 where the legs play its takes, and 0 where they play something that has
-    /// no steps of its own to wait for, such as a gesture.
+    /// Given with a motion search. It is 1 where the legs play its takes, and 0 where they play something
+    /// that has no steps of its own, such as a gesture. There a foot steps at less strain.
     pub of_takes: Option<Scalar>,
 }
 

@@ -44,12 +44,13 @@ impl<'a> HostPose<'a> {
 
     /// Where some bones are in world space, as a physics engine has them and as
     /// [`crate::Crowd::world_pose`] gives them, with one transform for each. They are drawn just
-    /// there, however the character moves and turns. Other bones stay as animated against their
-    /// parents. Scales are not read.
+    /// there, however the character moves and turns, unless the mask or a level of detail leaves out
+    /// one of them or a bone above it. Other bones stay as animated against their parents. Scales are
+    /// not read.
     ///
-    /// Blending joint angles would swing limbs through the floor. So while a humanoid's hips are
-    /// partly blended, they are raised until no hand, foot, knee or head is lower than the lowest in
-    /// either pose.
+    /// Blending joint angles would swing limbs through the floor. So if a humanoid's hips are among
+    /// the bones, they are raised in a blend, by weight or by mask, until no hand, foot, knee or head
+    /// is lower than the lowest in either pose.
     pub fn world(bones: &'a [usize], transforms: &'a [Transform]) -> Self {
         Self { placed: Some(bones), ..Self::local(transforms) }
     }
@@ -112,6 +113,13 @@ impl HostPoseOperation {
         if let Some((bone, _)) = pose.bones().find(|&(bone, _)| bone >= count) {
             return Err(Error::invalid(format!(
                 "the pose places bone {bone}, but the skeleton has {count}; use the indices of `Skeleton::bone`"
+            )));
+        }
+        let bones = pose.placed.unwrap_or_default();
+        if let Some(at) = (0..bones.len()).find(|&at| bones[..at].contains(&bones[at])) {
+            return Err(Error::invalid(format!(
+                "the pose places bone {} twice; give each bone once",
+                bones[at]
             )));
         }
         let is_usable = |bone: &Transform| {

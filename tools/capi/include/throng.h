@@ -571,7 +571,8 @@ typedef struct {
     float fade_out;
     // Seconds of the clip for each second of the crowd; 0 stands for 1. It cannot be negative.
     float speed;
-    // The seconds into the clip at which it starts.
+    // The seconds into the clip at which it starts, from 0 to its duration. Earlier events are not
+    // fired.
     float time;
 } ThrongOneShot;
 
@@ -724,6 +725,7 @@ typedef struct {
     size_t bone_count;
     // Null, or the indices of the bones that the transforms are of. Those are then in world space, as
     // `throng_crowd_world_pose` gives them, and other bones stay as animated against their parents.
+    // If a humanoid's hips are among them, they are raised in a blend to keep its limbs out of the floor.
     const size_t *world_bones;
     // One of the slot's masks, which multiplies the weight; or null for the whole body.
     const ThrongMask *mask;
@@ -1157,8 +1159,8 @@ ThrongStatus throng_program_two_bone_ik(ThrongProgramBuilder *builder,
                                         const ThrongTwoBoneIk *ik,
                                         ThrongGoalSlot *slot);
 
-// Plants the top pose's feet on the frame's ground. Add it last, and once. `shuffle` is for
-// characters that the host moves in ways that their clips do not: they take corrective steps.
+// Plants the top pose's feet on the frame's ground. Add it once, after all else but a host's pose.
+// `shuffle` is for characters that the host moves in ways that their clips do not: they take corrective steps.
 ThrongStatus throng_program_plant_feet(ThrongProgramBuilder *builder,
                                        ThrongWeight weight,
                                        bool shuffle);

@@ -76,7 +76,10 @@ static void one_character_takes_anothers_local_pose(const Person *person, size_t
 
     size_t hips;
     OK(throng_archive_find_bone(person->archive, "hips", &hips));
+    const ThrongPlacement away = {.position = {5, 0, 0}, .rotation = {0, 1, 0, 0}};
+    OK(throng_crowd_teleport(crowd, one, away));
     OK(throng_crowd_world_pose(crowd, one, NULL, NULL, bones, count));
+    CHECK(fabsf(bones[hips].translation[0] - 5) < 0.2f);
     ThrongTransform thrown = bones[hips];
     thrown.translation[0] += 2;
     pose = (ThrongHostPose){.size = sizeof pose, .bones = &thrown, .bone_count = 1, .world_bones = &hips, .weight = 1};
@@ -84,6 +87,7 @@ static void one_character_takes_anothers_local_pose(const Person *person, size_t
     OK(throng_crowd_world_pose(crowd, one, NULL, NULL, bones, count));
     CHECK(distance(bones[hips].translation, thrown.translation) < 1e-4f);
     OK(throng_crowd_set_host_pose(crowd, one, slot, NULL));
+    OK(throng_crowd_teleport(crowd, one, (ThrongPlacement){.rotation = {0, 0, 0, 1}}));
     step(&stage, 0);
     CHECK(weight_of(&stage, 1) == -1 && apart(&stage, person, 1, 0, "leftHand") < 1e-4f);
     throng_mask_free(upper);

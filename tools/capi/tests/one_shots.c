@@ -65,6 +65,9 @@ static void wrong_shots_are_refused(const Person *person, const ThrongMask *uppe
     FAILS(throng_crowd_play_one_shot(stage.crowd, one, 0, &shot), INVALID, "Clip is null");
     shot.clip = person->run;
     FAILS(throng_crowd_play_one_shot(stage.crowd, one, 7, &shot), INVALID, "no slot");
+    shot.time = 99;
+    FAILS(throng_crowd_play_one_shot(stage.crowd, one, 0, &shot), INVALID, "start at 99");
+    shot.time = 0;
     shot.mask = head;
     FAILS(throng_crowd_play_one_shot(stage.crowd, one, 0, &shot), INVALID, "mask");
     shot.speed = -1;

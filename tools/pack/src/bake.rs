@@ -79,7 +79,7 @@ impl Baker<'_> {
                 reference.map(|reference| decoded(&rig.skeleton, reference)).transpose()?;
             subtract(rig, &mut clip, difference, reference.as_ref())?;
         }
-        if self.is_smooth() {
+        if settings.level_floor {
             motion::mark_levelled_stance(rig, &mut clip);
         } else {
             motion::mark_stance(rig, &mut clip);

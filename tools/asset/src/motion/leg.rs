@@ -42,7 +42,7 @@ impl LegChain {
         let upper = (b - a).mag();
         let lower = (c - b).mag();
         let distance = (target - a).mag();
-        if upper.min(lower).min(distance) < DEGENERATE || (target - c).mag() < 1e-9 {
+        if upper.min(lower).min(distance) < DEGENERATE {
             return;
         }
         let hinge = self.hinge_now(&placed);

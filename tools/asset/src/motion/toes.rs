@@ -13,7 +13,7 @@ const TIP_SHARE: f64 = 0.8;
 /// The radians that are added at most, about 75°. A person's toes bend by 60° to 90°.
 const MOST_BEND: f64 = 1.3;
 /// How much faster than the foot turns the bend is given up once the toes point backwards, as when
-/// someone kneels with the instep on the floor. At 2, that starts 30° past straight down.
+/// someone kneels with the instep on the floor. At 2, that starts some 50° past straight down.
 const RELEASE: f64 = 2.0;
 
 /// The toes of one foot.

@@ -114,6 +114,28 @@ fn toes_that_a_capture_holds_rigid_bend_over_the_floor_and_stay_rigid_in_the_air
 }
 
 #[test]
+fn a_knee_that_leans_sideways_neither_flips_nor_pops_as_its_foot_is_lifted_out_of_the_floor() {
+    use throng_asset::math::{Quat, rest_pose};
+    let (hips, knee) = (bone("hips"), bone("leftLowerLeg"));
+    // The shin leans out by 7° and passes straight, while the figure sinks from over the floor into it.
+    let pose = |frame: i32| {
+        let mut pose = rest_pose(&rig().skeleton);
+        let bend = Quat::about(Vec3::unit_x(), f64::from(frame - 80) / 600.0);
+        pose[knee].rotation = bend * Quat::about(Vec3::unit_z(), 0.12);
+        pose[hips].translation.y -= 0.05 * (f64::from(frame) / 100.0).powi(3) - 0.001;
+        pose
+    };
+    let source = Clip::new("sinking", 1.0, (0..=120).map(pose).collect());
+    let mut planted = source.clone();
+    motion::plant_feet(rig(), &source, rig(), &mut planted).unwrap();
+    let places = Vec::from_iter(
+        planted.poses.iter().map(|pose| model_pose(&rig().skeleton, pose)[knee].position()),
+    );
+    let jump = places.windows(2).map(|pair| (pair[1] - pair[0]).mag()).fold(0.0, f64::max);
+    assert!(jump < 0.01 && places[places.len() - 1].z > 0.1, "{jump} m in {places:?}");
+}
+
+#[test]
 fn a_rig_without_legs_is_refused() {
     let plain = Rig { humanoid: Humanoid::default(), ..rig().clone() };
     let error = motion::plant_feet(rig(), &clip("walk"), &plain, &mut clip("walk")).unwrap_err();

@@ -22,7 +22,8 @@ pub struct OneShot<'a> {
     pub fade_out: f32,
     /// Seconds of the clip for each second of the crowd; 0 stands for 1. It cannot be negative.
     pub speed: f32,
-    /// The seconds into the clip at which it starts.
+    /// The seconds into the clip at which it starts, from 0 to its duration. Earlier events are not
+    /// fired.
     pub time: f32,
 }
 

@@ -22,6 +22,7 @@ pub struct HostPose<'a> {
     pub bone_count: usize,
     /// Null, or the indices of the bones that the transforms are of. Those are then in world space, as
     /// `throng_crowd_world_pose` gives them, and other bones stay as animated against their parents.
+    /// If a humanoid's hips are among them, they are raised in a blend to keep its limbs out of the floor.
     pub world_bones: *const usize,
     /// One of the slot's masks, which multiplies the weight; or null for the whole body.
     pub mask: Option<&'a Mask>,

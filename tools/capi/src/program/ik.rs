@@ -84,8 +84,8 @@ pub unsafe extern "C" fn throng_program_two_bone_ik(
     })
 }
 
-/// Plants the top pose's feet on the frame's ground. Add it last, and once. `shuffle` is for
-/// characters that the host moves in ways that their clips do not: they take corrective steps.
+/// Plants the top pose's feet on the frame's ground. Add it once, after all else but a host's pose.
+/// `shuffle` is for characters that the host moves in ways that their clips do not: they take corrective steps.
 #[unsafe(no_mangle)]
 pub extern "C" fn throng_program_plant_feet(
     builder: Option<&mut ProgramBuilder>,

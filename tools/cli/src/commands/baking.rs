@@ -143,7 +143,6 @@ pub fn output_for<'a, 'b>(
     Err(Error::new("this command does not write that format", remedy).in_file(output))
 }
 
-/// A number with its noun, such as `1 clip` or `2 clips`.
 /// A bone's name, safe to print on a terminal.
 pub fn bone_name(rig: &Rig, bone: usize) -> String {
     rig.skeleton.bones[bone].name.replace(char::is_control, "?")

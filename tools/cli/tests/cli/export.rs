@@ -177,7 +177,7 @@ fn in_place_leaves_out_travel_whether_it_is_a_root_track_or_in_the_poses() {
 fn in_place_takes_out_a_turn_but_not_the_slight_one_that_a_gesture_ends_with() {
     use throng_asset::math::{Quat, turn_pose};
     let scratch = Scratch::new();
-    for (degrees, stays) in [(15.0_f64, true), (90.0, false)] {
+    for (degrees, stays) in [(15.0_f64, true), (90.0, false), (370.0, false)] {
         let mut asset = throng_samples::humanoid::asset();
         asset.clips.retain(|clip| clip.info.name == "wave");
         let clip = &mut asset.clips[0];

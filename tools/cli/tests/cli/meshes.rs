@@ -175,17 +175,55 @@ fn a_crowd_of_two_builds_is_the_same_on_its_page_and_in_its_glb_which_holds_each
 #[test]
 #[ignore = "needs the corpus"]
 fn a_mesh_adds_its_size_to_a_page_once_whatever_the_crowd() {
-    let (scratch, bunny) = (Scratch::new(), corpus(BUNNY));
-    let [few, many] = [10, 100].map(|people| {
+    let scratch = Scratch::new();
+    let added = |mesh: &str, people: usize| {
         scratch.write("in.txt", bends(people, 5, [0.0; 2]));
-        scratch.ok(&["animate", "in.txt", "--mesh", &bunny, "-o", "out.html"]);
+        scratch.ok(&["animate", "in.txt", "--mesh", &corpus(mesh), "-o", "out.html"]);
         let page = String::from_utf8(scratch.read("out.html")).unwrap();
         assert_eq!(page.matches("data:image/").count(), 1);
         scratch.ok(&["animate", "in.txt", "-o", "plain.html"]);
         (page.len() - scratch.read("plain.html").len()) as f64
-            / std::fs::metadata(&bunny).unwrap().len() as f64
-    });
-    assert!(few < 1.6 && many - few < 0.5, "{few} and {many} times the file");
+    };
+    let share = added(BUNNY, 10) / std::fs::metadata(corpus(BUNNY)).unwrap().len() as f64;
+    assert!(share < 1.6, "{share} times the file");
+    // Further people add only their bones.
+    let [few, many] = [10, 100].map(|people| added(KNIGHT, people));
+    assert!(many - few < 0.43 * few, "{few} and {many} bytes");
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_bone_that_is_only_rolled_refuses_a_mesh_and_a_giant_is_scaled() {
+    use throng_asset::math::{Quat, Transform, widen};
+    let (scratch, knight) = (Scratch::new(), corpus(KNIGHT));
+    scratch.ok(&["import", &knight, "-o", "own.throng"]);
+    let mut asset = throng_asset::Asset::read(&scratch.path("own.throng")).unwrap();
+    asset.clips.truncate(1);
+    asset.write(&scratch.path("own.throng")).unwrap();
+    let rig = &mut asset.rig;
+    let [thigh, shin] =
+        ["leftUpperLeg", "leftLowerLeg"].map(|role| rig.humanoid.bone(role).unwrap());
+    let roll = Quat::about(widen(rig.skeleton.bones[shin].rest.translation).normalized(), 3.0);
+    for (bone, before, after) in
+        [(thigh, Quat::IDENTITY, roll), (shin, roll.inverse(), Quat::IDENTITY)]
+    {
+        let standing = &mut rig.humanoid.standing.as_mut().unwrap().pose[bone];
+        for local in [standing, &mut rig.skeleton.bones[bone].rest] {
+            let own = Transform::from(*local);
+            *local = Transform { rotation: before * own.rotation * after, ..own }.into();
+        }
+    }
+    asset.write(&scratch.path("rolled.throng")).unwrap();
+    let board = ["board", "--mesh", &knight, "-o", "out.html", "rolled.throng"];
+    scratch.refuses(&board, &["other axes", "upperleg.l"]);
+    // Beside an archive that the mesh does fit, it keeps its mannequin.
+    scratch.ok(&[&board[..], &["own.throng"]].concat());
+
+    scratch.write("in.txt", bends(1, 10, [0.0; 2]));
+    let run = scratch.ok(&["animate", "in.txt", "--mesh", &corpus(KENNEY), "-o", "out.csv"]);
+    assert!(run.stderr.contains("scaled to a person's height") && !run.stderr.contains("--unit"));
+    let head = crate::table::read(&scratch, "out.csv")["0"]["head"][0].y;
+    assert!((1.2..1.8).contains(&head), "{head}");
 }
 
 #[test]
@@ -245,15 +283,17 @@ fn humanoids_of_any_rigs_share_a_crowd_and_each_looks_much_as_it_does_alone() {
         Vec::from_iter(played.into_iter().flat_map(|mesh| mesh.places))
     };
     let [woman, man, kenney] = [WOMAN, ROCKETBOX, KENNEY].map(corpus);
-    for (first, own) in [(&woman, &man), (&man, &woman), (&woman, &kenney)] {
+    // The last is a giant with a huge head, who is scaled to a person by a rough measure.
+    for (first, own, most) in [(&woman, &man, 0.05), (&man, &woman, 0.05), (&woman, &kenney, 0.08)]
+    {
         let (alone, mixed) = (second(&[own]), second(&[first, own]));
         assert_eq!(alone.len(), mixed.len());
         let gaps = alone.iter().zip(&mixed).map(|(&a, &b)| distance(a, b));
         let gap = crate::table::quantile(gaps, 0.99);
-        assert!(gap < 0.05, "{own} after {first}: {gap} m");
+        assert!(gap < most, "{own} after {first}: {gap} m");
         let [low, high] = [0.0, 0.999]
             .map(|share| crate::table::quantile(mixed.iter().map(|place| place[1]), share));
-        assert!(low.abs() < 0.04 && (1.4..2.1).contains(&high), "{own} is from {low} to {high} m");
+        assert!(low.abs() < 0.04 && (1.4..2.4).contains(&high), "{own} is from {low} to {high} m");
     }
 }
 

@@ -61,6 +61,20 @@ fn coloured(frame: &[u8]) -> usize {
 
 #[test]
 #[ignore = "needs a browser and FFmpeg"]
+fn the_clock_can_be_left_out() {
+    let [with, without] = [true, false].map(|shown| {
+        let script = format!(
+            "get('shot-clock').checked = {shown}; ask({{ width: 640, height: 360, from: 101, to: 101.1 }});"
+        );
+        let (_, frames) = decoded("t=100&renderer=canvas", &script);
+        let corner = frames[0].chunks(3 * 640).take(20).flat_map(|row| &row[3 * 560..]);
+        corner.filter(|&&part| part < 128).count()
+    });
+    assert!(with > 20 && without == 0, "{with} and {without} dark parts of pixels");
+}
+
+#[test]
+#[ignore = "needs a browser and FFmpeg"]
 fn eight_seconds_are_240_frames_of_the_chosen_size_however_slow_the_machine() {
     let script = "
         const { paint } = player.flat;

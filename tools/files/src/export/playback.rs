@@ -2,7 +2,7 @@
 
 use crate::import::limits::{MAX_CLIP_SAMPLES, MAX_FRAMES};
 use std::borrow::Cow;
-use throng_asset::math::{flat, place};
+use throng_asset::math::{flat, place, shorter_turn};
 use throng_asset::motion::{IN_PLACE_SPEED, add_to_rest, in_place, restore_root};
 use throng_asset::{Asset, Clip, Error, FloatTrack, Report, Result};
 use throng_formats::Rig;
@@ -68,12 +68,13 @@ fn feet_go_along(rig: &Rig, clip: &Clip) -> bool {
 /// Taking that out at a steady rate would only make the feet slide.
 fn only_shifts(rig: &Rig, clip: &Clip) -> bool {
     rig.humanoid.bone("hips").is_some_and(|hips| {
-        let [first, last] =
-            [0, clip.poses.len() - 1].map(|at| place(&rig.skeleton, &clip.poses[at], Some(hips)));
-        let speed = flat(last.position() - first.position()).mag() / f64::from(clip.info.duration);
-        speed < IN_PLACE_SPEED
-            && (last.rotation * first.rotation.inverse()).heading().cos()
-                > LEAST_TURN.to_radians().cos()
+        let placed =
+            Vec::from_iter(clip.poses.iter().map(|pose| place(&rig.skeleton, pose, Some(hips))));
+        let way = flat(placed[placed.len() - 1].position() - placed[0].position()).mag();
+        // The steps are summed, so that a full turn is not taken for none.
+        let steps = placed.windows(2).map(|pair| pair[1].rotation * pair[0].rotation.inverse());
+        let turn: f64 = steps.map(|step| shorter_turn(step.heading())).sum();
+        way < IN_PLACE_SPEED * f64::from(clip.info.duration) && turn.abs() < LEAST_TURN.to_radians()
     })
 }
 

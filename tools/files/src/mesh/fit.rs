@@ -60,25 +60,19 @@ impl MeshFile {
 
     /// As [`Self::fit`], which for humanoids also refuses bones that are rolled about their length.
     pub fn fit_to_rig(&self, rig: &Rig, report: &dyn Report) -> Result<Fit> {
-        self.fit_checked(rig, Pairing::new(self, rig).as_ref(), report)
-    }
-
-    fn fit_checked(
-        &self,
-        rig: &Rig,
-        pairing: Option<&Pairing>,
-        report: &dyn Report,
-    ) -> Result<Fit> {
         let fit = self.fit(&rig.skeleton, report)?;
-        let rolled = pairing.map(Pairing::with_other_axes).unwrap_or_default();
-        if rolled.is_empty() { Ok(fit) } else { Err(self.twisted_by(&rig.skeleton, &rolled)) }
+        let rolled = Pairing::new(self, rig).map(|pairing| pairing.with_other_axes());
+        match rolled.filter(|bones| !bones.is_empty()) {
+            Some(bones) => Err(self.twisted_by(&rig.skeleton, &bones)),
+            None => Ok(fit),
+        }
     }
 
     /// Puts the mesh on a rig by the names of its bones where that suits it, and else by their roles,
     /// which serves for any two humanoids.
     pub fn fit_or_rebind(&self, rig: &Rig, report: &dyn Report) -> Result<Fit> {
         match Pairing::new(self, rig) {
-            Some(pairing) if self.fit_checked(rig, Some(&pairing), &Quiet).is_err() => {
+            Some(pairing) if self.fit_to_rig(rig, &Quiet).is_err() => {
                 report.note(&format!(
                     "{}: its skeleton is not the crowd's, so its mesh is put on by the roles of its bones",
                     self.source.path().display()
@@ -115,7 +109,7 @@ pub fn one_for_each(
     };
     // Whether a mesh is of another build than a skeleton, if it fits at all.
     let stretches = |file: &MeshFile, at: usize| {
-        Some(file.fit(&rigs[at].skeleton, &Quiet).ok()?.own_rest.is_some())
+        Some(file.fit_to_rig(rigs[at], &Quiet).ok()?.own_rest.is_some())
     };
     let mut chosen: Vec<Option<&MeshFile>> = vec![None; rigs.len()];
     for (index, file) in files.iter().enumerate() {

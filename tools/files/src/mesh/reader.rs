@@ -6,13 +6,14 @@ use super::merging::merge;
 use super::weights::WeightTally;
 use crate::import::files::{self, Folder, SourceFormat};
 use crate::import::scene::SceneSkin;
-use crate::import::{ImportOptions, SourceFile, stem};
+use crate::import::{ImportOptions, SourceFile, identified_rig, stem};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use throng_asset::math::Mat4;
 use throng_asset::mesh::{Mesh, MeshSurface};
 use throng_asset::report::About;
 use throng_asset::{Error, Quiet, Report, Result};
+use throng_formats::Rig;
 
 /// A glTF, GLB, VRM or FBX file whose mesh has been read, but not yet fitted to a skeleton.
 pub struct MeshFile {
@@ -21,6 +22,8 @@ pub struct MeshFile {
     /// On the source's nodes, in its units.
     pub(super) skins: Vec<SceneSkin>,
     image_files: Vec<PathBuf>,
+    /// See [`Self::humanoid`].
+    humanoid: OnceLock<Option<Rig>>,
 }
 
 impl MeshFile {
@@ -81,12 +84,23 @@ impl MeshFile {
         images.tell(report);
         tally.tell(report);
         let mesh = Mesh { name, surfaces, materials: draft.materials, images: images.images };
-        Ok(Self { source, mesh: Arc::new(mesh), skins, image_files: images.files })
+        Ok(Self {
+            source,
+            mesh: Arc::new(mesh),
+            skins,
+            image_files: images.files,
+            humanoid: OnceLock::new(),
+        })
     }
 
     /// The file's nodes and takes.
     pub fn source(&self) -> &SourceFile {
         &self.source
+    }
+
+    /// Its rig, with the roles and the standing pose that an import would find.
+    pub(super) fn humanoid(&self) -> Option<&Rig> {
+        self.humanoid.get_or_init(|| identified_rig(&self.source, None, &Quiet).ok()).as_ref()
     }
 
     /// The buffers and images that were read from other files.

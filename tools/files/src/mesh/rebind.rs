@@ -7,7 +7,6 @@
 use super::fit::Fit;
 use super::reader::MeshFile;
 use super::weights::WeightTally;
-use crate::import::identified_rig;
 use std::sync::Arc;
 use throng_asset::math::{
     Mat4, Placed, Posture, Quat, Transform, direction, from_affine, model_pose, narrow, put,
@@ -39,7 +38,7 @@ const MAIN_ROLES: [&str; 11] = [
 /// A character and another humanoid's skeleton, which stand alike and face the same way.
 pub(super) struct Pairing<'a> {
     file: &'a MeshFile,
-    own: Rig,
+    own: &'a Rig,
     other: &'a Rig,
     /// The character as it stands.
     standing: Vec<Placed>,
@@ -53,12 +52,12 @@ impl<'a> Pairing<'a> {
     /// None unless both are humanoids.
     pub fn new(file: &'a MeshFile, other: &'a Rig) -> Option<Self> {
         let facing = other.humanoid.standing.as_ref()?.facing;
-        let own = identified_rig(file.source(), None, &Quiet).ok()?;
+        let own = file.humanoid()?;
         let standing = own.humanoid.standing.as_ref()?;
         let (pose, turn) =
             (widen_pose(&standing.pose), Quat::yaw((facing - standing.facing).into()));
-        let map = retarget_map(&own, other, None, &Quiet).ok()?;
-        let imitation = LiveRetargeter::new(&map, &own, other).ok()?.pose(&pose);
+        let map = retarget_map(own, other, None, &Quiet).ok()?;
+        let imitation = LiveRetargeter::new(&map, own, other).ok()?.pose(&pose);
         Some(Self { file, standing: model_pose(&own.skeleton, &pose), own, other, turn, imitation })
     }
 
@@ -92,7 +91,7 @@ impl<'a> Pairing<'a> {
                 ["leftUpperLeg", "leftLowerLeg", "leftFoot"].map(|role| rig.humanoid.bone(role));
             Some(rest.span(hip?, knee?).mag() + rest.span(knee?, ankle?).mag())
         };
-        let ratio = leg(self.other).zip(leg(&self.own)).map(|(other, own)| other / own);
+        let ratio = leg(self.other).zip(leg(self.own)).map(|(other, own)| other / own);
         ratio.filter(|ratio| ratio.is_normal()).unwrap_or(1.0)
     }
 
@@ -107,7 +106,7 @@ impl<'a> Pairing<'a> {
         }
         // A helper or a second leg follows a bone that it does not hang from.
         let mut above = Vec::from_iter((0..partners.len()).map(|bone| skeleton.parent(bone)));
-        for carried in retarget_map(self.other, &self.own, None, &Quiet)?.helpers.carried {
+        for carried in retarget_map(self.other, self.own, None, &Quiet)?.helpers.carried {
             above[carried.bone as usize] = Some(carried.carrier as usize);
         }
         let hips = self.other.humanoid.bone("hips").unwrap_or(0);

@@ -70,7 +70,7 @@ class Walkers:
             ids: A whole number for each person. A new id enters, standing, and a missing one leaves.
             positions: Ground points (x, y) in metres, with the shape (people, 2).
             orientations: Directions (x, y) to face. With none, or (0, 0), people turn to where they go.
-            heights: Body heights in metres, which count as people enter. NaN is an unknown one.
+            heights: Body heights from 0.8 to 2.4 m, which count as people enter. NaN is an unknown one.
 
         Returns:
             A new array of world positions, with the shape (people, bones, 3).

@@ -17,6 +17,8 @@ pub(super) struct LivePerson {
     pub row: usize,
     pub look: usize,
     pub size: f64,
+    /// The height that they were given as they entered.
+    height: Option<f64>,
     /// Whole metres near their entry. The crowd measures from there, so that map coordinates work.
     pub origin: Vec3,
     /// Whether they entered in this step. They are there only at its end.
@@ -78,13 +80,14 @@ impl LiveCrowd {
             (person.from, person.to) = (person.to, step.place(index) - person.origin);
             person.yaw = step.yaw(index);
             if is_jump((person.to - person.from).mag(), seconds) {
+                let height = person.height;
                 self.crowd.remove(person.character)?;
-                self.people[index] = self.enter(cast, step, index)?;
+                self.people[index] = self.enter(cast, step, index, height)?;
             } else if !person.is_new && seconds > 0.0 && std::mem::take(&mut person.is_unmeasured) {
                 // Someone who came in walking would otherwise turn round from wherever they first faced.
                 let velocity = (person.to - person.from) / seconds;
                 if velocity.mag() > SLOWEST_ENTRY {
-                    let part = Self::part(cast, step.ids[index], step.height(index), self.seed);
+                    let part = Self::part(cast, step.ids[index], person.height, self.seed);
                     part.set_off(
                         &mut self.crowd,
                         person.character,
@@ -113,7 +116,8 @@ impl LiveCrowd {
         let staying = Vec::from_iter(step.ids.iter().map(|id| present.remove(id)));
         present.values().try_for_each(|gone| self.crowd.remove(gone.character))?;
         for (index, person) in staying.into_iter().enumerate() {
-            let person = person.map_or_else(|| self.enter(cast, step, index), Ok)?;
+            let person =
+                person.map_or_else(|| self.enter(cast, step, index, step.height(index)), Ok)?;
             self.people.push(person);
         }
         self.ids.extend(step.ids);
@@ -125,8 +129,9 @@ impl LiveCrowd {
         cast: &Cast,
         step: Whereabouts,
         index: usize,
+        height: Option<f64>,
     ) -> throng::Result<LivePerson> {
-        let part = Self::part(cast, step.ids[index], step.height(index), self.seed);
+        let part = Self::part(cast, step.ids[index], height, self.seed);
         let (origin, yaw) = (step.place(index).map(f64::round), step.yaw(index));
         let place = step.place(index) - origin;
         // One position shows no velocity, so people enter standing.
@@ -138,6 +143,7 @@ impl LiveCrowd {
             row,
             look,
             size,
+            height,
             origin,
             is_new: true,
             is_unmeasured: true,
