@@ -187,14 +187,39 @@ fn someone_who_is_blended_back_from_lying_stays_out_of_the_floor() {
         }
         let posed = ward.scene.step(0.0).all();
         assert_at(origin(posed[COUNT - 1][hips[0]]), Vec3::new(0.0, 0.2, 0.0));
-        // A plain blend has the toes under the floor. They are lifted to where they stand, and no further.
+        // A plain blend has the toes under the floor. They are lifted out of it, and not into the air.
         let toes = |row: &Vec<_>| origin(row[cast.bone("leftToes")]).y;
         assert!(
             posed.iter().all(|row| toes(row) > 0.0),
             "{:?}",
             Vec::from_iter(posed.iter().map(toes))
         );
-        assert!((toes(&posed[COUNT / 2]) - toes(&posed[0])).abs() < 0.005);
+        assert!(
+            posed.iter().all(|row| toes(row) < 0.15),
+            "{:?}",
+            Vec::from_iter(posed.iter().map(toes))
+        );
+    }
+}
+
+#[test]
+fn someone_who_is_blended_back_from_lying_head_down_stays_out_of_the_slope() {
+    const SLOPE: f64 = 0.4;
+    let cast = Cast::quantised(throng_samples::humanoid::asset());
+    let hips = [cast.bone("hips")];
+    // They lie on their back, with their feet uphill towards +Z.
+    let rotation = xyzw(Quat::about(Vec3::unit_x(), -std::f64::consts::FRAC_PI_2 - SLOPE.atan()));
+    let lying = [throng::Transform { translation: [0.0, 0.2, 0.0], rotation, scale: [1.0; 3] }];
+    for simd in Simd::supported() {
+        let mut ward = Ward::new(&cast, &[], |builder| builder.simd(simd));
+        for row in 0..COUNT {
+            let weight = row as f32 / (COUNT - 1) as f32;
+            ward.set(row, Some(HostPose::world(&hips, &lying).weight(weight))).unwrap();
+        }
+        for row in ward.scene.step(0.0).all() {
+            let ankle = origin(row[cast.bone("leftFoot")]);
+            assert!(ankle.y - SLOPE * ankle.z > 0.05, "{ankle:?}");
+        }
     }
 }
 

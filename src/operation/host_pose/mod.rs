@@ -44,13 +44,13 @@ impl<'a> HostPose<'a> {
 
     /// Where some bones are in world space, as a physics engine has them and as
     /// [`crate::Crowd::world_pose`] gives them, with one transform for each. They are drawn just
-    /// there, however the character moves and turns, unless the mask or a level of detail leaves out
-    /// one of them or a bone above it. Other bones stay as animated against their parents. Scales are
-    /// not read.
+    /// there, however the character moves and turns, provided that the mask has all of them and the
+    /// level of detail also the bones above them. Other bones stay as animated against their parents.
+    /// Scales are not read.
     ///
     /// Blending joint angles would swing limbs through the floor. So if a humanoid's hips are among
-    /// the bones, they are raised in a blend, by weight or by mask, until no hand, foot, knee or head
-    /// is lower than the lowest in either pose.
+    /// the bones, they are raised in a blend, by weight or by mask, until no ankle or toe is under the
+    /// line between its places in the two poses, and no hand, knee or head is lower than all of those joints in both.
     pub fn world(bones: &'a [usize], transforms: &'a [Transform]) -> Self {
         Self { placed: Some(bones), ..Self::local(transforms) }
     }
@@ -164,7 +164,7 @@ impl HostPoseOperation {
                 let mut blend = pose.clone().towards(&hosts, 0.0.into(), 0.0.into(), &shares)?;
                 if let Some(hips) = pose.skeleton.humanoid().bone("hips") {
                     let is_placed = given(hips)[0].slice::<1>(3).greater(space::LOCAL);
-                    let lift = placing::dip(&blend, [&pose, &hosts])
+                    let lift = placing::dip(&blend, [&pose, &hosts], shares[hips])
                         * is_placed
                         * shares[hips].greater(0.0);
                     blend.shift(hips, Vector::from([0.0, 1.0, 0.0]).scaled(lift));

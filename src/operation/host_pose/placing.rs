@@ -4,19 +4,12 @@ use super::space;
 use crate::pose::{Joint, Model, Pose, World};
 use throng_kernels::{Scalar, Value, Vector};
 
-/// The joints that may be a humanoid's lowest, whether it stands, kneels or lies.
-const EXTREMITIES: [&str; 10] = [
-    "hips",
-    "head",
-    "leftHand",
-    "rightHand",
-    "leftLowerLeg",
-    "rightLowerLeg",
-    "leftFoot",
-    "rightFoot",
-    "leftToes",
-    "rightToes",
-];
+/// Besides its feet, these joints may be a humanoid's lowest, whether it stands, kneels or lies.
+const EXTREMITIES: [&str; 6] =
+    ["hips", "head", "leftHand", "rightHand", "leftLowerLeg", "rightLowerLeg"];
+const FEET: [&str; 4] = ["leftFoot", "rightFoot", "leftToes", "rightToes"];
+/// Where a foot's two places are nearer than about these metres, they say little of a slope.
+const SHORTEST_SLOPE: f32 = 0.1;
 
 /// The host's pose of every bone. `given` reads a bone's two quads from the pool.
 pub(super) fn in_local_space(
@@ -51,13 +44,29 @@ pub(super) fn in_local_space(
     Pose::new(&animated.skeleton, locals)
 }
 
-/// How far a humanoid's blend reaches under both of the poses that it is between, in model space.
-pub(super) fn dip(blend: &Pose, ends: [&Pose; 2]) -> Scalar {
-    let lowest = |pose: &Pose| {
-        let model = Model::of(pose);
-        let bones = EXTREMITIES.iter().filter_map(|role| pose.skeleton.humanoid().bone(role));
-        let heights = bones.map(|bone| model.position(bone).slice::<1>(1));
-        heights.fold(Scalar::from(f32::MAX), |lowest, height| lowest.at_most(height))
+/// How far a humanoid's blend reaches under the floor, in model space. `ends` are the poses that it is
+/// a `share` of the way between.
+///
+/// The ground is not known here, but both poses are clear of it. So it is taken to be under the line
+/// between each foot's two places, which allows for a slope, and under the lowest joint of either pose.
+pub(super) fn dip(blend: &Pose, ends: [&Pose; 2], share: Scalar) -> Scalar {
+    let models = [blend, ends[0], ends[1]].map(Model::of);
+    let places = |roles: &[&str]| {
+        let bones = roles.iter().filter_map(|role| blend.skeleton.humanoid().bone(role));
+        Vec::from_iter(bones.map(|bone| models.each_ref().map(|model| model.position(bone))))
     };
-    (lowest(ends[0]).at_most(lowest(ends[1])) - lowest(blend)).at_least(0.0)
+    let height = |place: Vector| place.slice::<1>(1);
+    let (feet, others) = (places(&FEET), places(&EXTREMITIES));
+    let at_the_ends = feet.iter().chain(&others).flat_map(|&[_, from, to]| [from, to]);
+    let floor =
+        at_the_ends.map(height).fold(Scalar::from(f32::MAX), |lowest, own| lowest.at_most(own));
+    let under_line = |&[now, from, to]: &[Vector; 3]| {
+        let (way, doubt) = ((to - from) * [1.0, 0.0, 1.0], SHORTEST_SLOPE * SHORTEST_SLOPE);
+        // This is how far along that line the foot is, and the blend's own share on a short line.
+        let along = ((now - from).dot(way) + share * doubt) / (way.dot(way) + doubt);
+        height(from.lerp(to, along.clamp(0.0, 1.0)) - now)
+    };
+    let dips =
+        feet.iter().map(under_line).chain(others.iter().map(|&[now, ..]| floor - height(now)));
+    dips.fold(Scalar::from(0.0), |deepest, own| deepest.at_least(own))
 }
