@@ -1,6 +1,8 @@
 //! Two-bone IK for a leg, in `f64`.
 
-use crate::math::{Mat3, Placed, Quat, Transform, Vec3, place, put, widen, widen_pose};
+use crate::math::{
+    Mat3, Placed, Quat, Transform, Vec3, across, direction, place, put, widen, widen_pose,
+};
 use throng_formats::{Rig, Skeleton};
 
 /// A length in metres, or a sine, that is too small to give a direction.
@@ -45,7 +47,7 @@ impl LegChain {
         if upper.min(lower).min(distance) < DEGENERATE {
             return;
         }
-        let hinge = self.hinge_now(&placed);
+        let hinge = direction(across(self.hinge_now(&placed), c - a));
         let along = (target - a) / distance;
         let side = along.cross(hinge);
         if side.mag() < DEGENERATE {
@@ -55,9 +57,11 @@ impl LegChain {
         let distance = distance.clamp((upper - lower).abs().max(DEGENERATE), upper + lower);
         // By the law of cosines, the knee is this far along the line from the hip to the ankle.
         let down = (upper * upper - lower * lower + distance * distance) / (2.0 * distance);
-        let knee = a + along * down + side * (upper * upper - down * down).max(0.0).sqrt();
+        let out = (upper * upper - down * down).max(0.0).sqrt();
+        // A knee that leans to the side keeps that lean, and does all further bending forwards.
+        let (new_hinge, lean) = (side.cross(along), (b - a).dot(hinge).clamp(-out, out));
+        let knee = a + along * down + side * (out * out - lean * lean).sqrt() + new_hinge * lean;
         let ankle = a + along * distance;
-        let new_hinge = side.cross(along);
         let turns = [
             frame(knee - a, new_hinge) * frame(b - a, hinge).inverse(),
             frame(ankle - knee, new_hinge) * frame(c - b, hinge).inverse(),
@@ -86,9 +90,9 @@ impl LegChain {
     }
 }
 
-/// The rotation that takes X along `direction` and Y as near to `hinge` as that allows.
-fn frame(direction: Vec3, hinge: Vec3) -> Quat {
-    let x = direction.normalized();
+/// The rotation that takes X along `way` and Y as near to `hinge` as that allows.
+fn frame(way: Vec3, hinge: Vec3) -> Quat {
+    let x = way.normalized();
     let z = x.cross(hinge).normalized();
     Quat::from_matrix(Mat3::new(x, z.cross(x), z))
 }

@@ -36,6 +36,8 @@ const RESTING_TOES: Range<f64> = -0.04..0.15;
 /// The same for the ankles of a rig without toes. They are at about 0.1 on people, and at 0.39 on a
 /// cartoon in the corpus that has short legs and large boots.
 const RESTING_ANKLES: Range<f64> = -0.04..0.4;
+/// Ankles under this many leg lengths, about 3 cm on an adult, leave no room for a foot.
+const LOWEST_ANKLES: f64 = 0.035;
 /// How far under the floor both ankles are in a sunken frame, in leg lengths. That is about
 /// knee-deep, which no error of capture explains.
 const SUNKEN_DEPTH: f64 = 0.4;
@@ -215,7 +217,15 @@ impl<'a> Anatomy<'a> {
             let down = stances.map(|both| both[side].ankle.min(both[side].toe) / build);
             let hovers =
                 |down: f64| own > likely.end && down > likely.start && own - down > PLAINLY_LOWER;
-            possible.contains(&own) && !down.is_some_and(hovers)
+            // No ankle is on the floor itself, so a capture that has them higher did not rest on it.
+            let is_buried = |down: f64| {
+                self.toes.is_none()
+                    && self.rig.skins.is_empty()
+                    && own < LOWEST_ANKLES
+                    && down - own > PLAINLY_LOWER
+                    && BELIEVABLE_STANCES.contains(&down)
+            };
+            possible.contains(&own) && !down.is_some_and(|down| hovers(down) || is_buried(down))
         })
     }
 

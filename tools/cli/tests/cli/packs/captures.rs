@@ -79,6 +79,19 @@ fn a_capture_that_floats_or_sinks_throughout_is_remarked_on_when_it_is_retargete
 }
 
 #[test]
+fn a_capture_without_toes_that_rests_with_its_ankles_on_the_floor_stands_as_its_frames_do() {
+    let scratch = studio();
+    let toeless = capture(|point| point, [0.0, 99.0, 0.0], 0.0)
+        .replace("JOINT LeftToe", "End Site")
+        .replace("JOINT RightToe", "End Site")
+        .replace("-6 13 CHANNELS 0", "0 13")
+        .replacen("OFFSET 0 0 0", "OFFSET 0 89 0", 1);
+    scratch.write("a.bvh", toeless);
+    build(&scratch, json!({"clips": [{"source": "a.bvh", "kind": "idle", "unit": "cm"}]}));
+    assert!(built(&scratch).clips[0].info.probe.unwrap().lowest_foot.abs() < 0.005);
+}
+
+#[test]
 fn a_capture_far_from_the_floor_is_told_of_levelling_and_then_stands_without_a_root_track() {
     let scratch = studio();
     for hips in [175.0, 0.0] {
