@@ -224,6 +224,21 @@ fn someone_who_is_blended_back_from_lying_head_down_stays_out_of_the_slope() {
 }
 
 #[test]
+fn a_leg_that_is_half_raised_leaves_the_other_on_the_floor() {
+    let cast = Cast::quantised(throng_samples::humanoid::asset());
+    let given = ["hips", "rightUpperLeg"].map(|name| cast.bone(name));
+    let mut ward = Ward::new(&cast, &[], |builder| builder);
+    let mut bones = cast.skeleton.rest_pose();
+    ward.scene.crowd.world_pose(ward.scene.people[0], None, &mut bones).unwrap();
+    bones[given[1]].rotation = xyzw(Quat::about(Vec3::unit_x(), -1.5));
+    ward.set(0, Some(HostPose::world(&given, &given.map(|bone| bones[bone])).weight(0.5))).unwrap();
+    let posed = ward.scene.step(0.0).all();
+    let place = |row: usize, name: &str| origin(posed[row][cast.bone(name)]);
+    assert_at(place(0, "leftFoot"), place(1, "leftFoot"));
+    assert!(place(0, "rightFoot").z > 0.5);
+}
+
+#[test]
 fn a_bone_that_no_clip_moves_follows_the_host_too() {
     let rig = rod(3);
     let cast = Cast::new(rig.clone(), vec![turning(&rig, "still", 0, &[Quat::IDENTITY; 2])]);

@@ -10,19 +10,12 @@ use super::{Declarations, Evaluation, Shelf};
 use crate::error::check_size;
 use crate::state::{Field, Host, fields};
 use crate::{Error, Mask, Result, Transform};
+use placing::space;
 use throng_formats::Local;
 use throng_kernels::{Quad, Vector, io};
 
 /// A pooled pose has each bone's translation with its [`space`], and then its rotation.
 pub(crate) const QUADS_PER_BONE: usize = 2;
-
-/// What a bone's pooled transform means.
-mod space {
-    /// Nothing: the bone stays as animated against its parent.
-    pub const UNSAID: f32 = -1.0;
-    pub const LOCAL: f32 = 0.0;
-    pub const WORLD: f32 = 1.0;
-}
 
 /// A pose of the host's, for [`crate::Crowd::set_host_pose`]. It covers the whole body at weight 1,
 /// unless changed.
@@ -43,14 +36,14 @@ impl<'a> HostPose<'a> {
     }
 
     /// Where some bones are in world space, as a physics engine has them and as
-    /// [`crate::Crowd::world_pose`] gives them, with one transform for each. They are drawn just
-    /// there, however the character moves and turns, provided that the mask has all of them and the
-    /// level of detail also the bones above them. Other bones stay as animated against their parents.
-    /// Scales are not read.
+    /// [`crate::Crowd::world_pose`] gives them, with one transform for each. At weight 1 they are
+    /// drawn just there, however the character moves and turns. The mask must have all of them, and the
+    /// level of detail must keep them and the bones above them. Other bones stay as animated against
+    /// their parents. Scales are not read.
     ///
     /// Blending joint angles would swing limbs through the floor. So if a humanoid's hips are among
-    /// the bones, they are raised in a blend, by weight or by mask, until no ankle or toe is under the
-    /// line between its places in the two poses, and no hand, knee or head is lower than all of those joints in both.
+    /// the bones, a partial blend raises them to keep its limbs out of a floor or an even slope. The
+    /// ground is estimated from the two poses.
     pub fn world(bones: &'a [usize], transforms: &'a [Transform]) -> Self {
         Self { placed: Some(bones), ..Self::local(transforms) }
     }

@@ -1,14 +1,21 @@
 //! Takes the bones that a host has placed in the world into a character's local space, in lanes.
 
-use super::space;
 use crate::pose::{Joint, Model, Pose, World};
 use throng_kernels::{Scalar, Value, Vector};
+
+/// What a bone's pooled transform means.
+pub(super) mod space {
+    /// Nothing: the bone stays as animated against its parent.
+    pub const UNSAID: f32 = -1.0;
+    pub const LOCAL: f32 = 0.0;
+    pub const WORLD: f32 = 1.0;
+}
 
 /// Besides its feet, these joints may be a humanoid's lowest, whether it stands, kneels or lies.
 const EXTREMITIES: [&str; 6] =
     ["hips", "head", "leftHand", "rightHand", "leftLowerLeg", "rightLowerLeg"];
-const FEET: [&str; 4] = ["leftFoot", "rightFoot", "leftToes", "rightToes"];
-/// Where a foot's two places are nearer than about these metres, they say little of a slope.
+const FEET: [[&str; 2]; 2] = [["leftFoot", "leftToes"], ["rightFoot", "rightToes"]];
+/// Where a foot's two places are closer than about this many metres, they say little of a slope.
 const SHORTEST_SLOPE: f32 = 0.1;
 
 /// The host's pose of every bone. `given` reads a bone's two quads from the pool.
@@ -47,8 +54,9 @@ pub(super) fn in_local_space(
 /// How far a humanoid's blend reaches under the floor, in model space. `ends` are the poses that it is
 /// a `share` of the way between.
 ///
-/// The ground is not known here, but both poses are clear of it. So it is taken to be under the line
-/// between each foot's two places, which allows for a slope, and under the lowest joint of either pose.
+/// The ground is not known here, but both poses are clear of it. So no joint should be lower than
+/// the lowest of either pose. To allow for a slope, one foot at least should also stay over the line
+/// between its two places. The other may be in the air in one pose, and swing under its line.
 pub(super) fn dip(blend: &Pose, ends: [&Pose; 2], share: Scalar) -> Scalar {
     let models = [blend, ends[0], ends[1]].map(Model::of);
     let places = |roles: &[&str]| {
@@ -56,17 +64,20 @@ pub(super) fn dip(blend: &Pose, ends: [&Pose; 2], share: Scalar) -> Scalar {
         Vec::from_iter(bones.map(|bone| models.each_ref().map(|model| model.position(bone))))
     };
     let height = |place: Vector| place.slice::<1>(1);
-    let (feet, others) = (places(&FEET), places(&EXTREMITIES));
-    let at_the_ends = feet.iter().chain(&others).flat_map(|&[_, from, to]| [from, to]);
-    let floor =
-        at_the_ends.map(height).fold(Scalar::from(f32::MAX), |lowest, own| lowest.at_most(own));
-    let under_line = |&[now, from, to]: &[Vector; 3]| {
+    let all = places(&[&EXTREMITIES[..], FEET.as_flattened()].concat());
+    let [now, from, to] = [0, 1, 2].map(|pose| {
+        all.iter().fold(Scalar::from(f32::MAX), |lowest, joint| lowest.at_most(height(joint[pose])))
+    });
+    let under_line = |[now, from, to]: [Vector; 3]| {
         let (way, doubt) = ((to - from) * [1.0, 0.0, 1.0], SHORTEST_SLOPE * SHORTEST_SLOPE);
-        // This is how far along that line the foot is, and the blend's own share on a short line.
+        // This is how far along that line the joint is, and the blend's own share on a short line.
         let along = ((now - from).dot(way) + share * doubt) / (way.dot(way) + doubt);
         height(from.lerp(to, along.clamp(0.0, 1.0)) - now)
     };
-    let dips =
-        feet.iter().map(under_line).chain(others.iter().map(|&[now, ..]| floor - height(now)));
-    dips.fold(Scalar::from(0.0), |deepest, own| deepest.at_least(own))
+    let [left, right] = FEET.map(|foot| {
+        places(&foot)
+            .into_iter()
+            .fold(Scalar::from(0.0), |deepest, joint| deepest.at_least(under_line(joint)))
+    });
+    (from.at_most(to) - now).at_least(left.at_most(right))
 }

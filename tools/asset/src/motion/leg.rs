@@ -36,8 +36,9 @@ impl LegChain {
         Some([leg("left", standing.hinges[2])?, leg("right", standing.hinges[3])?])
     }
 
-    /// Brings the ankle as near to `target` as it can get. The knee keeps its side, and the foot
-    /// its model rotation.
+    /// Brings the ankle as near to `target` as it can get. The knee keeps its sideways lean and
+    /// bends forwards, even if it was bent backwards and the ankle does not move. The foot keeps its
+    /// model rotation.
     pub fn reach(&self, skeleton: &Skeleton, pose: &mut [Transform], target: Vec3) {
         let placed = self.joints.map(|bone| place(skeleton, pose, Some(bone)));
         let [a, b, c] = placed.map(|joint| joint.position());

@@ -1,7 +1,7 @@
 //! Fits a mesh to a skeleton by the names of its bones, and chooses which mesh goes where.
 
 use super::reader::MeshFile;
-use super::rebind::Pairing;
+use super::rebind::Rebinder;
 use crate::import::bind::Links;
 use crate::import::names::listed;
 use std::collections::BTreeSet;
@@ -61,7 +61,7 @@ impl MeshFile {
     /// As [`Self::fit`], which for humanoids also refuses bones that are rolled about their length.
     pub fn fit_to_rig(&self, rig: &Rig, report: &dyn Report) -> Result<Fit> {
         let fit = self.fit(&rig.skeleton, report)?;
-        let rolled = Pairing::new(self, rig).map(|pairing| pairing.with_other_axes());
+        let rolled = Rebinder::new(self, rig).map(|rebinder| rebinder.with_other_axes());
         match rolled.filter(|bones| !bones.is_empty()) {
             Some(bones) => Err(self.twisted_by(&rig.skeleton, &bones)),
             None => Ok(fit),
@@ -71,13 +71,15 @@ impl MeshFile {
     /// Puts the mesh on a rig by the names of its bones where that suits it, and else by their roles,
     /// which serves for any two humanoids.
     pub fn fit_or_rebind(&self, rig: &Rig, report: &dyn Report) -> Result<Fit> {
-        match Pairing::new(self, rig) {
-            Some(pairing) if self.fit_to_rig(rig, &Quiet).is_err() => {
+        match Rebinder::new(self, rig) {
+            Some(rebinder) if self.fit_to_rig(rig, &Quiet).is_err() => {
                 report.note(&format!(
                     "{}: its skeleton is not the crowd's, so its mesh is put on by the roles of its bones",
                     self.source.path().display()
                 ));
-                pairing.rebind(report).map_err(|error| error.in_file(self.source.path()))
+                let rebound = rebinder.rebind(self.fit(&rebinder.own.skeleton, report)?.mesh);
+                let (mesh, rest) = rebound.map_err(|error| error.in_file(self.source.path()))?;
+                Ok(Fit { mesh, own_rest: Some(rest), size: 1.0 / rebinder.scale() })
             }
             _ => self.fit(&rig.skeleton, report),
         }

@@ -4,7 +4,6 @@
 //! into the pose in which the character stands, its joints are moved onto the character's, and the
 //! mesh is bound to it there.
 
-use super::fit::Fit;
 use super::reader::MeshFile;
 use super::weights::WeightTally;
 use std::sync::Arc;
@@ -13,7 +12,7 @@ use throng_asset::math::{
     rest_pose, to_affine, widen, widen_pose,
 };
 use throng_asset::mesh::{FittedMesh, Mesh, MeshSurface};
-use throng_asset::{Quiet, Report, Result};
+use throng_asset::{Quiet, Result};
 use throng_formats::{Local, Rig, Skin};
 use throng_rigging::maps::{LiveRetargeter, retarget_map};
 
@@ -36,9 +35,8 @@ const MAIN_ROLES: [&str; 11] = [
 ];
 
 /// A character and another humanoid's skeleton, which stand alike and face the same way.
-pub(super) struct Pairing<'a> {
-    file: &'a MeshFile,
-    own: &'a Rig,
+pub(super) struct Rebinder<'a> {
+    pub own: &'a Rig,
     other: &'a Rig,
     /// The character as it stands.
     standing: Vec<Placed>,
@@ -48,7 +46,7 @@ pub(super) struct Pairing<'a> {
     imitation: Vec<Transform>,
 }
 
-impl<'a> Pairing<'a> {
+impl<'a> Rebinder<'a> {
     /// None unless both are humanoids.
     pub fn new(file: &'a MeshFile, other: &'a Rig) -> Option<Self> {
         let facing = other.humanoid.standing.as_ref()?.facing;
@@ -58,7 +56,7 @@ impl<'a> Pairing<'a> {
             (widen_pose(&standing.pose), Quat::yaw((facing - standing.facing).into()));
         let map = retarget_map(own, other, None, &Quiet).ok()?;
         let imitation = LiveRetargeter::new(&map, own, other).ok()?.pose(&pose);
-        Some(Self { file, standing: model_pose(&own.skeleton, &pose), own, other, turn, imitation })
+        Some(Self { standing: model_pose(&own.skeleton, &pose), own, other, turn, imitation })
     }
 
     /// The character's bone and the other's, if both have the role.
@@ -84,7 +82,7 @@ impl<'a> Pairing<'a> {
 
     /// The factor that gives the character the other's length of leg. Its strides then suit the other's
     /// clips, whatever the units of the two files.
-    fn scale(&self) -> f64 {
+    pub fn scale(&self) -> f64 {
         let leg = |rig: &Rig| {
             let rest = Posture::rest(&rig.skeleton);
             let [hip, knee, ankle] =
@@ -139,9 +137,12 @@ impl<'a> Pairing<'a> {
         (pose, rest.into_iter().map(Into::into).collect())
     }
 
-    /// The mesh on the other's skeleton, in a body of its own proportions.
-    pub fn rebind(&self, report: &dyn Report) -> Result<Fit> {
-        let FittedMesh { mesh, skins } = self.file.fit(&self.own.skeleton, report)?.mesh;
+    /// Takes the mesh from its own skeleton onto the other's, at [`Self::scale`]. It comes with the rest
+    /// pose that has its proportions.
+    pub fn rebind(
+        &self,
+        FittedMesh { mesh, skins }: FittedMesh,
+    ) -> Result<(FittedMesh, Vec<Local>)> {
         let (scale, carriers) = (self.scale(), self.carriers()?);
         let into_other = Mat4::from_scale(scale) * self.turn.to_matrix().into_homogeneous();
         let (pose, rest) = self.moved_joints(into_other);
@@ -177,7 +178,7 @@ impl<'a> Pairing<'a> {
             joints.iter().map(|&bone| to_affine(placed[bone as usize].matrix.inversed()));
         let skin = Skin { name: mesh.name.clone(), inverse_binds: inverse_binds.collect(), joints };
         let mesh = FittedMesh { mesh: Arc::new(mesh), skins: vec![skin] };
-        Ok(Fit { mesh, own_rest: Some(rest), size: 1.0 / scale })
+        Ok((mesh, rest))
     }
 }
 

@@ -217,7 +217,8 @@ impl<'a> Anatomy<'a> {
             let down = stances.map(|both| both[side].ankle.min(both[side].toe) / build);
             let hovers =
                 |down: f64| own > likely.end && down > likely.start && own - down > PLAINLY_LOWER;
-            // No ankle is on the floor itself, so a capture that has them higher did not rest on it.
+            // An ankle is never at floor height. If it rests there and the clips stand it plainly
+            // higher, the rest pose is sunk into the floor.
             let is_buried = |down: f64| {
                 self.toes.is_none()
                     && self.rig.skins.is_empty()

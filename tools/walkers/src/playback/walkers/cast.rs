@@ -316,7 +316,8 @@ fn height_of(rig: &Rig) -> f64 {
     Figure::new(rig, Detail::Crowd).size()
 }
 
-/// Passes on all warnings but that of an unlikely size, whose remedy is no flag of a crowd.
+/// Passes on all warnings but that of an unlikely size. It advises `--unit`, but a crowd scales such
+/// a mesh itself.
 struct AnySize<'a>(&'a dyn Report);
 
 impl Report for AnySize<'_> {
