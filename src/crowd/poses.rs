@@ -3,6 +3,7 @@
 use super::ground::ask_ground;
 use super::link;
 use super::reader::PoseReader;
+use super::tapes::{MODEL_SPACE, WORLD_SPACE};
 use super::{Character, Crowd, Ground};
 use crate::error::{check_size, pick};
 use crate::operation::host_pose::HostPoseSetting;
@@ -47,10 +48,7 @@ impl Crowd {
         ground: Option<&dyn Ground>,
         bones: &mut [Transform],
     ) -> Result<()> {
-        let count = bones.len();
-        let model = self.read_pose(character, ground, count)?.transforms().skip(count);
-        bones.iter_mut().zip(model).for_each(|(bone, own)| *bone = own);
-        Ok(())
+        self.copy_pose(character, ground, MODEL_SPACE, bones)
     }
 
     /// As [`Crowd::model_pose`], in world space. Start a ragdoll from this, and give its bones back by
@@ -61,9 +59,19 @@ impl Crowd {
         ground: Option<&dyn Ground>,
         bones: &mut [Transform],
     ) -> Result<()> {
+        self.copy_pose(character, ground, WORLD_SPACE, bones)
+    }
+
+    fn copy_pose(
+        &mut self,
+        character: Character,
+        ground: Option<&dyn Ground>,
+        space: usize,
+        bones: &mut [Transform],
+    ) -> Result<()> {
         let count = bones.len();
-        let world = self.read_pose(character, ground, count)?.transforms().skip(2 * count);
-        bones.iter_mut().zip(world).for_each(|(bone, own)| *bone = own);
+        let read = self.read_pose(character, ground, count)?.transforms().skip(space * count);
+        bones.iter_mut().zip(read).for_each(|(bone, own)| *bone = own);
         Ok(())
     }
 

@@ -24,6 +24,8 @@ const STRAIGHT_RADIANS: f32 = 0.01;
 pub(super) const QUADS_PER_TRANSFORM: usize = 3;
 /// It writes all bones in local space, then in model space, and then in world space.
 pub(super) const SPACES: usize = 3;
+pub(super) const MODEL_SPACE: usize = 1;
+pub(super) const WORLD_SPACE: usize = 2;
 
 pub(super) struct Tapes {
     pub level: Level,

@@ -173,20 +173,25 @@ fn bones_that_are_given_in_world_space_stay_there_and_the_others_follow_as_anima
     });
 }
 
+/// The built-in figure's bones, with its weight rising over the rows, when its hips are given as lying
+/// 0.2 m up and pitched forwards by some radians.
+fn lying_down(cast: &Cast, simd: Simd, pitch: f64) -> Vec<Vec<Mat4>> {
+    let (hips, rotation) = ([cast.bone("hips")], xyzw(Quat::about(Vec3::unit_x(), pitch)));
+    let lying = [throng::Transform { translation: [0.0, 0.2, 0.0], rotation, scale: [1.0; 3] }];
+    let mut ward = Ward::new(cast, &[], |builder| builder.simd(simd));
+    for row in 0..COUNT {
+        let weight = row as f32 / (COUNT - 1) as f32;
+        ward.set(row, Some(HostPose::world(&hips, &lying).weight(weight))).unwrap();
+    }
+    ward.scene.step(0.0).all()
+}
+
 #[test]
 fn someone_who_is_blended_back_from_lying_stays_out_of_the_floor() {
     let cast = Cast::quantised(throng_samples::humanoid::asset());
-    let hips = [cast.bone("hips")];
-    let rotation = xyzw(Quat::about(Vec3::unit_x(), std::f64::consts::FRAC_PI_2));
-    let lying = [throng::Transform { translation: [0.0, 0.2, 0.0], rotation, scale: [1.0; 3] }];
     for simd in Simd::supported() {
-        let mut ward = Ward::new(&cast, &[], |builder| builder.simd(simd));
-        for row in 0..COUNT {
-            let weight = row as f32 / (COUNT - 1) as f32;
-            ward.set(row, Some(HostPose::world(&hips, &lying).weight(weight))).unwrap();
-        }
-        let posed = ward.scene.step(0.0).all();
-        assert_at(origin(posed[COUNT - 1][hips[0]]), Vec3::new(0.0, 0.2, 0.0));
+        let posed = lying_down(&cast, simd, std::f64::consts::FRAC_PI_2);
+        assert_at(origin(posed[COUNT - 1][cast.bone("hips")]), Vec3::new(0.0, 0.2, 0.0));
         // A plain blend has the toes under the floor. They are lifted out of it, and not into the air.
         let toes = |row: &Vec<_>| origin(row[cast.bone("leftToes")]).y;
         assert!(
@@ -206,17 +211,9 @@ fn someone_who_is_blended_back_from_lying_stays_out_of_the_floor() {
 fn someone_who_is_blended_back_from_lying_head_down_stays_out_of_the_slope() {
     const SLOPE: f64 = 0.4;
     let cast = Cast::quantised(throng_samples::humanoid::asset());
-    let hips = [cast.bone("hips")];
-    // They lie on their back, with their feet uphill towards +Z.
-    let rotation = xyzw(Quat::about(Vec3::unit_x(), -std::f64::consts::FRAC_PI_2 - SLOPE.atan()));
-    let lying = [throng::Transform { translation: [0.0, 0.2, 0.0], rotation, scale: [1.0; 3] }];
     for simd in Simd::supported() {
-        let mut ward = Ward::new(&cast, &[], |builder| builder.simd(simd));
-        for row in 0..COUNT {
-            let weight = row as f32 / (COUNT - 1) as f32;
-            ward.set(row, Some(HostPose::world(&hips, &lying).weight(weight))).unwrap();
-        }
-        for row in ward.scene.step(0.0).all() {
+        // They lie on their back, with their feet uphill towards +Z.
+        for row in lying_down(&cast, simd, -std::f64::consts::FRAC_PI_2 - SLOPE.atan()) {
             let ankle = origin(row[cast.bone("leftFoot")]);
             assert!(ankle.y - SLOPE * ankle.z > 0.05, "{ankle:?}");
         }

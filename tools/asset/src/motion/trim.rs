@@ -19,7 +19,7 @@ const JUMP_FACTOR: f64 = 6.0;
 /// A lively clip has fast steps of its own. There it is enough that the jump is this many times as
 /// large, and [`JUMP_FACTOR`] times the very next step, since no body stops so in one frame either.
 const LIVELY_JUMP_FACTOR: f64 = 2.0;
-/// The seconds of one frame in the slowest files, of 24 a second. An import that raises the rate
+/// The seconds of one frame at 24 a second, which few files go under. An import that raises the rate
 /// spreads the jump over several steps within them.
 const LONGEST_JUMP: f64 = 0.042;
 /// A bone that turns fewer radians than this holds its pose but for rounding.

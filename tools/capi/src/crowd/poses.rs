@@ -106,11 +106,9 @@ pub unsafe extern "C" fn throng_crowd_local_pose(
     bones: *mut Transform,
     bone_count: usize,
 ) -> Status {
-    control(crowd, character, |crowd, character| -> Result<()> {
-        // SAFETY: the crate's contract; both transforms are `repr(C)` with the same fields.
-        let bones = unsafe { array_mut(bones.cast::<throng::Transform>(), bone_count) }?;
-        Ok(crowd.local_pose(character, Some(&HostGround(ground, ground_context)), bones)?)
-    })
+    let ground = HostGround(ground, ground_context);
+    // SAFETY: the crate's contract.
+    unsafe { read_pose(throng::Crowd::local_pose, crowd, character, ground, bones, bone_count) }
 }
 
 /// As `throng_crowd_local_pose`, in model space, which includes the character's size.
@@ -123,11 +121,9 @@ pub unsafe extern "C" fn throng_crowd_model_pose(
     bones: *mut Transform,
     bone_count: usize,
 ) -> Status {
-    control(crowd, character, |crowd, character| -> Result<()> {
-        // SAFETY: the crate's contract; both transforms are `repr(C)` with the same fields.
-        let bones = unsafe { array_mut(bones.cast::<throng::Transform>(), bone_count) }?;
-        Ok(crowd.model_pose(character, Some(&HostGround(ground, ground_context)), bones)?)
-    })
+    let ground = HostGround(ground, ground_context);
+    // SAFETY: the crate's contract.
+    unsafe { read_pose(throng::Crowd::model_pose, crowd, character, ground, bones, bone_count) }
 }
 
 /// As `throng_crowd_model_pose`, in world space.
@@ -140,9 +136,33 @@ pub unsafe extern "C" fn throng_crowd_world_pose(
     bones: *mut Transform,
     bone_count: usize,
 ) -> Status {
+    let ground = HostGround(ground, ground_context);
+    // SAFETY: the crate's contract.
+    unsafe { read_pose(throng::Crowd::world_pose, crowd, character, ground, bones, bone_count) }
+}
+
+/// One of the library's calls that read a pose.
+type PoseCall = fn(
+    &mut throng::Crowd,
+    throng::Character,
+    Option<&dyn throng::Ground>,
+    &mut [throng::Transform],
+) -> throng::Result<()>;
+
+/// # Safety
+///
+/// `bones` must be as the crate's contract has it for an array that is written.
+unsafe fn read_pose(
+    call: PoseCall,
+    crowd: Option<&mut Crowd>,
+    character: Character,
+    ground: HostGround,
+    bones: *mut Transform,
+    bone_count: usize,
+) -> Status {
     control(crowd, character, |crowd, character| -> Result<()> {
-        // SAFETY: the crate's contract; both transforms are `repr(C)` with the same fields.
+        // SAFETY: the caller's promise; both transforms are `repr(C)` with the same fields.
         let bones = unsafe { array_mut(bones.cast::<throng::Transform>(), bone_count) }?;
-        Ok(crowd.world_pose(character, Some(&HostGround(ground, ground_context)), bones)?)
+        Ok(call(crowd, character, Some(&ground), bones)?)
     })
 }

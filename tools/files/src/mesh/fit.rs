@@ -71,18 +71,20 @@ impl MeshFile {
     /// Puts the mesh on a rig by the names of its bones where that suits it, and else by their roles,
     /// which serves for any two humanoids.
     pub fn fit_or_rebind(&self, rig: &Rig, report: &dyn Report) -> Result<Fit> {
-        match Rebinder::new(self, rig) {
-            Some(rebinder) if self.fit_to_rig(rig, &Quiet).is_err() => {
-                report.note(&format!(
-                    "{}: its skeleton is not the crowd's, so its mesh is put on by the roles of its bones",
-                    self.source.path().display()
-                ));
-                let rebound = rebinder.rebind(self.fit(&rebinder.own.skeleton, report)?.mesh);
-                let (mesh, rest) = rebound.map_err(|error| error.in_file(self.source.path()))?;
-                Ok(Fit { mesh, own_rest: Some(rest), size: 1.0 / rebinder.scale() })
-            }
-            _ => self.fit(&rig.skeleton, report),
+        let Some(rebinder) = Rebinder::new(self, rig) else {
+            return self.fit(&rig.skeleton, report);
+        };
+        // The names are tried quietly, since remarks on a fit that is not taken would mislead.
+        if rebinder.with_other_axes().is_empty() && self.fit(&rig.skeleton, &Quiet).is_ok() {
+            return self.fit(&rig.skeleton, report);
         }
+        report.note(&format!(
+            "{}: its skeleton is not the crowd's, so its mesh is put on by the roles of its bones",
+            self.source.path().display()
+        ));
+        let rebound = rebinder.rebind(self.fit(&rebinder.own.skeleton, report)?.mesh);
+        let (mesh, rest) = rebound.map_err(|error| error.in_file(self.source.path()))?;
+        Ok(Fit { mesh, own_rest: Some(rest), size: 1.0 / rebinder.scale() })
     }
 
     fn twisted_by(&self, skeleton: &Skeleton, bones: &[usize]) -> Error {
